@@ -1,0 +1,37 @@
+import type { z } from 'zod';
+
+/** Something that a user or a caller gave us is wrong. The message names the field and the cause. */
+export class InputError extends Error {}
+
+const MOST_ISSUES_SHOWN = 10;
+
+/** `name` is what to call the value as a whole; its fields go by their own names. */
+export function validate<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
+  const result = schema.safeParse(value, { error: plainMessage });
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap((issue) => describeIssue(issue, name));
+  throw new InputError(problems.slice(0, MOST_ISSUES_SHOWN).join('; '));
+}
+
+/** Node's own errors are not always `instanceof Error`, and user code may throw anything. */
+export function messageOf(error: unknown): string {
+  if (typeof error !== 'object' || error === null) return String(error);
+  const { message, code } = error as { message?: unknown; code?: unknown };
+  return (
+    [message, code].find((text): text is string => typeof text === 'string' && text !== '') ?? 'unknown error'
+  );
+}
+
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== 'invalid_type') return undefined;
+  if (issue.input === undefined) return 'is required';
+  return ['object', 'record'].includes(issue.expected) ? 'must be an object of names and values' : undefined;
+}
+
+function describeIssue(issue: z.core.$ZodIssue, name: string): string[] {
+  const at = (...path: PropertyKey[]): string => path.map(String).join('.').slice(0, 200);
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.map((key) => `${at(...issue.path, key)} is not a known name`);
+  const message = (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined) ?? issue.message;
+  return [`${at(...issue.path) || name} ${message}`];
+}

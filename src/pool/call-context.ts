@@ -1,0 +1,36 @@
+import type { Logger } from '../logging/logger.js';
+import { newTraceparent } from '../logging/trace.js';
+
+/** What a strategy or a supplier is given for one call. */
+export interface CallContext {
+  /** Epoch milliseconds. Send nothing later than this: the order may have moved on. */
+  readonly deadlineAt: number;
+  /** Aborts at `deadlineAt`. */
+  readonly signal: AbortSignal;
+  /** The W3C header that continues the order's trace. */
+  readonly traceparent: string;
+  /** Adds the trace id to each line, masks `account` fields and removes configured secrets. */
+  readonly log: Logger;
+  readonly retryCount: number;
+}
+
+export function createCallContext(
+  { deadlineAt, retryCount }: Pick<CallContext, 'deadlineAt' | 'retryCount'>,
+  logger: Logger,
+  bindings: { traceId: string },
+): CallContext {
+  // Most calls use neither, and both are costly to make.
+  let signal: AbortSignal | undefined;
+  let log: Logger | undefined;
+  return {
+    deadlineAt,
+    retryCount,
+    traceparent: newTraceparent(bindings.traceId),
+    get signal() {
+      return (signal ??= AbortSignal.timeout(Math.max(0, deadlineAt - Date.now())));
+    },
+    get log() {
+      return (log ??= logger.child(bindings));
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { randomInt } from 'node:crypto';
+
+/** A number from 0 up to 1. Injected, so that a seeded run can be replayed. */
+export type Random = () => number;
+
+const RANDOM_RANGE = 2 ** 47;
+
+export const secureRandom: Random = () => randomInt(RANDOM_RANGE) / RANDOM_RANGE;
+
+export const ID_LENGTH = 25;
+
+/** Capital letters and digits: the time, then 82 random bits. Safe even after a backup is restored. */
+export function newId(now: number, random: Random): string {
+  return base36(now, 9) + randomCharacters(8, random) + randomCharacters(8, random);
+}
+
+export function randomCharacters(length: number, random: Random): string {
+  return base36(random() * 36 ** length, length);
+}
+
+function base36(value: number, length: number): string {
+  return Math.floor(value).toString(36).toUpperCase().padStart(length, '0');
+}

@@ -1,0 +1,51 @@
+import type { Random } from './ids.js';
+import type { HistoryEvent } from './record.js';
+
+/** All that a lifecycle may know of the world. */
+export interface Moment {
+  now: number;
+  random: Random;
+  /** False while the destination is paused or its breaker is open. */
+  isAvailable(destination: string): boolean;
+}
+
+/** The pure rules of one kind of subject. */
+export interface Lifecycle<Subject, Task, Outcome> {
+  /** The call to make next, or what happens in its place. A call that gets no slot is discarded. */
+  begin(subject: Subject, moment: Moment): Call<Subject, Task> | Settlement<Subject>;
+  settle(
+    subject: Subject,
+    outcome: Outcome | Interruption,
+    moment: Moment,
+    isWoken: boolean,
+  ): Settlement<Subject>;
+}
+
+export interface Call<Subject, Task> {
+  /** As it must be stored before the call is made. */
+  subject: Subject;
+  destination: string;
+  task: Task;
+  /** Given if the call could go elsewhere instead: when waiting for it stops making sense. */
+  expiresAt?: number;
+}
+
+export interface Settlement<Subject> {
+  subject: Subject;
+  history: HistoryEvent[];
+  next: Next;
+  /** The attempt failed or settled nothing, so the claim after it counts as a retry. */
+  wasSetback?: boolean;
+}
+
+export type Next =
+  | { action: 'done' }
+  | { action: 'continue' }
+  | { action: 'retry'; destination: string; delayMs: number; expiresAt?: number }
+  | { action: 'park'; reason: string };
+
+/** A claim without an outcome. A `lost` call may have been made; a `not-started` one certainly was not. */
+export interface Interruption {
+  status: 'lost' | 'not-started';
+  message: string;
+}

@@ -1,0 +1,165 @@
+import { EventEmitter, once } from 'node:events';
+import type { Page } from '../store/record-store.js';
+import type { Moment, Settlement } from './lifecycle.js';
+import { isClaimed, isDue, isParked, type Change, type Entry, type RetryRecord } from './record.js';
+import type { Runner } from './runner.js';
+
+export interface PassOptions<Subject> {
+  /** Reads the records in question, in order of id. */
+  readPage(page: Page): Promise<RetryRecord[]>;
+  /** The database's time when the pass began. Whatever falls due later is left for the next one. */
+  startedAt: number;
+  pageSize: number;
+  limit: number;
+  ignoreDueTime: boolean;
+  /** Gives a parked subject a fresh start. Without it, parked records are skipped. */
+  revive?: (subject: Subject, moment: Moment) => Settlement<Subject>;
+  dryRun: boolean;
+  signal?: AbortSignal;
+}
+
+export interface PassReport {
+  /** The sum of the next three, except in a dry run. */
+  selected: number;
+  finished: number;
+  rescheduled: number;
+  parked: number;
+  skipped: number;
+}
+
+/** Works each record of a selection once, and follows it to where it comes to rest. */
+export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [PassReport] }> {
+  private readonly report: PassReport = { selected: 0, finished: 0, rescheduled: 0, parked: 0, skipped: 0 };
+  /** Records that another destination's pages could turn up a second time. */
+  private readonly alreadyTaken = new Set<string>();
+  /** Records whose next step found no slot, by destination. */
+  private readonly followUps = new Map<string, RetryRecord[]>();
+
+  constructor(
+    private readonly runner: Runner<Subject, Task, Outcome>,
+    private readonly options: PassOptions<Subject>,
+  ) {
+    super();
+  }
+
+  async run(destinations: readonly string[]): Promise<PassReport> {
+    await Promise.all(destinations.map((destination) => this.workDestination(destination)));
+    const { report } = this;
+    while (!this.options.dryRun && report.finished + report.rescheduled + report.parked < report.selected) {
+      await once(this, 'progress');
+    }
+    return report;
+  }
+
+  private get remaining(): number {
+    return this.options.signal?.aborted ? 0 : this.options.limit - this.report.selected;
+  }
+
+  private async workDestination(destination: string): Promise<void> {
+    const { pageSize: limit, dryRun } = this.options;
+    let afterId: string | undefined = '';
+    while (afterId !== undefined && this.remaining > 0) {
+      const page: RetryRecord[] = await this.options.readPage({ destination, afterId, limit });
+      afterId = page.length === limit ? page.at(-1)?.id : undefined;
+
+      const unseen = page.filter(({ id }) => !this.alreadyTaken.has(id));
+      const queue = unseen.filter((record) => this.isWorkable(record));
+      this.count('skipped', unseen.length - queue.length);
+      if (dryRun) this.count('selected', Math.min(queue.length, this.remaining));
+      else if (!(await this.drain(destination, queue, (free) => this.select(destination, queue, free)))) {
+        this.count('skipped', queue.length);
+      }
+    }
+  }
+
+  private isWorkable(record: RetryRecord): boolean {
+    const { startedAt, ignoreDueTime, revive } = this.options;
+    if (isParked(record)) return revive !== undefined;
+    return ignoreDueTime ? !isClaimed(record, startedAt) : isDue(record, startedAt);
+  }
+
+  private async drain(
+    destination: string,
+    queue: RetryRecord[],
+    take: (free: number) => Promise<void>,
+  ): Promise<boolean> {
+    if (queue.length === 0) return true;
+    return this.runner.surroundings.destinations.get(destination).drain({
+      isNewWork: false,
+      outlastsOutage: false,
+      claim: async (freeSlots) => {
+        await take(freeSlots);
+        return queue.length > 0;
+      },
+    });
+  }
+
+  private async select(destination: string, queue: RetryRecord[], freeSlots: number): Promise<void> {
+    queue.splice(this.remaining);
+    const records = queue.splice(0, freeSlots);
+    // Counted before the claim, so that the destinations together stay within the limit.
+    this.report.selected += records.length;
+    for (const { id } of records) this.alreadyTaken.add(id);
+    const missed = records.length - (await this.claim(destination, records));
+    this.report.selected -= missed;
+    this.count('skipped', missed);
+  }
+
+  /** Takes up those records that nobody has touched since they were read, and says how many. */
+  private async claim(destination: string, records: RetryRecord[]): Promise<number> {
+    if (records.length === 0) return 0;
+    const { revive } = this.options;
+    const versions = new Map(records.map(({ id, version }) => [id, version]));
+    const isUntouched = ({ record }: Entry<Subject>): boolean => versions.get(record.id) === record.version;
+    const changes = await this.runner.write(
+      (stepperAt) =>
+        this.runner.records.revise({ by: 'id', ids: [...versions.keys()] }, (entries, time) => {
+          const stepper = stepperAt(time);
+          return entries
+            .filter(isUntouched)
+            .map((entry) =>
+              revive && isParked(entry.record)
+                ? stepper.apply(entry, revive(entry.subject, stepper.moment))
+                : stepper.hasten(entry),
+            );
+        }),
+      { turnAt: destination, follower: (change) => this.follow(change) },
+    );
+    return changes.length;
+  }
+
+  private follow(change: Change<Subject> | undefined): void {
+    if (change?.isDone) {
+      this.alreadyTaken.delete(change.record.id);
+      this.count('finished');
+    } else if (change && isParked(change.record)) this.count('parked');
+    else if (change?.record.lane === 'next') void this.followUp(change.record);
+    else this.count('rescheduled');
+  }
+
+  private async followUp(record: RetryRecord): Promise<void> {
+    const { destination } = record;
+    const known = this.followUps.get(destination);
+    if (known) {
+      known.push(record);
+      return;
+    }
+
+    const queue = [record];
+    const take = async (freeSlots: number): Promise<void> => {
+      const records = queue.splice(0, freeSlots);
+      // They are stored as due, so after a failed claim the service or the next run finds them.
+      const claimed = await this.claim(destination, records).catch(() => 0);
+      this.count('rescheduled', records.length - claimed);
+    };
+    this.followUps.set(destination, queue);
+    while (queue.length > 0 && (await this.drain(destination, queue, take)));
+    this.followUps.delete(destination);
+    this.count('rescheduled', queue.length);
+  }
+
+  private count(name: keyof PassReport, amount = 1): void {
+    this.report[name] += amount;
+    this.emit('progress', this.report);
+  }
+}

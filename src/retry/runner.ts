@@ -1,0 +1,210 @@
+import { EventEmitter, once } from 'node:events';
+import type { Logger } from '../logging/logger.js';
+import { CommitInDoubtError, DatabaseUnavailableError, type TransactionTime } from '../store/database.js';
+import type { RecordStore } from '../store/record-store.js';
+import { sleep, within, type Clock } from '../time/clock.js';
+import type { Destinations } from './destinations.js';
+import type { Health, Slot } from './gate.js';
+import type { Random } from './ids.js';
+import type { Interruption, Lifecycle } from './lifecycle.js';
+import type { Change } from './record.js';
+import { Stepper } from './stepper.js';
+
+const SETTLE_AGAIN_MS = 250;
+const COMMIT_IN_DOUBT: Interruption = {
+  status: 'not-started',
+  message: 'the commit of the claim was in doubt',
+};
+
+/** What the runner needs to know of one kind of subject. */
+export interface SubjectKind<Subject, Task, Outcome> {
+  lifecycle: Lifecycle<Subject, Task, Outcome>;
+  leaseMs(): number;
+  /** Makes the call. Never rejects. */
+  perform: (task: Task, attempt: Attempt) => Promise<Outcome | Interruption>;
+  healthOf(outcome: Outcome | Interruption): Health;
+}
+
+export interface Attempt {
+  subjectId: string;
+  retryCount: number;
+  /** By this process's clock. Nothing may be sent later. */
+  leaseEndsAt: number;
+}
+
+/** Told where a subject came to rest, or undefined if its claim passed to somebody else. */
+export type Follower<Subject> = (change: Change<Subject> | undefined) => void;
+
+export interface WriteOptions<Subject> {
+  /** The destination whose dispatcher gave this write its turn. */
+  turnAt?: string;
+  /** False if the write must start no call. */
+  mayClaim?: boolean;
+  follower?: Follower<Subject>;
+}
+
+export type StepperAt<Subject, Task, Outcome> = (time: TransactionTime) => Stepper<Subject, Task, Outcome>;
+
+interface Claim<Subject, Task> {
+  change: Change<Subject>;
+  task: Task;
+  slot: Slot;
+  leaseEndsAt: number;
+}
+
+export interface Surroundings {
+  destinations: Destinations;
+  clock: Clock;
+  random: Random;
+  log: Logger;
+}
+
+/** Commits claims, makes their calls and stores the outcomes. Fresh work and retries both pass through here. */
+export class Runner<Subject, Task, Outcome> extends EventEmitter<{
+  committed: [Change<Subject>];
+  /** A subject came to rest, and no follower has taken charge of it. */
+  rested: [Change<Subject>];
+  idle: [];
+}> {
+  private activities = 0;
+  private state: 'running' | 'draining' | 'stopped' = 'running';
+
+  constructor(
+    private readonly kind: SubjectKind<Subject, Task, Outcome>,
+    readonly records: RecordStore<Subject>,
+    readonly surroundings: Surroundings,
+  ) {
+    super();
+  }
+
+  /**
+   * Runs one write to the store, then makes the calls that it claimed. A transaction may be tried several
+   * times, so only claims among the changes that `persist` resolves to are acted on.
+   */
+  async write(
+    persist: (stepperAt: StepperAt<Subject, Task, Outcome>) => Promise<Change<Subject>[]>,
+    options: WriteOptions<Subject> = {},
+  ): Promise<Change<Subject>[]> {
+    const claims = new Map<Change<Subject>, Claim<Subject, Task>>();
+    this.activities++;
+    try {
+      const changes = await persist((time) => this.createStepper(time, claims, options));
+      for (const change of changes) {
+        this.emit('committed', change);
+        const claim = claims.get(change);
+        claims.delete(change);
+        if (claim) this.inBackground(this.execute(claim, options.follower));
+        else if (options.follower) options.follower(change);
+        else this.emit('rested', change);
+      }
+      return changes;
+    } catch (error) {
+      // If the commit did land, say that nothing was sent: otherwise the call would stay in doubt.
+      if (error instanceof CommitInDoubtError) {
+        for (const { change } of claims.values()) this.inBackground(this.settle(change, COMMIT_IN_DOUBT));
+      }
+      throw error;
+    } finally {
+      for (const { slot } of claims.values()) slot.release();
+      this.endActivity();
+    }
+  }
+
+  /** Claims nothing more, and waits for the calls in flight to be recorded. False if some could not be. */
+  async stop(): Promise<boolean> {
+    this.state = 'draining';
+    const idle = this.activities === 0 ? Promise.resolve(true) : once(this, 'idle').then(() => true);
+    const wasDrained = await within(this.surroundings.clock, this.kind.leaseMs(), idle, () => false);
+    this.state = 'stopped';
+    return wasDrained;
+  }
+
+  private createStepper(
+    time: TransactionTime,
+    claims: Map<Change<Subject>, Claim<Subject, Task>>,
+    { turnAt, mayClaim = true }: WriteOptions<Subject>,
+  ): Stepper<Subject, Task, Outcome> {
+    const { destinations, random } = this.surroundings;
+    const leaseMs = this.kind.leaseMs();
+    const isAvailable = (destination: string): boolean => destinations.get(destination).gate.isAvailable;
+    return new Stepper(
+      this.kind.lifecycle,
+      { now: time.now, random, isAvailable },
+      {
+        leaseMs,
+        reserve: (destination) => {
+          if (!mayClaim || this.state !== 'running') return undefined;
+          const dispatcher = destinations.get(destination);
+          return destination === turnAt ? dispatcher.gate.reserve() : dispatcher.reserveInPassing();
+        },
+        accept: (change, task, slot) =>
+          claims.set(change, { change, task, slot, leaseEndsAt: time.localNow + leaseMs }),
+      },
+    );
+  }
+
+  private async execute(claim: Claim<Subject, Task>, follower?: Follower<Subject>): Promise<void> {
+    const { id: subjectId, retryCount } = claim.change.record;
+    const outcome = await this.kind.perform(claim.task, {
+      subjectId,
+      retryCount,
+      leaseEndsAt: claim.leaseEndsAt,
+    });
+    claim.slot.release(this.kind.healthOf(outcome));
+    if (!(await this.settle(claim.change, outcome, follower))) follower?.(undefined);
+  }
+
+  /** An answer may be the only proof of a charge, so it is held for as long as the database is away. */
+  private async settle(
+    claimed: Change<Subject>,
+    outcome: Outcome | Interruption,
+    follower?: Follower<Subject>,
+  ): Promise<boolean> {
+    let mayBeRecorded = outcome === COMMIT_IN_DOUBT;
+    while (this.state !== 'stopped') {
+      try {
+        return await this.settleOnce(claimed, outcome, mayBeRecorded, follower);
+      } catch (error) {
+        if (!(error instanceof DatabaseUnavailableError)) {
+          this.surroundings.log.error({ err: error, id: claimed.record.id }, 'could not record an outcome');
+          return false;
+        }
+        mayBeRecorded ||= error instanceof CommitInDoubtError;
+        await sleep(this.surroundings.clock, SETTLE_AGAIN_MS);
+      }
+    }
+    return false;
+  }
+
+  private async settleOnce(
+    { record, subject }: Change<Subject>,
+    outcome: Outcome | Interruption,
+    mayBeRecorded: boolean,
+    follower?: Follower<Subject>,
+  ): Promise<boolean> {
+    const { random } = this.surroundings;
+    const changes = await this.write(
+      (stepperAt) =>
+        this.records.settle(record, {
+          held: (current, time) => stepperAt(time).settle({ record: current, subject }, outcome),
+          // The subject is no longer ours to change, but a person may need to know what was answered.
+          superseded: ({ now }) =>
+            this.kind.lifecycle
+              .settle(subject, outcome, { now, random, isAvailable: () => true }, false)
+              .history.filter(({ answer }) => answer !== undefined && !mayBeRecorded)
+              .map((event) => ({ ...event, isLate: true })),
+        }),
+      { follower },
+    );
+    return changes.length > 0;
+  }
+
+  private inBackground(activity: Promise<unknown>): void {
+    this.activities++;
+    void activity.finally(() => this.endActivity());
+  }
+
+  private endActivity(): void {
+    if (--this.activities === 0) this.emit('idle');
+  }
+}

@@ -1,0 +1,154 @@
+import type { Slot } from './gate.js';
+import { newId } from './ids.js';
+import type { Call, Interruption, Lifecycle, Moment, Settlement } from './lifecycle.js';
+import { isClaimed, type Change, type Entry, type Lane, type RetryRecord } from './record.js';
+
+const LEASE_ENDED: Interruption = { status: 'lost', message: 'the lease ended without an answer' };
+const CONTINUE = { action: 'continue' } as const;
+
+/** Where a stepper gets slots, and hands in the claims that it makes with them. */
+export interface ClaimDesk<Subject, Task> {
+  leaseMs: number;
+  reserve(destination: string): Slot | undefined;
+  accept(change: Change<Subject>, task: Task, slot: Slot): void;
+}
+
+/** Turns a lifecycle's decisions into changes to records, inside one transaction. */
+export class Stepper<Subject, Task, Outcome> {
+  constructor(
+    private readonly lifecycle: Lifecycle<Subject, Task, Outcome>,
+    readonly moment: Moment,
+    private readonly desk: ClaimDesk<Subject, Task>,
+  ) {}
+
+  /** A subject that is about to be stored for the first time. */
+  start(id: string, subject: Subject): Change<Subject> {
+    const record: RetryRecord = {
+      id,
+      destination: '',
+      lane: 'new',
+      dueAt: this.moment.now,
+      expiresAt: null,
+      retryCount: 0,
+      followsSetback: false,
+      token: null,
+      isWoken: false,
+      parkedReason: null,
+      version: 0,
+    };
+    return this.advance(draft({ record, subject }));
+  }
+
+  /** A record that nobody is working on. Undefined if it would only go on waiting as before. */
+  resume(entry: Entry<Subject>): Change<Subject> | undefined {
+    if (entry.record.token !== null) return this.hasten(entry);
+    const change = this.advance(draft(entry));
+    const isStillWaiting =
+      change.record.token === null &&
+      change.record.destination === entry.record.destination &&
+      change.record.dueAt === entry.record.dueAt &&
+      change.subject === entry.subject &&
+      !change.isDone;
+    return isStillWaiting ? undefined : change;
+  }
+
+  /** Takes up a record at once, whenever it is due. A claim still on it must have run out. */
+  hasten(entry: Entry<Subject>): Change<Subject> {
+    if (entry.record.token === null)
+      return this.apply(entry, { subject: entry.subject, history: [], next: CONTINUE });
+    const lost = this.lifecycle.settle(entry.subject, LEASE_ENDED, this.moment, entry.record.isWoken);
+    // The lease has served as the backoff.
+    return this.apply(entry, lost.next.action === 'retry' ? { ...lost, next: CONTINUE } : lost);
+  }
+
+  settle(entry: Entry<Subject>, outcome: Outcome | Interruption): Change<Subject> {
+    return this.apply(
+      entry,
+      this.lifecycle.settle(entry.subject, outcome, this.moment, entry.record.isWoken),
+    );
+  }
+
+  /** Has the next call made now, or as soon as the one in flight settles. */
+  wake(entry: Entry<Subject>): Change<Subject> {
+    const { record } = entry;
+    return isClaimed(record, this.moment.now)
+      ? draft({ ...entry, record: { ...record, isWoken: true } })
+      : this.hasten(entry);
+  }
+
+  /** Applies a settlement, which ends any claim on the record. */
+  apply(entry: Entry<Subject>, settlement: Settlement<Subject>): Change<Subject> {
+    const change = this.record(draft(entry), settlement);
+    return settlement.next.action === 'continue' ? this.advance(change) : change;
+  }
+
+  private advance(change: Change<Subject>): Change<Subject> {
+    const begun = this.lifecycle.begin(change.subject, this.moment);
+    if ('task' in begun) return this.claimOrQueue(change, begun);
+    const settled = this.record(change, begun);
+    return begun.next.action === 'continue' ? this.advance(settled) : settled;
+  }
+
+  private claimOrQueue(change: Change<Subject>, call: Call<Subject, Task>): Change<Subject> {
+    const { record } = change;
+    const { destination } = call;
+    const slot = this.desk.reserve(destination);
+    if (!slot) return { ...change, record: { ...record, destination, expiresAt: call.expiresAt ?? null } };
+
+    const claimed: Change<Subject> = {
+      ...change,
+      subject: call.subject,
+      record: {
+        ...record,
+        destination,
+        lane: 'retry',
+        dueAt: this.moment.now + this.desk.leaseMs,
+        expiresAt: null,
+        retryCount: record.retryCount + (record.followsSetback ? 1 : 0),
+        followsSetback: false,
+        token: newId(this.moment.now, this.moment.random),
+      },
+    };
+    this.desk.accept(claimed, call.task, slot);
+    return claimed;
+  }
+
+  private record(change: Change<Subject>, settlement: Settlement<Subject>): Change<Subject> {
+    const { subject, next, wasSetback = false } = settlement;
+    const history = [...change.history, ...settlement.history];
+    const waiting = (lane: Lane, dueAt: number | null, rest?: Partial<RetryRecord>): Change<Subject> => ({
+      subject,
+      history,
+      isDone: next.action === 'done',
+      record: {
+        ...change.record,
+        lane,
+        dueAt,
+        expiresAt: null,
+        followsSetback: change.record.followsSetback || wasSetback,
+        token: null,
+        isWoken: false,
+        parkedReason: null,
+        ...rest,
+      },
+    });
+
+    switch (next.action) {
+      case 'done':
+      case 'continue':
+        return waiting('next', this.moment.now);
+      case 'retry':
+        return waiting('retry', this.moment.now + next.delayMs, {
+          destination: next.destination,
+          expiresAt: next.expiresAt ?? null,
+        });
+      case 'park':
+        history.push({ event: 'parked', message: next.reason });
+        return waiting('retry', null, { parkedReason: next.reason });
+    }
+  }
+}
+
+function draft<Subject>({ record, subject }: Entry<Subject>): Change<Subject> {
+  return { record: { ...record, version: record.version + 1 }, subject, history: [], isDone: false };
+}

@@ -1,0 +1,90 @@
+import { InputError } from '../input/input-error.js';
+import type { Database, Session } from './database.js';
+import type { SchemaWords } from './dialect.js';
+
+type Migration = (words: SchemaWords) => string[];
+
+/** A database's version is the number of these that it has had. A released one never changes. */
+const MIGRATIONS: Migration[] = [
+  ({ text, json, positionKey, tableOptions }) => [
+    `create table budan_orders (
+      id ${text(32)} not null primary key,
+      platform ${text(64)} not null,
+      out_order_id ${text(128)} not null,
+      product ${text(128)} not null,
+      account ${text(128)} not null,
+      quantity integer not null,
+      price_fen bigint,
+      received_at bigint not null,
+      trace_id ${text(32)} not null,
+      terms ${json} not null,
+      status ${text(32)} not null,
+      supplier ${text(64)},
+      callback_failed smallint not null,
+      retry_count integer not null,
+      updated_at bigint not null,
+      progress ${json} not null
+    ) ${tableOptions}`,
+    'create unique index budan_orders_by_number on budan_orders (out_order_id, platform)',
+    'create index budan_orders_by_account on budan_orders (account)',
+    'create index budan_orders_by_arrival on budan_orders (received_at)',
+
+    `create table budan_retry_records (
+      id ${text(32)} not null primary key,
+      kind ${text(16)} not null,
+      destination ${text(96)} not null,
+      lane ${text(8)} not null,
+      due_at bigint,
+      expires_at bigint,
+      retry_count integer not null,
+      follows_setback smallint not null,
+      token ${text(32)},
+      woken smallint not null,
+      parked_reason ${text(1000)},
+      version integer not null
+    ) ${tableOptions}`,
+    'create index budan_records_by_due_time on budan_retry_records (kind, destination, lane, due_at)',
+    'create index budan_records_by_destination on budan_retry_records (kind, destination, id)',
+    'create index budan_records_by_expiry on budan_retry_records (kind, expires_at)',
+
+    `create table budan_history (
+      position ${positionKey},
+      subject_id ${text(32)} not null,
+      at bigint not null,
+      event ${text(32)} not null,
+      details ${json} not null
+    ) ${tableOptions}`,
+    'create index budan_history_by_subject on budan_history (subject_id)',
+  ],
+];
+
+/** Brings the database up to this release. Any number of processes may do so at once. */
+export async function migrate(database: Database): Promise<void> {
+  if ((await database.read(readVersion)) === MIGRATIONS.length) return;
+  await database.transact((session) =>
+    session.dialect.migrating(session.connection, async (words, define) => {
+      await define(
+        `create table if not exists budan_schema (version integer not null primary key) ${words.tableOptions}`,
+      );
+      let version = await readVersion(session);
+      for (const migration of MIGRATIONS.slice(version)) {
+        for (const statement of migration(words)) await define(statement);
+        await session.run(session.sql.insertInto('budan_schema').values({ version: ++version }));
+      }
+    }),
+  );
+}
+
+async function readVersion(session: Session): Promise<number> {
+  if ((await session.connection.run(session.dialect.schemaTableQuery)).length === 0) return 0;
+  const [latest] = await session.run(
+    session.sql.selectFrom('budan_schema').select('version').orderBy('version', 'desc').limit(1),
+  );
+  const version = latest?.version ?? 0;
+  if (version > MIGRATIONS.length) {
+    throw new InputError(
+      `the database has schema version ${version}, from a newer release of budan; this one knows up to ${MIGRATIONS.length}`,
+    );
+  }
+  return version;
+}

@@ -1,0 +1,102 @@
+import { createPool, type Pool, type PoolConnection } from 'mysql2/promise';
+import { messageOf } from '../input/input-error.js';
+import { within, type Clock } from '../time/clock.js';
+import { errorCode, type Connection, type Purpose } from './dialect.js';
+
+const DEFAULT_CONNECTIONS = 10;
+const CONNECT_TIMEOUT_MS = 5000;
+const STATEMENT_TIMEOUT_MS: Record<Purpose, number> = { write: 5000, read: 5000, report: 120_000 };
+const IDLE_TIMEOUT_MS = 5000;
+
+const SESSION_SET_UP = [
+  // The driver escapes with backslashes, which a server's own sql_mode could turn off.
+  "set names utf8mb4, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00'",
+  // With a short wait_timeout the server ends the transaction of a frozen node, and frees its locks.
+  'set innodb_lock_wait_timeout = 3, wait_timeout = 10, autocommit = 1',
+  'set session transaction isolation level read committed',
+];
+
+/** A mysql2 pool on which nothing waits for ever. */
+export class MysqlPool {
+  private pool: Pool;
+  private readonly prepared = new WeakSet<object>();
+  private isClosed = false;
+
+  constructor(
+    private readonly url: string,
+    private readonly clock: Clock,
+  ) {
+    this.pool = this.createPool();
+  }
+
+  async acquire(purpose: Purpose): Promise<Connection> {
+    const { pool } = this;
+    const pending = pool.getConnection();
+    const pooled = await within(this.clock, CONNECT_TIMEOUT_MS, pending, () => {
+      pending.then((late) => late.release()).catch(() => undefined);
+      throw timeoutError('no connection became free');
+    });
+
+    const connection = this.wrap(pool, pooled, STATEMENT_TIMEOUT_MS[purpose]);
+    if (this.prepared.has(pooled.connection)) return connection;
+    try {
+      for (const statement of SESSION_SET_UP) await connection.run(statement);
+    } catch (error) {
+      connection.destroy();
+      throw error;
+    }
+    this.prepared.add(pooled.connection);
+    return connection;
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await within(this.clock, CONNECT_TIMEOUT_MS, this.pool.end(), () => undefined).catch(() => undefined);
+  }
+
+  private createPool(): Pool {
+    const connectionLimit =
+      Number(new URL(this.url).searchParams.get('connectionLimit')) || DEFAULT_CONNECTIONS;
+    return createPool({
+      uri: this.url,
+      connectionLimit,
+      // mysql2 closes idle connections only if maxIdle is below the limit; it must do so before the server does.
+      maxIdle: connectionLimit - 1,
+      idleTimeout: IDLE_TIMEOUT_MS,
+      connectTimeout: CONNECT_TIMEOUT_MS,
+      trace: false,
+    });
+  }
+
+  private wrap(pool: Pool, pooled: PoolConnection, timeoutMs: number): Connection {
+    return {
+      run: async (sql, parameters = []) => {
+        const answered = pooled.query(sql, [...parameters]).catch(withoutStatement);
+        const [rows] = await within(this.clock, timeoutMs, answered, () => {
+          this.replace(pool);
+          throw timeoutError('no answer came');
+        });
+        return Array.isArray(rows) ? rows : [];
+      },
+      release: () => pooled.release(),
+      destroy: () => pooled.destroy(),
+    };
+  }
+
+  /** When one connection goes silent its siblings usually have too, and each would cost another time-out. */
+  private replace(silent: Pool): void {
+    if (this.pool !== silent || this.isClosed) return;
+    this.pool = this.createPool();
+    silent.end().catch(() => undefined);
+  }
+}
+
+/** The driver's errors carry the statement with its values, which must stay out of logs. */
+function withoutStatement(error: unknown): never {
+  const { sqlState = '' } = error as { sqlState?: string };
+  throw Object.assign(new Error(messageOf(error)), { code: errorCode(error) || 'ER_UNKNOWN', sqlState });
+}
+
+function timeoutError(what: string): Error {
+  return Object.assign(new Error(`${what} in time`), { code: 'ETIMEDOUT', sqlState: '' });
+}

@@ -1,0 +1,89 @@
+import { DummyDriver, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from 'kysely';
+import type { Clock } from '../time/clock.js';
+import { errorCode, type Connection, type Dialect, type Fault, type SchemaWords } from './dialect.js';
+import { MysqlPool } from './mysql-pool.js';
+import type { Tables } from './tables.js';
+
+/** A duplicate key means that another node stored the same order first; the next try finds it. */
+const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_LOCK_WAIT_TIMEOUT', 'ER_DUP_ENTRY'];
+const ALREADY_DEFINED = ['ER_TABLE_EXISTS_ERROR', 'ER_DUP_KEYNAME', 'ER_DUP_FIELDNAME'];
+/** Bad data, a broken constraint, a trigger's objection. */
+const STATEMENT_STATES = /^(2[123]|45)/;
+const MIGRATION_LOCK = "concat('budan.', sha1(database()))";
+const MIGRATION_LOCK_TRIES = 300;
+
+export function mysqlDialect(url: string, clock: Clock): Dialect {
+  const pool = new MysqlPool(url, clock);
+  return {
+    sql: new Kysely<Tables>({
+      dialect: {
+        createAdapter: () => new MysqlAdapter(),
+        createDriver: () => new DummyDriver(),
+        createIntrospector: (database) => new MysqlIntrospector(database),
+        createQueryCompiler: () => new MysqlQueryCompiler(),
+      },
+    }),
+    concurrentCommits: 2,
+    beginStatement: 'begin',
+    snapshotStatements: ['set transaction isolation level repeatable read', 'start transaction read only'],
+    schemaTableQuery: "show tables like 'budan\\_schema'",
+    connect: (purpose) => pool.acquire(purpose),
+    now: async (connection) => Number(await selectValue(connection, 'round(unix_timestamp(now(3)) * 1000)')),
+    classify,
+    through: (index) => sql.raw(`force index (${index})`),
+    lockClause: (mode) => sql.raw(mode === 'skip' ? 'for update skip locked' : 'for update'),
+    deleteFrom: (table) => sql`delete ${sql.table(table)} from ${sql.table(table)} force index (primary)`,
+    overwriting: (insert, columns) =>
+      insert.modifyEnd(
+        sql.raw(`on duplicate key update ${columns.map((name) => `${name} = values(${name})`).join(', ')}`),
+      ),
+    async migrating(connection, migrate) {
+      await takeMigrationLock(connection);
+      try {
+        // MySQL commits each definition by itself, so an interrupted migration leaves some behind.
+        await migrate(await schemaWords(connection), (statement) =>
+          connection.run(statement).catch((error: unknown) => {
+            if (!ALREADY_DEFINED.includes(errorCode(error))) throw error;
+          }),
+        );
+        await connection.run('commit');
+      } finally {
+        await selectValue(connection, `release_lock(${MIGRATION_LOCK})`);
+      }
+    },
+    close: () => pool.close(),
+  };
+}
+
+function classify(error: unknown): Fault {
+  if (CONTENTION.includes(errorCode(error))) return 'contention';
+  const { sqlState } = error as { sqlState?: string };
+  return sqlState === undefined || STATEMENT_STATES.test(sqlState) ? 'statement' : 'outage';
+}
+
+async function takeMigrationLock(connection: Connection): Promise<void> {
+  for (let tries = 0; tries < MIGRATION_LOCK_TRIES; tries++) {
+    if (Number(await selectValue(connection, `get_lock(${MIGRATION_LOCK}, 1)`)) === 1) return;
+  }
+  throw new Error('another process has been migrating the database for five minutes');
+}
+
+async function schemaWords(connection: Connection): Promise<SchemaWords> {
+  // utf8mb4_bin ignores trailing spaces, and MySQL and MariaDB name the collation that does not differently.
+  const collation = await selectValue(
+    connection,
+    "(select max(collation_name) from information_schema.collations where collation_name in ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin'))",
+  );
+  if (typeof collation !== 'string') throw new Error('budan needs MySQL 8.0.17 or MariaDB 10.6, or later');
+  return {
+    text: (maxLength) => `varchar(${maxLength})`,
+    json: 'mediumtext',
+    positionKey: 'bigint not null auto_increment primary key',
+    tableOptions: `engine = InnoDB character set utf8mb4 collate ${collation}`,
+  };
+}
+
+async function selectValue(connection: Connection, expression: string): Promise<unknown> {
+  const [row] = (await connection.run(`select ${expression} as value`)) as { value: unknown }[];
+  return row?.value;
+}

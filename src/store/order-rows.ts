@@ -1,0 +1,71 @@
+import { supplierAt } from '../orders/destination.js';
+import type { Order, Progress, Terms } from '../orders/order.js';
+import { OrderStatus } from '../orders/status.js';
+import type { Change } from '../retry/record.js';
+import type { SubjectTable } from './record-store.js';
+import type { OrderRow } from './tables.js';
+
+const CHANGING_COLUMNS = [
+  'status',
+  'supplier',
+  'callback_failed',
+  'retry_count',
+  'updated_at',
+  'progress',
+] satisfies (keyof OrderRow)[];
+
+export const orderTable: SubjectTable<Order> = {
+  kind: 'order',
+
+  async load(session, ids) {
+    const rows = await session.run(session.sql.selectFrom('budan_orders').selectAll().where('id', 'in', ids));
+    return new Map(rows.map((row) => [row.id, toOrder(row)]));
+  },
+
+  async save(session, changes, now) {
+    const insert = session.sql
+      .insertInto('budan_orders')
+      .values(changes.map((change) => toOrderRow(change, now)));
+    await session.run(session.dialect.overwriting(insert, CHANGING_COLUMNS));
+  },
+};
+
+export function toOrder(row: OrderRow): Order {
+  return {
+    id: row.id,
+    platform: row.platform,
+    outOrderId: row.out_order_id,
+    product: row.product,
+    account: row.account,
+    quantity: row.quantity,
+    priceFen: row.price_fen,
+    receivedAt: row.received_at,
+    traceId: row.trace_id,
+    terms: JSON.parse(row.terms) as Terms,
+    status: row.status,
+    progress: JSON.parse(row.progress) as Progress,
+  };
+}
+
+export function toOrderRow({ subject: order, record }: Change<Order>, now: number): OrderRow {
+  const { status, progress } = order;
+  return {
+    id: order.id,
+    platform: order.platform,
+    out_order_id: order.outOrderId,
+    product: order.product,
+    account: order.account,
+    quantity: order.quantity,
+    price_fen: order.priceFen,
+    received_at: order.receivedAt,
+    trace_id: order.traceId,
+    terms: JSON.stringify(order.terms),
+    status,
+    supplier:
+      (status === OrderStatus.RECEIVED ? supplierAt(record.destination) : progress.request?.supplier) ?? null,
+    callback_failed: Number(progress.didLastCallbackFail),
+    retry_count: record.retryCount,
+    updated_at: now,
+    progress: JSON.stringify(progress),
+  };
+}

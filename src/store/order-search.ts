@@ -1,0 +1,115 @@
+import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
+import type { OrderFilter, StatusTerm } from '../orders/filter.js';
+import type { Order } from '../orders/order.js';
+import type { RetryRecord } from '../retry/record.js';
+import type { Database, Session } from './database.js';
+import { orderTable, toOrder } from './order-rows.js';
+import { toRecord } from './record-rows.js';
+import type { Page } from './record-store.js';
+import type { OrderRow, RecordRow, Tables } from './tables.js';
+
+export interface StoredOrder {
+  order: Order;
+  /** The supplier that it waits for, or else the one that had its latest request. */
+  supplier: string | null;
+  retryCount: number;
+  updatedAt: number;
+  /** Absent once the order is finished. */
+  record?: RetryRecord;
+}
+
+type WithOrders = Tables & { o: OrderRow };
+
+/** Read-only questions about orders, for people and jobs. */
+export class OrderSearch {
+  constructor(private readonly database: Database) {}
+
+  /** Newest first. */
+  list(filter: OrderFilter, limit: number): Promise<StoredOrder[]> {
+    return this.database.snapshot(async (session) => {
+      const matching = session.sql
+        .selectFrom('budan_orders as o')
+        .selectAll()
+        .where((where) => matches(where, filter));
+      const rows = await session.run(
+        matching.orderBy('o.received_at', 'desc').orderBy('o.id', 'desc').limit(limit),
+      );
+      const records = await recordsOf(session, rows);
+      return rows.map((row) => ({
+        order: toOrder(row),
+        supplier: row.supplier,
+        retryCount: row.retry_count,
+        updatedAt: row.updated_at,
+        record: records.get(row.id),
+      }));
+    });
+  }
+
+  async hasAny(filter: OrderFilter): Promise<boolean> {
+    return (await this.list(filter, 1)).length > 0;
+  }
+
+  /** The retry records of matching orders, in order of id. */
+  recordPage(filter: RecordFilter, { destination, afterId, limit }: Page): Promise<RetryRecord[]> {
+    return this.database.read(async (session) => {
+      const rest = recordsMatching(session, filter)
+        .where('r.destination', '=', destination)
+        .where('r.id', '>', afterId);
+      return (await session.run(rest.selectAll('r').orderBy('r.id').limit(limit))).map(toRecord);
+    }, 'report');
+  }
+
+  countRecords(filter: RecordFilter): Promise<number> {
+    return this.database.read(async (session) => {
+      const [row] = await session.run(
+        recordsMatching(session, filter).select(({ fn }) => fn.countAll().as('count')),
+      );
+      return Number(row?.count);
+    }, 'report');
+  }
+}
+
+export type RecordFilter = OrderFilter & { dueBy?: number };
+
+function recordsMatching(
+  session: Session,
+  { dueBy, ...filter }: RecordFilter,
+): SelectQueryBuilder<WithOrders & { r: RecordRow }, 'r' | 'o', object> {
+  const records = session.sql
+    .selectFrom('budan_retry_records as r')
+    .innerJoin('budan_orders as o', 'o.id', 'r.id')
+    .where('r.kind', '=', orderTable.kind)
+    .where((where) => matches(where, filter));
+  return dueBy === undefined ? records : records.where('r.due_at', '<=', dueBy);
+}
+
+function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter): Expression<SqlBool> {
+  const isStatus = (term: StatusTerm): Expression<SqlBool> =>
+    term === 'CALLBACK_FAILED' ? where('o.callback_failed', '=', 1) : where('o.status', '=', term);
+  const parkedIds = where.selectFrom('budan_retry_records as p').select('p.id').where('p.due_at', 'is', null);
+  const given = <T>(
+    value: T | undefined,
+    condition: (value: T) => Expression<SqlBool>,
+  ): Expression<SqlBool>[] => (value === undefined ? [] : [condition(value)]);
+
+  return where.and([
+    ...given(filter.outOrderIds, (numbers) => where('o.out_order_id', 'in', numbers)),
+    ...given(filter.platform, (name) => where('o.platform', '=', name)),
+    ...given(filter.supplier, (name) => where('o.supplier', '=', name)),
+    ...given(filter.accounts, (spellings) => where('o.account', 'in', spellings)),
+    ...given(filter.statuses, (terms) => where.or([...new Set(terms)].map(isStatus))),
+    ...given(filter.receivedFrom, (time) => where('o.received_at', '>=', time)),
+    ...given(filter.receivedUntil, (time) => where('o.received_at', '<=', time)),
+    ...given(filter.retriesBelow, (count) => where('o.retry_count', '<', count)),
+    ...given(filter.isParked, (isParked) => where('o.id', isParked ? 'in' : 'not in', parkedIds)),
+  ]);
+}
+
+async function recordsOf(session: Session, orders: { id: string }[]): Promise<Map<string, RetryRecord>> {
+  if (orders.length === 0) return new Map();
+  const ids = orders.map(({ id }) => id);
+  const rows = await session.run(
+    session.sql.selectFrom('budan_retry_records').selectAll().where('id', 'in', ids),
+  );
+  return new Map(rows.map((row) => [row.id, toRecord(row)]));
+}

@@ -1,0 +1,82 @@
+import type { Order } from '../orders/order.js';
+import type { Change } from '../retry/record.js';
+import type { Database, Session, TransactionTime } from './database.js';
+import { orderTable, toOrder, toOrderRow } from './order-rows.js';
+import { saveRecords } from './record-rows.js';
+import type { SharedCommits } from './shared-commits.js';
+
+export interface OrderNumber {
+  platform: string;
+  outOrderId: string;
+}
+
+/** Called only if no order has the number yet, and again if the transaction has to start over. */
+type CreateOrder = (time: TransactionTime) => Change<Order> | undefined;
+
+export interface Admitted {
+  held?: Order;
+  created?: Change<Order>;
+}
+
+/** The way in for orders. Later writes go through their retry records. */
+export class OrderStore {
+  constructor(
+    private readonly database: Database,
+    private readonly commits: SharedCommits,
+  ) {}
+
+  /** Stores an order with its retry record, unless its number is taken. */
+  admit(
+    number: OrderNumber,
+    onQueued: (withdraw: () => void) => void,
+    create: CreateOrder,
+  ): Promise<Admitted> {
+    return this.commits.submit(admitAll, { number, create }, onQueued);
+  }
+
+  find(platform: string, outOrderId: string): Promise<Order | undefined> {
+    const number = { platform, outOrderId };
+    return this.database.read(async (session) => (await findAll(session, [number])).get(keyOf(number)));
+  }
+}
+
+async function admitAll(
+  session: Session,
+  inputs: { number: OrderNumber; create: CreateOrder }[],
+  time: TransactionTime,
+): Promise<Admitted[]> {
+  const orders = await findAll(
+    session,
+    inputs.map(({ number }) => number),
+  );
+  const results = inputs.map(({ number, create }): Admitted => {
+    const held = orders.get(keyOf(number));
+    if (held) return { held };
+    const created = create(time);
+    if (created) orders.set(keyOf(number), created.subject);
+    return { created };
+  });
+
+  const changes = results.flatMap(({ created }) => created ?? []);
+  if (changes.length > 0) {
+    // In one order on every node, so that two who race for the same numbers do not deadlock.
+    const rows = changes
+      .map((change) => toOrderRow(change, time.now))
+      .sort((a, b) => (a.out_order_id < b.out_order_id ? -1 : 1));
+    await session.run(session.sql.insertInto('budan_orders').values(rows));
+    await saveRecords(session, orderTable.kind, changes, time.now);
+  }
+  return results;
+}
+
+async function findAll(session: Session, numbers: OrderNumber[]): Promise<Map<string, Order>> {
+  const outOrderIds = numbers.map(({ outOrderId }) => outOrderId);
+  const rows = await session.run(
+    session.sql.selectFrom('budan_orders').selectAll().where('out_order_id', 'in', outOrderIds),
+  );
+  return new Map(rows.map(toOrder).map((order) => [keyOf(order), order]));
+}
+
+function keyOf({ platform, outOrderId }: OrderNumber): string {
+  return `${platform} ${outOrderId}`;
+}

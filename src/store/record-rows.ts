@@ -1,0 +1,99 @@
+import { sql } from 'kysely';
+import type { Change, Lane, RetryRecord } from '../retry/record.js';
+import type { Session } from './database.js';
+import { appendHistory } from './history.js';
+import type { RecordRow } from './tables.js';
+
+const CHANGING_COLUMNS = [
+  'destination',
+  'lane',
+  'due_at',
+  'expires_at',
+  'retry_count',
+  'follows_setback',
+  'token',
+  'woken',
+  'parked_reason',
+  'version',
+] satisfies (keyof RecordRow)[];
+
+/** Locks in order of id, so that two transactions do not wait for each other. */
+export async function lockRecords(session: Session, ids: readonly string[]): Promise<RetryRecord[]> {
+  const { dialect } = session;
+  const query = sql<RecordRow>`
+    select * from budan_retry_records ${dialect.through('primary')}
+    where id in (${sql.join(ids)}) order by id ${dialect.lockClause('wait')}`;
+  return (await session.run(query.compile(session.sql))).map(toRecord);
+}
+
+/** Passes over rows that another node is claiming. */
+export async function lockDueRecords(
+  session: Session,
+  kind: string,
+  { destination, lane, limit }: { destination: string; lane: Lane; limit: number },
+  now: number,
+): Promise<RetryRecord[]> {
+  const { dialect } = session;
+  const query = sql<RecordRow>`
+    select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
+    where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${now}
+    order by due_at limit ${limit} ${dialect.lockClause('skip')}`;
+  return (await session.run(query.compile(session.sql))).map(toRecord);
+}
+
+/** Writes the records and the history of these changes. The records must be locked, or new. */
+export async function saveRecords(
+  session: Session,
+  kind: string,
+  changes: Change<unknown>[],
+  now: number,
+): Promise<void> {
+  const rows = changes.filter(({ isDone }) => !isDone).map(({ record }) => toRow(kind, record));
+  if (rows.length > 0) {
+    const insert = session.sql.insertInto('budan_retry_records').values(rows);
+    await session.run(session.dialect.overwriting(insert, CHANGING_COLUMNS));
+  }
+  const doneIds = changes.filter(({ isDone }) => isDone).map(({ record }) => record.id);
+  if (doneIds.length > 0) {
+    const query = sql`${session.dialect.deleteFrom('budan_retry_records')} where id in (${sql.join(doneIds)})`;
+    await session.run(query.compile(session.sql));
+  }
+  await appendHistory(
+    session,
+    changes.map(({ record, history }) => ({ id: record.id, history })),
+    now,
+  );
+}
+
+export function toRecord(row: RecordRow): RetryRecord {
+  return {
+    id: row.id,
+    destination: row.destination,
+    lane: row.lane,
+    dueAt: row.due_at,
+    expiresAt: row.expires_at,
+    retryCount: row.retry_count,
+    followsSetback: row.follows_setback === 1,
+    token: row.token,
+    isWoken: row.woken === 1,
+    parkedReason: row.parked_reason,
+    version: row.version,
+  };
+}
+
+function toRow(kind: string, record: RetryRecord): RecordRow {
+  return {
+    id: record.id,
+    kind,
+    destination: record.destination,
+    lane: record.lane,
+    due_at: record.dueAt,
+    expires_at: record.expiresAt,
+    retry_count: record.retryCount,
+    follows_setback: Number(record.followsSetback),
+    token: record.token,
+    woken: Number(record.isWoken),
+    parked_reason: record.parkedReason,
+    version: record.version,
+  };
+}

@@ -1,0 +1,181 @@
+import type { SelectQueryBuilder } from 'kysely';
+import type { Change, Entry, HistoryEvent, Lane, RetryRecord } from '../retry/record.js';
+import type { Database, Session, TransactionTime } from './database.js';
+import { appendHistory } from './history.js';
+import { lockDueRecords, lockRecords, saveRecords, toRecord } from './record-rows.js';
+import type { BulkOperation, SharedCommits } from './shared-commits.js';
+import type { Tables } from './tables.js';
+
+/** Where one kind of subject is kept. A subject's row is written only under its record's lock. */
+export interface SubjectTable<Subject> {
+  kind: string;
+  load(session: Session, ids: string[]): Promise<Map<string, Subject>>;
+  save(session: Session, changes: Change<Subject>[], now: number): Promise<void>;
+}
+
+export type Selector =
+  { by: 'id'; ids: readonly string[] } | { by: 'due'; destination: string; lane: Lane; limit: number };
+
+export interface Page {
+  destination: string;
+  afterId: string;
+  limit: number;
+}
+
+/** Decides on locked entries. It is called again if the transaction has to start over. */
+export type Revision<Subject> = (entries: Entry<Subject>[], time: TransactionTime) => Change<Subject>[];
+
+/** What to write for a claim, depending on whether its token is still on the record. */
+export interface Settling<Subject> {
+  held(record: RetryRecord, time: TransactionTime): Change<Subject>;
+  superseded(time: TransactionTime): HistoryEvent[];
+}
+
+/** The retry records of one kind of subject. */
+export class RecordStore<Subject> {
+  constructor(
+    private readonly database: Database,
+    private readonly commits: SharedCommits,
+    private readonly subjects: SubjectTable<Subject>,
+  ) {}
+
+  /** Resolves to the change that was written, or to none if the claim was superseded. */
+  settle(claimed: RetryRecord, settling: Settling<Subject>): Promise<Change<Subject>[]> {
+    return this.commits.submit(this.settleAll, { claimed, settling });
+  }
+
+  revise(selector: Selector, revision: Revision<Subject>): Promise<Change<Subject>[]> {
+    return this.commits.submit(this.reviseEach, { selector, revision });
+  }
+
+  /** Every destination that has records. Hops along the index, so a long backlog costs no more. */
+  destinations(): Promise<string[]> {
+    return this.database.read(async (session) => {
+      const found: string[] = [];
+      for (;;) {
+        const after = this.own(session)
+          .select('destination')
+          .where('destination', '>', found.at(-1) ?? '');
+        const [row] = await session.run(after.orderBy('destination').limit(1));
+        if (!row) return found;
+        found.push(row.destination);
+      }
+    });
+  }
+
+  async dueLanes(lanes: readonly Lane[]): Promise<{ destination: string; lane: Lane }[]> {
+    const destinations = await this.destinations();
+    return this.database.read(async (session) => {
+      const due = this.own(session)
+        .select(['destination', 'lane'])
+        .where('due_at', '<=', await session.now());
+      const found = [];
+      for (const destination of destinations) {
+        for (const lane of lanes) {
+          found.push(
+            ...(await session.run(
+              due.where('destination', '=', destination).where('lane', '=', lane).limit(1),
+            )),
+          );
+        }
+      }
+      return found;
+    });
+  }
+
+  expiredIds(limit: number): Promise<string[]> {
+    return this.database.read(async (session) => {
+      const expired = this.own(session)
+        .select('id')
+        .where('expires_at', '<=', await session.now());
+      return (await session.run(expired.orderBy('expires_at').limit(limit))).map(({ id }) => id);
+    });
+  }
+
+  page({ destination, afterId, limit }: Page): Promise<RetryRecord[]> {
+    return this.database.read(async (session) => {
+      const rest = this.own(session)
+        .selectAll()
+        .where('destination', '=', destination)
+        .where('id', '>', afterId);
+      return (await session.run(rest.orderBy('id').limit(limit))).map(toRecord);
+    });
+  }
+
+  /** Whether this many records or more wait unstarted at the destination. */
+  hasNewRecords(destination: string, count: number): Promise<boolean> {
+    return this.database.read(async (session) => {
+      const waiting = this.own(session)
+        .select('lane')
+        .where('destination', '=', destination)
+        .where('lane', '=', 'new');
+      return (await session.run(waiting.limit(1).offset(count - 1))).length > 0;
+    });
+  }
+
+  private own(session: Session): SelectQueryBuilder<Tables, 'budan_retry_records', object> {
+    return session.sql.selectFrom('budan_retry_records').where('kind', '=', this.subjects.kind);
+  }
+
+  private readonly settleAll: BulkOperation<
+    { claimed: RetryRecord; settling: Settling<Subject> },
+    Change<Subject>[]
+  > = async (session, inputs, time) => {
+    const locked = await lockRecords(
+      session,
+      inputs.map(({ claimed }) => claimed.id),
+    );
+    const byToken = new Map(locked.map((record) => [record.token, record]));
+    const late: { id: string; history: HistoryEvent[] }[] = [];
+    const results = inputs.map(({ claimed, settling }) => {
+      const record = byToken.get(claimed.token);
+      byToken.delete(claimed.token);
+      if (record) return [settling.held(record, time)];
+      late.push({ id: claimed.id, history: settling.superseded(time) });
+      return [];
+    });
+    await this.save(session, results.flat(), time);
+    await appendHistory(session, late, time.now);
+    return results;
+  };
+
+  private readonly reviseEach: BulkOperation<
+    { selector: Selector; revision: Revision<Subject> },
+    Change<Subject>[]
+  > = async (session, inputs, time) => {
+    const results = [];
+    // One after another, since two of them may select the same record.
+    for (const { selector, revision } of inputs) {
+      const changes = revision(await this.lockEntries(session, selector, time), time);
+      await this.save(session, changes, time);
+      results.push(changes);
+    }
+    return results;
+  };
+
+  private async lockEntries(
+    session: Session,
+    selector: Selector,
+    time: TransactionTime,
+  ): Promise<Entry<Subject>[]> {
+    const records =
+      selector.by === 'id'
+        ? await lockRecords(session, selector.ids)
+        : await lockDueRecords(session, this.subjects.kind, selector, time.now);
+    if (records.length === 0) return [];
+    const subjects = await this.subjects.load(
+      session,
+      records.map(({ id }) => id),
+    );
+    return records.flatMap((record) => {
+      const subject = subjects.get(record.id);
+      return subject === undefined ? [] : { record, subject };
+    });
+  }
+
+  private async save(session: Session, changes: Change<Subject>[], { now }: TransactionTime): Promise<void> {
+    if (changes.length === 0) return;
+    await this.subjects.save(session, changes, now);
+    await saveRecords(session, this.subjects.kind, changes, now);
+  }
+}

@@ -1,0 +1,92 @@
+import { DatabaseUnavailableError, type Database, type Session, type TransactionTime } from './database.js';
+
+const MAX_WRITES_PER_COMMIT = 256;
+
+/** Carries out many writes of one sort with a few statements. Gives one result for each, in order. */
+export type BulkOperation<Input, Result> = (
+  session: Session,
+  inputs: Input[],
+  time: TransactionTime,
+) => Promise<Result[]>;
+
+interface Write {
+  operation: BulkOperation<never, unknown>;
+  input: unknown;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** Lets writes that arrive together share one transaction, and so one flush to disk. */
+export class SharedCommits {
+  private readonly queue = new Set<Write>();
+  private committers = 0;
+
+  constructor(private readonly database: Database) {}
+
+  /**
+   * Resolves once the write is on disk. `onQueued` is given a way to withdraw the write,
+   * which has no effect after its transaction has begun.
+   */
+  submit<Input, Result>(
+    operation: BulkOperation<Input, Result>,
+    input: Input,
+    onQueued?: (withdraw: () => void) => void,
+  ): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const write: Write = { operation, input, resolve, reject };
+      this.queue.add(write);
+      onQueued?.(() => {
+        if (this.queue.delete(write)) reject(new DatabaseUnavailableError('it is too slow'));
+      });
+      if (this.committers < this.database.dialect.concurrentCommits) void this.commitUntilEmpty();
+    });
+  }
+
+  private async commitUntilEmpty(): Promise<void> {
+    this.committers++;
+    do {
+      // One turn of the event loop gathers the writes that are about to follow.
+      await new Promise(setImmediate);
+      await this.commit(this.takeBatch());
+    } while (this.queue.size > 0);
+    this.committers--;
+  }
+
+  private takeBatch(): Write[] {
+    const batch: Write[] = [];
+    for (const write of this.queue) {
+      this.queue.delete(write);
+      if (batch.push(write) === MAX_WRITES_PER_COMMIT) break;
+    }
+    return batch;
+  }
+
+  private async commit(batch: Write[]): Promise<void> {
+    if (batch.length === 0) return;
+    try {
+      const results = await this.database.transact((session, time) => runGrouped(session, batch, time));
+      for (const write of batch) write.resolve(results.get(write));
+    } catch (error) {
+      if (batch.length === 1 || error instanceof DatabaseUnavailableError) {
+        for (const write of batch) write.reject(error);
+      } else {
+        // One write was at fault, and must not take the others with it.
+        for (const write of batch) await this.commit([write]);
+      }
+    }
+  }
+}
+
+async function runGrouped(
+  session: Session,
+  batch: Write[],
+  time: TransactionTime,
+): Promise<Map<Write, unknown>> {
+  const results = new Map<Write, unknown>();
+  for (const operation of new Set(batch.map((write) => write.operation))) {
+    const writes = batch.filter((write) => write.operation === operation);
+    const outputs = await operation(session, writes.map(({ input }) => input) as never[], time);
+    writes.forEach((write, index) => results.set(write, outputs[index]));
+  }
+  return results;
+}

@@ -1,0 +1,93 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { DummyDriver, Kysely, sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import pLimit from 'p-limit';
+import type { Clock } from '../time/clock.js';
+import { errorCode, type Connection, type Dialect, type Purpose, type SchemaWords } from './dialect.js';
+import { SqliteConnection } from './sqlite-connection.js';
+import type { Tables } from './tables.js';
+
+const WORDS: SchemaWords = {
+  text: () => 'text',
+  json: 'text',
+  positionKey: 'integer primary key',
+  tableOptions: '',
+};
+
+export function sqliteDialect(path: string, clock: Clock): Dialect {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const connections: Record<Purpose, SharedConnection> = {
+    write: new SharedConnection(path),
+    read: new SharedConnection(path),
+    report: new SharedConnection(path),
+  };
+
+  return {
+    sql: new Kysely<Tables>({
+      dialect: {
+        createAdapter: () => new SqliteAdapter(),
+        createDriver: () => new DummyDriver(),
+        createIntrospector: (database) => new SqliteIntrospector(database),
+        createQueryCompiler: () => new SqliteQueryCompiler(),
+      },
+    }),
+    concurrentCommits: 1,
+    // The write lock is taken at the start, so rows need none of their own.
+    beginStatement: 'begin immediate',
+    snapshotStatements: ['begin'],
+    schemaTableQuery: "select name from sqlite_master where name = 'budan_schema'",
+    connect: (purpose) => connections[purpose].acquire(),
+    now: () => Promise.resolve(clock.now()),
+    classify(error) {
+      const code = errorCode(error);
+      if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'contention';
+      return /^SQLITE_(?!CONSTRAINT|ERROR|TOOBIG|MISMATCH|RANGE)/.test(code) ? 'outage' : 'statement';
+    },
+    through: () => sql``,
+    lockClause: () => sql``,
+    deleteFrom: (table) => sql`delete from ${sql.table(table)}`,
+    overwriting: (insert, columns) =>
+      insert.modifyEnd(
+        sql.raw(
+          `on conflict do update set ${columns.map((name) => `${name} = excluded.${name}`).join(', ')}`,
+        ),
+      ),
+    migrating: (connection, migrate) => migrate(WORDS, (statement) => connection.run(statement)),
+    async close() {
+      for (const connection of Object.values(connections)) await connection.close();
+    },
+  };
+}
+
+/** Lends one connection to one user at a time. It is opened on first use, and again after a fault. */
+class SharedConnection {
+  private readonly turns = pLimit(1);
+  private current: SqliteConnection | undefined;
+  private isClosed = false;
+
+  constructor(private readonly path: string) {}
+
+  acquire(): Promise<Connection> {
+    return new Promise((lend, reject) => {
+      this.turns(() => new Promise<void>((release) => lend(this.loan(release)))).catch(reject);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.current?.close();
+  }
+
+  private loan(release: () => void): Connection {
+    if (this.isClosed) throw new Error('it has been closed');
+    const connection = (this.current ??= new SqliteConnection(this.path));
+    return {
+      run: (statement, parameters) => connection.run(statement, parameters),
+      release,
+      destroy: () => {
+        this.current = undefined;
+        void connection.close().then(release);
+      },
+    };
+  }
+}

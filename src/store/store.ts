@@ -1,0 +1,55 @@
+import type { Order } from '../orders/order.js';
+import type { Clock } from '../time/clock.js';
+import { Database } from './database.js';
+import type { Dialect } from './dialect.js';
+import { History } from './history.js';
+import { migrate } from './migrations.js';
+import { orderTable } from './order-rows.js';
+import { OrderSearch } from './order-search.js';
+import { OrderStore } from './order-store.js';
+import { RecordStore } from './record-store.js';
+import { SharedCommits } from './shared-commits.js';
+
+/** Everything that budan keeps, in SQLite or MySQL. */
+export class Store {
+  readonly history: History;
+  readonly orders: OrderStore;
+  readonly orderRecords: RecordStore<Order>;
+  readonly orderSearch: OrderSearch;
+
+  constructor(private readonly database: Database) {
+    const commits = new SharedCommits(database);
+    this.history = new History(database, commits);
+    this.orders = new OrderStore(database, commits);
+    this.orderRecords = new RecordStore(database, commits, orderTable);
+    this.orderSearch = new OrderSearch(database);
+  }
+
+  /** Opens `sqlite:PATH` or `mysql://…`, and migrates it. */
+  static async open(url: string, clock: Clock): Promise<Store> {
+    const database = new Database(await dialectFor(url, clock), clock);
+    try {
+      await migrate(database);
+    } catch (error) {
+      await database.dialect.close();
+      throw error;
+    }
+    return new Store(database);
+  }
+
+  /** By the database's clock. */
+  now(): Promise<number> {
+    return this.database.read((session) => session.now());
+  }
+
+  close(): Promise<void> {
+    return this.database.dialect.close();
+  }
+}
+
+/** Loads only the driver that is needed. */
+export async function dialectFor(url: string, clock: Clock): Promise<Dialect> {
+  if (url.startsWith('sqlite:'))
+    return (await import('./sqlite.js')).sqliteDialect(url.slice('sqlite:'.length), clock);
+  return (await import('./mysql.js')).mysqlDialect(url, clock);
+}

@@ -1,0 +1,57 @@
+import type { Generated } from 'kysely';
+import type { OrderStatus } from '../orders/status.js';
+import type { Lane } from '../retry/record.js';
+
+export interface OrderRow {
+  id: string;
+  platform: string;
+  out_order_id: string;
+  product: string;
+  account: string;
+  quantity: number;
+  price_fen: number | null;
+  received_at: number;
+  trace_id: string;
+  /** JSON: what was ordered and on which terms. Never changes. */
+  terms: string;
+  status: OrderStatus;
+  supplier: string | null;
+  callback_failed: number;
+  retry_count: number;
+  updated_at: number;
+  /** JSON: the latest request and the budgets. */
+  progress: string;
+}
+
+export interface RecordRow {
+  id: string;
+  kind: string;
+  destination: string;
+  lane: Lane;
+  due_at: number | null;
+  expires_at: number | null;
+  retry_count: number;
+  follows_setback: number;
+  token: string | null;
+  woken: number;
+  parked_reason: string | null;
+  version: number;
+}
+
+export interface HistoryRow {
+  /** Orders the events of one millisecond. Never shown as an id. */
+  position: Generated<number>;
+  subject_id: string;
+  at: number;
+  event: string;
+  /** JSON. */
+  details: string;
+}
+
+/** The prefix lets budan share a database with tables that are already called `orders`. */
+export interface Tables {
+  budan_schema: { version: number };
+  budan_orders: OrderRow;
+  budan_retry_records: RecordRow;
+  budan_history: HistoryRow;
+}

@@ -1,0 +1,33 @@
+export type CancelTimer = () => void;
+
+/** This process's time. Times that nodes must agree on come from the database instead. */
+export interface Clock {
+  now(): number;
+  after(delayMs: number, callback: () => void): CancelTimer;
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  after(delayMs, callback) {
+    const timer = setTimeout(callback, delayMs);
+    return () => clearTimeout(timer);
+  },
+};
+
+export function sleep(clock: Clock, delayMs: number): Promise<void> {
+  return new Promise((resolve) => clock.after(delayMs, resolve));
+}
+
+/** The result of `work`, or that of `whenLate` if it takes too long. The work itself goes on. */
+export async function within<T>(
+  clock: Clock,
+  limitMs: number,
+  work: Promise<T>,
+  whenLate: () => T,
+): Promise<T> {
+  const timely = await new Promise<{ value: T } | undefined>((resolve, reject) => {
+    const cancel = clock.after(limitMs, () => resolve(undefined));
+    work.then((value) => resolve({ value }), reject).finally(cancel);
+  });
+  return timely ? timely.value : whenLate();
+}
