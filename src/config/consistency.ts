@@ -1,0 +1,47 @@
+import { supplierTypeOf } from '../suppliers/supplier-types.js';
+import { formatDuration } from '../time/duration.js';
+import type { Config, Product } from './schema.js';
+
+/** What is wrong between settings that are each valid alone. */
+export function* inconsistencies(config: Config): Iterable<string> {
+  for (const group of ['platforms', 'suppliers'] as const) {
+    for (const [name, { timeout }] of config[group]) {
+      if (config.leaseMs < 2 * timeout) {
+        yield `lease must be at least twice ${group}.${name}.timeout, which is ${formatDuration(timeout)}`;
+      }
+    }
+  }
+  for (const [name, product] of config.products) {
+    for (const problem of productProblems(product, config)) yield `products.${name}.${problem}`;
+  }
+  for (const platform of config.platforms.keys()) yield* sharedCodes(platform, config);
+}
+
+function* productProblems(product: Product, config: Config): Iterable<string> {
+  for (const [index, name] of product.suppliers.entries()) {
+    const settings = config.suppliers.get(name);
+    if (!settings) yield `suppliers names ${name}, which is not under suppliers`;
+    else if (supplierTypeOf(settings).sellsPhoneCredit && product.faceValueFen === undefined) {
+      yield `faceValueYuan is required, since ${name} charges by face value`;
+    }
+    if (product.suppliers.indexOf(name) < index) yield `suppliers names ${name} twice`;
+  }
+  for (const name of product.supplierCodes.keys()) {
+    if (!config.suppliers.has(name)) yield `supplierCodes.${name} is not under suppliers`;
+  }
+  for (const name of product.platformCodes.keys()) {
+    if (!config.platforms.has(name)) yield `platformCodes.${name} is not under platforms`;
+  }
+}
+
+function* sharedCodes(platform: string, config: Config): Iterable<string> {
+  const owners = new Map<string, string>();
+  for (const [name, product] of config.products) {
+    for (const code of product.platformCodes.get(platform) ?? [name]) {
+      const owner = owners.get(code) ?? name;
+      if (owner !== name)
+        yield `products.${name} and products.${owner} both have the code ${code} on ${platform}`;
+      owners.set(code, owner);
+    }
+  }
+}

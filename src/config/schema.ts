@@ -1,0 +1,152 @@
+import { resolve } from 'node:path';
+import { Cron } from 'croner';
+import { z } from 'zod';
+import { identifier, oneOf, oneOrMany, wholeNumber } from '../input/fields.js';
+import { yuanAsFen } from '../input/money.js';
+import { LOG_LEVELS } from '../logging/logger.js';
+import { UNFINISHED_STATUSES } from '../orders/status.js';
+import { platformSettings } from '../platforms/platform-types.js';
+import { supplierSettings } from '../suppliers/supplier-types.js';
+import { durationMs, timerMs } from '../time/duration.js';
+import { isTimeZone } from '../time/zoned-time.js';
+import { retryPolicy } from './retry-policy.js';
+import { bearerToken, namedSection, section, text } from './settings.js';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const ADDRESS = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i;
+
+const name = z
+  .string()
+  .regex(/^[\p{L}\d][\p{L}\d_.-]{0,63}$/u, 'must be named with up to 64 letters, digits, "-", "_" and "."');
+
+const address = text
+  .refine((value) => Number(ADDRESS.exec(value)?.[3]) <= 65_535, 'must be HOST:PORT, such as 127.0.0.1:8080')
+  .transform((value) => {
+    const [, ipv6, host = '', port] = ADDRESS.exec(value) ?? [];
+    return { host: ipv6 ?? host, port: Number(port) };
+  });
+
+const database = text.refine(
+  (value) =>
+    /^sqlite:(?!:memory:$|\/\/(?!\/))./.test(value) ||
+    (value.startsWith('mysql://') && (URL.parse(value)?.pathname.length ?? 0) > 1),
+  'must be sqlite:PATH for a file, or mysql://user:password@host:3306/name with special characters percent-encoded',
+);
+
+const cron = text.refine((pattern) => {
+  try {
+    return new Cron(pattern).nextRun() !== null;
+  } catch {
+    return false;
+  }
+}, 'must be a cron pattern that can come true, such as "*/5 * * * *"');
+
+const schedule = z.preprocess(
+  (value) => (value === 'off' ? undefined : value),
+  z
+    .strictObject(
+      { every: timerMs.optional(), cron: cron.optional() },
+      {
+        error: ({ code }) =>
+          code === 'invalid_type' ? 'must be { every: DURATION }, { cron: PATTERN } or off' : undefined,
+      },
+    )
+    .refine(
+      ({ every, cron }) => (every === undefined) !== (cron === undefined),
+      'must have either every or cron',
+    )
+    .optional()
+    .transform((written): Schedule => written ?? {}),
+);
+
+const unfinishedStatus = z
+  .string()
+  .refine(
+    (status) => (UNFINISHED_STATUSES as readonly string[]).includes(status),
+    `must be named by one of ${UNFINISHED_STATUSES.join(', ')}`,
+  );
+
+const whenExhausted = oneOf('fail', 'park');
+
+const product = z.strictObject({
+  faceValueYuan: yuanAsFen.refine((fen) => fen > 0, 'must be above 0').optional(),
+  priceYuan: yuanAsFen.optional(),
+  suppliers: oneOrMany(text),
+  platformCodes: namedSection(name, oneOrMany(identifier)),
+  supplierCodes: namedSection(name, identifier),
+  orderDeadline: durationMs.refine((ms) => ms > 0, 'must be above 0').optional(),
+  whenExhausted: whenExhausted.optional(),
+});
+
+const written = z.strictObject({
+  database: database.prefault('sqlite:data/budan.db'),
+  listen: address.prefault('127.0.0.1:8080'),
+  admin: z.strictObject({ listen: address.prefault('127.0.0.1:8081'), token: bearerToken }).optional(),
+  timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
+  logLevel: oneOf(...LOG_LEVELS).default('info'),
+  threads: wholeNumber(1, 256).default(1),
+  maxBacklog: wholeNumber(1, 100_000_000).default(100_000),
+  lease: timerMs.prefault('30s'),
+  quietPeriod: durationMs.prefault('10m'),
+  orderDeadline: durationMs.refine((ms) => ms > 0, 'must be above 0').prefault('2h'),
+  whenExhausted: whenExhausted.default('fail'),
+  circuitBreaker: section(
+    z.strictObject({ failures: wholeNumber(1, 1_000_000_000).default(10), pause: timerMs.prefault('30s') }),
+  ),
+  jobs: namedSection(name, schedule),
+  retry: section(
+    z.strictObject({
+      recharge: retryPolicy({ delayMs: MINUTE, multiplier: 1, maxRetries: 4 }),
+      check: retryPolicy({ delayMs: 5 * SECOND, multiplier: 2, maxDelayMs: 5 * MINUTE, maxRetries: 300 }),
+      callback: retryPolicy({ delayMs: 5 * SECOND, multiplier: 2, maxDelayMs: 60 * MINUTE, maxRetries: 80 }),
+    }),
+  ),
+  strategies: namedSection(unfinishedStatus, text),
+  platforms: namedSection(name, platformSettings),
+  suppliers: namedSection(name, supplierSettings),
+  products: namedSection(identifier, product.transform(toProduct)),
+});
+
+export const configSchema = written.transform(
+  ({ lease, quietPeriod, orderDeadline, circuitBreaker: { failures, pause }, ...rest }) => ({
+    ...rest,
+    leaseMs: lease,
+    quietPeriodMs: quietPeriod,
+    orderDeadlineMs: orderDeadline,
+    breaker: { failures, pauseMs: pause },
+  }),
+);
+
+/** Plain data, so that it can be handed to a worker thread. */
+export type Config = z.output<typeof configSchema> & {
+  /** Of the file. Paths in the settings are relative to it. */
+  directory: string;
+};
+
+/** With neither, the job is off. */
+export interface Schedule {
+  every?: number;
+  cron?: string;
+}
+
+export interface Product {
+  faceValueFen?: number;
+  priceFen?: number;
+  suppliers: string[];
+  platformCodes: Map<string, string[]>;
+  supplierCodes: Map<string, string>;
+  deadlineMs?: number;
+  whenExhausted?: 'fail' | 'park';
+}
+
+/** The database's address, with a file's path made absolute. */
+export function databaseUrl({ database, directory }: Config): string {
+  return database.startsWith('sqlite:')
+    ? `sqlite:${resolve(directory, database.slice('sqlite:'.length))}`
+    : database;
+}
+
+function toProduct({ faceValueYuan, priceYuan, orderDeadline, ...rest }: z.output<typeof product>): Product {
+  return { ...rest, faceValueFen: faceValueYuan, priceFen: priceYuan, deadlineMs: orderDeadline };
+}

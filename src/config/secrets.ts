@@ -1,0 +1,13 @@
+import { unescape } from 'node:querystring';
+import { platformTypeOf } from '../platforms/platform-types.js';
+import { supplierTypeOf } from '../suppliers/supplier-types.js';
+import type { Config } from './schema.js';
+
+export function secretsOf(config: Config): string[] {
+  return [
+    config.admin?.token ?? '',
+    unescape(URL.parse(config.database)?.password ?? ''),
+    ...[...config.platforms.values()].flatMap((settings) => platformTypeOf(settings).secrets(settings)),
+    ...[...config.suppliers.values()].flatMap((settings) => supplierTypeOf(settings).secrets(settings)),
+  ];
+}

@@ -1,0 +1,93 @@
+import { wholeNumber } from '../input/fields.js';
+import { newId } from '../retry/ids.js';
+import type { Moment } from '../retry/lifecycle.js';
+import { normalisePhoneNumber } from './account.js';
+import { freshProgress, type Order, type Refusal, type Terms } from './order.js';
+import { routesOfProduct, type OrderRules } from './rules.js';
+import { OrderStatus } from './status.js';
+
+export const quantity = wholeNumber(1, 10_000).default(1);
+
+/** A well-formed, authenticated order, in the platform's own terms. */
+export interface IncomingOrder {
+  outOrderId: string;
+  productCode: string;
+  account: string;
+  quantity: number;
+}
+
+export interface Arrival extends IncomingOrder {
+  platform: string;
+  traceId: string;
+}
+
+export type Admission =
+  | { verdict: 'accepted'; order: Order; isRepeat: boolean }
+  | { verdict: 'refused'; order: Order; refusal: Refusal }
+  /** We hold another order under this number. */
+  | { verdict: 'conflict'; order: Order }
+  /** It may or may not be stored. */
+  | { verdict: 'send-again' };
+
+export type Lookup = { verdict: 'found'; order: Order } | { verdict: 'unknown' } | { verdict: 'send-again' };
+
+const REFUSAL_TEXTS: Record<Refusal, string> = {
+  'unknown-product': 'there is no such product',
+  quantity: 'no supplier of this product can fill a quantity above 1',
+};
+
+export function describeRefusal(refusal: Refusal): string {
+  return REFUSAL_TEXTS[refusal];
+}
+
+/** A refused order is stored too, so that a delayed copy is not charged after the buyer was refunded. */
+export function newOrder(arrival: Arrival, rules: OrderRules, { now, random }: Moment): Order {
+  const { platform, outOrderId, productCode, quantity, traceId } = arrival;
+  const product = rules.findProduct(platform, productCode);
+  const terms: Terms = {
+    productCode,
+    faceValueFen: product?.faceValueFen,
+    routes: product ? routesOfProduct(product.name, product) : [],
+    deadlineMs: product?.deadlineMs ?? rules.config.orderDeadlineMs,
+    whenExhausted: product?.whenExhausted ?? rules.config.whenExhausted,
+  };
+  const order: Order = {
+    id: newId(now, random),
+    platform,
+    outOrderId,
+    product: product?.name ?? productCode,
+    account: accountUnder(terms, arrival.account),
+    quantity,
+    priceFen: product?.priceFen === undefined ? null : product.priceFen * quantity,
+    receivedAt: now,
+    traceId,
+    terms,
+    status: OrderStatus.RECEIVED,
+    progress: freshProgress(now, terms),
+  };
+
+  if (!product) return refused(order, 'unknown-product');
+  return rules.routesOf(order).length === 0 ? refused(order, 'quantity') : order;
+}
+
+/** Depends on the stored order alone, so a repeat gets the same verdict whatever the configuration says by now. */
+export function admissionOf(order: Order, arrival: Arrival, isRepeat: boolean): Admission {
+  const { terms } = order;
+  const isSame =
+    terms.productCode === arrival.productCode &&
+    order.quantity === arrival.quantity &&
+    order.account === accountUnder(terms, arrival.account);
+  if (!isSame) return { verdict: 'conflict', order };
+  return terms.refusal
+    ? { verdict: 'refused', order, refusal: terms.refusal }
+    : { verdict: 'accepted', order, isRepeat };
+}
+
+function refused(order: Order, refusal: Refusal): Order {
+  return { ...order, status: OrderStatus.FAILED_NOTIFIED, terms: { ...order.terms, refusal } };
+}
+
+/** A product with a face value is phone credit. */
+function accountUnder({ faceValueFen }: Terms, account: string): string {
+  return faceValueFen === undefined ? account : normalisePhoneNumber(account);
+}

@@ -1,0 +1,37 @@
+import type { CallbackAnswer, Failure } from '../platforms/platform.js';
+import type { Interruption } from '../retry/lifecycle.js';
+import type { HistoryEvent } from '../retry/record.js';
+import type { SupplierAnswer } from '../suppliers/supplier.js';
+import type { Order, SupplierRequest } from './order.js';
+import { stateOf } from './status.js';
+
+export const FAILURE_TEXTS: Record<Failure, string> = {
+  'account-declined': 'the supplier declined the account',
+  'retries-spent': 'every supplier declined, and the recharge retries are spent',
+  'deadline-passed': 'the order deadline passed',
+  cancelled: 'an operator failed the order',
+};
+
+export function supplierEvent(
+  { step, supplier, id }: SupplierRequest,
+  { status, ...details }: SupplierAnswer | Interruption,
+): HistoryEvent {
+  return { event: step, supplier, requestId: id, answer: status, ...details };
+}
+
+export function callbackEvent(
+  { platform, status }: Order,
+  { status: answer, ...details }: CallbackAnswer | Interruption,
+): HistoryEvent {
+  return { event: 'callback', platform, result: stateOf(status), answer, ...details };
+}
+
+/** Who did something by hand, and why. */
+export interface Signature {
+  actor: string;
+  note?: string;
+}
+
+export function operatorEvent(action: string, { actor, note }: Signature): HistoryEvent {
+  return { event: 'operator', action, actor, note };
+}

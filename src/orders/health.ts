@@ -1,0 +1,25 @@
+import type { Health } from '../retry/gate.js';
+import type { Interruption } from '../retry/lifecycle.js';
+import type { OrderOutcome } from './task.js';
+
+/** What the outcome of one call says of the supplier or platform as a whole. */
+export function healthOf(outcome: OrderOutcome | Interruption): Health {
+  switch (outcome.status) {
+    case 'lost':
+    case 'not-started':
+      return {};
+    case 'unavailable':
+      return { verdict: 'down' };
+    case 'declined':
+      return { verdict: outcome.reason === 'unavailable' ? 'down' : 'up', holdMs: outcome.retryAfterMs };
+    case 'unknown':
+    case 'not-sent':
+      return outcome.retryAfterMs ? { holdMs: outcome.retryAfterMs } : { verdict: 'failing' };
+    case 'charged':
+    case 'pending':
+    case 'not-found':
+    case 'delivered':
+    case 'rejected':
+      return { verdict: 'up', holdMs: outcome.retryAfterMs };
+  }
+}

@@ -1,0 +1,85 @@
+// What a person may do to an order, as pure rules. `operator.ts` carries them out.
+import type { Interruption, Moment, Settlement } from '../retry/lifecycle.js';
+import type { SupplierAnswer } from '../suppliers/supplier.js';
+import { formatDuration } from '../time/duration.js';
+import { operatorEvent, type Signature } from './events.js';
+import { charged, failed } from './lifecycle.js';
+import { freshProgress, openRequestOf, revised, type Order } from './order.js';
+import { OrderStatus, stateOf } from './status.js';
+
+export const RESOLUTIONS = ['charged', 'not-charged', 'failed', 'notified'] as const;
+export type Resolution = (typeof RESOLUTIONS)[number];
+
+/** Gives a parked order a fresh deadline and fresh budgets. */
+export function repush(order: Order, signature: Signature, { now }: Moment): Settlement<Order> {
+  const { request, didLastCallbackFail } = order.progress;
+  const subject = revised(order, {
+    ...freshProgress(now, order.terms),
+    didLastCallbackFail,
+    request: request && { ...request, queries: 0, mayAskElsewhere: true },
+  });
+  return { subject, history: [operatorEvent('re-pushed', signature)], next: { action: 'continue' } };
+}
+
+/** Whether this resolution could refund or charge again something that the supplier has charged. */
+export function needsSuppliersWord({ status }: Order, resolution: Resolution): boolean {
+  return status === OrderStatus.CHARGING && (resolution === 'not-charged' || resolution === 'failed');
+}
+
+/** Why a parked order cannot be resolved so, if it cannot. */
+export function objectionTo(
+  order: Order,
+  resolution: Resolution,
+  {
+    now,
+    quietPeriodMs,
+    answer,
+  }: { now: number; quietPeriodMs: number; answer?: SupplierAnswer | Interruption },
+): string | undefined {
+  const hasResult = stateOf(order.status) !== 'processing';
+  if (resolution === 'notified')
+    return hasResult ? undefined : `it is ${order.status}, so there is no result to have told the platform`;
+  if (hasResult) {
+    return `it is already ${order.status}, and the platform may have heard so; re-push it, or resolve it as notified`;
+  }
+  if (!needsSuppliersWord(order, resolution)) return undefined;
+
+  const { supplier, lastSentBy } = openRequestOf(order);
+  if (answer?.status === 'charged' || answer?.status === 'pending')
+    return `supplier ${supplier} says that it is ${answer.status}`;
+  const remainingMs = lastSentBy + quietPeriodMs - now;
+  if (remainingMs > 0)
+    return `the request may still arrive at the supplier; quietPeriod ends in ${formatDuration(remainingMs)}`;
+  return undefined;
+}
+
+export function resolve(
+  order: Order,
+  resolution: Resolution,
+  signature: Signature,
+  { now }: Moment,
+): Settlement<Order> {
+  const history = [operatorEvent(`resolved as ${resolution}`, signature)];
+  return { subject: resolved(order, resolution, now), history, next: { action: 'continue' } };
+}
+
+function resolved(order: Order, resolution: Resolution, now: number): Order {
+  switch (resolution) {
+    case 'charged':
+      // With no request open it was charged by other means, and the last supplier asked had no part in it.
+      return charged(
+        order.status === OrderStatus.CHARGING ? order : revised(order, { request: undefined }),
+        now,
+      );
+    case 'not-charged':
+      return revised(order, freshProgress(now, order.terms), OrderStatus.RECEIVED);
+    case 'failed':
+      return failed(order, 'cancelled', now);
+    case 'notified':
+      return revised(
+        order,
+        { didLastCallbackFail: false },
+        order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED,
+      );
+  }
+}

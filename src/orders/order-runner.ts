@@ -1,0 +1,56 @@
+import type { Logger } from '../logging/logger.js';
+import { maskAccount } from '../logging/redaction.js';
+import type { Change } from '../retry/record.js';
+import { Runner, type SubjectKind, type Surroundings } from '../retry/runner.js';
+import type { RecordStore } from '../store/record-store.js';
+import { healthOf } from './health.js';
+import { OrderLifecycle } from './lifecycle.js';
+import type { Order } from './order.js';
+import type { OrderRules } from './rules.js';
+import type { OrderOutcome, OrderTask } from './task.js';
+
+export type OrderRunner = Runner<Order, OrderTask, OrderOutcome>;
+export type PerformOrderTask = SubjectKind<Order, OrderTask, OrderOutcome>['perform'];
+
+const UNREMARKABLE_ANSWERS = ['charged', 'pending', 'delivered'];
+
+export function createOrderRunner(
+  rules: () => OrderRules,
+  perform: PerformOrderTask,
+  records: RecordStore<Order>,
+  surroundings: Surroundings,
+): OrderRunner {
+  const kind = {
+    lifecycle: new OrderLifecycle(rules),
+    leaseMs: () => rules().config.leaseMs,
+    perform,
+    healthOf,
+  };
+  return new Runner(kind, records, surroundings).on('committed', (change) =>
+    logChange(surroundings.log, change),
+  );
+}
+
+/** An order that goes well takes one line, at its end. */
+function logChange(log: Logger, { subject: order, record, history, isDone }: Change<Order>): void {
+  const { id: orderId, traceId, platform, outOrderId, account, status } = order;
+  const fields = { traceId, orderId, platform, outOrderId, account, status, retryCount: record.retryCount };
+  for (const { event, answer, message, supplier } of history) {
+    if (answer === undefined) continue;
+    const level = UNREMARKABLE_ANSWERS.includes(answer) ? 'debug' : 'warn';
+    if (!log.isLevelEnabled(level)) continue;
+    // Suppliers quote the account back in their errors.
+    log[level](
+      { ...fields, supplier, cause: message?.replaceAll(account, () => maskAccount(account)) },
+      `${event}: ${answer}`,
+    );
+  }
+
+  if (isDone)
+    log.info(
+      { ...fields, refusal: order.terms.refusal },
+      order.terms.refusal ? 'order refused' : 'order finished',
+    );
+  else if (history.at(-1)?.event === 'parked')
+    log.error({ ...fields, cause: record.parkedReason }, 'order parked');
+}

@@ -1,0 +1,87 @@
+import type { Failure } from '../platforms/platform.js';
+import type { OrderStatus } from './status.js';
+
+export interface Order {
+  id: string;
+  platform: string;
+  outOrderId: string;
+  /** Our name for the product, or the platform's code if we have no such product. */
+  product: string;
+  account: string;
+  quantity: number;
+  /** For the whole quantity. */
+  priceFen: number | null;
+  receivedAt: number;
+  traceId: string;
+  terms: Terms;
+  status: OrderStatus;
+  progress: Progress;
+}
+
+/** Copied in on arrival, so that editing a product does not change what was sold. */
+export interface Terms {
+  productCode: string;
+  faceValueFen?: number;
+  routes: Route[];
+  deadlineMs: number;
+  whenExhausted: 'fail' | 'park';
+  /** Why the order was turned down on arrival. */
+  refusal?: Refusal;
+}
+
+export type Refusal = 'unknown-product' | 'quantity';
+
+export interface Route {
+  supplier: string;
+  /** The supplier's code for the product. */
+  code: string;
+}
+
+export interface Progress {
+  deadlineAt: number;
+  /** Rounds that ended in a decline. */
+  declinedRounds: number;
+  /** The suppliers asked in this round, and whether one said `try-another`. */
+  round: { tried: string[]; wasDeclined: boolean };
+  /** The latest request. It is open only while the order is `CHARGING`. */
+  request?: SupplierRequest;
+  callbacks: number;
+  didLastCallbackFail: boolean;
+  settledAt?: number;
+  failure?: Failure;
+}
+
+export interface SupplierRequest extends Route {
+  id: string;
+  /** The supplier's identity when the request was sent. */
+  identity: string;
+  /** The call that is in flight, or else the one to make next. */
+  step: 'send' | 'query' | 'repeat';
+  sentAt: number;
+  /** No copy of the request left later than this. */
+  lastSentBy: number;
+  queries: number;
+  /** An operator had it asked for although the supplier's identity has changed. */
+  mayAskElsewhere?: boolean;
+  supplierOrderId?: string;
+  costFen?: number;
+}
+
+export function freshProgress(now: number, { deadlineMs }: Terms): Progress {
+  return {
+    deadlineAt: now + deadlineMs,
+    declinedRounds: 0,
+    round: { tried: [], wasDeclined: false },
+    callbacks: 0,
+    didLastCallbackFail: false,
+  };
+}
+
+export function revised(order: Order, progress: Partial<Progress>, status = order.status): Order {
+  return { ...order, status, progress: { ...order.progress, ...progress } };
+}
+
+export function openRequestOf({ id, progress }: Order): SupplierRequest {
+  if (!progress.request) throw new Error(`order ${id} is CHARGING without a request`);
+  return progress.request;
+}

@@ -1,0 +1,64 @@
+import type { Config, Product } from '../config/schema.js';
+import { supplierTypeOf } from '../suppliers/supplier-types.js';
+import { md5 } from '../wire/signatures.js';
+import type { Order, Route } from './order.js';
+
+export interface SupplierTraits {
+  identity: string;
+  deduplicates: boolean;
+  canQuery: boolean;
+  sellsPhoneCredit: boolean;
+}
+
+/** The configuration as the rules of an order see it. */
+export class OrderRules {
+  readonly suppliers = new Map<string, SupplierTraits>();
+  private readonly productNames = new Map<string, string>();
+
+  constructor(
+    readonly config: Config,
+    suppliersWithoutQuery: readonly string[],
+  ) {
+    for (const [name, settings] of config.suppliers) {
+      const type = supplierTypeOf(settings);
+      this.suppliers.set(name, {
+        identity: md5(`${settings.type} ${type.identity(settings)}`).slice(0, 12),
+        deduplicates: type.deduplicates(settings),
+        canQuery: !suppliersWithoutQuery.includes(name),
+        sellsPhoneCredit: type.sellsPhoneCredit,
+      });
+    }
+    for (const platform of config.platforms.keys()) {
+      for (const [name, { platformCodes }] of config.products) {
+        for (const code of platformCodes.get(platform) ?? [name])
+          this.productNames.set(`${platform} ${code}`, name);
+      }
+    }
+  }
+
+  findProduct(platform: string, code: string): (Product & { name: string }) | undefined {
+    const name = this.productNames.get(`${platform} ${code}`) ?? '';
+    const product = this.config.products.get(name);
+    return product && { ...product, name };
+  }
+
+  /**
+   * The suppliers that can fill an order, in order of preference. It follows the product's present list, so
+   * that a supplier added during an outage serves the backlog, unless the product is no longer what was sold.
+   */
+  routesOf({ product: name, quantity, terms }: Pick<Order, 'product' | 'quantity' | 'terms'>): Route[] {
+    const product = this.config.products.get(name);
+    const listed =
+      product && product.faceValueFen === terms.faceValueFen ? routesOfProduct(name, product) : terms.routes;
+    return listed
+      .map((route) => terms.routes.find(({ supplier }) => supplier === route.supplier) ?? route)
+      .filter(({ supplier }) => {
+        const traits = this.suppliers.get(supplier);
+        return traits && (!traits.sellsPhoneCredit || (quantity === 1 && terms.faceValueFen !== undefined));
+      });
+  }
+}
+
+export function routesOfProduct(name: string, { suppliers, supplierCodes }: Product): Route[] {
+  return suppliers.map((supplier) => ({ supplier, code: supplierCodes.get(supplier) ?? name }));
+}

@@ -1,0 +1,91 @@
+import type { CallbackAnswer, OrderResult, Platform } from '../platforms/platform.js';
+import type { CallContext } from '../pool/call-context.js';
+import type { Directory } from '../pool/directory.js';
+import type { ChargeRequest, Supplier, SupplierAnswer } from '../suppliers/supplier.js';
+import type { Order, SupplierRequest } from './order.js';
+import { OrderStatus, stateOf } from './status.js';
+
+/** Makes one call for an order, on a worker thread, and says what came of it. It never touches the database. */
+export interface FailedOrderStrategy<Task extends OrderTask = OrderTask> {
+  execute(
+    task: Task,
+    call: CallContext,
+  ): Promise<Task extends SupplierTask ? SupplierAnswer : CallbackAnswer>;
+}
+
+/** The default export of a module under `strategies` in the configuration. Called once on each worker thread. */
+export type StrategyFactory<Task extends OrderTask = OrderTask> = (parts: {
+  /** The strategy that is being replaced. Call it at most once for a task. */
+  builtIn: FailedOrderStrategy<Task>;
+  suppliers: Pick<Directory<Supplier>, 'get'>;
+  platforms: Pick<Directory<Platform>, 'get'>;
+}) => FailedOrderStrategy<Task> | Promise<FailedOrderStrategy<Task>>;
+
+export type OrderTask = SupplierTask | CallbackTask;
+
+interface TaskBase {
+  orderId: string;
+  outOrderId: string;
+  platform: string;
+  traceId: string;
+}
+
+export interface SupplierTask extends TaskBase {
+  /** The status before the claim. It picks the strategy. */
+  status: OrderStatus.RECEIVED | OrderStatus.CHARGING;
+  /** `send` for a `RECEIVED` order; `query` or `repeat` for a `CHARGING` one. */
+  step: 'send' | 'query' | 'repeat';
+  supplier: string;
+  request: ChargeRequest;
+}
+
+export interface CallbackTask extends TaskBase {
+  status: OrderStatus.CHARGED | OrderStatus.FAILED;
+  step: 'callback';
+  result: OrderResult;
+}
+
+export type OrderOutcome = (SupplierAnswer | CallbackAnswer) & { durationMs?: number };
+
+export function supplierTask(order: Order, { id, step, supplier, code }: SupplierRequest): SupplierTask {
+  const { platform, outOrderId, account, quantity, terms } = order;
+  return {
+    ...taskBase(order),
+    status: step === 'send' ? OrderStatus.RECEIVED : OrderStatus.CHARGING,
+    step,
+    supplier,
+    request: {
+      requestId: id,
+      platform,
+      outOrderId,
+      product: code,
+      account,
+      quantity,
+      faceValueFen: terms.faceValueFen,
+    },
+  };
+}
+
+export function callbackTask(order: Order): CallbackTask {
+  const { id: orderId, outOrderId, account, quantity, terms, progress } = order;
+  const succeeded = stateOf(order.status) === 'succeeded';
+  return {
+    ...taskBase(order),
+    status: succeeded ? OrderStatus.CHARGED : OrderStatus.FAILED,
+    step: 'callback',
+    result: {
+      orderId,
+      outOrderId,
+      product: terms.productCode,
+      account,
+      quantity,
+      succeeded,
+      settledAt: progress.settledAt ?? order.receivedAt,
+      ...(succeeded ? { supplierOrderId: progress.request?.supplierOrderId } : { failure: progress.failure }),
+    },
+  };
+}
+
+function taskBase({ id: orderId, outOrderId, platform, traceId }: Order): TaskBase {
+  return { orderId, outOrderId, platform, traceId };
+}

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { bearerToken, destinationSettings, httpUrl, text } from '../config/settings.js';
+import { identifier } from '../input/fields.js';
+import { validate } from '../input/input-error.js';
+import { describeRefusal, quantity, type Admission } from '../orders/admission.js';
+import type { Order } from '../orders/order.js';
+import { stateOf } from '../orders/status.js';
+import {
+  hasBearerToken,
+  jsonReply,
+  problem,
+  readJson,
+  UNAUTHORIZED,
+  type Reply,
+  type Route,
+} from '../wire/inbound.js';
+import { JSON_HEADERS, send } from '../wire/outbound.js';
+import { webhookHeaders } from '../wire/signatures.js';
+import { undelivered, type OrderDesk, type Platform, type PlatformType } from './platform.js';
+
+const settings = z.strictObject({
+  type: z.literal('http'),
+  token: bearerToken,
+  callbackUrl: httpUrl,
+  signingSecret: text.regex(
+    /^(whsec_)?[A-Za-z\d+/]{4,}={0,2}$/,
+    'must be base64, with or without "whsec_" before it',
+  ),
+  ...destinationSettings,
+});
+type Settings = z.output<typeof settings>;
+
+const orderBody = z.strictObject({
+  outOrderId: identifier,
+  product: identifier,
+  account: identifier,
+  quantity,
+});
+
+const SEND_AGAIN = problem(503, 'the request could not be handled now; send it again');
+
+export const httpPlatform = {
+  settings,
+  secrets: ({ token, signingSecret }) => [token, signingSecret.replace(/^whsec_/, '')],
+  routes,
+  connect,
+} satisfies PlatformType<Settings>;
+
+function routes({ token }: Settings, desk: OrderDesk): Route[] {
+  return [
+    {
+      methods: ['POST'],
+      path: '/orders',
+      async handle(request) {
+        if (!hasBearerToken(request.headers, token)) return UNAUTHORIZED;
+        const { product: productCode, ...order } = validate(orderBody, readJson(request), 'the body');
+        return answer(await desk.submit({ ...order, productCode }, request));
+      },
+    },
+    {
+      methods: ['GET'],
+      path: '/orders/*',
+      async handle({ headers, wildcard: outOrderId }) {
+        if (!hasBearerToken(headers, token)) return UNAUTHORIZED;
+        const lookup = await desk.find(outOrderId);
+        if (lookup.verdict === 'send-again') return SEND_AGAIN;
+        return lookup.verdict === 'found'
+          ? jsonReply(200, summary(lookup.order))
+          : problem(404, 'there is no order with this number');
+      },
+    },
+  ];
+}
+
+function answer(admission: Admission): Reply {
+  switch (admission.verdict) {
+    case 'accepted':
+      return jsonReply(admission.isRepeat ? 200 : 202, summary(admission.order));
+    case 'refused':
+      return problem(422, describeRefusal(admission.refusal), summary(admission.order));
+    case 'conflict':
+      return problem(409, 'outOrderId is already used by an order with another product, account or quantity');
+    case 'send-again':
+      return SEND_AGAIN;
+  }
+}
+
+function summary({ id, outOrderId, status }: Order): object {
+  return { orderId: id, outOrderId, state: stateOf(status) };
+}
+
+function connect({ callbackUrl, signingSecret }: Settings): Platform {
+  return {
+    async notify({ succeeded, settledAt, failure, ...order }, call) {
+      const body = JSON.stringify({
+        type: succeeded ? 'order.succeeded' : 'order.failed',
+        timestamp: new Date(settledAt).toISOString(),
+        data: { ...order, reason: failure },
+      });
+      // An order has one result, so its id serves as the webhook's over all retries.
+      const headers = { ...JSON_HEADERS, ...webhookHeaders(signingSecret, order.orderId, body, Date.now()) };
+      const response = await send({ method: 'POST', url: callbackUrl, headers, body }, call);
+      if (response.status !== 'answered') return response;
+      return response.httpStatus >= 200 && response.httpStatus < 300
+        ? { status: 'delivered' }
+        : undelivered(response);
+    },
+  };
+}

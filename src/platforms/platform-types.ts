@@ -1,0 +1,18 @@
+import type { z } from 'zod';
+import { byType } from '../config/settings.js';
+import { httpPlatform } from './http.js';
+import { pinduoduo } from './pinduoduo.js';
+import type { PlatformType } from './platform.js';
+
+const PLATFORM_TYPES = {
+  http: httpPlatform,
+  pinduoduo,
+};
+
+type Schema = (typeof PLATFORM_TYPES)[keyof typeof PLATFORM_TYPES]['settings'];
+export type PlatformSettings = z.output<Schema>;
+export const platformSettings = byType<Schema>(PLATFORM_TYPES);
+
+export function platformTypeOf({ type }: PlatformSettings): PlatformType<PlatformSettings> {
+  return PLATFORM_TYPES[type];
+}

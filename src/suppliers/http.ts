@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { baseUrl, bearerToken, destinationSettings, flag } from '../config/settings.js';
+import { parseJsonOrUndefined } from '../input/json.js';
+import { JSON_HEADERS, send, unexplained, type NoResponse, type Response } from '../wire/outbound.js';
+import { supplierAnswer, type Supplier, type SupplierAnswer, type SupplierType } from './supplier.js';
+
+const settings = z.strictObject({
+  type: z.literal('http'),
+  baseUrl,
+  token: bearerToken,
+  deduplicates: flag.default(false),
+  ...destinationSettings,
+});
+type Settings = z.output<typeof settings>;
+
+const TO_A_SEND = ['charged', 'pending', 'declined'];
+const TO_A_QUERY = [...TO_A_SEND, 'not-found'];
+
+export const httpSupplier = {
+  settings,
+  sellsPhoneCredit: false,
+  deduplicates: ({ deduplicates }) => deduplicates,
+  identity: ({ baseUrl }) => baseUrl,
+  secrets: ({ token }) => [token],
+  connect,
+} satisfies SupplierType<Settings>;
+
+function connect({ baseUrl, token }: Settings): Supplier {
+  const authorization = `Bearer ${token}`;
+  return {
+    async charge({ requestId, platform, outOrderId, product, account, quantity }, call) {
+      const body = JSON.stringify({ requestId, platform, outOrderId, product, account, quantity });
+      const headers = { authorization, ...JSON_HEADERS };
+      return read(await send({ method: 'POST', url: `${baseUrl}/charges`, headers, body }, call), TO_A_SEND);
+    },
+    async query({ requestId }, call) {
+      const url = `${baseUrl}/charges/${requestId}`;
+      return read(await send({ method: 'GET', url, headers: { authorization } }, call), TO_A_QUERY);
+    },
+  };
+}
+
+function read(response: Response | NoResponse, statuses: string[]): SupplierAnswer {
+  if (response.status !== 'answered') return response;
+  const { data: answer } = supplierAnswer.safeParse(parseJsonOrUndefined(response.text));
+  return response.httpStatus === 200 && answer && statuses.includes(answer.status)
+    ? answer
+    : unexplained(response);
+}

@@ -1,0 +1,20 @@
+import type { z } from 'zod';
+import { byType } from '../config/settings.js';
+import { httpSupplier } from './http.js';
+import { juhe } from './juhe.js';
+import { moduleSupplier } from './module.js';
+import type { SupplierType } from './supplier.js';
+
+const SUPPLIER_TYPES = {
+  http: httpSupplier,
+  juhe,
+  module: moduleSupplier,
+};
+
+type Schema = (typeof SUPPLIER_TYPES)[keyof typeof SUPPLIER_TYPES]['settings'];
+export type SupplierSettings = z.output<Schema>;
+export const supplierSettings = byType<Schema>(SUPPLIER_TYPES);
+
+export function supplierTypeOf({ type }: SupplierSettings): SupplierType<SupplierSettings> {
+  return SUPPLIER_TYPES[type];
+}

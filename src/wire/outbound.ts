@@ -1,0 +1,136 @@
+import { Agent, type Dispatcher } from 'undici';
+import { messageOf } from '../input/input-error.js';
+import type { CallContext } from '../pool/call-context.js';
+
+const MAX_ANSWER_BYTES = 64 * 1024;
+const SLOW_DOWN_STATUSES = [429, 503];
+const DEFAULT_SLOW_DOWN_MS = 1000;
+
+export const FORM_HEADERS = { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' };
+export const JSON_HEADERS = { 'content-type': 'application/json' };
+
+export interface OutboundRequest {
+  method: 'GET' | 'POST';
+  url: string;
+  headers?: Record<string, string>;
+  body?: string;
+}
+
+export interface Response {
+  status: 'answered';
+  httpStatus: number;
+  text: string;
+  retryAfterMs?: number;
+}
+
+/** `not-sent` is certain: no byte of the request was written, and none will be. */
+export interface NoResponse {
+  status: 'not-sent' | 'unknown';
+  message: string;
+}
+
+const agent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+/** Makes one request, once: no retry and no redirect. Never rejects, and ends by the call's deadline. */
+export function send(
+  { method, url, headers, body }: OutboundRequest,
+  call: CallContext,
+): Promise<Response | NoResponse> {
+  return new Promise((resolve) => {
+    const { origin, pathname, search } = new URL(url);
+    agent.dispatch(
+      {
+        origin,
+        path: pathname + search,
+        method,
+        headers: { 'user-agent': 'budan', traceparent: call.traceparent, ...headers },
+        body,
+        // undici would send a GET again after a reset, and some suppliers charge by GET.
+        idempotent: false,
+      },
+      new Exchange(call.deadlineAt, resolve),
+    );
+  });
+}
+
+/** For an answer that the protocol does not explain. */
+export function unexplained({ httpStatus, text, retryAfterMs }: Response): {
+  status: 'unknown';
+  message: string;
+  retryAfterMs?: number;
+} {
+  return { status: 'unknown', message: `HTTP ${httpStatus} ${text}`, retryAfterMs };
+}
+
+class Exchange implements Dispatcher.DispatchHandler {
+  private readonly timer: NodeJS.Timeout;
+  private readonly chunks: Buffer[] = [];
+  private size = 0;
+  private head: Omit<Response, 'text'> | undefined;
+  /** Set when the request is about to be written to a connected socket. */
+  private controller: Dispatcher.DispatchController | undefined;
+  private isOver = false;
+
+  constructor(
+    private readonly deadlineAt: number,
+    private readonly resolve: (result: Response | NoResponse) => void,
+  ) {
+    this.timer = setTimeout(() => this.giveUp('timed out'), deadlineAt - Date.now());
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    const isTooLate = this.isOver || Date.now() >= this.deadlineAt;
+    if (isTooLate || this.controller) controller.abort(new Error('timed out'));
+    else this.controller = controller;
+  }
+
+  onResponseStart(_: unknown, httpStatus: number, headers: Record<string, unknown>): void {
+    this.head = {
+      status: 'answered',
+      httpStatus,
+      retryAfterMs: readRetryAfter(httpStatus, headers['retry-after']),
+    };
+  }
+
+  onResponseData(_: unknown, chunk: Buffer): void {
+    this.chunks.push(chunk);
+    this.size += chunk.length;
+    if (this.size > MAX_ANSWER_BYTES) this.giveUp(`the answer is longer than ${MAX_ANSWER_BYTES} bytes`);
+  }
+
+  onResponseEnd(): void {
+    if (this.head) this.finish({ ...this.head, text: this.text() });
+  }
+
+  onResponseError(_: unknown, error: Error): void {
+    this.fail(messageOf(error));
+  }
+
+  private giveUp(reason: string): void {
+    this.fail(reason);
+    this.controller?.abort(new Error(reason));
+  }
+
+  private fail(reason: string): void {
+    if (this.isOver) return;
+    const message = this.head ? `${reason}: HTTP ${this.head.httpStatus} ${this.text()}` : reason;
+    this.finish({ status: this.controller ? 'unknown' : 'not-sent', message });
+  }
+
+  private finish(result: Response | NoResponse): void {
+    this.isOver = true;
+    clearTimeout(this.timer);
+    this.resolve(result);
+  }
+
+  private text(): string {
+    return new TextDecoder().decode(Buffer.concat(this.chunks));
+  }
+}
+
+function readRetryAfter(httpStatus: number, header: unknown): number | undefined {
+  if (!SLOW_DOWN_STATUSES.includes(httpStatus)) return undefined;
+  if (typeof header !== 'string') return httpStatus === 429 ? DEFAULT_SLOW_DOWN_MS : undefined;
+  const waitMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return waitMs > 0 ? waitMs : undefined;
+}

@@ -1,0 +1,17 @@
+import type { FailedOrderStrategy, SupplierTask } from '../src/orders/task.js';
+import type { CallContext } from '../src/pool/call-context.js';
+import type { Directory } from '../src/pool/directory.js';
+import type { Supplier, SupplierAnswer } from '../src/suppliers/supplier.js';
+
+/** For `CHARGING`: asks what became of the request, or repeats it where the lifecycle found that safe. */
+export class CheckSupplierStrategy implements FailedOrderStrategy<SupplierTask> {
+  constructor(private readonly suppliers: Directory<Supplier>) {}
+
+  async execute({ supplier: name, step, request }: SupplierTask, call: CallContext): Promise<SupplierAnswer> {
+    const supplier = this.suppliers.get(name);
+    if (step === 'repeat') return supplier.charge(request, call);
+    return (
+      (await supplier.query?.(request, call)) ?? { status: 'unknown', message: 'the query gave no answer' }
+    );
+  }
+}
