@@ -1,0 +1,57 @@
+# budan's configuration. Settings that are commented out show their defaults.
+# A value may read the environment, as in ${NAME}. Paths are relative to this file.
+
+database: sqlite:data/budan.db # or mysql://user:password@host:3306/budan
+listen: 127.0.0.1:8080 # platforms and suppliers call this port
+admin:
+  listen: 127.0.0.1:8081 # operators call this one
+  token: ${BUDAN_ADMIN_TOKEN}
+
+# timezone: Asia/Shanghai
+# threads: 1
+# orderDeadline: 2h
+# whenExhausted: fail # or park, to leave an order that no supplier took to a person
+# jobs:
+#   retry-failed-orders: { every: 1s }
+# retry:
+#   recharge: { delay: 1m, multiplier: 1, maxRetries: 4 }
+#   check: { delay: 5s, multiplier: 2, maxDelay: 5m, maxRetries: 300 }
+#   callback: { delay: 5s, multiplier: 2, maxDelay: 1h, maxRetries: 80 }
+
+# Where orders come from.
+platforms:
+  shop:
+    type: http
+    token: ${SHOP_TOKEN} # the shop sends it with each order
+    callbackUrl: http://127.0.0.1:9000/budan-callback # where the shop hears the result
+    signingSecret: ${SHOP_SIGNING_SECRET}
+  # pdd:
+  #   type: pinduoduo
+  #   mctNo: ${PDD_MCT_NO}
+  #   secret: ${PDD_SECRET}
+  #   gatewayUrl: https://gw-api.pinduoduo.com/api/router
+  #   clientId: ${PDD_CLIENT_ID}
+  #   clientSecret: ${PDD_CLIENT_SECRET}
+  #   accessToken: ${PDD_ACCESS_TOKEN}
+
+# Who fulfils them.
+suppliers:
+  own:
+    type: http
+    baseUrl: http://127.0.0.1:9100
+    token: ${OWN_TOKEN} # budan sends it with each request
+    deduplicates: false # true only if it never runs one request id twice
+  # juhe:
+  #   type: juhe
+  #   baseUrl: https://op.juhe.cn/ofpay/mobile
+  #   openId: ${JUHE_OPEN_ID}
+  #   key: ${JUHE_KEY}
+
+# What is sold.
+products:
+  phone-50:
+    faceValueYuan: 50
+    priceYuan: 49.80
+    suppliers: [own] # in order of preference
+    # platformCodes: { pdd: [SKU1, '50'] } # default: the product's name
+    # supplierCodes: { own: P50 } # default: the product's name

@@ -1,0 +1,18 @@
+# What `budan demo` runs on. The demo adds the database, the admin token, and the
+# sandbox's platforms and suppliers. The waits are short, so that repairs can be watched.
+
+listen: 127.0.0.1:0
+jobs:
+  retry-failed-orders: { every: 250ms }
+retry:
+  recharge: { delay: 500ms }
+  check: { delay: 300ms, maxDelay: 1s }
+  callback: { delay: 300ms, maxDelay: 1s }
+circuitBreaker: { pause: 2s }
+
+products:
+  phone-50:
+    faceValueYuan: 50
+    priceYuan: 49.80
+    suppliers: [juhe]
+    platformCodes: { pdd: '50' }

@@ -1,0 +1,112 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import { databaseUrl, type Config } from '../config/schema.js';
+import { wholeNumber } from '../input/fields.js';
+import { InputError, validate } from '../input/input-error.js';
+import { UNFINISHED_STATUSES } from '../orders/status.js';
+import { DEMO_ORDERS, demoOrder, plantFaults, playDemo, writeDemoConfig } from '../sandbox/demo.js';
+import { isClean, type Audit } from '../sandbox/ledger.js';
+import { Sandbox } from '../sandbox/sandbox.js';
+import { Store } from '../store/store.js';
+import { systemClock } from '../time/clock.js';
+import { loadConfigWithJobs } from '../wiring/job-table.js';
+import { Service } from '../wiring/service.js';
+import { STORE } from '../wiring/tokens.js';
+import { stopSignal, untilAborted } from './context.js';
+import { narrator } from './demo-narrator.js';
+import { EXIT, formatTable } from './output.js';
+
+interface Options {
+  keep?: boolean;
+  database: string;
+  seed: string;
+}
+
+export function addDemoCommand(program: Command): void {
+  program
+    .command('demo')
+    .description('run the real service against a sandbox that fails on purpose')
+    .option('--keep', 'stay up afterwards')
+    .option('--database <url>', 'an empty database to use', 'sqlite:demo.db')
+    .option('--seed <number>', 'picks the faults', '1')
+    .action(demo);
+}
+
+async function demo(options: Options): Promise<void> {
+  const seed = validate(wholeNumber(0, Number.MAX_SAFE_INTEGER), options.seed, '--seed');
+  const stopping = stopSignal();
+  const directory = mkdtempSync(join(tmpdir(), 'budan-demo-'));
+  const sandbox = await new Sandbox().start();
+  let service: Service | undefined;
+  try {
+    const configFile = writeDemoConfig(sandbox, directory, options.database);
+    const config = loadConfigWithJobs(configFile);
+    await refuseUsedDatabase(config);
+    service = await Service.start(config, narrator);
+    const url = service.url ?? '';
+
+    console.log(
+      `budan is at ${url}. Pinduoduo sends it ${DEMO_ORDERS} orders, juhe drops answers, and callbacks are refused.\n`,
+    );
+    plantFaults(sandbox, seed);
+    await playDemo(sandbox, url, stopping);
+    await untilQuiet(service.app.get(STORE), stopping);
+    const audit = sandbox.ledger.audit();
+    console.log(`\n${summary(sandbox, audit)}`);
+    if (!isClean(audit)) process.exitCode = EXIT.failed;
+
+    if (!options.keep || stopping.aborted) return;
+    console.log(`\n${invitation(sandbox, url, configFile)}`);
+    await untilAborted(stopping);
+  } finally {
+    await service?.stop();
+    await sandbox.stop();
+    rmSync(directory, { recursive: true, force: true });
+  }
+}
+
+/** The demo's workers would take real orders to the sandbox. */
+async function refuseUsedDatabase(config: Config): Promise<void> {
+  const store = await Store.open(databaseUrl(config), systemClock);
+  const isUsed = await store.orderSearch.hasAny({}).finally(() => store.close());
+  if (isUsed) throw new InputError('--database already holds orders; the demo needs an empty one');
+}
+
+/** A callback whose answer was dropped is still being repeated when the ledger already has it. */
+async function untilQuiet(store: Store, stopping: AbortSignal): Promise<void> {
+  for (let checks = 0; checks < 100 && !stopping.aborted; checks++) {
+    if (!(await store.orderSearch.hasAny({ statuses: [...UNFINISHED_STATUSES] }))) return;
+    await sleep(100);
+  }
+}
+
+function summary({ parties }: Sandbox, audit: Audit): string {
+  const faults = parties.flatMap(({ calls }) => calls).filter(({ fault }) => fault).length;
+  const listed = (orders: string[]): string => `${orders.length} ${orders.slice(0, 5).join(' ')}`;
+  const table = formatTable([
+    ['  orders acknowledged', String(audit.acknowledged)],
+    ['  faults injected', String(faults)],
+    ['  charged and notified', String(audit.succeeded)],
+    ['  failed and notified', String(audit.failed)],
+    ['  lost', listed(audit.lost)],
+    ['  charged twice', listed(audit.chargedTwice)],
+    ['  falsely reported', listed(audit.falselyReported)],
+    ['  not notified', listed(audit.notNotified)],
+  ]);
+  const verdict = isClean(audit) ? 'None lost, none charged twice, all notified.' : 'THE LEDGER DISAGREES.';
+  return `The sandbox's ledger\n${table}\n${verdict}`;
+}
+
+function invitation(sandbox: Sandbox, url: string, configFile: string): string {
+  const [platform, order] = demoOrder(sandbox, 1001);
+  const { path, body } = platform.submission(order);
+  const budan = `node ${relative(process.cwd(), process.argv[1] ?? '')}`;
+  return [
+    'Still up; Ctrl-C stops it. Send an order, then read its story:',
+    `  curl ${url}/platforms/${platform.name}${path} -d '${body}'`,
+    `  ${budan} orders show ${order.outOrderId} --config ${configFile}`,
+  ].join('\n');
+}

@@ -1,0 +1,56 @@
+import { SingleBar } from 'cli-progress';
+import type { Command } from 'commander';
+import type { Config } from '../config/schema.js';
+import { InputError } from '../input/input-error.js';
+import { parseJson } from '../input/json.js';
+import type { JobContext } from '../retry/job.js';
+import { describeUnknownJob } from '../wiring/job-table.js';
+import { currentActor, reportingCommand, stopSignal, withApp, type CommonOptions } from './context.js';
+import { EXIT, formatTable, printReport } from './output.js';
+
+export function addJobCommands(program: Command): void {
+  reportingCommand(
+    program.command('job').description('run jobs'),
+    'run',
+    'run one job to its end in this process',
+  )
+    .argument('<name>', 'such as retry-failed-orders')
+    .argument('[json]', 'the parameters', '{}')
+    .action(runJob);
+}
+
+async function runJob(name: string, json: string, options: CommonOptions): Promise<void> {
+  const parameters = parseJson(json);
+  const signal = stopSignal();
+  const bar = process.stderr.isTTY
+    ? new SingleBar({ format: '{bar} {value}/{total}', gracefulExit: false })
+    : undefined;
+  // Log lines would tear the bar apart, and the history has what they would say.
+  const quieten = (config: Config): Config => (bar ? { ...config, logLevel: 'silent' } : config);
+
+  await withApp(
+    options,
+    async (app) => {
+      const job = app.jobs.get(name);
+      if (!job) throw new InputError(describeUnknownJob(name));
+      const context = { actor: currentActor(), signal, onProgress: bar && drawOn(bar) };
+      const report = await job.run(parameters, context).finally(() => bar?.stop());
+      printReport(options, report, () => formatTable(rowsOf(report)));
+      if (signal.aborted) process.exitCode = EXIT.failed;
+    },
+    quieten,
+  );
+}
+
+function drawOn(bar: SingleBar): JobContext['onProgress'] {
+  return (done, total) => {
+    if (total === 0) return;
+    if (!bar.isActive) bar.start(total, done);
+    bar.setTotal(Math.max(total, done));
+    bar.update(done);
+  };
+}
+
+function rowsOf(report: object): string[][] {
+  return Object.entries(report).map(([name, value]) => [name, JSON.stringify(value)]);
+}

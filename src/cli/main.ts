@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../input/input-error.js';
+import { addDemoCommand } from './demo.js';
+import { addInitCommand } from './init.js';
+import { addJobCommands } from './job.js';
+import { addOrderCommands } from './orders.js';
+import { EXIT } from './output.js';
+import { addServeCommand } from './serve.js';
+
+const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as {
+  version: string;
+  description: string;
+};
+
+const program = new Command('budan')
+  .description(manifest.description)
+  .version(manifest.version)
+  .exitOverride();
+addDemoCommand(program);
+addInitCommand(program);
+addServeCommand(program);
+addJobCommands(program);
+addOrderCommands(program);
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badUsage;
+  } else {
+    console.error(`budan: ${messageOf(error)}`);
+    process.exitCode = error instanceof InputError ? EXIT.badUsage : EXIT.failed;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { loadConfigWithJobs } from '../wiring/job-table.js';
+import { Service } from '../wiring/service.js';
+import { stopSignal, untilAborted, withConfigOption, type CommonOptions } from './context.js';
+import { EXIT, logSinkFor } from './output.js';
+
+export function addServeCommand(program: Command): void {
+  withConfigOption(
+    program.command('serve').description('migrate the database, then run intake, workers and jobs'),
+  ).action(serve);
+}
+
+async function serve(options: CommonOptions): Promise<void> {
+  const stopping = stopSignal();
+  const config = loadConfigWithJobs(options.config);
+  const service = await Service.start(config, logSinkFor(process.stdout, config.timezone));
+
+  await untilAborted(stopping);
+  service.log.info('stopping; waiting for the calls in flight');
+  if (await service.stop()) {
+    service.log.info('stopped');
+  } else {
+    service.log.error('stopped before every outcome was recorded; those orders resume when their leases end');
+    process.exitCode = EXIT.failed;
+  }
+}

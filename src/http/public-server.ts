@@ -1,0 +1,79 @@
+import type { FastifyInstance } from 'fastify';
+import type { Config } from '../config/schema.js';
+import type { Logger } from '../logging/logger.js';
+import { traceIdFrom } from '../logging/trace.js';
+import type { Intake } from '../orders/intake.js';
+import type { OrderDesk } from '../platforms/platform.js';
+import { platformTypeOf } from '../platforms/platform-types.js';
+import { systemClock, within } from '../time/clock.js';
+import { jsonReply, problem, type Route } from '../wire/inbound.js';
+import { createServer, NOT_FOUND, send, toInbound } from './server.js';
+
+const MAX_BODY_BYTES = 64 * 1024;
+const READY_WITHIN_MS = 400;
+const OK = jsonReply(200, { status: 'ok' });
+
+interface Parts {
+  config: () => Config;
+  log: Logger;
+  intake: Intake;
+  pingDatabase: () => Promise<unknown>;
+}
+
+/** The port that platforms and suppliers call. */
+export function createPublicServer(parts: Parts): FastifyInstance {
+  const server = createServer(parts.log, MAX_BODY_BYTES);
+
+  server.get('/healthz', (_, reply) => send(reply, OK));
+  server.get('/readyz', async (_, reply) => {
+    const ping = parts.pingDatabase().then(
+      () => true,
+      () => false,
+    );
+    const isReady = await within(systemClock, READY_WITHIN_MS, ping, () => false);
+    return send(reply, isReady ? OK : problem(503, 'the database does not answer'));
+  });
+  mount(server, '/platforms', parts.config, (config) => platformRoutes(config, parts.intake));
+  return server;
+}
+
+/** Routes are looked up on each request, so that a reloaded configuration takes effect. */
+function mount(
+  server: FastifyInstance,
+  prefix: string,
+  config: () => Config,
+  routesOf: (config: Config) => Map<string, Route[]>,
+): void {
+  let mounted = { config: config(), routes: routesOf(config()) };
+  server.route<{ Params: { name: string; '*': string } }>({
+    method: ['GET', 'POST'],
+    url: `${prefix}/:name/*`,
+    async handler(request, reply) {
+      if (mounted.config !== config()) mounted = { config: config(), routes: routesOf(config()) };
+      const path = `/${request.params['*']}`;
+      const route = mounted.routes
+        .get(request.params.name)
+        ?.find((route) => serves(route, request.method, path));
+      return send(
+        reply,
+        route ? await route.handle(toInbound(request, path.slice(route.path.length - 1))) : NOT_FOUND,
+      );
+    },
+  });
+}
+
+function serves(route: Route, method: string, path: string): boolean {
+  if (!route.methods.some((allowed) => allowed === method)) return false;
+  return route.path.endsWith('*') ? path.startsWith(route.path.slice(0, -1)) : path === route.path;
+}
+
+function platformRoutes({ platforms }: Config, intake: Intake): Map<string, Route[]> {
+  const deskOf = (platform: string): OrderDesk => ({
+    submit: (order, { headers }) =>
+      intake.submit({ ...order, platform, traceId: traceIdFrom(headers.traceparent) }),
+    find: (outOrderId) => intake.find(platform, outOrderId),
+  });
+  return new Map(
+    [...platforms].map(([name, settings]) => [name, platformTypeOf(settings).routes(settings, deskOf(name))]),
+  );
+}

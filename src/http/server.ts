@@ -1,0 +1,81 @@
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+} from 'fastify';
+import { InputError, messageOf } from '../input/input-error.js';
+import type { Logger } from '../logging/logger.js';
+import { DatabaseUnavailableError } from '../store/database.js';
+import { problem, type InboundRequest, type Reply } from '../wire/inbound.js';
+
+const REQUEST_TIMEOUT_MS = 10_000;
+/** Longer than any answer to a platform takes. */
+const CLOSE_GRACE_MS = 1000;
+const NO_BODY = new Uint8Array();
+
+export const NOT_FOUND = problem(404, 'there is nothing at this path');
+
+/** A server that hands bodies over as bytes, since signatures and long numbers need them as they came. */
+export function createServer(log: Logger, maxBodyBytes: number): FastifyInstance {
+  const server = Fastify({
+    bodyLimit: maxBodyBytes,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    // Pinduoduo may order by GET, and a HEAD must not.
+    exposeHeadRoutes: false,
+    // An order that arrives while we stop is still stored, and is answered in its platform's own terms.
+    return503OnClosing: false,
+    routerOptions: { maxParamLength: 2048 },
+    frameworkErrors: (error, _, reply) => void send(reply, problem(400, error.message)),
+  });
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+  server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));
+  server.setErrorHandler((error: FastifyError, _, reply) => {
+    if (error instanceof InputError) return send(reply, problem(400, error.message));
+    if (error instanceof DatabaseUnavailableError)
+      return send(reply, problem(503, 'the database is unavailable; try again'));
+    if (error.statusCode === 413)
+      return send(reply, problem(413, `the body is larger than ${maxBodyBytes} bytes`));
+    if (error.statusCode && error.statusCode < 500)
+      return send(reply, problem(error.statusCode, error.message));
+    log.error({ err: error }, 'a request failed');
+    return send(reply, problem(500, 'the request failed; the log says why'));
+  });
+  return server;
+}
+
+export function toInbound({ headers, url, body }: FastifyRequest, wildcard = ''): InboundRequest {
+  const queryStart = url.indexOf('?');
+  const queryString = queryStart < 0 ? '' : url.slice(queryStart + 1);
+  return { headers, wildcard, queryString, body: (body as Uint8Array | undefined) ?? NO_BODY };
+}
+
+export function send(reply: FastifyReply, { status, headers, body }: Reply): FastifyReply {
+  return reply.code(status).headers(headers).send(body);
+}
+
+export class Listener {
+  private constructor(
+    private readonly server: FastifyInstance,
+    readonly url: string,
+  ) {}
+
+  static async open(
+    server: FastifyInstance,
+    { host, port }: { host: string; port: number },
+  ): Promise<Listener> {
+    try {
+      return new Listener(server, await server.listen({ host, port }));
+    } catch (error) {
+      throw new Error(`cannot listen on ${host}:${port}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Answers what has been asked, and does not wait for clients that merely keep their connection. */
+  async close(): Promise<void> {
+    const timer = setTimeout(() => this.server.server.closeAllConnections(), CLOSE_GRACE_MS);
+    await this.server.close();
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseDocument } from 'yaml';
+import { seededFaults } from './faults.js';
+import { isSettled, type Audit } from './ledger.js';
+import type { SandboxOrder, SandboxPlatform } from './platform.js';
+import type { Sandbox } from './sandbox.js';
+
+const BASE_CONFIG = new URL('../../../config/sandbox.yaml', import.meta.url);
+const ORDER_GAP_MS = 50;
+const REPAIR_WITHIN_MS = 60_000;
+
+export const DEMO_ORDERS = 60;
+
+export function writeDemoConfig(sandbox: Sandbox, directory: string, database: string): string {
+  const document = parseDocument(readFileSync(BASE_CONFIG, 'utf8'));
+  const admin = { listen: '127.0.0.1:0', token: randomBytes(16).toString('hex') };
+  for (const [name, value] of Object.entries({ database, admin, ...sandbox.settings }))
+    document.set(name, value);
+  const file = join(directory, 'budan.yaml');
+  writeFileSync(file, document.toString(), { mode: 0o600 });
+  return file;
+}
+
+export function plantFaults({ suppliers, platforms }: Sandbox, seed: number): void {
+  suppliers.juhe.pendingMs = 200;
+  suppliers.juhe.script = seededFaults(seed, {
+    charge: { 'drop-answer': 0.2, 'drop-request': 0.08, 'fail-later': 0.05, 'bad-account': 0.05 },
+    query: { 'drop-answer': 0.1 },
+  });
+  platforms.pdd.script = seededFaults(seed, { callback: { refuse: 0.2, 'drop-answer': 0.05 } });
+}
+
+export function demoOrder({ platforms }: Sandbox, index: number): [SandboxPlatform, SandboxOrder] {
+  const serial = String(index).padStart(4, '0');
+  return [platforms.pdd, { outOrderId: `PDD-${serial}`, product: '50', account: `1380000${serial}` }];
+}
+
+/** Places the orders, every tenth one twice as platforms do, and waits until each has its result. */
+export async function playDemo(sandbox: Sandbox, budanUrl: string, signal: AbortSignal): Promise<Audit> {
+  for (let index = 1; index <= DEMO_ORDERS && !signal.aborted; index++) {
+    const [platform, order] = demoOrder(sandbox, index);
+    const copies = index % 10 === 0 ? [order, order] : [order];
+    const verdicts = await Promise.all(copies.map((copy) => platform.place(budanUrl, copy)));
+    if (verdicts.some((verdict) => verdict !== 'accepted'))
+      throw new Error(`order ${order.outOrderId} was not accepted`);
+    await sleep(ORDER_GAP_MS);
+  }
+  const giveUpAt = Date.now() + REPAIR_WITHIN_MS;
+  while (!isSettled(sandbox.ledger.audit()) && Date.now() < giveUpAt && !signal.aborted) await sleep(100);
+  return sandbox.ledger.audit();
+}

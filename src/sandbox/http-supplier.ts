@@ -1,0 +1,67 @@
+import { hasBearerToken, jsonReply, readJson, UNAUTHORIZED, type Reply } from '../wire/inbound.js';
+import type { Exchange, PartyRequest } from './party.js';
+import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
+
+const TOKEN = 'sandbox-supplier-token';
+const FACE_VALUE_FEN = 5000;
+const REASONS: Record<Refusal, string> = {
+  decline: 'try-another',
+  'bad-account': 'final',
+  'no-balance': 'unavailable',
+};
+
+/** Speaks budan's own supplier protocol. */
+export class HttpSupplier extends SandboxSupplier {
+  /** If false, it charges a repeated request id again. */
+  deduplicates = false;
+  private readonly refusals = new Map<string, Refusal>();
+
+  get settings(): Record<string, string> {
+    return { type: 'http', baseUrl: this.url, token: TOKEN, deduplicates: String(this.deduplicates) };
+  }
+
+  protected receive(request: PartyRequest): Exchange | Reply {
+    if (!hasBearerToken(request.headers, TOKEN)) return UNAUTHORIZED;
+    if (request.path === '/charges')
+      return this.charge(readJson(request) as { requestId: string; account: string });
+    const requestId = request.path.slice('/charges/'.length);
+    return {
+      kind: 'query',
+      subject: this.accountOf(requestId),
+      requestId,
+      answer: () => this.report(this.recall(requestId)),
+    };
+  }
+
+  private charge({ requestId, account }: { requestId: string; account: string }): Exchange {
+    return {
+      kind: 'charge',
+      subject: account,
+      requestId,
+      answer: (fault) => {
+        const known = this.deduplicates ? this.recall(requestId) : undefined;
+        const result = known ?? this.book(requestId, account, FACE_VALUE_FEN, fault);
+        if (typeof result === 'string') this.refusals.set(requestId, result);
+        return this.report(result);
+      },
+    };
+  }
+
+  private recall(requestId: string): Booking | Refusal | undefined {
+    return this.bookings.get(requestId) ?? this.refusals.get(requestId);
+  }
+
+  private report(result: Booking | Refusal | undefined): Reply {
+    if (result === undefined) return jsonReply(200, { status: 'not-found' });
+    if (typeof result === 'string')
+      return jsonReply(200, { status: 'declined', reason: REASONS[result], message: result });
+    const { supplierOrderId, costFen } = result;
+    const status = this.stateOf(result);
+    return jsonReply(
+      200,
+      status === 'failed'
+        ? { status: 'declined', reason: 'try-another' }
+        : { status, supplierOrderId, costFen },
+    );
+  }
+}

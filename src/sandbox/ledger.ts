@@ -1,0 +1,88 @@
+export type Result = 'succeeded' | 'failed';
+
+export interface Sale {
+  platform: string;
+  outOrderId: string;
+  account: string;
+}
+
+export interface Charge {
+  supplier: string;
+  requestId: string;
+  account: string;
+}
+
+export interface Audit {
+  acknowledged: number;
+  succeeded: number;
+  failed: number;
+  /** Acknowledged, and then neither charged nor reported. */
+  lost: string[];
+  chargedTwice: string[];
+  /** Reported as the opposite of what happened, or as both. */
+  falselyReported: string[];
+  /** Charged, but the platform has not heard. */
+  notNotified: string[];
+}
+
+/**
+ * What the outside world saw, written only by the sandbox's suppliers and platforms.
+ * Vendors are not told a platform's order number, so each sale needs an account of its own.
+ */
+export class Ledger {
+  readonly charges: Charge[] = [];
+  private readonly sales = new Map<string, Sale>();
+  private readonly results = new Map<string, Set<Result>>();
+
+  recordAcknowledgement(sale: Sale): void {
+    this.sales.set(keyOf(sale), sale);
+  }
+
+  recordCharge(charge: Charge): void {
+    this.charges.push(charge);
+  }
+
+  recordResult(sale: Omit<Sale, 'account'>, result: Result): void {
+    this.results.set(keyOf(sale), new Set(this.results.get(keyOf(sale))).add(result));
+  }
+
+  resultsOf(sale: Omit<Sale, 'account'>): Result[] {
+    return [...(this.results.get(keyOf(sale)) ?? [])];
+  }
+
+  audit(): Audit {
+    const chargeCounts = new Map<string, number>();
+    for (const { account } of this.charges) chargeCounts.set(account, (chargeCounts.get(account) ?? 0) + 1);
+    const sales = [...this.sales.values()].map((sale) => ({
+      outOrderId: sale.outOrderId,
+      charges: chargeCounts.get(sale.account) ?? 0,
+      results: this.resultsOf(sale),
+    }));
+    const where = (test: (sale: (typeof sales)[number]) => boolean): string[] =>
+      sales.filter(test).map(({ outOrderId }) => outOrderId);
+
+    return {
+      acknowledged: sales.length,
+      succeeded: where(({ results }) => results.includes('succeeded')).length,
+      failed: where(({ results }) => results.includes('failed')).length,
+      lost: where(({ charges, results }) => charges === 0 && results.length === 0),
+      chargedTwice: where(({ charges }) => charges > 1),
+      falselyReported: where(({ charges, results }) =>
+        results.includes(charges > 0 ? 'failed' : 'succeeded'),
+      ),
+      notNotified: where(({ charges, results }) => charges > 0 && results.length === 0),
+    };
+  }
+}
+
+export function isSettled({ lost, notNotified }: Audit): boolean {
+  return lost.length === 0 && notNotified.length === 0;
+}
+
+export function isClean(audit: Audit): boolean {
+  return isSettled(audit) && audit.chargedTwice.length === 0 && audit.falselyReported.length === 0;
+}
+
+function keyOf({ platform, outOrderId }: Omit<Sale, 'account'>): string {
+  return `${platform} ${outOrderId}`;
+}

@@ -1,0 +1,85 @@
+import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '../platforms/pinduoduo.js';
+import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
+import { FORM_HEADERS } from '../wire/outbound.js';
+import type { Fault } from './faults.js';
+import type { Exchange, PartyRequest } from './party.js';
+import { SandboxPlatform, type SandboxOrder, type Submission, type Verdict } from './platform.js';
+
+const CREDENTIALS = {
+  mctNo: 'M001',
+  secret: 'sandbox-pdd-secret',
+  clientId: 'sandbox',
+  clientSecret: 'sandbox-client-secret',
+};
+const MAX_CLOCK_SKEW_SECONDS = 600;
+
+export class Pinduoduo extends SandboxPlatform {
+  /** Changing it makes the one that budan holds an expired token. */
+  accessToken = 'sandbox-access-token';
+
+  get settings(): Record<string, string> {
+    return {
+      type: 'pinduoduo',
+      gatewayUrl: `${this.url}/api/router`,
+      accessToken: this.accessToken,
+      ...CREDENTIALS,
+    };
+  }
+
+  submission({ outOrderId, product, account, quantity = 1 }: SandboxOrder): Submission {
+    const parameters = {
+      outOrderNo: outOrderId,
+      mobile: account,
+      parPrice: product,
+      amount: String(quantity),
+    };
+    const body = new URLSearchParams(this.signed(parameters)).toString();
+    return { path: '/mobileService/orderTelFeeByPhone', headers: FORM_HEADERS, body };
+  }
+
+  signed(fields: Parameters): Parameters {
+    const parameters = { mctNo: CREDENTIALS.mctNo, signType: 'md5', ...fields };
+    return { ...parameters, sign: pinduoduoOrderSignature(parameters, CREDENTIALS.secret) };
+  }
+
+  protected verdictOf(httpStatus: number, text: string): Verdict {
+    const { resultCode } = (httpStatus === 200 ? JSON.parse(text) : { resultCode: -1 }) as {
+      resultCode: number;
+    };
+    if (resultCode === -1) return 'send-again';
+    return resultCode === 0 ? 'accepted' : 'refused';
+  }
+
+  protected receive(request: PartyRequest): Exchange | Reply {
+    const parameters = readParameters(request);
+    if (parameters.type !== 'pdd.virtual.mobile.charge.notify') return error(10017, 'type不正确');
+    if (parameters.client_id !== CREDENTIALS.clientId) return error(10016, 'client_id不正确');
+    if (parameters.sign !== pinduoduoGatewaySignature(parameters, CREDENTIALS.clientSecret))
+      return error(20004, '签名sign校验失败');
+    if (!(Math.abs(Date.now() / 1000 - Number(parameters.timestamp)) < MAX_CLOCK_SKEW_SECONDS))
+      return error(10001, '公共参数错误');
+    return {
+      kind: 'callback',
+      subject: parameters.order_sn ?? '',
+      answer: (fault) => this.takeResult(parameters, fault),
+    };
+  }
+
+  private takeResult(
+    { access_token: token, order_sn: outOrderId = '', status }: Parameters,
+    fault: Fault | undefined,
+  ): Reply {
+    if (token !== this.accessToken) return error(10019, 'access_token已过期');
+    const success = fault !== 'refuse';
+    if (success)
+      this.ledger.recordResult(
+        { platform: this.name, outOrderId },
+        status === 'SUCCESS' ? 'succeeded' : 'failed',
+      );
+    return jsonReply(200, { mobile_charge_notify_response: { success } });
+  }
+}
+
+function error(code: number, message: string): Reply {
+  return jsonReply(200, { error_response: { error_code: code, error_msg: message } });
+}

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { request } from 'undici';
+import { Party } from './party.js';
+
+export interface SandboxOrder {
+  outOrderId: string;
+  product: string;
+  account: string;
+  quantity?: number;
+}
+
+export interface Submission {
+  /** Under `/platforms/NAME`. */
+  path: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export type Verdict = 'accepted' | 'refused' | 'send-again';
+
+const MAX_SENDS = 50;
+const SEND_AGAIN_MS = 200;
+const ANSWER_TIMEOUT_MS = 5000;
+
+/** A platform's side of an order, whichever protocol it speaks. */
+export abstract class SandboxPlatform extends Party {
+  abstract submission(order: SandboxOrder): Submission;
+
+  protected abstract verdictOf(httpStatus: number, text: string): Verdict;
+
+  /** Sends an order, again if it is asked to or hears nothing, up to a limit. */
+  async place(budanUrl: string, order: SandboxOrder): Promise<Verdict> {
+    for (let sends = 1; ; sends++) {
+      const verdict = await this.sendOnce(budanUrl, order).catch((): Verdict => 'send-again');
+      if (verdict !== 'send-again' || sends === MAX_SENDS) return verdict;
+      await sleep(SEND_AGAIN_MS);
+    }
+  }
+
+  async sendOnce(budanUrl: string, order: SandboxOrder): Promise<Verdict> {
+    const { httpStatus, text } = await this.post(budanUrl, this.submission(order));
+    const verdict = this.verdictOf(httpStatus, text);
+    const sale = { platform: this.name, outOrderId: order.outOrderId, account: order.account };
+    if (verdict !== 'send-again') this.ledger.recordAcknowledgement(sale);
+    // A platform refunds what is refused.
+    if (verdict === 'refused') this.ledger.recordResult(sale, 'failed');
+    return verdict;
+  }
+
+  async post(
+    budanUrl: string,
+    { path, headers, body }: Submission,
+  ): Promise<{ httpStatus: number; text: string }> {
+    const url = `${budanUrl}/platforms/${this.name}${path}`;
+    const response = await request(url, { method: 'POST', headers, body, headersTimeout: ANSWER_TIMEOUT_MS });
+    return { httpStatus: response.statusCode, text: await response.body.text() };
+  }
+}

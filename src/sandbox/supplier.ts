@@ -1,0 +1,66 @@
+import type { Fault } from './faults.js';
+import { Party } from './party.js';
+
+export interface Booking {
+  requestId: string;
+  supplierOrderId: string;
+  account: string;
+  costFen: number;
+  outcome: 'charged' | 'failed';
+  /** Until then it is reported as pending. */
+  knownAt: number;
+}
+
+export type Refusal = 'decline' | 'bad-account' | 'no-balance';
+
+const DISCOUNT = 0.99;
+
+/** A supplier's books, whichever protocol it speaks. */
+export abstract class SandboxSupplier extends Party {
+  balanceFen = Infinity;
+  /** How long a request stays pending. */
+  pendingMs = 0;
+  readonly bookings = new Map<string, Booking>();
+
+  /** Charges the account, unless it refuses. Whether a repeat gets this far is up to the protocol. */
+  protected book(
+    requestId: string,
+    account: string,
+    faceValueFen: number,
+    fault: Fault | undefined,
+  ): Booking | Refusal {
+    const costFen = Math.round(faceValueFen * DISCOUNT);
+    if (fault === 'decline' || fault === 'bad-account' || fault === 'no-balance') return fault;
+    if (costFen > this.balanceFen) return 'no-balance';
+
+    const supplierOrderId = `${this.name.toUpperCase()}-${100_001 + this.bookings.size}`;
+    const outcome = fault === 'fail-later' ? 'failed' : 'charged';
+    const booking: Booking = {
+      requestId,
+      supplierOrderId,
+      account,
+      costFen,
+      outcome,
+      knownAt: Date.now() + this.pendingMs,
+    };
+    this.bookings.set(requestId, booking);
+    if (outcome === 'charged') {
+      this.balanceFen -= costFen;
+      this.ledger.recordCharge({ supplier: this.name, requestId, account });
+    }
+    return booking;
+  }
+
+  protected stateOf({ outcome, knownAt }: Booking): 'pending' | Booking['outcome'] {
+    return Date.now() < knownAt ? 'pending' : outcome;
+  }
+
+  /** A query carries only the request id, but scripts go by account. */
+  protected accountOf(requestId: string): string {
+    return (
+      this.bookings.get(requestId)?.account ??
+      this.calls.find((call) => call.requestId === requestId)?.subject ??
+      ''
+    );
+  }
+}

@@ -1,0 +1,23 @@
+import { Cron } from 'croner';
+import type { Config } from '../config/schema.js';
+import type { Logger } from '../logging/logger.js';
+import type { Job } from '../retry/job.js';
+import { systemClock } from '../time/clock.js';
+import { Routine } from '../time/routine.js';
+import { JOBS } from './job-table.js';
+
+export interface Stoppable {
+  stop(): unknown;
+}
+
+/** Starts each job's timer or cron. */
+export function startSchedules(jobs: ReadonlyMap<string, Job>, config: Config, log: Logger): Stoppable[] {
+  return [...jobs].flatMap(([name, job]): Stoppable[] => {
+    const { every, cron } = config.jobs.get(name) ?? JOBS.get(name)?.defaultSchedule ?? {};
+    const onError = (error: unknown): void => log.warn({ err: error, job: name }, 'a scheduled run failed');
+    if (every !== undefined)
+      return [new Routine(systemClock, every, () => job.tick(), onError).startAfter(0)];
+    if (cron === undefined) return [];
+    return [new Cron(cron, { timezone: config.timezone, protect: true, catch: onError }, () => job.tick())];
+  });
+}

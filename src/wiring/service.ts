@@ -1,0 +1,86 @@
+import type { Config } from '../config/schema.js';
+import { createAdminServer } from '../http/admin-server.js';
+import { createPublicServer } from '../http/public-server.js';
+import { Listener } from '../http/server.js';
+import type { Logger, LogSink } from '../logging/logger.js';
+import { systemClock } from '../time/clock.js';
+import { Routine } from '../time/routine.js';
+import { App } from './app.js';
+import { startSchedules, type Stoppable } from './schedules.js';
+import { BACKLOG, INTAKE, LOG, STORE } from './tokens.js';
+
+/** How soon this process notices what other nodes and commands have written. */
+const POLL_MS = 500;
+
+/** What `serve` runs: intake, workers and jobs. */
+export class Service {
+  readonly log: Logger;
+  private readonly stopping = new AbortController();
+  private publicListener: Listener | undefined;
+  private adminListener: Listener | undefined;
+  private poll: Routine | undefined;
+  private schedules: Stoppable[] = [];
+
+  private constructor(readonly app: App) {
+    this.log = app.get(LOG);
+  }
+
+  static async start(config: Config, logSink: LogSink): Promise<Service> {
+    const service = new Service(await App.open(config, logSink));
+    try {
+      await service.open();
+    } catch (error) {
+      await service.stop();
+      throw error;
+    }
+    return service;
+  }
+
+  get url(): string | undefined {
+    return this.publicListener?.url;
+  }
+
+  get adminUrl(): string | undefined {
+    return this.adminListener?.url;
+  }
+
+  /** False if the outcome of some call could not be recorded. Its order resumes when the lease ends. */
+  async stop(): Promise<boolean> {
+    this.stopping.abort();
+    const routines = [this.poll, ...this.schedules].map((routine) => routine?.stop());
+    await this.publicListener?.close();
+    const wasDrained = await this.app.drain();
+    await Promise.all([...routines, this.adminListener?.close()]);
+    await this.app.close();
+    return wasDrained;
+  }
+
+  private async open(): Promise<void> {
+    const { app, log } = this;
+    const config = (): Config => app.config;
+    const { listen, admin } = app.config;
+
+    app.get(BACKLOG).followRunner();
+    if (admin) {
+      const server = createAdminServer({ config, log, jobs: app.jobs, stopping: this.stopping.signal });
+      this.adminListener = await Listener.open(server, admin.listen);
+    }
+    const server = createPublicServer({
+      config,
+      log,
+      intake: app.get(INTAKE),
+      pingDatabase: () => app.get(STORE).now(),
+    });
+    this.publicListener = await Listener.open(server, listen);
+
+    const onError = (error: unknown): void => log.warn({ err: error }, 'could not poll the database');
+    this.poll = new Routine(systemClock, POLL_MS, () => this.catchUp(), onError).startAfter(0);
+    this.schedules = startSchedules(app.jobs, app.config, log);
+    log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
+  }
+
+  private async catchUp(): Promise<void> {
+    await this.app.get(BACKLOG).takeUpDue(['next', 'new']);
+    await this.app.get(INTAKE).measureBacklog();
+  }
+}

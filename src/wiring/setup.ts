@@ -1,0 +1,50 @@
+import type { Config } from '../config/schema.js';
+import { secretsOf } from '../config/secrets.js';
+import { InputError, messageOf } from '../input/input-error.js';
+import { createLogger, type Logger, type LogSink } from '../logging/logger.js';
+import { Redactor } from '../logging/redaction.js';
+import { platformDestination, supplierDestination } from '../orders/destination.js';
+import { OrderRules } from '../orders/rules.js';
+import { WorkerPool } from '../pool/worker-pool.js';
+import type { Limits } from '../retry/gate.js';
+import type { Inspection } from './worker.js';
+
+/** A configuration that has been shown to work, with all that is made from it. */
+export interface Setup {
+  config: Config;
+  rules: OrderRules;
+  limits: Map<string, Limits>;
+  pool: WorkerPool<Config>;
+  log: Logger;
+  redactor: Redactor;
+}
+
+/** Starts the worker threads, which is where the user's own modules are loaded and checked. */
+export async function prepareSetup(config: Config, logSink: LogSink): Promise<Setup> {
+  const redactor = new Redactor(secretsOf(config));
+  const log = createLogger(config.logLevel, () => redactor, logSink);
+  const workerFile = new URL('worker.js', import.meta.url);
+  const pool = new WorkerPool({ workerFile, setup: config, threads: config.threads, log, logSink });
+
+  const inspection = await (pool.inspect() as Promise<Inspection>).catch((error: unknown) => ({
+    problem: `a worker thread could not start: ${redactor.excerpt(messageOf(error))}`,
+  }));
+  if ('problem' in inspection) {
+    await pool.close();
+    throw new InputError(inspection.problem);
+  }
+  const rules = new OrderRules(config, inspection.suppliersWithoutQuery);
+  return { config, rules, limits: limitsOf(config), pool, log, redactor };
+}
+
+function limitsOf({ platforms, suppliers, breaker }: Config): Map<string, Limits> {
+  const limits = new Map<string, Limits>();
+  for (const [parties, destinationOf] of [
+    [platforms, platformDestination],
+    [suppliers, supplierDestination],
+  ] as const) {
+    for (const [name, { concurrency, ratePerSecond }] of parties)
+      limits.set(destinationOf(name), { concurrency, ratePerSecond, breaker });
+  }
+  return limits;
+}

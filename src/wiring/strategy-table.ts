@@ -1,0 +1,39 @@
+import { Token, type ContainerInstance } from 'typedi';
+import { CallbackFailureStrategy } from '../../strategies/callback-failure.js';
+import { CallbackSuccessStrategy } from '../../strategies/callback-success.js';
+import { CheckSupplierStrategy } from '../../strategies/check-supplier.js';
+import { RechargeStrategy } from '../../strategies/recharge.js';
+import { OrderStatus, type UnfinishedStatus } from '../orders/status.js';
+import type { FailedOrderStrategy } from '../orders/task.js';
+import type { Platform } from '../platforms/platform.js';
+import type { Directory } from '../pool/directory.js';
+import type { Supplier } from '../suppliers/supplier.js';
+
+export const SUPPLIERS = new Token<Directory<Supplier>>('suppliers');
+export const PLATFORMS = new Token<Directory<Platform>>('platforms');
+
+interface Binding {
+  token: Token<FailedOrderStrategy>;
+  builtIn: (container: ContainerInstance) => FailedOrderStrategy;
+}
+
+/** From the status enum to the container's token, and to what the token gives unless the user says otherwise. */
+export const STRATEGIES: Record<UnfinishedStatus, Binding> = {
+  [OrderStatus.RECEIVED]: bind('recharge', (container) => new RechargeStrategy(container.get(SUPPLIERS))),
+  [OrderStatus.CHARGING]: bind(
+    'check-supplier',
+    (container) => new CheckSupplierStrategy(container.get(SUPPLIERS)),
+  ),
+  [OrderStatus.CHARGED]: bind(
+    'callback-success',
+    (container) => new CallbackSuccessStrategy(container.get(PLATFORMS)),
+  ),
+  [OrderStatus.FAILED]: bind(
+    'callback-failure',
+    (container) => new CallbackFailureStrategy(container.get(PLATFORMS)),
+  ),
+};
+
+function bind(name: string, builtIn: Binding['builtIn']): Binding {
+  return { token: new Token(name), builtIn };
+}

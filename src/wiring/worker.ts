@@ -1,0 +1,50 @@
+// The entry point of each Piscina thread.
+import { Console } from 'node:console';
+import { parentPort } from 'node:worker_threads';
+import { workerData } from 'piscina';
+import type { Config } from '../config/schema.js';
+import { secretsOf } from '../config/secrets.js';
+import { messageOf } from '../input/input-error.js';
+import { createLogger } from '../logging/logger.js';
+import { Redactor } from '../logging/redaction.js';
+import { executeTask } from '../orders/execution.js';
+import type { OrderOutcome, OrderTask } from '../orders/task.js';
+import { Tickets } from '../pool/tickets.js';
+import type { Assignment, WorkerData } from '../pool/worker-pool.js';
+import type { Interruption } from '../retry/lifecycle.js';
+import { STRATEGIES, SUPPLIERS } from './strategy-table.js';
+import { createWorkerContainer } from './worker-container.js';
+
+export type Inspection = { suppliersWithoutQuery: string[] } | { problem: string };
+
+// What a user's module prints must not end up in a command's JSON.
+globalThis.console = new Console(process.stderr);
+
+const { setup: config, tickets: ticketBuffer } = workerData as WorkerData<Config>;
+const tickets = new Tickets(ticketBuffer);
+const redactor = new Redactor(secretsOf(config));
+const log = createLogger(config.logLevel, () => redactor, { write: (line) => parentPort?.postMessage(line) });
+const container = createWorkerContainer(config);
+// Each task reports the failure; unhandled, it would end the thread before the first could.
+container.catch(() => undefined);
+
+export async function inspect(): Promise<Inspection> {
+  try {
+    const suppliers = [...(await container).get(SUPPLIERS)];
+    return {
+      suppliersWithoutQuery: suppliers.filter(([, supplier]) => !supplier.query).map(([name]) => name),
+    };
+  } catch (error) {
+    return { problem: redactor.excerpt(messageOf(error)) };
+  }
+}
+
+export async function perform({
+  task,
+  ticket,
+  ...attempt
+}: Assignment<OrderTask>): Promise<OrderOutcome | Interruption> {
+  const strategy = (await container).get(STRATEGIES[task.status].token);
+  if (!tickets.redeem(ticket)) return { status: 'not-started', message: 'the task was taken back' };
+  return executeTask(strategy, task, attempt, { config, log, redactor });
+}
