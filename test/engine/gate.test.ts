@@ -1,0 +1,150 @@
+import { setImmediate as tick } from 'node:timers/promises';
+import { describe, expect, test } from '@jest/globals';
+import { Dispatcher } from '#src/retry/dispatcher.js';
+import { Gate } from '#src/retry/gate.js';
+
+class ManualClock {
+  time = 0;
+  timers = new Set<{ at: number; callback: () => void }>();
+  now = () => this.time;
+
+  after(delayMs, callback) {
+    const timer = { at: this.time + delayMs, callback };
+    this.timers.add(timer);
+    return () => this.timers.delete(timer);
+  }
+
+  async advance(ms) {
+    this.time += ms;
+    for (const timer of [...this.timers])
+      if (timer.at <= this.time && this.timers.delete(timer)) timer.callback();
+    await tick();
+  }
+}
+
+function setUp(limits = {}) {
+  const clock = new ManualClock();
+  const gate = new Gate({ concurrency: 4, breaker: { failures: 3, pauseMs: 1000 }, ...limits }, clock);
+  const call = async (health) => {
+    gate.reserve().release(health);
+    await tick();
+  };
+  return { clock, gate, call, dispatcher: new Dispatcher(gate, clock) };
+}
+
+/** A feed of `count` records, whose calls end at once. */
+function feedOf(gate, count, started, name, traits = {}) {
+  return {
+    isNewWork: name === 'new',
+    outlastsOutage: true,
+    ...traits,
+    async claim(freeSlots) {
+      for (let claimed = 0; claimed < freeSlots && count > 0; claimed++, count--) {
+        started.push(name);
+        gate.reserve().release();
+      }
+      return count > 0;
+    },
+  };
+}
+
+describe('a gate', () => {
+  test('gives out no more slots than its concurrency, and takes them back', async () => {
+    const { gate } = setUp({ concurrency: 2 });
+    const slots = [gate.reserve(), gate.reserve()];
+    expect(gate.reserve()).toBeUndefined();
+    expect(gate.isAvailable).toBe(true);
+    slots[0].release();
+    await tick();
+    expect(gate.freeSlots).toBe(1);
+  });
+
+  test('opens its breaker on a run of failures, but not on scattered ones', async () => {
+    const { gate, call } = setUp();
+    for (const verdict of ['failing', 'failing', 'up', 'failing', 'failing']) await call({ verdict });
+    expect(gate.isAvailable).toBe(true);
+    await call({ verdict: 'failing' });
+    expect([gate.isAvailable, gate.freeSlots]).toEqual([false, 0]);
+  });
+
+  test('lets one probe through after the pause, and only a good one closes the breaker', async () => {
+    const { gate, call, clock } = setUp();
+    await call({ verdict: 'down' });
+    await clock.advance(1000);
+    const probe = gate.reserve();
+    expect(gate.reserve()).toBeUndefined();
+    probe.release({ verdict: 'failing' });
+    await clock.advance(999);
+    expect(gate.freeSlots).toBe(0);
+    await clock.advance(1);
+    await call({ verdict: 'up' });
+    expect(gate.freeSlots).toBe(4);
+  });
+
+  test('is not closed by a call that began before it opened', async () => {
+    const { gate, call } = setUp();
+    const earlier = gate.reserve();
+    await call({ verdict: 'down' });
+    earlier.release({ verdict: 'up' });
+    expect(gate.isAvailable).toBe(false);
+  });
+
+  test('offers the probe again if its claim came to nothing', async () => {
+    const { gate, call, clock } = setUp();
+    await call({ verdict: 'down' });
+    await clock.advance(1000);
+    await call(undefined);
+    expect(gate.freeSlots).toBe(1);
+  });
+
+  test('rests for as long as it is asked to, and is routed around only for a long rest', async () => {
+    const { gate, call, clock } = setUp();
+    await call({ holdMs: 15_000 });
+    expect([gate.isAvailable, gate.freeSlots]).toEqual([false, 0]);
+    await clock.advance(14_000);
+    expect([gate.isAvailable, gate.freeSlots]).toEqual([true, 0]);
+    await clock.advance(1000);
+    expect(gate.freeSlots).toBe(4);
+  });
+});
+
+describe('a dispatcher', () => {
+  test('keeps to the rate', async () => {
+    const { gate, clock, dispatcher } = setUp({ ratePerSecond: 10 });
+    const started = [];
+    void dispatcher.drain(feedOf(gate, 100, started, 'new'));
+    for (let step = 0; step < 200; step++) await clock.advance(10);
+    expect(started).toHaveLength(21);
+  });
+
+  test('puts started work before new work, three to one, so that neither starves', async () => {
+    const { gate, dispatcher } = setUp({ concurrency: 1 });
+    const started = [];
+    await Promise.all(['new', 'retry'].map((name) => dispatcher.drain(feedOf(gate, 100, started, name))));
+    expect(started.slice(4, 44).filter((name) => name === 'new')).toHaveLength(10);
+  });
+
+  test('lets no arriving work overtake work that waits for a slot', async () => {
+    const { gate, dispatcher } = setUp({ concurrency: 1 });
+    const busy = dispatcher.reserveInPassing();
+    let overtaker;
+    const drained = dispatcher.drain({
+      claim: async () => Boolean((overtaker = dispatcher.reserveInPassing())),
+    });
+    busy.release();
+    await drained;
+    await tick();
+    expect([overtaker, gate.freeSlots]).toEqual([undefined, 1]);
+    expect(dispatcher.reserveInPassing()).toBeDefined();
+  });
+
+  test('ends an operator’s run at an open breaker, while the service waits for the probe', async () => {
+    const { gate, call, clock, dispatcher } = setUp();
+    await call({ verdict: 'down' });
+    const started = [];
+    void dispatcher.drain(feedOf(gate, 1, started, 'service'));
+    expect(await dispatcher.drain(feedOf(gate, 1, started, 'run', { outlastsOutage: false }))).toBe(false);
+    await clock.advance(1000);
+    expect(started).toEqual(['service']);
+  });
+});

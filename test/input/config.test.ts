@@ -1,0 +1,147 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { loadConfig, parseConfig } from '#src/config/load.js';
+import { databaseUrl } from '#src/config/schema.js';
+import { temporaryFolder } from '../support/cleanup.ts';
+import { offlineConfig } from '../support/configs.ts';
+
+const PINDUODUO = `platforms:
+  pdd:
+    type: pinduoduo
+    mctNo: 00123
+    secret: 1e10
+    gatewayUrl: http://127.0.0.1:1/
+    clientId: 9007199254740993
+    clientSecret: true
+    accessToken: 0x1F
+`;
+
+const parse = (text, environment = {}) => parseConfig(text, '/etc/budan', environment);
+
+function load(bytes) {
+  const file = join(temporaryFolder(), 'budan.yaml');
+  writeFileSync(file, bytes);
+  return loadConfig(file);
+}
+
+test('omitted settings have the documented defaults, and no credential has one', () => {
+  const config = offlineConfig();
+  expect(config).toMatchObject({
+    database: 'sqlite:data/budan.db',
+    listen: { host: '127.0.0.1', port: 8080 },
+    timezone: 'Asia/Shanghai',
+    threads: 1,
+    leaseMs: 30_000,
+    quietPeriodMs: 600_000,
+    orderDeadlineMs: 7_200_000,
+    whenExhausted: 'fail',
+    breaker: { failures: 10, pauseMs: 30_000 },
+    retry: {
+      recharge: { delayMs: 60_000, multiplier: 1, maxRetries: 4 },
+      check: { delayMs: 5000, multiplier: 2, maxDelayMs: 300_000, maxRetries: 300 },
+      callback: { delayMs: 5000, multiplier: 2, maxDelayMs: 3_600_000, maxRetries: 80 },
+    },
+  });
+  expect(config.suppliers.get('a')).toMatchObject({ timeout: 10_000, concurrency: 64, deduplicates: false });
+  expect(config.admin).toBeUndefined();
+});
+
+test('unquoted values keep exactly their characters', () => {
+  expect(parse(PINDUODUO).platforms.get('pdd')).toMatchObject({
+    mctNo: '00123',
+    secret: '1e10',
+    clientId: '9007199254740993',
+    clientSecret: 'true',
+    accessToken: '0x1F',
+  });
+});
+
+test('a BOM and CRLF change nothing', () => {
+  expect(load(`\uFEFF${PINDUODUO.replaceAll('\n', '\r\n')}`).platforms).toEqual(parse(PINDUODUO).platforms);
+});
+
+test('a file that is not UTF-8 is refused as such', () => {
+  expect(() => load(Buffer.from(`\uFEFF${PINDUODUO}`, 'utf16le'))).toThrow('is not UTF-8');
+});
+
+test('the environment is read inside flow maps too, as text, and not in comments', () => {
+  const config = parse('# ${UNSET}\nadmin: { token: ${TOKEN}, listen: "${HOST}:1" }', {
+    TOKEN: 'a: [b, #c $& }',
+    HOST: 'localhost',
+  });
+  expect(config.admin).toEqual({ token: 'a: [b, #c $& }', listen: { host: 'localhost', port: 1 } });
+  expect(parse('admin: { token: a$${B} }').admin.token).toBe('a${B}');
+});
+
+test('anchors, merge keys and empty headings work', () => {
+  const config = parse(
+    'retry:\n  check: &quick { delay: 1s }\n  callback: { <<: *quick, maxRetries: unlimited }\nproducts:\n',
+  );
+  expect(config.retry.callback).toMatchObject({ delayMs: 1000, multiplier: 2, maxRetries: Infinity });
+});
+
+test('a SQLite path is relative to the file', () => {
+  expect(databaseUrl(parse('database: sqlite:data/x.db'))).toBe('sqlite:/etc/budan/data/x.db');
+});
+
+test.each([
+  [{ leese: '1s' }, 'leese is not a known name'],
+  [{ suppliers: { a: { timout: '1s' } } }, 'suppliers.a.timout is not a known name'],
+  [{ suppliers: { a: { token: undefined } } }, 'suppliers.a.token is required'],
+  [{ suppliers: { a: { token: '' } } }, 'suppliers.a.token must not be empty'],
+  [{ suppliers: { a: { type: 'ftp' } } }, 'suppliers.a.type must be one of http, juhe'],
+  [{ suppliers: { a: { baseUrl: 'example' } } }, 'suppliers.a.baseUrl must be an http or https URL'],
+  [{ suppliers: { a: { concurrency: 0 } } }, 'suppliers.a.concurrency must be a whole number from 1'],
+  [{ suppliers: { a: { deduplicates: 'maybe' } } }, 'suppliers.a.deduplicates must be one of true, false'],
+  [{ suppliers: { a: { timeout: '20s' } } }, 'lease must be at least twice suppliers.a.timeout'],
+  [{ admin: { listen: '127.0.0.1:1' } }, 'admin.token is required'],
+  [{ lease: 30 }, 'lease must be a duration'],
+  [{ listen: '8080' }, 'listen must be HOST:PORT'],
+  [{ database: 'sqlite::memory:' }, 'database must be sqlite:PATH'],
+  [{ timezone: 'Asia/Beijing' }, 'timezone must be a time zone'],
+  [
+    { jobs: { 'retry-failed-orders': { cron: 'often' } } },
+    'jobs.retry-failed-orders.cron must be a cron pattern',
+  ],
+  [{ jobs: { 'retry-failed-orders': 'on' } }, 'jobs.retry-failed-orders must be { every'],
+  [{ retry: { check: { delay: '1s', delays: ['1s'] } } }, 'retry.check.delays cannot be combined'],
+  [
+    { strategies: { CHARGED_NOTIFIED: './x.js' } },
+    'strategies.CHARGED_NOTIFIED must be named by one of RECEIVED',
+  ],
+  [{ products: { vip: { priceYuan: '49.805' } } }, 'products.vip.priceYuan must be an amount in yuan'],
+  [
+    { products: { vip: { suppliers: ['c'] } } },
+    'products.vip.suppliers names c, which is not under suppliers',
+  ],
+  [
+    { products: { vip: { platformCodes: { pdd: 'X' } } } },
+    'products.vip.platformCodes.pdd is not under platforms',
+  ],
+  [
+    { products: { two: { suppliers: ['a'], platformCodes: { shop: 'vip' } } } },
+    'both have the code vip on shop',
+  ],
+  [
+    { suppliers: { a: { type: 'juhe', token: undefined, openId: 'o', key: 'k' } } },
+    'products.vip.faceValueYuan is required',
+  ],
+])('%j is refused: %s', (settings, message) => {
+  expect(() => offlineConfig(settings)).toThrow(message);
+});
+
+test.each([
+  ['listen: ${NOWHERE}', 'line 1: the environment variable NOWHERE is not set'],
+  ['lease: 1m\nlease: 2m', 'line 2: Map keys must be unique'],
+  ['', 'the configuration must be an object'],
+])('%j is refused: %s', (text, message) => {
+  expect(() => parse(text)).toThrow(message);
+});
+
+test.each(['!hunter2', '*hunter2', '|hunter2', '"hunter2', '@hunter2', '[hunter2]'])(
+  'the error for a token written as %s does not quote it',
+  (token) => {
+    expect(() => parse(`admin:\n  token: ${token}\n`)).toThrow(/^(?!.*hunter2)/s);
+  },
+);

@@ -1,0 +1,128 @@
+import { expect, test } from '@jest/globals';
+import { platformSettings, platformTypeOf } from '#src/platforms/platform-types.js';
+import { callOf, cannedServer } from '../support/canned-server.ts';
+import { World } from '../support/world.ts';
+
+const VIDEO = {
+  outOrderNo: '9007199254740993',
+  chargeNo: 'buyer@example.com',
+  prodNo: 'vip',
+  prodName: '会员 月卡&+',
+  province: '',
+};
+
+async function order(world, name, init, query = '') {
+  const response = await fetch(`${world.url}/platforms/pdd/mobileService/${name}?${query}`, init);
+  expect(response.status).toBe(200);
+  return response.json();
+}
+
+const asForm = (parameters) => ({ method: 'POST', body: new URLSearchParams(parameters) });
+
+test('an order gets the same answer by form, query string or JSON, and is charged once', async () => {
+  const world = await World.start();
+  const signed = world.platforms.pdd.signed({ ...VIDEO, amount: '2' });
+  const json = JSON.stringify(signed).replace(/"(\d+)"/g, '$1');
+
+  const first = await order(world, 'orderVideo', asForm(signed));
+  const { orderId, receivedAt } = await world.until(VIDEO.outOrderNo, {
+    status: 'CHARGED_NOTIFIED',
+    quantity: 2,
+  });
+  expect(first).toEqual({
+    resultCode: 0,
+    resultMsg: 'success',
+    resultData: {
+      status: 'ACCEPT',
+      outOrderNo: VIDEO.outOrderNo,
+      orderNo: orderId,
+      createTime: receivedAt,
+      totalFee: 3000,
+    },
+  });
+  for (const [init, query] of [
+    [{ method: 'GET' }, new URLSearchParams(signed)],
+    [{ method: 'POST' }, new URLSearchParams({ ...signed, sign: signed.sign.toUpperCase() })],
+    [{ method: 'POST', headers: { 'content-type': 'application/json' }, body: json }],
+  ]) {
+    expect(await order(world, 'orderVideo', init, query)).toEqual(first);
+  }
+  expect(world.ledger.charges).toHaveLength(1);
+  expect(Object.fromEntries(new URLSearchParams(world.platforms.pdd.calls[0].body))).toMatchObject({
+    order_sn: VIDEO.outOrderNo,
+    outer_order_sn: orderId,
+    status: 'SUCCESS',
+  });
+});
+
+test.each([
+  ['orderTelFeeByPhone', { parPrice: '50' }],
+  ['orderTelFee', { parPrice: '50' }],
+  ['orderDataFlow', { prodNo: 'SKU1' }],
+])('%s finds its product by %j and echoes the phone order', async (name, product) => {
+  const world = await World.start({ products: { phone: { platformCodes: { pdd: ['SKU1', 50] } } } });
+  const signed = world.platforms.pdd.signed({ outOrderNo: 'P1', mobile: '13800000000', ...product });
+  const { resultData } = await order(world, name, asForm(signed));
+  expect([resultData.mobile, resultData.parPrice, resultData.totalFee]).toEqual([
+    '13800000000',
+    product.parPrice,
+    4980,
+  ]);
+  await world.until('P1', {
+    status: 'CHARGED_NOTIFIED',
+    supplier: 'juhe',
+    supplierOrderId: 'JUHE-100001',
+    costFen: 4950,
+  });
+});
+
+test('errors have their result codes and no data, and only well-formed refusals are stored', async () => {
+  const world = await World.start();
+  const { pdd } = world.platforms;
+  await order(world, 'orderVideo', asForm(pdd.signed({ ...VIDEO, outOrderNo: 'HELD' })));
+  for (const [parameters, resultCode, cause] of [
+    [{ ...pdd.signed(VIDEO), chargeNo: 'thief' }, 12, 'sign'],
+    [VIDEO, 12, 'sign'],
+    [pdd.signed({ ...VIDEO, mctNo: 'M002' }), 13, 'mctNo'],
+    [pdd.signed({ ...VIDEO, chargeNo: '' }), 13, 'chargeNo'],
+    [pdd.signed({ ...VIDEO, amount: '-1' }), 13, 'amount'],
+    [[...Object.entries(pdd.signed(VIDEO)), ['chargeNo', 'thief']], 13, 'chargeNo is given twice'],
+    [pdd.signed({ ...VIDEO, outOrderNo: 'GONE', prodNo: 'gone' }), 15, 'no such product'],
+    [pdd.signed({ ...VIDEO, outOrderNo: 'HELD', chargeNo: 'other' }), 17, 'outOrderNo'],
+  ]) {
+    expect(await order(world, 'orderVideo', asForm(parameters))).toEqual({
+      resultCode,
+      resultMsg: expect.stringContaining(cause),
+    });
+  }
+  expect((await world.orders()).map(({ outOrderId }) => outOrderId).sort()).toEqual(['GONE', 'HELD']);
+});
+
+const gatewayError = (code) => ({ error_response: { error_code: code } });
+
+test.each([
+  [{ mobile_charge_notify_response: { success: true } }, 200, { status: 'delivered' }],
+  [{ mobile_charge_notify_response: { success: false } }, 200, { status: 'rejected' }],
+  [{}, 200, { status: 'unknown' }],
+  ['<html>', 502, { status: 'unknown' }],
+  [gatewayError(10019), 200, { status: 'unavailable' }],
+  [gatewayError(70034), 400, { status: 'unavailable' }],
+  [gatewayError(52101), 200, { status: 'rejected', retryAfterMs: 1000 }],
+  [gatewayError(50001), 200, { status: 'rejected', retryAfterMs: undefined }],
+  [gatewayError(52002), 200, { status: 'unknown' }],
+])('the gateway’s %j with HTTP %d is %j', async (body, status, answer) => {
+  const { url } = await cannedServer(body, status);
+  const settings = platformSettings.parse({
+    type: 'pinduoduo',
+    gatewayUrl: url,
+    mctNo: 'm',
+    secret: 's',
+    clientId: 'c',
+    clientSecret: 'c',
+    accessToken: 'a',
+  });
+  const platform = platformTypeOf(settings).connect(settings);
+  expect(await platform.notify({ orderId: 'O', outOrderId: 'P', succeeded: true }, callOf())).toMatchObject(
+    answer,
+  );
+});

@@ -1,0 +1,39 @@
+import { expect, test } from '@jest/globals';
+import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '#src/platforms/pinduoduo.js';
+import { juheOrderSignature } from '#src/suppliers/juhe.js';
+
+test('the Pinduoduo gateway signature gives the digest that Pinduoduo publishes', () => {
+  const parameters = {
+    type: 'pdd.order.number.list.get',
+    timestamp: '1480411125',
+    page_size: '10',
+    page: '1',
+    order_status: '1',
+    data_type: 'XML',
+    client_id: '1',
+    access_token: 'asd78172s8ds9a921j9qqwda12312w1w21211',
+  };
+  expect(pinduoduoGatewaySignature(parameters, 'testSecret')).toBe('E4DE3ED21002510DED352819E7AE6775');
+});
+
+test('a Pinduoduo order is signed sorted and raw, without sign and empty values', () => {
+  const parameters = {
+    signType: 'md5',
+    prodNo: 'SKU1',
+    outOrderNo: 'P0001',
+    notifyUrl: 'http://127.0.0.1/n',
+    mctNo: 'M001',
+    chargeNo: '13800000000',
+    amount: '1',
+    province: '',
+    sign: 'x',
+  };
+  expect(pinduoduoOrderSignature(parameters, 'testkey')).toBe('d90b23f823c9bae6dc1cf26dda6e7fa2');
+});
+
+test('a juhe order is signed over its fields in their fixed order', () => {
+  const order = { phoneno: '13800000000', cardnum: '50', orderid: 'ORDER0001' };
+  expect(juheOrderSignature({ openId: 'JHtest', key: 'testkey' }, order)).toBe(
+    '9ed2ac0d8d67f768a8011769c94a54eb',
+  );
+});

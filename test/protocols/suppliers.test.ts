@@ -1,0 +1,135 @@
+import { describe, expect, test } from '@jest/globals';
+import { supplierSettings, supplierTypeOf } from '#src/suppliers/supplier-types.js';
+import { callOf, cannedServer } from '../support/canned-server.ts';
+import { freePort } from '../support/mysql-server.js';
+
+const REQUEST = {
+  requestId: 'ORDER0001',
+  platform: 'shop',
+  outOrderId: 'N1',
+  product: 'P50',
+  account: '13800000000',
+  quantity: 1,
+  faceValueFen: 5000,
+};
+const HTTP = { type: 'http', token: 'testtoken' };
+const JUHE = { type: 'juhe', openId: 'JHtest', key: 'testkey' };
+
+function connect(written, baseUrl) {
+  const settings = supplierSettings.parse({ ...written, baseUrl });
+  return supplierTypeOf(settings).connect(settings);
+}
+
+async function ask(written, method, ...answer) {
+  const { url, requests } = await cannedServer(...answer);
+  const { status, reason, ...details } = await connect(written, url)[method](REQUEST, callOf());
+  return { reading: reason ?? status, ...details, requests };
+}
+
+describe('the http supplier', () => {
+  test('is sent the documented request', async () => {
+    const { requests } = await ask(HTTP, 'charge', { status: 'pending' });
+    expect(requests).toMatchObject([
+      { method: 'POST', url: '/charges', headers: { authorization: 'Bearer testtoken' } },
+    ]);
+    expect(JSON.parse(requests[0].body)).toEqual({ ...REQUEST, faceValueFen: undefined });
+  });
+
+  test.each([
+    ['charge', { status: 'declined', reason: 'final' }, 200, 'final'],
+    ['charge', { status: 'declined' }, 200, 'unknown'],
+    ['charge', { status: 'declined', reason: 'final' }, 400, 'unknown'],
+    ['charge', { status: 'charged' }, 500, 'unknown'],
+    ['charge', { status: 'charged', costFen: 'much', message: null, reason: null }, 200, 'charged'],
+    ['charge', { status: 'not-found' }, 200, 'unknown'],
+    ['charge', { status: 'not-sent' }, 200, 'unknown'],
+    ['query', { status: 'not-found' }, 200, 'not-found'],
+    ['query', { status: 'not-found' }, 404, 'unknown'],
+    ['query', '', 404, 'unknown'],
+  ])('%s answered %j with HTTP %d is %s', async (method, body, status, reading) => {
+    expect(await ask(HTTP, method, body, status)).toMatchObject({ reading });
+  });
+
+  test('may give its order number as a long bare number', async () => {
+    expect(
+      await ask(HTTP, 'charge', '{"status":"charged","supplierOrderId":9007199254740993,"costFen":4950}'),
+    ).toMatchObject({
+      supplierOrderId: '9007199254740993',
+      costFen: 4950,
+    });
+  });
+
+  test('is not followed where it redirects', async () => {
+    const { reading, requests } = await ask(HTTP, 'charge', '', 307, { location: '/elsewhere' });
+    expect([reading, requests.length]).toEqual(['unknown', 1]);
+  });
+
+  test('has its Retry-After passed on', async () => {
+    expect(await ask(HTTP, 'charge', '', 503, { 'retry-after': '7' })).toMatchObject({
+      reading: 'unknown',
+      retryAfterMs: 7000,
+    });
+  });
+
+  test('was certainly not sent a request if it refused the connection', async () => {
+    const supplier = connect(HTTP, `http://127.0.0.1:${await freePort()}`);
+    expect(await supplier.charge(REQUEST, callOf())).toMatchObject({ status: 'not-sent' });
+  });
+
+  test('is sent nothing past the deadline, not even once the connection is made', async () => {
+    const { url, requests } = await cannedServer({ status: 'charged' });
+    expect(await connect(HTTP, url).charge(REQUEST, callOf(0))).toMatchObject({ status: 'not-sent' });
+    await connect(HTTP, url).query(REQUEST, callOf());
+    expect(requests).toMatchObject([{ method: 'GET', url: '/charges/ORDER0001' }]);
+  });
+});
+
+describe('juhe', () => {
+  test('is sent a signed form, with its key out of the URL', async () => {
+    const { requests } = await ask(JUHE, 'charge', '');
+    expect(requests[0].url).toBe('/onlineorder');
+    expect(Object.fromEntries(new URLSearchParams(requests[0].body))).toEqual({
+      key: 'testkey',
+      phoneno: '13800000000',
+      cardnum: '50',
+      orderid: 'ORDER0001',
+      sign: '9ed2ac0d8d67f768a8011769c94a54eb',
+    });
+  });
+
+  test.each([
+    ['charge', 'final', [208505]],
+    ['charge', 'try-another', [208501, 208502, 208503, 208504, 208506, 208514]],
+    ['charge', 'unavailable', [208517, 208515, 10001, 10005, 10007, 10009, 10011, 10013, 10020, 10021]],
+    ['charge', 'pending', [208516]],
+    ['charge', 'unknown', [10014, 208507, 208508, 208509, 10006, 10010, 999]],
+    ['query', 'not-found', [208509]],
+    ['query', 'unknown', [208505, 208501, 208517, 10001]],
+  ])('%s is %s for the codes %j', async (method, reading, codes) => {
+    for (const code of codes)
+      expect(await ask(JUHE, method, { error_code: code, reason: 'x', result: null })).toMatchObject({
+        reading,
+      });
+  });
+
+  test.each([
+    ['0', 'pending'],
+    ['1', 'charged'],
+    [1, 'charged'],
+    ['9', 'try-another'],
+    ['2', 'unknown'],
+    [undefined, 'unknown'],
+  ])('game_state %j is %s', async (state, reading) => {
+    expect(await ask(JUHE, 'query', { error_code: 0, result: { game_state: state } })).toMatchObject({
+      reading,
+    });
+  });
+
+  test('reports its order number and cost', async () => {
+    const result = { sporder_id: 'J1', uordercash: '49.505', game_state: '1' };
+    expect(await ask(JUHE, 'query', { error_code: 0, result })).toMatchObject({
+      supplierOrderId: 'J1',
+      costFen: 4951,
+    });
+  });
+});

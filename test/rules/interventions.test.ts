@@ -1,0 +1,56 @@
+import { expect, test } from '@jest/globals';
+import { objectionTo, resolve } from '#src/orders/interventions.js';
+import { MINUTE, PaperOrder } from '../support/paper-order.ts';
+
+const inDoubt = () => new PaperOrder({ retry: { check: { maxRetries: 0 } } }).answer({ status: 'unknown' });
+
+function objection(paper, resolution, status, minutesLater) {
+  const now = paper.now + minutesLater * MINUTE;
+  return objectionTo(paper.order, resolution, {
+    now,
+    quietPeriodMs: 10 * MINUTE,
+    answer: status && { status },
+  });
+}
+
+test.each(['not-charged', 'failed'])(
+  '%s is refused while the request may be, or become, a charge',
+  (resolution) => {
+    expect(objection(inDoubt(), resolution, 'charged', 60)).toContain('says that it is charged');
+    expect(objection(inDoubt(), resolution, 'pending', 60)).toContain('says that it is pending');
+    expect(objection(inDoubt(), resolution, 'not-found', 9)).toContain('quietPeriod ends in 1m');
+    expect(objection(inDoubt(), resolution, 'not-found', 10)).toBeUndefined();
+    expect(objection(inDoubt(), resolution, undefined, 10)).toBeUndefined();
+  },
+);
+
+test('the quiet period runs from the last send, not the first', () => {
+  const paper = new PaperOrder({ suppliers: { a: { deduplicates: true } } }).answer({ status: 'unknown' });
+  paper.now += 30 * MINUTE;
+  paper.wait().answer({ status: 'not-found' }).answer({ status: 'unknown' });
+  expect(objection(paper, 'failed', 'not-found', 5)).toContain('quietPeriod');
+});
+
+test.each(['charged', 'not-charged', 'failed'])(
+  'a result that the platform may have heard cannot be resolved as %s',
+  (resolution) => {
+    const paper = new PaperOrder().answer({ status: 'charged' });
+    expect(objection(paper, resolution, undefined, 60)).toContain('already CHARGED');
+  },
+);
+
+test('only an order with a result can be resolved as notified', () => {
+  expect(objection(inDoubt(), 'notified', undefined, 60)).toContain('no result');
+  expect(objection(new PaperOrder().answer({ status: 'charged' }), 'notified', undefined, 0)).toBeUndefined();
+});
+
+test('not-charged starts over under a new request id, with a fresh deadline', () => {
+  const paper = inDoubt();
+  const { id } = paper.order.progress.request;
+  paper.now += 600 * MINUTE;
+  paper.step((stepper) =>
+    stepper.apply(paper.entry, resolve(paper.order, 'not-charged', { actor: 'test' }, stepper.moment)),
+  );
+  expect(paper.state.call).toBe('send a');
+  expect(paper.task.request.requestId).not.toBe(id);
+});

@@ -1,0 +1,111 @@
+import { describe, expect, test } from '@jest/globals';
+import Sqlite from 'better-sqlite3';
+import { afterTest } from '../support/cleanup.ts';
+import { describeMysql, newMysqlDatabase } from '../support/databases.ts';
+import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
+import { TcpRelay } from '../support/tcp-relay.ts';
+import { eventually, latch } from '../support/waiting.ts';
+import { orderNumber, World } from '../support/world.ts';
+
+/** An outage that begins with a send in flight. The answers during it come while the database is still away. */
+async function rideOut(database, begin, end) {
+  const world = await World.start(database && { database });
+  const { shop, pdd } = world.platforms;
+  const answering = latch();
+  world.suppliers.own.script = () => answering.opened;
+  await world.place(orderNumber(1));
+  await eventually(() => expect(world.suppliers.own.calls).toHaveLength(1));
+
+  await begin(world);
+  answering.open();
+  const { path, headers, body } = shop.submission(orderNumber(2));
+  const response = await fetch(`${world.url}/platforms/shop${path}`, { method: 'POST', headers, body });
+  expect([response.status, response.headers.get('retry-after')]).toEqual([503, '1']);
+  expect(JSON.parse((await pdd.post(world.url, pdd.submission(orderNumber(3)))).text)).toMatchObject({
+    resultCode: -1,
+  });
+  expect((await fetch(`${world.url}/healthz`)).status).toBe(200);
+
+  await end(world);
+  await world.place(orderNumber(2));
+  await world.place(orderNumber(3), pdd);
+  await world.expectCleanLedger({ succeeded: 3 });
+  expect(await world.order('N1')).toMatchObject({ story: ['send charged', 'callback delivered'] });
+  expect((await fetch(`${world.url}/readyz`)).status).toBe(200);
+}
+
+test('while another process holds SQLite’s write lock, platforms hear "send again" and no answer is lost', async () => {
+  let other;
+  await rideOut(
+    undefined,
+    (world) => (other = new Sqlite(world.settings.database.slice('sqlite:'.length)).exec('begin immediate')),
+    () => other.close(),
+  );
+});
+
+describeMysql('on a bad network to MySQL', () => {
+  test('silent connections get "send again", and recovery needs no restart', async () => {
+    const relay = await TcpRelay.to(await newMysqlDatabase());
+    await rideOut(
+      relay.url,
+      async (world) => {
+        relay.setSilent(true);
+        expect((await fetch(`${world.url}/readyz`)).status).toBe(503);
+      },
+      () => relay.setSilent(false),
+    );
+  });
+
+  test('nothing is sent after a claim’s commit was in doubt, and the order goes on without a query', async () => {
+    const relay = await TcpRelay.to(await newMysqlDatabase());
+    const world = await World.start({ database: relay.url });
+    relay.loseAckOf = /insert into `budan_orders`/;
+    expect(await world.platforms.shop.sendOnce(world.url, orderNumber(1))).toBe('send-again');
+    await world.place(orderNumber(1));
+    await world.until('N1', { story: ['send not-started', 'send charged', 'callback delivered'] });
+    expect(world.suppliers.own.calls).toHaveLength(1);
+  });
+
+  test('an outcome whose commit was in doubt is recorded once', async () => {
+    const relay = await TcpRelay.to(await newMysqlDatabase());
+    const world = await World.start({ database: relay.url, retry: { callback: { delay: '1s' } } });
+    relay.loseAckOf = /insert into `budan_history`/;
+    await world.place(orderNumber(1));
+    await world.until('N1', { story: ['send charged', 'callback not-started', 'callback delivered'] });
+  });
+});
+
+(serverBinary ? describe : describe.skip)('when the MySQL server', () => {
+  async function serverOfOurOwn() {
+    const server = await ThrowawayServer.create();
+    afterTest(() => server.remove());
+    // root would write through read_only.
+    for (const statement of [
+      'create database budan',
+      "create user budan@'127.0.0.1'",
+      "grant all on budan.* to budan@'127.0.0.1'",
+    ]) {
+      await query(server.url, statement);
+    }
+    return { server, database: `${server.url.replace('root', 'budan')}/budan` };
+  }
+
+  test('crashes and comes back, platforms hear "send again" and nothing is lost', async () => {
+    const { server, database } = await serverOfOurOwn();
+    await rideOut(
+      database,
+      () => server.kill(),
+      () => server.start(),
+    );
+  });
+
+  test('turns read-only for a while, the same; and its own sql_mode does not turn text into SQL', async () => {
+    const { server, database } = await serverOfOurOwn();
+    await query(server.url, "set global sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI_QUOTES'");
+    await rideOut(
+      database,
+      () => query(server.url, 'set global read_only = 1'),
+      () => query(server.url, 'set global read_only = 0'),
+    );
+  });
+});

@@ -1,0 +1,62 @@
+import { expect, test } from '@jest/globals';
+import { cannedServer } from '../support/canned-server.ts';
+import { orderNumber, World } from '../support/world.ts';
+
+test('a peer that quotes our secrets and the account back gets neither into the log, nor the secrets into the history', async () => {
+  const key = 'juhe+key/42';
+  const order = orderNumber(1, 'phone');
+  const echo = await cannedServer(
+    `bad request: key=${encodeURIComponent(key)} (${key}) phoneno=${order.account}`,
+    500,
+  );
+  const world = await World.start({
+    logLevel: 'debug',
+    suppliers: { juhe: { baseUrl: echo.url, key } },
+    retry: { check: { maxRetries: 1 } },
+  });
+  await world.place(order);
+  const { history } = await world.until('N1', { parked: true });
+
+  expect(history[0].message).toBe(`HTTP 500 bad request: key=[secret] ([secret]) phoneno=${order.account}`);
+  const log = world.logLines.join('');
+  expect(log).toContain('key=[secret] ([secret]) phoneno=138****0001');
+  expect(log).not.toContain(order.account);
+});
+
+test('what a user’s module logs or throws is redacted too', async () => {
+  const world = await World.create({ retry: { check: { maxRetries: 0 } } });
+  const { token } = world.settings.suppliers.own;
+  const path = world.write(
+    'chatty.mjs',
+    `export default { async charge(request, { log }) {
+      log.info({ request, config: { deep: '${token}' } }, 'using ${token}');
+      throw new Error('refused ${token}');
+    } };`,
+  );
+  await world
+    .configure({ suppliers: { mine: { type: 'module', path } }, products: { vip: { suppliers: ['mine'] } } })
+    .serve();
+  await world.place(orderNumber(1));
+  const { history, traceId } = await world.until('N1', { parked: true });
+
+  expect(history[0]).toMatchObject({ answer: 'unknown', message: 'refused [secret]' });
+  expect(world.logs).toContainEqual(
+    expect.objectContaining({
+      msg: 'using [secret]',
+      traceId,
+      config: { deep: '[secret]' },
+      request: expect.objectContaining({ account: '138****0001' }),
+    }),
+  );
+});
+
+test('a database that cannot be reached is reported without its password', async () => {
+  const world = await World.create();
+  await world.suppliers.own.stop();
+  world.configure({ database: `mysql://budan:hunter2@${new URL(world.suppliers.own.url).host}/budan` });
+  const { code, stderr } = await world.cli('serve');
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringMatching(/^budan: the database is unavailable: connect ECONNREFUSED [\d.:]+\n$/),
+  ]);
+});

@@ -1,0 +1,239 @@
+import { expect, test } from '@jest/globals';
+import { newOrder } from '#src/orders/admission.js';
+import { OrderLifecycle } from '#src/orders/lifecycle.js';
+import { secureRandom } from '#src/retry/ids.js';
+import { Stepper } from '#src/retry/stepper.js';
+import { Database } from '#src/store/database.js';
+import { dialectFor, Store } from '#src/store/store.js';
+import { systemClock } from '#src/time/clock.js';
+import { afterTest } from '../support/cleanup.ts';
+import { offlineRules } from '../support/configs.ts';
+import { describeEachDatabase, describeMysql, newMysqlDatabase } from '../support/databases.ts';
+import { query } from '../support/mysql-server.js';
+import { times } from '../support/waiting.ts';
+
+const rules = offlineRules({ products: { vip: { suppliers: ['a'] } } });
+const lifecycle = new OrderLifecycle(() => rules);
+
+function stepperAt({ now }, { claims = true, leaseMs = 30_000 } = {}) {
+  const desk = { leaseMs, reserve: () => (claims ? {} : undefined), accept: () => undefined };
+  return new Stepper(lifecycle, { now, random: secureRandom, isAvailable: () => true }, desk);
+}
+
+async function open(url) {
+  const store = await Store.open(url, systemClock);
+  afterTest(() => store.close());
+  return store;
+}
+
+async function runSql(url, statement) {
+  const database = new Database(await dialectFor(url, systemClock), systemClock);
+  return database
+    .transact(({ connection }) => connection.run(statement))
+    .finally(() => database.dialect.close());
+}
+
+function admit(store, outOrderId, { fields = {}, onQueued = () => undefined, ...stepping } = {}) {
+  const arrival = {
+    platform: 'shop',
+    outOrderId,
+    productCode: 'vip',
+    account: 'a',
+    quantity: 1,
+    traceId: 't',
+  };
+  return store.orders.admit(arrival, onQueued, (time) => {
+    const stepper = stepperAt(time, stepping);
+    const order = { ...newOrder(arrival, rules, stepper.moment), ...fields };
+    return stepper.start(order.id, order);
+  });
+}
+
+function claimDue(store, lane, limit = 10) {
+  const selector = { by: 'due', destination: 'supplier:a', lane, limit };
+  return store.orderRecords.revise(selector, (entries, time) =>
+    entries.map((entry) => stepperAt(time).resume(entry)),
+  );
+}
+
+function settle(store, { record, subject }, outcome) {
+  return store.orderRecords.settle(record, {
+    held: (current, time) => stepperAt(time).settle({ record: current, subject }, outcome),
+    superseded: () => [],
+  });
+}
+
+describeEachDatabase('the store', (newDatabase) => {
+  test('gives back an order exactly as it was stored', async () => {
+    const store = await open(await newDatabase());
+    const account = `🙃 会员 '"\\ ?; drop table budan_orders; --`;
+    const { created } = await admit(store, '🙃'.repeat(64), { fields: { account, priceFen: 10 ** 14 } });
+    const [stored] = await store.orderSearch.list({ accounts: [account] }, 1);
+    expect([stored.order, stored.record]).toEqual([created.subject, created.record]);
+  });
+
+  test('tells order numbers apart byte for byte', async () => {
+    const store = await open(await newDatabase());
+    const numbers = [
+      'Ab1',
+      'ab1',
+      'ab1 ',
+      'áb1',
+      '01',
+      '1',
+      '9007199254740992',
+      '9007199254740993',
+      '🙃',
+      '🙂',
+    ];
+    for (const number of numbers) expect((await admit(store, number)).created).toBeDefined();
+    for (const number of numbers) {
+      expect(await store.orderSearch.list({ outOrderIds: [number] }, 10)).toMatchObject([
+        { order: { outOrderId: number } },
+      ]);
+    }
+  });
+
+  test('stores the same order once when two nodes each get it 25 times at once', async () => {
+    const url = await newDatabase();
+    const stores = [await open(url), await open(url)];
+    const results = await Promise.all(times(50, (index) => admit(stores[index % 2], 'N1')));
+    expect(results.filter(({ created }) => created)).toHaveLength(1);
+    expect(new Set(results.map(({ held, created }) => (held ?? created.subject).id)).size).toBe(1);
+  });
+
+  test('has writes that arrive together share one commit', async () => {
+    const store = await open(await newDatabase());
+    const results = await Promise.all(times(200, (index) => admit(store, `N${index}`)));
+    expect(new Set(results.map(({ created }) => created.subject.receivedAt)).size).toBe(1);
+  });
+
+  test('lets one bad row of a shared commit harm no other', async () => {
+    const store = await open(await newDatabase());
+    const results = await Promise.allSettled(
+      times(5, (index) => admit(store, `N${index}`, { fields: index === 2 ? { account: null } : {} })),
+    );
+    expect(results.map(({ status }) => status)).toEqual([
+      'fulfilled',
+      'fulfilled',
+      'rejected',
+      'fulfilled',
+      'fulfilled',
+    ]);
+    expect(await store.orderSearch.countRecords({})).toBe(4);
+  });
+
+  test('does not store an order that was withdrawn before its commit began', async () => {
+    const store = await open(await newDatabase());
+    await expect(admit(store, 'N1', { onQueued: (withdraw) => withdraw() })).rejects.toThrow('unavailable');
+    expect((await admit(store, 'N1')).created).toBeDefined();
+  });
+
+  test('A claims, its lease ends, B claims: A’s report of a failure changes nothing', async () => {
+    const store = await open(await newDatabase());
+    const { created: claimOfA } = await admit(store, 'N1', { leaseMs: 0 });
+    const [claimOfB] = await claimDue(store, 'retry');
+
+    expect(await settle(store, claimOfA, { status: 'declined', reason: 'final' })).toEqual([]);
+    expect(await store.orderSearch.list({}, 1)).toMatchObject([
+      { order: { status: 'CHARGING' }, record: claimOfB.record },
+    ]);
+    expect(await settle(store, claimOfB, { status: 'charged' })).toMatchObject([
+      { subject: { status: 'CHARGED' } },
+    ]);
+  });
+
+  test('takes one claim’s outcome once, even twice in one commit', async () => {
+    const store = await open(await newDatabase());
+    const { created } = await admit(store, 'N1');
+    const results = await Promise.all([
+      settle(store, created, { status: 'charged' }),
+      settle(store, created, { status: 'not-sent' }),
+    ]);
+    expect(results).toMatchObject([[{ subject: { status: 'CHARGED' } }], []]);
+  });
+
+  test('hands out nothing that is claimed or not yet due', async () => {
+    const store = await open(await newDatabase());
+    await admit(store, 'claimed');
+    await settle(store, (await admit(store, 'waiting')).created, { status: 'pending' });
+    expect(await claimDue(store, 'retry')).toEqual([]);
+    expect(await store.orderRecords.dueLanes(['new', 'next', 'retry'])).toEqual([]);
+  });
+
+  test('deletes the record in the commit that finishes the order, and keeps the history', async () => {
+    const store = await open(await newDatabase());
+    const [charged] = await settle(store, (await admit(store, 'N1')).created, { status: 'charged' });
+    await settle(store, charged, { status: 'delivered' });
+    expect(await store.orderSearch.list({}, 1)).toMatchObject([
+      { order: { status: 'CHARGED_NOTIFIED' }, record: undefined },
+    ]);
+    expect(await store.history.of(charged.record.id)).toMatchObject([
+      { event: 'send' },
+      { event: 'callback' },
+    ]);
+  });
+
+  test('under heavy intake and three claimers on a nearly empty table, claims each order once and raises no error', async () => {
+    const url = await newDatabase();
+    const stores = [await open(url), await open(url), await open(url)];
+    const claimed = [];
+    const intake = times(12, async (sender) => {
+      for (let index = 0; index < 50; index++)
+        await admit(stores[sender % 3], `N${sender % 6}-${index}`, { claims: false });
+    });
+    const giveUpAt = Date.now() + 40_000;
+    const claimers = stores.map(async (store) => {
+      while (claimed.length < 300 && Date.now() < giveUpAt) {
+        const claims = await claimDue(store, 'new', 5);
+        claimed.push(...claims.map(({ record }) => record.id));
+        await Promise.all(
+          claims.map(async (claim) =>
+            settle(store, (await settle(store, claim, { status: 'charged' }))[0], { status: 'delivered' }),
+          ),
+        );
+      }
+    });
+    await Promise.all([...intake, ...claimers]);
+    expect([claimed.length, new Set(claimed).size]).toEqual([300, 300]);
+    expect(await stores[0].orderRecords.destinations()).toEqual([]);
+  });
+
+  test('is migrated once by four nodes that start together', async () => {
+    const url = await newDatabase();
+    await Promise.all(times(4, () => open(url)));
+    expect(await runSql(url, 'select version from budan_schema')).toEqual([{ version: 1 }]);
+  });
+
+  test('refuses a database from a newer release', async () => {
+    const url = await newDatabase();
+    await open(url);
+    await runSql(url, 'insert into budan_schema values (2)');
+    await expect(open(url)).rejects.toThrow('newer release');
+  });
+});
+
+describeMysql('the store, where MySQL differs,', () => {
+  test('does not hang with a pool of 2 connections and 50 orders at once', async () => {
+    const store = await open(`${await newMysqlDatabase()}?connectionLimit=2`);
+    const found = await Promise.all(
+      times(50, (index) => admit(store, `N${index}`).then(() => store.orders.find('shop', `N${index}`))),
+    );
+    expect(found.filter(Boolean)).toHaveLength(50);
+  });
+
+  test('finishes a migration that was interrupted between two definitions', async () => {
+    const url = await newMysqlDatabase();
+    await open(url);
+    for (const statement of ['delete from budan_schema', 'drop table budan_history'])
+      await query(url, statement);
+    expect(await (await open(url)).history.of('none')).toEqual([]);
+  });
+
+  test('takes due times from the database’s clock, however wrong the node’s is', async () => {
+    const store = await Store.open(await newMysqlDatabase(), { ...systemClock, now: () => 0 });
+    afterTest(() => store.close());
+    const { created } = await admit(store, 'N1', { claims: false });
+    expect(Math.abs(created.record.dueAt - Date.now())).toBeLessThan(60_000);
+  });
+});

@@ -1,0 +1,13 @@
+import { serverBinary } from './mysql-server.js';
+
+export default async function tearDown() {
+  await globalThis.mysqlServer?.remove();
+  if (serverBinary) return;
+  const skipped = process.env.BUDAN_TEST_MYSQL_URL
+    ? 'THE TESTS THAT RESTART MYSQL WERE'
+    : 'ALL MYSQL TESTS WERE';
+  const rule = '!'.repeat(78);
+  console.warn(
+    `\n${rule}\n${skipped} SKIPPED.\nPut mariadbd or mysqld on PATH, or set BUDAN_TEST_MYSQL_URL.\n${rule}`,
+  );
+}
