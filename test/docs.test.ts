@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { afterTest } from './support/cleanup.ts';
+import { launch, ROOT } from './support/processes.ts';
+import { eventually } from './support/waiting.ts';
+import { orderNumber, World } from './support/world.ts';
+
+const pageText = (page) => readFileSync(join(ROOT, page), 'utf8');
+
+function codeBlocks(page, language) {
+  return [...pageText(page).matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map(
+    ([, code]) => code,
+  );
+}
+
+async function worldWithExamples() {
+  const world = await World.create(parse(codeBlocks('docs/extending.md', 'yaml')[0]));
+  const files = codeBlocks('docs/extending.md', 'js').map((code) =>
+    world.write(/^\/\/ (\S+)/.exec(code)[1], code),
+  );
+  return { world, files };
+}
+
+/** The service that the example supplier calls. It drops the answer to each grant that it makes. */
+async function membersService() {
+  const grants = new Map();
+  const server = createServer(async (request, response) => {
+    if (request.method === 'GET') return response.writeHead(grants.has(request.url) ? 200 : 404).end();
+    const grant = await json(request);
+    if (grant.account.endsWith('2')) return response.writeHead(422).end();
+    grants.set(request.url, grant);
+    response.destroy();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterTest(() => server.close().closeAllConnections());
+  return { grants, url: `http://127.0.0.1:${server.address().port}` };
+}
+
+test('the example supplier and strategy work as the page says', async () => {
+  const { world } = await worldWithExamples();
+  const { grants, url } = await membersService();
+  const node = await world.serveInProcessOfItsOwn({ env: { MEMBERS_URL: url } });
+  await world.place(orderNumber(1));
+  await world.place(orderNumber(2));
+
+  await world.until('N1', {
+    status: 'CHARGED_NOTIFIED',
+    story: ['send unknown', 'query charged', 'callback delivered'],
+  });
+  await world.until('N2', { status: 'FAILED_NOTIFIED' });
+  expect([...grants.values()]).toEqual([{ account: '13800000001', plan: 'vip', months: 1 }]);
+  await eventually(() =>
+    expect(node.output.stdout).toContain('"account":"138****0001","msg":"the buyer has been told"'),
+  );
+});
+
+test('the examples fit the exported types, and a wrong answer does not', async () => {
+  const { world, files } = await worldWithExamples();
+  mkdirSync(join(world.folder, 'node_modules'));
+  symlinkSync(ROOT, join(world.folder, 'node_modules/budan'));
+  const wrong = world.write(
+    'wrong.mjs',
+    pageText('docs/extending.md')
+      .match(/```js\n([^]*?)```/)[1]
+      .replace(", reason: 'final'", ''),
+  );
+  const options = [
+    '--noEmit',
+    '--strict',
+    '--checkJs',
+    '--skipLibCheck',
+    '--module',
+    'nodenext',
+    '--types',
+    'node',
+    '--typeRoots',
+    `${ROOT}node_modules/@types`,
+  ];
+  const { stdout } = await launch(`${ROOT}node_modules/.bin/tsc`, [...options, ...files, wrong], {
+    cwd: world.folder,
+  }).ended;
+  expect(stdout.match(/^\S+(?=\(\d+,\d+\): error)/gm)).toEqual(['wrong.mjs']);
+});
+
+test('every link between pages leads to a page', () => {
+  const docs = readdirSync(join(ROOT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
+  const targets = ['README.md', ...docs.map((name) => `docs/${name}`)].flatMap((page) =>
+    [...pageText(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) =>
+      join(ROOT, dirname(page), link),
+    ),
+  );
+  expect(targets.length).toBeGreaterThan(10);
+  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+});
