@@ -16,7 +16,7 @@ import type { Backlog } from '../src/retry/backlog.js';
 import type { Job, JobContext } from '../src/retry/job.js';
 import { Pass, type PassReport } from '../src/retry/pass.js';
 import { isParked } from '../src/retry/record.js';
-import { Sweep } from '../src/retry/sweep.js';
+import type { Sweep } from '../src/retry/sweep.js';
 import type { RecordFilter } from '../src/store/order-search.js';
 import type { Store } from '../src/store/store.js';
 import { timeBound } from '../src/time/zoned-time.js';
@@ -43,16 +43,13 @@ type Parameters = z.output<ReturnType<typeof parametersIn>>;
 
 /** Reads the retry records and has the runner work them, each with the strategy of its order's status. */
 export class RetryFailedOrders implements Job {
-  private readonly sweep: Sweep<Order, OrderTask, OrderOutcome>;
-
   constructor(
     private readonly config: () => Config,
     private readonly store: Store,
     private readonly runner: OrderRunner,
     private readonly backlog: Backlog<Order, OrderTask, OrderOutcome>,
-  ) {
-    this.sweep = new Sweep(runner);
-  }
+    private readonly sweep: Sweep<Order, OrderTask, OrderOutcome>,
+  ) {}
 
   /** Only sets the due work going. If it waited for the results, one slow supplier would hold up the next beat. */
   async tick(): Promise<void> {

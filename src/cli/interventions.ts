@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { z } from 'zod';
 import { InputError, validate } from '../input/input-error.js';
+import { noteText } from '../orders/events.js';
 import type { OrderFilter } from '../orders/filter.js';
 import { RESOLUTIONS, type Resolution } from '../orders/interventions.js';
 import type { Intervention, Operator, Ruling } from '../orders/operator.js';
@@ -23,12 +23,6 @@ interface Action {
   apply(operator: Operator, orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]>;
 }
 
-export const noteText = z
-  .string()
-  .trim()
-  .min(1, 'must not be blank')
-  .max(500, 'must be at most 500 characters');
-
 export function addInterventionCommands(orders: Command): void {
   interventionCommand(orders, 'resolve', 'settle parked orders')
     .addOption(new Option('--as <result>', 'what really happened').choices(RESOLUTIONS).makeOptionMandatory())
@@ -39,6 +33,22 @@ export function addInterventionCommands(orders: Command): void {
         apply: (operator, selected, intervention) => operator.resolve(selected, options.as, intervention),
       }),
     );
+  interventionCommand(orders, 'park', 'stop working on orders until a person says so').action(
+    (numbers: string[], options: Options) =>
+      intervene(numbers, options, {
+        done: 'parked',
+        scope: { isUnfinished: true },
+        apply: (operator, selected, intervention) => operator.park(selected, intervention),
+      }),
+  );
+  interventionCommand(orders, 'cancel', 'fail orders of which nothing can be charged').action(
+    (numbers: string[], options: Options) =>
+      intervene(numbers, options, {
+        done: 'cancelled',
+        scope: { isUnfinished: true },
+        apply: (operator, selected, intervention) => operator.cancel(selected, intervention),
+      }),
+  );
 }
 
 function interventionCommand(orders: Command, name: string, description: string): Command {

@@ -36,7 +36,7 @@ async function runJob(name: string, json: string, options: CommonOptions): Promi
       const context = { actor: currentActor(), signal, onProgress: bar && drawOn(bar) };
       const report = await job.run(parameters, context).finally(() => bar?.stop());
       printReport(options, report, () => formatTable(rowsOf(report)));
-      if (signal.aborted) process.exitCode = EXIT.failed;
+      if (signal.aborted || ('failed' in report && report.failed !== 0)) process.exitCode = EXIT.failed;
     },
     quieten,
   );
@@ -52,5 +52,14 @@ function drawOn(bar: SingleBar): JobContext['onProgress'] {
 }
 
 function rowsOf(report: object): string[][] {
-  return Object.entries(report).map(([name, value]) => [name, JSON.stringify(value)]);
+  return Object.entries(report).flatMap(([name, value]: [string, unknown]) => {
+    if (!Array.isArray(value)) return [[name, String(value)]];
+    const items = value as Record<string, string | number | boolean | null>[];
+    return items.length === 0
+      ? [[name, 'none']]
+      : [
+          Object.keys(items[0] ?? {}),
+          ...items.map((item) => Object.values(item).map((cell) => String(cell ?? ''))),
+        ];
+  });
 }

@@ -3,11 +3,14 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../input/input-error.js';
 import { addDemoCommand } from './demo.js';
+import { addDiscrepancyCommands } from './discrepancies.js';
 import { addInitCommand } from './init.js';
 import { addJobCommands } from './job.js';
 import { addOrderCommands } from './orders.js';
 import { EXIT } from './output.js';
+import { addPauseCommands } from './pause.js';
 import { addServeCommand } from './serve.js';
+import { addStatusCommand } from './status.js';
 
 const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as {
   version: string;
@@ -23,6 +26,9 @@ addInitCommand(program);
 addServeCommand(program);
 addJobCommands(program);
 addOrderCommands(program);
+addStatusCommand(program);
+addPauseCommands(program);
+addDiscrepancyCommands(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -64,6 +64,7 @@ function describeEvent(entry: HistoryEntry): string {
     repeat: `sent the same request to ${field('supplier')} again`,
     query: `asked ${field('supplier')}${optional('actor', (actor) => ` for ${actor}`)}`,
     callback: `told ${field('platform')} "${field('result')}"`,
+    notification: `notified by ${field('supplier')}${optional('claim', (claim) => ` that it is ${claim}`)}`,
     operator: `${field('action')} by ${field('actor')}${optional('note', (note) => `: ${note}`)}`,
   };
   return [

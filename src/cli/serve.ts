@@ -13,7 +13,17 @@ export function addServeCommand(program: Command): void {
 async function serve(options: CommonOptions): Promise<void> {
   const stopping = stopSignal();
   const config = loadConfigWithJobs(options.config);
-  const service = await Service.start(config, logSinkFor(process.stdout, config.timezone));
+  const starting = Service.start(config, logSinkFor(process.stdout, config.timezone));
+  // Listened for from the start, since an unhandled SIGHUP ends the process.
+  process.on(
+    'SIGHUP',
+    () =>
+      void starting.then(
+        (service) => service.reload(() => loadConfigWithJobs(options.config)),
+        () => undefined,
+      ),
+  );
+  const service = await starting;
 
   await untilAborted(stopping);
   service.log.info('stopping; waiting for the calls in flight');

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { LineCounter, parseDocument, visit } from 'yaml';
-import { decodeUtf8 } from '../input/fields.js';
+import { decodeText } from '../input/fields.js';
 import { InputError, messageOf, validate } from '../input/input-error.js';
 import { inconsistencies } from './consistency.js';
 import { configSchema, type Config } from './schema.js';
@@ -34,7 +34,7 @@ function readText(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError('there is no such file; `budan init` writes one');
   if (stats.size > MAX_FILE_BYTES) throw new InputError('the file is larger than 4 MiB');
-  return decodeUtf8(readFileSync(file), 'the file');
+  return decodeText(readFileSync(file), 'the file');
 }
 
 function readYaml(source: string, environment: Environment): unknown {

@@ -72,6 +72,7 @@ const whenExhausted = oneOf('fail', 'park');
 const product = z.strictObject({
   faceValueYuan: yuanAsFen.refine((fen) => fen > 0, 'must be above 0').optional(),
   priceYuan: yuanAsFen.optional(),
+  minPriceYuan: yuanAsFen.optional(),
   suppliers: oneOrMany(text),
   platformCodes: namedSection(name, oneOrMany(identifier)),
   supplierCodes: namedSection(name, identifier),
@@ -133,6 +134,7 @@ export interface Schedule {
 export interface Product {
   faceValueFen?: number;
   priceFen?: number;
+  minPriceFen?: number;
   suppliers: string[];
   platformCodes: Map<string, string[]>;
   supplierCodes: Map<string, string>;
@@ -147,6 +149,18 @@ export function databaseUrl({ database, directory }: Config): string {
     : database;
 }
 
-function toProduct({ faceValueYuan, priceYuan, orderDeadline, ...rest }: z.output<typeof product>): Product {
-  return { ...rest, faceValueFen: faceValueYuan, priceFen: priceYuan, deadlineMs: orderDeadline };
+function toProduct({
+  faceValueYuan,
+  priceYuan,
+  minPriceYuan,
+  orderDeadline,
+  ...rest
+}: z.output<typeof product>): Product {
+  return {
+    ...rest,
+    faceValueFen: faceValueYuan,
+    priceFen: priceYuan,
+    minPriceFen: minPriceYuan,
+    deadlineMs: orderDeadline,
+  };
 }

@@ -1,12 +1,15 @@
 import type { FastifyInstance } from 'fastify';
 import type { Config } from '../config/schema.js';
+import { InputError } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import { traceIdFrom } from '../logging/trace.js';
 import type { Intake } from '../orders/intake.js';
+import type { Notifications } from '../orders/notifications.js';
 import type { OrderDesk } from '../platforms/platform.js';
 import { platformTypeOf } from '../platforms/platform-types.js';
+import { supplierTypeOf } from '../suppliers/supplier-types.js';
 import { systemClock, within } from '../time/clock.js';
-import { jsonReply, problem, type Route } from '../wire/inbound.js';
+import { jsonReply, problem, type Reply, type Route } from '../wire/inbound.js';
 import { createServer, NOT_FOUND, send, toInbound } from './server.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -17,6 +20,7 @@ interface Parts {
   config: () => Config;
   log: Logger;
   intake: Intake;
+  notifications: Notifications;
   pingDatabase: () => Promise<unknown>;
 }
 
@@ -33,7 +37,8 @@ export function createPublicServer(parts: Parts): FastifyInstance {
     const isReady = await within(systemClock, READY_WITHIN_MS, ping, () => false);
     return send(reply, isReady ? OK : problem(503, 'the database does not answer'));
   });
-  mount(server, '/platforms', parts.config, (config) => platformRoutes(config, parts.intake));
+  mount(server, '/platforms', parts, (config) => platformRoutes(config, parts.intake));
+  mount(server, '/suppliers', parts, (config) => supplierRoutes(config, parts.notifications));
   return server;
 }
 
@@ -41,7 +46,7 @@ export function createPublicServer(parts: Parts): FastifyInstance {
 function mount(
   server: FastifyInstance,
   prefix: string,
-  config: () => Config,
+  { config, log }: Parts,
   routesOf: (config: Config) => Map<string, Route[]>,
 ): void {
   let mounted = { config: config(), routes: routesOf(config()) };
@@ -54,12 +59,23 @@ function mount(
       const route = mounted.routes
         .get(request.params.name)
         ?.find((route) => serves(route, request.method, path));
-      return send(
-        reply,
-        route ? await route.handle(toInbound(request, path.slice(route.path.length - 1))) : NOT_FOUND,
-      );
+      if (!route) return send(reply, NOT_FOUND);
+      const answer = await route
+        .handle(toInbound(request, path.slice(route.path.length - 1)))
+        .catch(asProblem);
+      if (answer.problem)
+        log.warn(
+          { path: `${prefix}/${request.params.name}${route.path}`, cause: answer.problem },
+          'turned a request down',
+        );
+      return send(reply, answer);
     },
   });
+}
+
+function asProblem(error: unknown): Reply {
+  if (error instanceof InputError) return problem(400, error.message);
+  throw error;
 }
 
 function serves(route: Route, method: string, path: string): boolean {
@@ -71,9 +87,24 @@ function platformRoutes({ platforms }: Config, intake: Intake): Map<string, Rout
   const deskOf = (platform: string): OrderDesk => ({
     submit: (order, { headers }) =>
       intake.submit({ ...order, platform, traceId: traceIdFrom(headers.traceparent) }),
+    bar: (outOrderId, refusal, { headers }) =>
+      intake.bar({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }, refusal),
     find: (outOrderId) => intake.find(platform, outOrderId),
   });
   return new Map(
     [...platforms].map(([name, settings]) => [name, platformTypeOf(settings).routes(settings, deskOf(name))]),
+  );
+}
+
+function supplierRoutes({ suppliers }: Config, notifications: Notifications): Map<string, Route[]> {
+  return new Map(
+    [...suppliers].map(([name, settings]) => [
+      name,
+      [
+        supplierTypeOf(settings).notifications(settings, (notification) =>
+          notifications.receive(name, notification),
+        ),
+      ],
+    ]),
   );
 }

@@ -4,13 +4,11 @@ import { InputError } from './input-error.js';
 
 export const MAX_FIELD_LENGTH = 128;
 
-const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
-
-export function decodeUtf8(bytes: Uint8Array, subject: string): string {
+export function decodeText(bytes: Uint8Array, subject: string, encoding = 'utf-8'): string {
   try {
-    return strictUtf8.decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    throw new InputError(`${subject} is not UTF-8`);
+    throw new InputError(`${subject} is not ${encoding.toUpperCase()}`);
   }
 }
 

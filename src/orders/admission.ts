@@ -14,7 +14,14 @@ export interface IncomingOrder {
   productCode: string;
   account: string;
   quantity: number;
+  /** For the whole quantity, if the platform says. */
+  paidFen?: number;
+  /** For a platform that has no safe way of being told about a conflict. */
+  isConflictADiscrepancy?: boolean;
 }
+
+/** Why a number is stored as failed although we never had its order's content. */
+export type BarredAs = Extract<Refusal, 'malformed' | 'unknown-order'>;
 
 export interface Arrival extends IncomingOrder {
   platform: string;
@@ -34,6 +41,9 @@ export type Lookup = { verdict: 'found'; order: Order } | { verdict: 'unknown' }
 const REFUSAL_TEXTS: Record<Refusal, string> = {
   'unknown-product': 'there is no such product',
   quantity: 'no supplier of this product can fill a quantity above 1',
+  price: 'the price is below the minimum for this product',
+  malformed: 'the order was malformed',
+  'unknown-order': 'the platform asked for the order before it arrived',
 };
 
 export function describeRefusal(refusal: Refusal): string {
@@ -42,10 +52,11 @@ export function describeRefusal(refusal: Refusal): string {
 
 /** A refused order is stored too, so that a delayed copy is not charged after the buyer was refunded. */
 export function newOrder(arrival: Arrival, rules: OrderRules, { now, random }: Moment): Order {
-  const { platform, outOrderId, productCode, quantity, traceId } = arrival;
+  const { platform, outOrderId, productCode, quantity, paidFen, traceId } = arrival;
   const product = rules.findProduct(platform, productCode);
   const terms: Terms = {
     productCode,
+    paidFen,
     faceValueFen: product?.faceValueFen,
     routes: product ? routesOfProduct(product.name, product) : [],
     deadlineMs: product?.deadlineMs ?? rules.config.orderDeadlineMs,
@@ -58,7 +69,7 @@ export function newOrder(arrival: Arrival, rules: OrderRules, { now, random }: M
     product: product?.name ?? productCode,
     account: accountUnder(terms, arrival.account),
     quantity,
-    priceFen: product?.priceFen === undefined ? null : product.priceFen * quantity,
+    priceFen: paidFen ?? (product?.priceFen === undefined ? null : product.priceFen * quantity),
     receivedAt: now,
     traceId,
     terms,
@@ -67,7 +78,18 @@ export function newOrder(arrival: Arrival, rules: OrderRules, { now, random }: M
   };
 
   if (!product) return refused(order, 'unknown-product');
+  if (paidFen !== undefined && paidFen < (product.minPriceFen ?? 0) * quantity)
+    return refused(order, 'price');
   return rules.routesOf(order).length === 0 ? refused(order, 'quantity') : order;
+}
+
+export function barredOrder(
+  number: Pick<Arrival, 'platform' | 'outOrderId' | 'traceId'>,
+  refusal: BarredAs,
+  rules: OrderRules,
+  moment: Moment,
+): Order {
+  return refused(newOrder({ ...number, productCode: '', account: '', quantity: 0 }, rules, moment), refusal);
 }
 
 /** Depends on the stored order alone, so a repeat gets the same verdict whatever the configuration says by now. */
@@ -76,8 +98,10 @@ export function admissionOf(order: Order, arrival: Arrival, isRepeat: boolean): 
   const isSame =
     terms.productCode === arrival.productCode &&
     order.quantity === arrival.quantity &&
+    terms.paidFen === arrival.paidFen &&
     order.account === accountUnder(terms, arrival.account);
-  if (!isSame) return { verdict: 'conflict', order };
+  const isBarred = terms.refusal === 'malformed' || terms.refusal === 'unknown-order';
+  if (!isSame && !isBarred) return { verdict: 'conflict', order };
   return terms.refusal
     ? { verdict: 'refused', order, refusal: terms.refusal }
     : { verdict: 'accepted', order, isRepeat };

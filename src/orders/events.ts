@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { CallbackAnswer, Failure } from '../platforms/platform.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { HistoryEvent } from '../retry/record.js';
@@ -31,6 +32,12 @@ export interface Signature {
   actor: string;
   note?: string;
 }
+
+export const noteText = z
+  .string()
+  .trim()
+  .min(1, 'must not be blank')
+  .max(500, 'must be at most 500 characters');
 
 export function operatorEvent(action: string, { actor, note }: Signature): HistoryEvent {
   return { event: 'operator', action, actor, note };

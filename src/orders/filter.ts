@@ -16,6 +16,9 @@ export interface OrderFilter {
   receivedUntil?: number;
   retriesBelow?: number;
   isParked?: boolean;
+  isUnfinished?: true;
+  /** Of the open request. */
+  supplierIdentity?: string;
 }
 
 /** "Notify failed" is not a status of its own, since that would lose the result. */

@@ -1,8 +1,20 @@
 import { messageOf } from '../input/input-error.js';
+import type { Moment } from '../retry/lifecycle.js';
 import type { Change } from '../retry/record.js';
-import type { OrderStore } from '../store/order-store.js';
+import type { OrderNumber, OrderStore } from '../store/order-store.js';
+import type { OnQueued } from '../store/shared-commits.js';
 import { within } from '../time/clock.js';
-import { admissionOf, newOrder, type Admission, type Arrival, type Lookup } from './admission.js';
+import {
+  admissionOf,
+  barredOrder,
+  newOrder,
+  type Admission,
+  type Arrival,
+  type BarredAs,
+  type Lookup,
+} from './admission.js';
+import { orderConflict } from './discrepancy.js';
+import type { RaiseDiscrepancy } from './discrepancy-log.js';
 import type { Order } from './order.js';
 import type { OrderRules } from './rules.js';
 import type { OrderRunner } from './order-runner.js';
@@ -19,10 +31,28 @@ export class Intake {
     private readonly orders: OrderStore,
     private readonly runner: OrderRunner,
     private readonly rules: () => OrderRules,
+    private readonly raise: RaiseDiscrepancy,
   ) {}
 
   submit(arrival: Arrival): Promise<Admission> {
-    return this.inTime(arrival, (onQueued) => this.admit(arrival, onQueued));
+    return this.inTime(arrival, async (onQueued) => {
+      const { order, isRepeat } = await this.admit(arrival, onQueued, (moment) =>
+        newOrder(arrival, this.rules(), moment),
+      );
+      const admission = admissionOf(order, arrival, isRepeat);
+      if (admission.verdict === 'conflict' && arrival.isConflictADiscrepancy)
+        await this.raise(order, orderConflict(order, arrival));
+      return admission;
+    });
+  }
+
+  bar(number: OrderNumber & { traceId: string }, refusal: BarredAs): Promise<Lookup> {
+    return this.inTime(number, async (onQueued) => {
+      const { order } = await this.admit(number, onQueued, (moment) =>
+        barredOrder(number, refusal, this.rules(), moment),
+      );
+      return { verdict: 'found', order };
+    });
   }
 
   find(platform: string, outOrderId: string): Promise<Lookup> {
@@ -42,12 +72,17 @@ export class Intake {
     this.fullDestinations = full;
   }
 
-  private async admit(arrival: Arrival, onQueued: (withdraw: () => void) => void): Promise<Admission> {
+  /** The order that has this number by the end of the commit. */
+  private async admit(
+    number: OrderNumber,
+    onQueued: OnQueued,
+    create: (moment: Moment) => Order,
+  ): Promise<{ order: Order; isRepeat: boolean }> {
     let held: Order | undefined;
     const [created] = await this.runner.write(async (stepperAt) => {
-      const outcome = await this.orders.admit(arrival, onQueued, (time) => {
+      const outcome = await this.orders.admit(number, onQueued, (time) => {
         const stepper = stepperAt(time);
-        const order = newOrder(arrival, this.rules(), stepper.moment);
+        const order = create(stepper.moment);
         const change = stepper.start(order.id, order);
         return this.wouldOverfill(change) ? undefined : change;
       });
@@ -57,7 +92,7 @@ export class Intake {
 
     const order = held ?? created?.subject;
     if (!order) throw new Error('the backlog is at its limit');
-    return admissionOf(order, arrival, held !== undefined);
+    return { order, isRepeat: held !== undefined };
   }
 
   private wouldOverfill({ record }: Change<Order>): boolean {
@@ -65,8 +100,8 @@ export class Intake {
   }
 
   private async inTime<Verdict>(
-    { platform, outOrderId, traceId }: { platform: string; outOrderId: string; traceId?: string },
-    work: (onQueued: (withdraw: () => void) => void) => Promise<Verdict>,
+    { platform, outOrderId, traceId }: OrderNumber & { traceId?: string },
+    work: (onQueued: OnQueued) => Promise<Verdict>,
   ): Promise<Verdict | typeof SEND_AGAIN> {
     const { clock, log } = this.runner.surroundings;
     let withdraw: (() => void) | undefined;

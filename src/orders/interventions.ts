@@ -21,6 +21,26 @@ export function repush(order: Order, signature: Signature, { now }: Moment): Set
   return { subject, history: [operatorEvent('re-pushed', signature)], next: { action: 'continue' } };
 }
 
+export function park(order: Order, signature: Signature): Settlement<Order> {
+  const { request } = order.progress;
+  const hold = `by an operator: ${signature.note ?? ''}`;
+  // A repeat that was about to be sent must be preceded by a new query.
+  const subject = revised(order, { hold, request: request && { ...request, step: 'query' } });
+  return { subject, history: [operatorEvent('stopped', signature)], next: { action: 'park', reason: hold } };
+}
+
+/** Fails an order that has no request open anywhere, or says why not. */
+export function cancel(order: Order, signature: Signature, { now }: Moment): Settlement<Order> | string {
+  if (order.status === OrderStatus.CHARGING)
+    return 'a request may be at its supplier; park it, then resolve it';
+  if (order.status !== OrderStatus.RECEIVED) return `it is already ${order.status}`;
+  return {
+    subject: failed(order, 'cancelled', now),
+    history: [operatorEvent('cancelled', signature)],
+    next: { action: 'continue' },
+  };
+}
+
 /** Whether this resolution could refund or charge again something that the supplier has charged. */
 export function needsSuppliersWord({ status }: Order, resolution: Resolution): boolean {
   return status === OrderStatus.CHARGING && (resolution === 'not-charged' || resolution === 'failed');

@@ -61,7 +61,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   // RECEIVED: choose a supplier, and store the request before it is sent.
 
   private beginRecharge(order: Order, moment: Moment): Begun {
-    const { round, deadlineAt } = order.progress;
+    const { round, deadlineAt, hold } = order.progress;
+    if (hold !== undefined) return parked(order, hold);
     const routes = this.rules.routesOf(order);
     const [preferred] = routes;
     if (!preferred) return parked(order, 'none of its suppliers is configured');
@@ -119,6 +120,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (request.step === 'repeat' && supplier.deduplicates && supplier.canQuery && !isRepointed)
       return supplierCall(order, repeat);
     if (supplier.canQuery) return supplierCall(order, { ...request, step: 'query', queries });
+    if (order.progress.hold !== undefined) return parked(order, order.progress.hold);
     if (supplier.deduplicates) return supplierCall(order, { ...repeat, queries });
     return parked(order, `supplier ${request.supplier} gave no result and cannot be asked for one`);
   }
@@ -160,6 +162,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const supplier = this.rules.suppliers.get(request.supplier);
     if (supplier?.identity !== request.identity)
       return { ...parked(order, repointed(request)), wasSetback: true };
+    if (order.progress.hold !== undefined) return undefined;
     if (supplier.deduplicates) {
       return {
         subject: revised(order, { request: { ...request, step: 'repeat' } }),
@@ -187,6 +190,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const policy = this.rules.config.retry.check;
     const decide = (next: Next): Decision => ({ subject: order, next, wasSetback: true });
     if (isWoken) return decide(CONTINUE);
+    if (order.progress.hold !== undefined) return decide({ action: 'park', reason: order.progress.hold });
     if (queries >= policy.maxRetries)
       return decide({
         action: 'park',
@@ -291,7 +295,7 @@ function repointed({ supplier }: SupplierRequest): string {
 }
 
 /** Being told to wait, or never getting to the call, is no attempt of the order's own. */
-function costsNoRetry(answer: OrderOutcome | Interruption): boolean {
+export function costsNoRetry(answer: OrderOutcome | Interruption): boolean {
   return answer.status === 'not-started' || askedWaitMs(answer) > 0;
 }
 

@@ -21,6 +21,8 @@ export interface Order {
 /** Copied in on arrival, so that editing a product does not change what was sold. */
 export interface Terms {
   productCode: string;
+  /** What the platform said that it pays, for the whole quantity. */
+  paidFen?: number;
   faceValueFen?: number;
   routes: Route[];
   deadlineMs: number;
@@ -29,7 +31,7 @@ export interface Terms {
   refusal?: Refusal;
 }
 
-export type Refusal = 'unknown-product' | 'quantity';
+export type Refusal = 'unknown-product' | 'quantity' | 'price' | 'malformed' | 'unknown-order';
 
 export interface Route {
   supplier: string;
@@ -45,6 +47,8 @@ export interface Progress {
   round: { tried: string[]; wasDeclined: boolean };
   /** The latest request. It is open only while the order is `CHARGING`. */
   request?: SupplierRequest;
+  /** Why an operator parked it. A notification may still have it queried, but nothing is sent. */
+  hold?: string;
   callbacks: number;
   didLastCallbackFail: boolean;
   settledAt?: number;
@@ -72,6 +76,7 @@ export function freshProgress(now: number, { deadlineMs }: Terms): Progress {
     deadlineAt: now + deadlineMs,
     declinedRounds: 0,
     round: { tried: [], wasDeclined: false },
+    hold: undefined,
     callbacks: 0,
     didLastCallbackFail: false,
   };

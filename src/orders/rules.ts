@@ -3,10 +3,15 @@ import { supplierTypeOf } from '../suppliers/supplier-types.js';
 import { md5 } from '../wire/signatures.js';
 import type { Order, Route } from './order.js';
 
-export interface SupplierTraits {
+/** Which of the optional calls a supplier has. Only a worker can tell, since it loads the modules. */
+export interface SupplierAbilities {
+  canQuery: boolean;
+  canTellBalance: boolean;
+}
+
+export interface SupplierTraits extends SupplierAbilities {
   identity: string;
   deduplicates: boolean;
-  canQuery: boolean;
   sellsPhoneCredit: boolean;
 }
 
@@ -17,14 +22,15 @@ export class OrderRules {
 
   constructor(
     readonly config: Config,
-    suppliersWithoutQuery: readonly string[],
+    abilitiesOf: (supplier: string) => SupplierAbilities | undefined,
   ) {
     for (const [name, settings] of config.suppliers) {
       const type = supplierTypeOf(settings);
       this.suppliers.set(name, {
         identity: md5(`${settings.type} ${type.identity(settings)}`).slice(0, 12),
         deduplicates: type.deduplicates(settings),
-        canQuery: !suppliersWithoutQuery.includes(name),
+        canQuery: abilitiesOf(name)?.canQuery ?? false,
+        canTellBalance: abilitiesOf(name)?.canTellBalance ?? false,
         sellsPhoneCredit: type.sellsPhoneCredit,
       });
     }

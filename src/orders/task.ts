@@ -36,6 +36,8 @@ export interface SupplierTask extends TaskBase {
   /** `send` for a `RECEIVED` order; `query` or `repeat` for a `CHARGING` one. */
   step: 'send' | 'query' | 'repeat';
   supplier: string;
+  /** Changes if the configuration points that name at another account or address. */
+  supplierIdentity: string;
   request: ChargeRequest;
 }
 
@@ -47,13 +49,23 @@ export interface CallbackTask extends TaskBase {
 
 export type OrderOutcome = (SupplierAnswer | CallbackAnswer) & { durationMs?: number };
 
-export function supplierTask(order: Order, { id, step, supplier, code }: SupplierRequest): SupplierTask {
+export function supplierTask(
+  order: Order,
+  {
+    id,
+    step,
+    supplier,
+    code,
+    identity,
+  }: Pick<SupplierRequest, 'id' | 'step' | 'supplier' | 'code' | 'identity'>,
+): SupplierTask {
   const { platform, outOrderId, account, quantity, terms } = order;
   return {
     ...taskBase(order),
     status: step === 'send' ? OrderStatus.RECEIVED : OrderStatus.CHARGING,
     step,
     supplier,
+    supplierIdentity: identity,
     request: {
       requestId: id,
       platform,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { bearerToken, destinationSettings, httpUrl, text } from '../config/settings.js';
-import { identifier } from '../input/fields.js';
+import { identifier, wholeNumber } from '../input/fields.js';
 import { validate } from '../input/input-error.js';
+import { MAX_FEN } from '../input/money.js';
 import { describeRefusal, quantity, type Admission } from '../orders/admission.js';
 import type { Order } from '../orders/order.js';
 import { stateOf } from '../orders/status.js';
@@ -35,6 +36,7 @@ const orderBody = z.strictObject({
   product: identifier,
   account: identifier,
   quantity,
+  priceFen: wholeNumber(0, MAX_FEN).optional(),
 });
 
 const SEND_AGAIN = problem(503, 'the request could not be handled now; send it again');
@@ -53,8 +55,12 @@ function routes({ token }: Settings, desk: OrderDesk): Route[] {
       path: '/orders',
       async handle(request) {
         if (!hasBearerToken(request.headers, token)) return UNAUTHORIZED;
-        const { product: productCode, ...order } = validate(orderBody, readJson(request), 'the body');
-        return answer(await desk.submit({ ...order, productCode }, request));
+        const {
+          product: productCode,
+          priceFen: paidFen,
+          ...order
+        } = validate(orderBody, readJson(request), 'the body');
+        return answer(await desk.submit({ ...order, productCode, paidFen }, request));
       },
     },
     {
@@ -79,7 +85,7 @@ function answer(admission: Admission): Reply {
     case 'refused':
       return problem(422, describeRefusal(admission.refusal), summary(admission.order));
     case 'conflict':
-      return problem(409, 'outOrderId is already used by an order with another product, account or quantity');
+      return problem(409, 'outOrderId is already used by an order with other content');
     case 'send-again':
       return SEND_AGAIN;
   }

@@ -141,7 +141,11 @@ function answer(admission: Admission, echo: object): Reply {
 }
 
 function reply(resultCode: number, resultMsg: string, resultData?: object): Reply {
-  return jsonReply(200, { resultCode, resultMsg, resultData });
+  const isRequestsFault = resultCode > 0;
+  return {
+    ...jsonReply(200, { resultCode, resultMsg, resultData }),
+    problem: isRequestsFault ? resultMsg : undefined,
+  };
 }
 
 function connect({ gatewayUrl, clientId, clientSecret, accessToken }: Settings): Platform {

@@ -1,12 +1,16 @@
 import type { z } from 'zod';
 import { byType } from '../config/settings.js';
 import { httpPlatform } from './http.js';
+import { jdGameCard } from './jd-game-card.js';
+import { jdGeneralTrade } from './jd-general-trade.js';
 import { pinduoduo } from './pinduoduo.js';
 import type { PlatformType } from './platform.js';
 
 const PLATFORM_TYPES = {
   http: httpPlatform,
   pinduoduo,
+  'jd-game-card': jdGameCard,
+  'jd-general-trade': jdGeneralTrade,
 };
 
 type Schema = (typeof PLATFORM_TYPES)[keyof typeof PLATFORM_TYPES]['settings'];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Admission, IncomingOrder, Lookup } from '../orders/admission.js';
+import type { Admission, BarredAs, IncomingOrder, Lookup } from '../orders/admission.js';
 import type { CallContext } from '../pool/call-context.js';
 import { answerDetails } from '../suppliers/supplier.js';
 import type { InboundRequest, Route } from '../wire/inbound.js';
@@ -44,6 +44,8 @@ export interface Platform {
 export interface OrderDesk {
   submit(order: IncomingOrder, request: InboundRequest): Promise<Admission>;
   find(outOrderId: string): Promise<Lookup>;
+  /** Like `find`, but first stores an unknown number as failed, so that it can never be charged. */
+  bar(outOrderId: string, refusal: BarredAs, request: InboundRequest): Promise<Lookup>;
 }
 
 /** One `type` of the configuration's platforms. */

@@ -23,7 +23,7 @@ export interface Assignment<Task> extends Attempt {
 }
 
 export interface PoolOptions<Setup> {
-  /** A module that exports `inspect()` and `perform(assignment)`. */
+  /** A module that exports `inspect()`, and handlers that each take an `Assignment`. */
   workerFile: URL;
   setup: Setup;
   threads: number;
@@ -51,8 +51,9 @@ export class WorkerPool<Setup> {
     return (await this.pool('shared').run(undefined, { name: 'inspect' })) as unknown;
   }
 
-  async run<Outcome>(task: unknown, attempt: Attempt): Promise<Outcome | Interruption> {
-    const result = this.assign<Outcome>({ ...attempt, task, ticket: this.tickets.issue() });
+  /** `handler` names an export of the worker's module. */
+  async run<Outcome>(handler: string, task: unknown, attempt: Attempt): Promise<Outcome | Interruption> {
+    const result = this.assign<Outcome>(handler, { ...attempt, task, ticket: this.tickets.issue() });
     this.running.add(result);
     return result.finally(() => this.running.delete(result));
   }
@@ -63,7 +64,10 @@ export class WorkerPool<Setup> {
     await Promise.all([...this.pools.values()].map((pool) => pool.destroy()));
   }
 
-  private async assign<Outcome>(assignment: Assignment<unknown>): Promise<Outcome | Interruption> {
+  private async assign<Outcome>(
+    handler: string,
+    assignment: Assignment<unknown>,
+  ): Promise<Outcome | Interruption> {
     const ward = this.suspects.delete(assignment.subjectId) ? 'quarantine' : 'shared';
     const pool = this.pool(ward);
     const patienceMs = assignment.leaseEndsAt - Date.now() + STUCK_AFTER_LEASE_MS;
@@ -71,7 +75,7 @@ export class WorkerPool<Setup> {
       return await within(
         systemClock,
         patienceMs,
-        pool.run(assignment, { name: 'perform' }) as Promise<Outcome>,
+        pool.run(assignment, { name: handler }) as Promise<Outcome>,
         () => {
           if (this.pools.get(ward) === pool) this.pools.delete(ward);
           void pool.destroy();

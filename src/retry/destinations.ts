@@ -6,10 +6,14 @@ import { Gate, type Limits } from './gate.js';
 /** No call goes to a destination that left the configuration, but its records still need turns to be moved. */
 const UNCONFIGURED: Limits = { concurrency: 100, breaker: { failures: 1, pauseMs: 0 } };
 
+/** In a pause, stands for every destination. */
+export const EVERYTHING = '*';
+
 /** This process's gates and dispatchers, by destination. */
 export class Destinations extends EventEmitter<{ breaker: [destination: string, isClosed: boolean] }> {
   private readonly dispatchers = new Map<string, Dispatcher>();
   private limits: ReadonlyMap<string, Limits> = new Map();
+  private paused: ReadonlySet<string> = new Set();
   private isStopped = false;
 
   constructor(private readonly clock: Clock) {
@@ -22,8 +26,19 @@ export class Destinations extends EventEmitter<{ breaker: [destination: string, 
     return this;
   }
 
-  get configured(): string[] {
-    return [...this.limits.keys()];
+  setPauses(paused: ReadonlySet<string>): void {
+    this.paused = paused;
+    for (const [name, { gate }] of this.dispatchers) gate.setPaused(this.isPaused(name));
+  }
+
+  isPaused(name: string): boolean {
+    return this.paused.has(name) || this.paused.has(EVERYTHING);
+  }
+
+  get withOpenBreaker(): string[] {
+    return [...this.dispatchers]
+      .filter(([name, { gate }]) => this.isConfigured(name) && !gate.isBreakerClosed)
+      .map(([name]) => name);
   }
 
   isConfigured(name: string): boolean {
@@ -41,6 +56,7 @@ export class Destinations extends EventEmitter<{ breaker: [destination: string, 
 
   private add(name: string): Dispatcher {
     const gate = new Gate(this.limits.get(name) ?? UNCONFIGURED, this.clock);
+    gate.setPaused(this.isPaused(name));
     gate.on('breaker', (isClosed) => this.emit('breaker', name, isClosed));
     const dispatcher = new Dispatcher(gate, this.clock);
     if (this.isStopped) dispatcher.stop();

@@ -1,7 +1,14 @@
 import type { Slot } from './gate.js';
 import { newId } from './ids.js';
 import type { Call, Interruption, Lifecycle, Moment, Settlement } from './lifecycle.js';
-import { isClaimed, type Change, type Entry, type Lane, type RetryRecord } from './record.js';
+import {
+  isClaimed,
+  type Change,
+  type Entry,
+  type HistoryEvent,
+  type Lane,
+  type RetryRecord,
+} from './record.js';
 
 const LEASE_ENDED: Interruption = { status: 'lost', message: 'the lease ended without an answer' };
 const CONTINUE = { action: 'continue' } as const;
@@ -69,11 +76,13 @@ export class Stepper<Subject, Task, Outcome> {
   }
 
   /** Has the next call made now, or as soon as the one in flight settles. */
-  wake(entry: Entry<Subject>): Change<Subject> {
+  wake(entry: Entry<Subject>, news: HistoryEvent): Change<Subject> {
     const { record } = entry;
-    return isClaimed(record, this.moment.now)
+    const change = isClaimed(record, this.moment.now)
       ? draft({ ...entry, record: { ...record, isWoken: true } })
       : this.hasten(entry);
+    change.history.unshift(news);
+    return change;
   }
 
   /** Applies a settlement, which ends any claim on the record. */

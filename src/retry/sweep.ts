@@ -1,4 +1,5 @@
 import type { Selector } from '../store/record-store.js';
+import { EVERYTHING } from './destinations.js';
 import { isClaimed, isParked, type Change, type Entry } from './record.js';
 import type { Follower, Runner } from './runner.js';
 
@@ -17,6 +18,8 @@ export class Sweep<Subject, Task, Outcome> {
 
   async run(follower?: Follower<Subject>): Promise<void> {
     const { records, surroundings } = this.runner;
+    // Whoever pauses everything wants the books to stand still.
+    if (surroundings.destinations.isPaused(EVERYTHING)) return;
     for (let page = 0; page < MAX_PAGES; page++) {
       const changes = await this.reconsider(await records.expiredIds(PAGE_SIZE), follower);
       if (changes.length < PAGE_SIZE) break;
@@ -46,7 +49,8 @@ export class Sweep<Subject, Task, Outcome> {
     }
   }
 
-  private async reconsider(ids: string[], follower?: Follower<Subject>): Promise<Change<Subject>[]> {
+  /** Has the lifecycle look at these records now, without making any call. */
+  async reconsider(ids: string[], follower?: Follower<Subject>): Promise<Change<Subject>[]> {
     if (ids.length === 0) return [];
     const selector: Selector = { by: 'id', ids };
     return this.runner.write(

@@ -20,6 +20,7 @@ const MIGRATIONS: Migration[] = [
       terms ${json} not null,
       status ${text(32)} not null,
       supplier ${text(64)},
+      supplier_identity ${text(32)},
       callback_failed smallint not null,
       retry_count integer not null,
       updated_at bigint not null,
@@ -55,6 +56,35 @@ const MIGRATIONS: Migration[] = [
       details ${json} not null
     ) ${tableOptions}`,
     'create index budan_history_by_subject on budan_history (subject_id)',
+
+    `create table budan_discrepancies (
+      id ${text(32)} not null primary key,
+      kind ${text(32)} not null,
+      order_id ${text(32)} not null,
+      found_at bigint not null,
+      details ${json} not null,
+      closure ${json}
+    ) ${tableOptions}`,
+
+    `create table budan_pauses (
+      destination ${text(96)} not null primary key,
+      actor ${text(400)} not null,
+      note ${text(500)},
+      at bigint not null
+    ) ${tableOptions}`,
+
+    `create table budan_open_breakers (
+      node ${text(300)} not null,
+      destination ${text(96)} not null,
+      reported_at bigint not null,
+      primary key (node, destination)
+    ) ${tableOptions}`,
+
+    `create table budan_balances (
+      supplier ${text(64)} not null primary key,
+      balance_fen bigint not null,
+      checked_at bigint not null
+    ) ${tableOptions}`,
   ],
 ];
 

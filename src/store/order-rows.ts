@@ -8,6 +8,7 @@ import type { OrderRow } from './tables.js';
 const CHANGING_COLUMNS = [
   'status',
   'supplier',
+  'supplier_identity',
   'callback_failed',
   'retry_count',
   'updated_at',
@@ -63,6 +64,7 @@ export function toOrderRow({ subject: order, record }: Change<Order>, now: numbe
     status,
     supplier:
       (status === OrderStatus.RECEIVED ? supplierAt(record.destination) : progress.request?.supplier) ?? null,
+    supplier_identity: (status === OrderStatus.CHARGING ? progress.request?.identity : undefined) ?? null,
     callback_failed: Number(progress.didLastCallbackFail),
     retry_count: record.retryCount,
     updated_at: now,

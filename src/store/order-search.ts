@@ -86,7 +86,8 @@ function recordsMatching(
 function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter): Expression<SqlBool> {
   const isStatus = (term: StatusTerm): Expression<SqlBool> =>
     term === 'CALLBACK_FAILED' ? where('o.callback_failed', '=', 1) : where('o.status', '=', term);
-  const parkedIds = where.selectFrom('budan_retry_records as p').select('p.id').where('p.due_at', 'is', null);
+  const unfinishedIds = where.selectFrom('budan_retry_records as p').select('p.id');
+  const parkedIds = unfinishedIds.where('p.due_at', 'is', null);
   const given = <T>(
     value: T | undefined,
     condition: (value: T) => Expression<SqlBool>,
@@ -101,6 +102,8 @@ function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter)
     ...given(filter.receivedFrom, (time) => where('o.received_at', '>=', time)),
     ...given(filter.receivedUntil, (time) => where('o.received_at', '<=', time)),
     ...given(filter.retriesBelow, (count) => where('o.retry_count', '<', count)),
+    ...given(filter.supplierIdentity, (identity) => where('o.supplier_identity', '=', identity)),
+    ...given(filter.isUnfinished, () => where('o.id', 'in', unfinishedIds)),
     ...given(filter.isParked, (isParked) => where('o.id', isParked ? 'in' : 'not in', parkedIds)),
   ]);
 }

@@ -3,7 +3,7 @@ import type { Change } from '../retry/record.js';
 import type { Database, Session, TransactionTime } from './database.js';
 import { orderTable, toOrder, toOrderRow } from './order-rows.js';
 import { saveRecords } from './record-rows.js';
-import type { SharedCommits } from './shared-commits.js';
+import type { OnQueued, SharedCommits } from './shared-commits.js';
 
 export interface OrderNumber {
   platform: string;
@@ -26,12 +26,12 @@ export class OrderStore {
   ) {}
 
   /** Stores an order with its retry record, unless its number is taken. */
-  admit(
-    number: OrderNumber,
-    onQueued: (withdraw: () => void) => void,
-    create: CreateOrder,
-  ): Promise<Admitted> {
+  admit(number: OrderNumber, onQueued: OnQueued, create: CreateOrder): Promise<Admitted> {
     return this.commits.submit(admitAll, { number, create }, onQueued);
+  }
+
+  findById(id: string): Promise<Order | undefined> {
+    return this.database.read(async (session) => (await orderTable.load(session, [id])).get(id));
   }
 
   find(platform: string, outOrderId: string): Promise<Order | undefined> {

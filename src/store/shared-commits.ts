@@ -9,6 +9,9 @@ export type BulkOperation<Input, Result> = (
   time: TransactionTime,
 ) => Promise<Result[]>;
 
+/** Is given a way to withdraw a write, which has no effect once its transaction has begun. */
+export type OnQueued = (withdraw: () => void) => void;
+
 interface Write {
   operation: BulkOperation<never, unknown>;
   input: unknown;
@@ -23,14 +26,11 @@ export class SharedCommits {
 
   constructor(private readonly database: Database) {}
 
-  /**
-   * Resolves once the write is on disk. `onQueued` is given a way to withdraw the write,
-   * which has no effect after its transaction has begun.
-   */
+  /** Resolves once the write is on disk. */
   submit<Input, Result>(
     operation: BulkOperation<Input, Result>,
     input: Input,
-    onQueued?: (withdraw: () => void) => void,
+    onQueued?: OnQueued,
   ): Promise<Result> {
     return new Promise((resolve, reject) => {
       const write: Write = { operation, input, resolve, reject };

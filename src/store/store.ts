@@ -1,12 +1,15 @@
 import type { Order } from '../orders/order.js';
 import type { Clock } from '../time/clock.js';
 import { Database } from './database.js';
+import { DestinationStore } from './destination-store.js';
 import type { Dialect } from './dialect.js';
+import { DiscrepancyStore } from './discrepancy-store.js';
 import { History } from './history.js';
 import { migrate } from './migrations.js';
 import { orderTable } from './order-rows.js';
 import { OrderSearch } from './order-search.js';
 import { OrderStore } from './order-store.js';
+import { OrderTallies } from './order-tallies.js';
 import { RecordStore } from './record-store.js';
 import { SharedCommits } from './shared-commits.js';
 
@@ -16,6 +19,9 @@ export class Store {
   readonly orders: OrderStore;
   readonly orderRecords: RecordStore<Order>;
   readonly orderSearch: OrderSearch;
+  readonly orderTallies: OrderTallies;
+  readonly destinations: DestinationStore;
+  readonly discrepancies: DiscrepancyStore;
 
   constructor(private readonly database: Database) {
     const commits = new SharedCommits(database);
@@ -23,6 +29,9 @@ export class Store {
     this.orders = new OrderStore(database, commits);
     this.orderRecords = new RecordStore(database, commits, orderTable);
     this.orderSearch = new OrderSearch(database);
+    this.orderTallies = new OrderTallies(database);
+    this.destinations = new DestinationStore(database);
+    this.discrepancies = new DiscrepancyStore(database);
   }
 
   /** Opens `sqlite:PATH` or `mysql://…`, and migrates it. */

@@ -1,4 +1,5 @@
 import type { Generated } from 'kysely';
+import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
 import type { Lane } from '../retry/record.js';
 
@@ -16,6 +17,8 @@ export interface OrderRow {
   terms: string;
   status: OrderStatus;
   supplier: string | null;
+  /** Set only while a request is open. */
+  supplier_identity: string | null;
   callback_failed: number;
   retry_count: number;
   updated_at: number;
@@ -48,10 +51,25 @@ export interface HistoryRow {
   details: string;
 }
 
+export interface DiscrepancyRow {
+  id: string;
+  kind: Discrepancy['kind'];
+  order_id: string;
+  found_at: number;
+  /** JSON. */
+  details: string;
+  /** JSON: who closed it, when and why. */
+  closure: string | null;
+}
+
 /** The prefix lets budan share a database with tables that are already called `orders`. */
 export interface Tables {
   budan_schema: { version: number };
   budan_orders: OrderRow;
   budan_retry_records: RecordRow;
   budan_history: HistoryRow;
+  budan_discrepancies: DiscrepancyRow;
+  budan_pauses: { destination: string; actor: string; note: string | null; at: number };
+  budan_open_breakers: { node: string; destination: string; reported_at: number };
+  budan_balances: { supplier: string; balance_fen: number; checked_at: number };
 }

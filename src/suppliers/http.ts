@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { baseUrl, bearerToken, destinationSettings, flag } from '../config/settings.js';
 import { parseJsonOrUndefined } from '../input/json.js';
 import { JSON_HEADERS, send, unexplained, type NoResponse, type Response } from '../wire/outbound.js';
+import { bearerNotifications } from './notification.js';
 import { supplierAnswer, type Supplier, type SupplierAnswer, type SupplierType } from './supplier.js';
 
 const settings = z.strictObject({
@@ -23,6 +24,7 @@ export const httpSupplier = {
   identity: ({ baseUrl }) => baseUrl,
   secrets: ({ token }) => [token],
   connect,
+  notifications: ({ token }, desk) => bearerNotifications(desk, token),
 } satisfies SupplierType<Settings>;
 
 function connect({ baseUrl, token }: Settings): Supplier {

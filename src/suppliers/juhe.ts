@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { baseUrl, destinationSettings, flag, text } from '../config/settings.js';
 import { roundToFen } from '../input/money.js';
 import type { CallContext } from '../pool/call-context.js';
-import { FORM_HEADERS, send } from '../wire/outbound.js';
+import { FORM_HEADERS, send, unexplained } from '../wire/outbound.js';
 import { md5 } from '../wire/signatures.js';
 import {
   code,
@@ -10,11 +10,13 @@ import {
   errorCodes,
   faceValueYuan,
   readCodedAnswer,
+  readEnvelope,
   resultFields,
   type CodeTable,
   type ResultFields,
 } from './coded-answer.js';
-import type { Supplier, SupplierAnswer, SupplierType } from './supplier.js';
+import { signedFormNotifications } from './notification.js';
+import { lowBalanceYuan, type Supplier, type SupplierAnswer, type SupplierType } from './supplier.js';
 
 const settings = z.strictObject({
   type: z.literal('juhe'),
@@ -23,6 +25,7 @@ const settings = z.strictObject({
   key: text,
   deduplicates: flag.default(true),
   errorCodes,
+  lowBalanceYuan,
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;
@@ -55,6 +58,13 @@ export const juhe = {
   identity: ({ baseUrl, openId }) => `${baseUrl} ${openId}`,
   secrets: ({ key, openId }) => [key, openId],
   connect,
+  // `sta` is not signed, which is one more reason to take no notification at its word.
+  notifications: ({ key }, desk) =>
+    signedFormNotifications(desk, ({ sporder_id = '', orderid = '', sta }) => ({
+      signature: md5(key + sporder_id + orderid),
+      requestId: orderid,
+      claim: STATES.get(sta)?.status,
+    })),
 } satisfies SupplierType<Settings>;
 
 export function juheOrderSignature(
@@ -94,6 +104,19 @@ function connect(settings: Settings): Supplier {
         queryCodes,
         readResult,
       );
+    },
+    async balance(call) {
+      const timestamp = String(Math.floor(Date.now() / 1000));
+      const response = await post(
+        '/yue',
+        { timestamp, sign: md5(settings.openId + settings.key + timestamp) },
+        call,
+      );
+      if (response.status !== 'answered') throw new Error(response.message);
+      const answer = readEnvelope(response, envelope);
+      const balanceFen = answer?.code === '0' ? roundToFen(answer.result.money) : undefined;
+      if (balanceFen === undefined) throw new Error(unexplained(response).message);
+      return balanceFen;
     },
   };
 }

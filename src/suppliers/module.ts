@@ -1,13 +1,17 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { destinationSettings, flag, text } from '../config/settings.js';
+import { bearerToken, destinationSettings, flag, text } from '../config/settings.js';
 import { importUserModule } from '../config/user-module.js';
 import { InputError } from '../input/input-error.js';
-import type { Supplier, SupplierType } from './supplier.js';
+import { bearerNotifications } from './notification.js';
+import { lowBalanceYuan, type Supplier, type SupplierType } from './supplier.js';
 
 const settings = z.strictObject({
   type: z.literal('module'),
   path: text,
+  /** For its notifications. */
+  token: bearerToken.optional(),
+  lowBalanceYuan,
   deduplicates: flag.default(false),
   ...destinationSettings,
 });
@@ -19,8 +23,9 @@ export const moduleSupplier = {
   deduplicates: ({ deduplicates }) => deduplicates,
   // Folders change from one deployment to the next.
   identity: ({ path }) => basename(path),
-  secrets: (): string[] => [],
+  secrets: ({ token = '' }) => [token],
   connect,
+  notifications: ({ token }, desk) => bearerNotifications(desk, token),
 } satisfies SupplierType<Settings>;
 
 async function connect({ path }: Settings, directory: string): Promise<Supplier> {
@@ -29,6 +34,7 @@ async function connect({ path }: Settings, directory: string): Promise<Supplier>
     throw new InputError(`${path} must export by default an object with a charge function`);
   return {
     ...(own.query && { query: own.query.bind(own) }),
+    ...(own.balance && { balance: own.balance.bind(own) }),
     charge: (request, call) =>
       Date.now() < call.deadlineAt
         ? own.charge(request, call)
@@ -37,6 +43,9 @@ async function connect({ path }: Settings, directory: string): Promise<Supplier>
 }
 
 function isSupplier(value: unknown): value is Supplier {
-  const { charge, query } = (value ?? {}) as Record<string, unknown>;
-  return typeof charge === 'function' && (query === undefined || typeof query === 'function');
+  const { charge, query, balance } = (value ?? {}) as Record<string, unknown>;
+  return (
+    typeof charge === 'function' &&
+    [query, balance].every((call) => call === undefined || typeof call === 'function')
+  );
 }

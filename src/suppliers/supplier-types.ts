@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { byType } from '../config/settings.js';
 import { httpSupplier } from './http.js';
+import { jisuapi } from './jisuapi.js';
 import { juhe } from './juhe.js';
 import { moduleSupplier } from './module.js';
 import type { SupplierType } from './supplier.js';
@@ -8,6 +9,7 @@ import type { SupplierType } from './supplier.js';
 const SUPPLIER_TYPES = {
   http: httpSupplier,
   juhe,
+  jisuapi,
   module: moduleSupplier,
 };
 

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { numberAsText } from '../input/fields.js';
-import { MAX_FEN } from '../input/money.js';
+import { MAX_FEN, yuanAsFen } from '../input/money.js';
 import type { CallContext } from '../pool/call-context.js';
+import type { Route } from '../wire/inbound.js';
+import type { NotificationDesk } from './notification.js';
 
 export interface ChargeRequest {
   /** 32 capital letters and digits. A repeated send has the same id. */
@@ -39,6 +41,8 @@ export type SupplierAnswer = {
 export interface Supplier {
   charge(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer>;
   query?(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer>;
+  /** What is left in our account, in fen. */
+  balance?(call: CallContext): Promise<number>;
 }
 
 /** One `type` of the configuration's suppliers. */
@@ -52,6 +56,19 @@ export interface SupplierType<Settings> {
   identity(settings: Settings): string;
   secrets(settings: Settings): string[];
   connect(settings: Settings, directory: string): Supplier | Promise<Supplier>;
+  /** Served under `/suppliers/NAME`. */
+  notifications(settings: Settings, desk: NotificationDesk): Route;
+}
+
+/** For types that can tell their balance. Written in yuan, and held in fen. */
+export const lowBalanceYuan = yuanAsFen.optional();
+
+export function isLowBalance(
+  balanceFen: number,
+  settings: { type: string; lowBalanceYuan?: number } | undefined,
+): boolean {
+  const thresholdFen = settings?.lowBalanceYuan ?? 0;
+  return balanceFen <= 0 || balanceFen < thresholdFen;
 }
 
 /** A malformed detail is dropped: it must not hide that the account was charged. */

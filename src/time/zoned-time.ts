@@ -26,6 +26,10 @@ export function formatTime(epochMs: number, zone: string, pattern = WALL_CLOCK):
   return dayjs.utc(epochMs).add(offsetMinutes, 'minute').format(pattern);
 }
 
+export function formatChinaTime(epochMs: number, pattern: string): string {
+  return dayjs.utc(epochMs).add(8, 'hour').format(pattern);
+}
+
 /** One end of a time range, inclusive: as an end, a bare day means the whole of that day. */
 export function timeBound(zone: string, end: 'start' | 'end'): z.ZodType<number> {
   return z

@@ -1,6 +1,6 @@
 import { STATUS_CODES, type IncomingHttpHeaders } from 'node:http';
 import { stringify } from 'lossless-json';
-import { decodeUtf8, numberAsText } from '../input/fields.js';
+import { decodeText, numberAsText } from '../input/fields.js';
 import { InputError } from '../input/input-error.js';
 import { parseJson } from '../input/json.js';
 import { isSameSecret } from './signatures.js';
@@ -19,6 +19,8 @@ export interface Reply {
   status: number;
   headers: Record<string, string>;
   body: string;
+  /** What was wrong with the request, for our own log. */
+  problem?: string;
 }
 
 export interface Route {
@@ -49,7 +51,12 @@ export function problem(status: number, detail: string, extensions: object = {})
   if (status === 401) headers['www-authenticate'] = 'Bearer';
   if (status === 503) headers['retry-after'] = '1';
   const document = { type: 'about:blank', title: STATUS_CODES[status], status, detail, ...extensions };
-  return { status, headers, body: JSON.stringify(document) };
+  return {
+    status,
+    headers,
+    body: JSON.stringify(document),
+    problem: status < 500 && status !== 404 ? detail : undefined,
+  };
 }
 
 export const UNAUTHORIZED = problem(401, 'the bearer token is missing or wrong');
@@ -59,7 +66,7 @@ export function hasBearerToken({ authorization = '' }: IncomingHttpHeaders, toke
 }
 
 export function readJson({ body }: InboundRequest): unknown {
-  return parseJson(decodeUtf8(body, 'the body'));
+  return parseJson(decodeText(body, 'the body'));
 }
 
 /** The parameters of the query string and of a form or JSON body, as the text that was signed. */
@@ -78,7 +85,7 @@ export function readParameters(request: InboundRequest): Parameters {
 function bodyPairs(request: InboundRequest): Iterable<[string, string]> {
   if (request.body.length === 0) return [];
   if (!/json/i.test(request.headers['content-type'] ?? ''))
-    return new URLSearchParams(decodeUtf8(request.body, 'the body'));
+    return new URLSearchParams(decodeText(request.body, 'the body'));
 
   const document = numberAsText(readJson(request));
   if (typeof document !== 'object' || document === null || Array.isArray(document)) {

@@ -1,61 +1,67 @@
-import { ContainerInstance, type Token } from 'typedi';
+import { hostname } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
+import type { ContainerInstance, Token } from 'typedi';
 import { databaseUrl, type Config } from '../config/schema.js';
+import { InputError } from '../input/input-error.js';
 import { createLogger, type LogSink } from '../logging/logger.js';
-import { Intake } from '../orders/intake.js';
-import { Operator } from '../orders/operator.js';
-import { createOrderRunner, type PerformOrderTask } from '../orders/order-runner.js';
-import type { OrderRules } from '../orders/rules.js';
-import { Backlog } from '../retry/backlog.js';
-import { Destinations } from '../retry/destinations.js';
-import { secureRandom } from '../retry/ids.js';
+import { DESTINATION_SYNC_MS, DestinationSync } from '../retry/destination-sync.js';
 import type { Job } from '../retry/job.js';
 import { Store } from '../store/store.js';
-import { systemClock as clock } from '../time/clock.js';
+import { systemClock } from '../time/clock.js';
+import { Routine } from '../time/routine.js';
+import { createAppContainer } from './app-container.js';
 import { createJobs } from './job-table.js';
 import { prepareSetup, type Setup } from './setup.js';
-import { BACKLOG, DESTINATIONS, INTAKE, LOG, OPERATOR, RUNNER, SETUP, STORE } from './tokens.js';
+import { DESTINATIONS, LOG, RUNNER, STORE } from './tokens.js';
 
-/** The parts of one process, wired together. It listens on no port and starts no work by itself. */
+const FIXED_SETTINGS: Record<string, (config: Config) => unknown> = {
+  database: databaseUrl,
+  listen: ({ listen }) => listen,
+  'admin.listen': ({ admin }) => admin?.listen,
+};
+
+/** One process's parts, from start to end. It listens on no port and takes up no work by itself. */
 export class App {
   readonly jobs: ReadonlyMap<string, Job>;
-  private readonly container = new ContainerInstance('app');
+  private readonly container: ContainerInstance;
+  private readonly sync: DestinationSync;
+  private readonly syncing: Routine;
+  private retiredPools: Promise<unknown> = Promise.resolve();
 
   private constructor(
     private setup: Setup,
     store: Store,
     private readonly logSink: LogSink,
   ) {
-    const rules = (): OrderRules => this.setup.rules;
-    const perform: PerformOrderTask = (task, attempt) => this.setup.pool.run(task, attempt);
     const log = createLogger(setup.config.logLevel, () => this.setup.redactor, logSink);
-
-    this.provide(SETUP, () => () => this.setup);
-    this.provide(LOG, () => log);
-    this.provide(STORE, () => store);
-    this.provide(DESTINATIONS, () =>
-      new Destinations(clock).configure(this.setup.limits).on('breaker', (destination, isClosed) => {
-        log[isClosed ? 'info' : 'warn'](
-          { destination },
-          isClosed ? 'circuit breaker closed' : 'circuit breaker opened',
-        );
-      }),
-    );
-    this.provide(RUNNER, () => {
-      const surroundings = { destinations: this.get(DESTINATIONS), clock, random: secureRandom, log };
-      return createOrderRunner(rules, perform, store.orderRecords, surroundings);
-    });
-    this.provide(BACKLOG, () => new Backlog(this.get(RUNNER)));
-    this.provide(INTAKE, () => new Intake(store.orders, this.get(RUNNER), rules));
-    this.provide(OPERATOR, () => new Operator(store, this.get(RUNNER), perform, rules));
+    this.container = createAppContainer(() => this.setup, store, log);
     this.jobs = createJobs(this.container);
+    this.sync = new DestinationSync(
+      this.get(DESTINATIONS),
+      store.destinations,
+      `${hostname()}:${process.pid}`,
+      systemClock,
+    );
+    // An outage is reported by the work that it holds up.
+    this.syncing = new Routine(
+      systemClock,
+      DESTINATION_SYNC_MS,
+      () => this.sync.run(),
+      (error) => log.debug({ err: error }, 'could not read the pauses'),
+    );
   }
 
   static async open(config: Config, logSink: LogSink): Promise<App> {
     const setup = await prepareSetup(config, logSink);
+    let store: Store | undefined;
     try {
-      return new App(setup, await Store.open(databaseUrl(config), clock), logSink);
+      store = await Store.open(databaseUrl(config), systemClock);
+      const app = new App(setup, store, logSink);
+      await app.sync.obeyPauses();
+      app.syncing.startAfter(DESTINATION_SYNC_MS);
+      return app;
     } catch (error) {
-      await setup.pool.close();
+      await Promise.all([setup.pool.close(), store?.close()]);
       throw error;
     }
   }
@@ -68,6 +74,19 @@ export class App {
     return this.container.get(token);
   }
 
+  /** All or nothing. Calls in flight end on the old threads, with the old settings. */
+  async reconfigure(config: Config): Promise<void> {
+    for (const [name, read] of Object.entries(FIXED_SETTINGS)) {
+      if (!isDeepStrictEqual(read(config), read(this.config)))
+        throw new InputError(`changing ${name} needs a restart`);
+    }
+    const retired = this.setup;
+    this.setup = await prepareSetup(config, this.logSink);
+    this.get(LOG).level = config.logLevel;
+    this.get(DESTINATIONS).configure(this.setup.limits);
+    this.retiredPools = Promise.all([this.retiredPools, retired.pool.close()]);
+  }
+
   /** Claims nothing more, and records the calls in flight. False if some outcome could not be recorded. */
   async drain(): Promise<boolean> {
     this.get(DESTINATIONS).stop();
@@ -75,11 +94,9 @@ export class App {
   }
 
   async close(): Promise<void> {
-    await this.setup.pool.close();
+    await this.syncing.stop();
+    // If the database is away, the report expires by itself.
+    await Promise.allSettled([this.sync.withdraw(), this.setup.pool.close(), this.retiredPools]);
     await this.get(STORE).close();
-  }
-
-  private provide<Part>(id: Token<Part>, factory: () => Part): void {
-    this.container.set({ id, factory });
   }
 }

@@ -1,14 +1,16 @@
 import type { ContainerInstance } from 'typedi';
+import { CheckBalances } from '../../jobs/check-balances.js';
 import { RetryFailedOrders } from '../../jobs/retry-failed-orders.js';
 import { loadConfig } from '../config/load.js';
 import type { Config, Schedule } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import type { Job } from '../retry/job.js';
-import { BACKLOG, RUNNER, SETUP, STORE } from './tokens.js';
+import { askBalanceWith, type Setup } from './setup.js';
+import { BACKLOG, DESTINATIONS, LOG, RUNNER, SETUP, STORE, SWEEP } from './tokens.js';
 
 interface JobBinding {
   defaultSchedule: Schedule;
-  create: (container: ContainerInstance, config: () => Config) => Job;
+  create: (container: ContainerInstance, setup: () => Setup) => Job;
 }
 
 export const JOBS = new Map<string, JobBinding>([
@@ -16,15 +18,34 @@ export const JOBS = new Map<string, JobBinding>([
     'retry-failed-orders',
     {
       defaultSchedule: { every: 1000 },
-      create: (parts, config) =>
-        new RetryFailedOrders(config, parts.get(STORE), parts.get(RUNNER), parts.get(BACKLOG)),
+      create: (parts, setup) =>
+        new RetryFailedOrders(
+          () => setup().config,
+          parts.get(STORE),
+          parts.get(RUNNER),
+          parts.get(BACKLOG),
+          parts.get(SWEEP),
+        ),
+    },
+  ],
+  [
+    'check-balances',
+    {
+      defaultSchedule: { every: 5 * 60_000 },
+      create: (parts, setup) =>
+        new CheckBalances(
+          () => setup().rules,
+          (supplier) => askBalanceWith(setup(), supplier),
+          parts.get(DESTINATIONS),
+          parts.get(STORE).destinations,
+          parts.get(LOG),
+        ),
     },
   ],
 ]);
 
 export function createJobs(container: ContainerInstance): Map<string, Job> {
-  const config = (): Config => container.get(SETUP)().config;
-  return new Map([...JOBS].map(([name, { create }]) => [name, create(container, config)]));
+  return new Map([...JOBS].map(([name, { create }]) => [name, create(container, container.get(SETUP))]));
 }
 
 export function describeUnknownJob(name: string): string {

@@ -16,7 +16,7 @@ export function startSchedules(jobs: ReadonlyMap<string, Job>, config: Config, l
     const { every, cron } = config.jobs.get(name) ?? JOBS.get(name)?.defaultSchedule ?? {};
     const onError = (error: unknown): void => log.warn({ err: error, job: name }, 'a scheduled run failed');
     if (every !== undefined)
-      return [new Routine(systemClock, every, () => job.tick(), onError).startAfter(0)];
+      return [new Routine(systemClock, every, () => job.tick(), onError).startAfter(every)];
     if (cron === undefined) return [];
     return [new Cron(cron, { timezone: config.timezone, protect: true, catch: onError }, () => job.tick())];
   });

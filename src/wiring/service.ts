@@ -1,13 +1,16 @@
+import pLimit from 'p-limit';
 import type { Config } from '../config/schema.js';
 import { createAdminServer } from '../http/admin-server.js';
 import { createPublicServer } from '../http/public-server.js';
 import { Listener } from '../http/server.js';
+import { messageOf } from '../input/input-error.js';
 import type { Logger, LogSink } from '../logging/logger.js';
+import { parkStrandedRequests } from '../orders/stranded-requests.js';
 import { systemClock } from '../time/clock.js';
 import { Routine } from '../time/routine.js';
 import { App } from './app.js';
 import { startSchedules, type Stoppable } from './schedules.js';
-import { BACKLOG, INTAKE, LOG, STORE } from './tokens.js';
+import { BACKLOG, INTAKE, LOG, NOTIFICATIONS, SETUP, STORE, SWEEP } from './tokens.js';
 
 /** How soon this process notices what other nodes and commands have written. */
 const POLL_MS = 500;
@@ -20,6 +23,8 @@ export class Service {
   private adminListener: Listener | undefined;
   private poll: Routine | undefined;
   private schedules: Stoppable[] = [];
+  /** Reloads, and what follows a start, one at a time. */
+  private readonly reconfiguring = pLimit(1);
 
   private constructor(readonly app: App) {
     this.log = app.get(LOG);
@@ -44,9 +49,27 @@ export class Service {
     return this.adminListener?.url;
   }
 
+  /** If the new configuration cannot be loaded or used, the old one stays. */
+  reload(load: () => Config): Promise<void> {
+    return this.reconfiguring(async () => {
+      if (this.stopping.signal.aborted) return;
+      try {
+        await this.app.reconfigure(load());
+      } catch (error) {
+        this.log.error({ cause: messageOf(error) }, 'refused the new configuration; the old one stays');
+        return;
+      }
+      await Promise.all(this.schedules.map((schedule) => schedule.stop()));
+      this.schedules = startSchedules(this.app.jobs, this.app.config, this.log);
+      this.log.info('reloaded the configuration');
+      await this.parkStrandedRequests();
+    });
+  }
+
   /** False if the outcome of some call could not be recorded. Its order resumes when the lease ends. */
   async stop(): Promise<boolean> {
     this.stopping.abort();
+    await this.reconfiguring(() => undefined);
     const routines = [this.poll, ...this.schedules].map((routine) => routine?.stop());
     await this.publicListener?.close();
     const wasDrained = await this.app.drain();
@@ -69,6 +92,7 @@ export class Service {
       config,
       log,
       intake: app.get(INTAKE),
+      notifications: app.get(NOTIFICATIONS),
       pingDatabase: () => app.get(STORE).now(),
     });
     this.publicListener = await Listener.open(server, listen);
@@ -77,6 +101,16 @@ export class Service {
     this.poll = new Routine(systemClock, POLL_MS, () => this.catchUp(), onError).startAfter(0);
     this.schedules = startSchedules(app.jobs, app.config, log);
     log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
+    void this.reconfiguring(() => this.parkStrandedRequests());
+  }
+
+  private async parkStrandedRequests(): Promise<void> {
+    const { app, log } = this;
+    await parkStrandedRequests(app.get(STORE), app.get(SETUP)().rules, log, (ids) =>
+      app.get(SWEEP).reconsider(ids),
+    ).catch((error: unknown) =>
+      log.warn({ err: error }, 'could not look for requests at dropped or repointed suppliers'),
+    );
   }
 
   private async catchUp(): Promise<void> {

@@ -1,12 +1,16 @@
 import type { Config } from '../config/schema.js';
 import { secretsOf } from '../config/secrets.js';
 import { InputError, messageOf } from '../input/input-error.js';
-import { createLogger, type Logger, type LogSink } from '../logging/logger.js';
+import { createLogger, type LogSink } from '../logging/logger.js';
 import { Redactor } from '../logging/redaction.js';
 import { platformDestination, supplierDestination } from '../orders/destination.js';
 import { OrderRules } from '../orders/rules.js';
+import type { OrderOutcome, OrderTask } from '../orders/task.js';
 import { WorkerPool } from '../pool/worker-pool.js';
 import type { Limits } from '../retry/gate.js';
+import type { Interruption } from '../retry/lifecycle.js';
+import type { Attempt } from '../retry/runner.js';
+import type { BalanceAnswer } from '../suppliers/balance.js';
 import type { Inspection } from './worker.js';
 
 /** A configuration that has been shown to work, with all that is made from it. */
@@ -15,7 +19,6 @@ export interface Setup {
   rules: OrderRules;
   limits: Map<string, Limits>;
   pool: WorkerPool<Config>;
-  log: Logger;
   redactor: Redactor;
 }
 
@@ -33,8 +36,29 @@ export async function prepareSetup(config: Config, logSink: LogSink): Promise<Se
     await pool.close();
     throw new InputError(inspection.problem);
   }
-  const rules = new OrderRules(config, inspection.suppliersWithoutQuery);
-  return { config, rules, limits: limitsOf(config), pool, log, redactor };
+  const rules = new OrderRules(config, (name) => inspection.suppliers.get(name));
+  return { config, rules, limits: limitsOf(config), pool, redactor };
+}
+
+/** A reload may come between a claim and its call. A request goes only where it was recorded as going. */
+export function performWith(
+  { rules, pool }: Setup,
+  task: OrderTask,
+  attempt: Attempt,
+): Promise<OrderOutcome | Interruption> {
+  const isSend = task.step === 'send' || task.step === 'repeat';
+  if (isSend && rules.suppliers.get(task.supplier)?.identity !== task.supplierIdentity) {
+    return Promise.resolve({ status: 'not-started', message: 'the supplier was repointed' });
+  }
+  return pool.run('perform', task, attempt);
+}
+
+export function askBalanceWith({ config, pool }: Setup, supplier: string): Promise<BalanceAnswer> {
+  return pool.run('balance', supplier, {
+    subjectId: supplier,
+    retryCount: 0,
+    leaseEndsAt: Date.now() + config.leaseMs,
+  });
 }
 
 function limitsOf({ platforms, suppliers, breaker }: Config): Map<string, Limits> {

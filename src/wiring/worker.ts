@@ -7,15 +7,19 @@ import { secretsOf } from '../config/secrets.js';
 import { messageOf } from '../input/input-error.js';
 import { createLogger } from '../logging/logger.js';
 import { Redactor } from '../logging/redaction.js';
+import { traceIdFrom } from '../logging/trace.js';
 import { executeTask } from '../orders/execution.js';
+import type { SupplierAbilities } from '../orders/rules.js';
 import type { OrderOutcome, OrderTask } from '../orders/task.js';
+import { createCallContext } from '../pool/call-context.js';
 import { Tickets } from '../pool/tickets.js';
 import type { Assignment, WorkerData } from '../pool/worker-pool.js';
 import type { Interruption } from '../retry/lifecycle.js';
+import { askBalance, type BalanceAnswer } from '../suppliers/balance.js';
 import { STRATEGIES, SUPPLIERS } from './strategy-table.js';
 import { createWorkerContainer } from './worker-container.js';
 
-export type Inspection = { suppliersWithoutQuery: string[] } | { problem: string };
+export type Inspection = { suppliers: Map<string, SupplierAbilities> } | { problem: string };
 
 // What a user's module prints must not end up in a command's JSON.
 globalThis.console = new Console(process.stderr);
@@ -32,7 +36,12 @@ export async function inspect(): Promise<Inspection> {
   try {
     const suppliers = [...(await container).get(SUPPLIERS)];
     return {
-      suppliersWithoutQuery: suppliers.filter(([, supplier]) => !supplier.query).map(([name]) => name),
+      suppliers: new Map(
+        suppliers.map(([name, supplier]) => [
+          name,
+          { canQuery: 'query' in supplier, canTellBalance: 'balance' in supplier },
+        ]),
+      ),
     };
   } catch (error) {
     return { problem: redactor.excerpt(messageOf(error)) };
@@ -47,4 +56,15 @@ export async function perform({
   const strategy = (await container).get(STRATEGIES[task.status].token);
   if (!tickets.redeem(ticket)) return { status: 'not-started', message: 'the task was taken back' };
   return executeTask(strategy, task, attempt, { config, log, redactor });
+}
+
+export async function balance({ task: name, ticket }: Assignment<string>): Promise<BalanceAnswer> {
+  const supplier = (await container).get(SUPPLIERS).get(name);
+  if (!tickets.redeem(ticket)) return { message: 'the task was taken back' };
+  const deadlineAt = Date.now() + (config.suppliers.get(name)?.timeout ?? 0);
+  return askBalance(
+    supplier,
+    createCallContext({ deadlineAt, retryCount: 0 }, log, { traceId: traceIdFrom(undefined) }),
+    redactor,
+  );
 }

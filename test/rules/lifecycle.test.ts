@@ -7,7 +7,7 @@ import { MINUTE, PaperOrder } from '../support/paper-order.ts';
 const TRY_ANOTHER = { status: 'declined', reason: 'try-another' };
 const UNAVAILABLE = { status: 'declined', reason: 'unavailable' };
 const ONE_SUPPLIER = { products: { vip: { suppliers: ['a'] } } };
-const wake = (paper) => paper.step((stepper) => stepper.wake(paper.entry));
+const wake = (paper) => paper.step((stepper) => stepper.wake(paper.entry, { event: 'notification' }));
 
 describe('a claim', () => {
   test('stores CHARGING and the request id, and runs the strategy of the status before it', () => {

@@ -22,5 +22,7 @@ export function offlineConfig(settings = {}) {
 }
 
 export function offlineRules(settings = {}, suppliersWithoutQuery: string[] = []) {
-  return new OrderRules(offlineConfig(settings), suppliersWithoutQuery);
+  return new OrderRules(offlineConfig(settings), (name) => ({
+    canQuery: !suppliersWithoutQuery.includes(name),
+  }));
 }

@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import { validate } from '../input/input-error.js';
+import { noteText } from '../orders/events.js';
+import type { StoredDiscrepancy } from '../store/discrepancy-store.js';
+import { formatTime } from '../time/zoned-time.js';
+import { currentActor, reportingCommand, withStore, type CommonOptions } from './context.js';
+import { EXIT, formatTable, printReport } from './output.js';
+
+const MAX_LISTED = 10_000;
+
+export function addDiscrepancyCommands(program: Command): void {
+  const discrepancies = program
+    .command('discrepancies')
+    .description('see where the outside world contradicts the books');
+  reportingCommand(discrepancies, 'list', 'list open discrepancies, newest first')
+    .option('--all', 'closed ones too')
+    .action(list);
+  reportingCommand(discrepancies, 'close', 'mark discrepancies as dealt with')
+    .argument('<ids...>')
+    .requiredOption('--note <text>', 'what was done about it')
+    .action(close);
+}
+
+function list(options: CommonOptions & { all?: boolean }): Promise<void> {
+  return withStore(options, async (store, { timezone }) => {
+    const found = await store.discrepancies.list({ includeClosed: options.all ?? false, limit: MAX_LISTED });
+    const rowOf = ({ id, foundAt, platform, outOrderId, message, closed }: StoredDiscrepancy): string[] => [
+      id,
+      formatTime(foundAt, timezone),
+      platform,
+      outOrderId,
+      closed ? `${message} (closed by ${closed.actor}: ${closed.note ?? ''})` : message,
+    ];
+    const heading = ['ID', 'FOUND', 'PLATFORM', 'ORDER', 'WHAT'];
+    printReport(options, found, () =>
+      found.length > 0 ? formatTable([heading, ...found.map(rowOf)]) : 'There are none.',
+    );
+    if (found.length === MAX_LISTED) console.error(`These are the newest ${MAX_LISTED}.`);
+  });
+}
+
+function close(ids: string[], options: CommonOptions & { note: string }): Promise<void> {
+  const signature = { actor: currentActor(), note: validate(noteText, options.note, '--note') };
+  return withStore(options, async (store) => {
+    const report = { closed: [] as string[], notOpen: [] as string[] };
+    for (const id of ids)
+      report[(await store.discrepancies.close(id, signature)) ? 'closed' : 'notOpen'].push(id);
+    printReport(options, report, () =>
+      formatTable([
+        ...report.closed.map((id) => [id, 'closed']),
+        ...report.notOpen.map((id) => [id, 'refused: no open discrepancy has this id']),
+      ]),
+    );
+    if (report.notOpen.length > 0) process.exitCode = EXIT.failed;
+  });
+}

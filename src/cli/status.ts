@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import { formatYuan } from '../input/money.js';
+import { readOverview, type DestinationStatus, type Overview } from '../orders/overview.js';
+import { formatDuration } from '../time/duration.js';
+import { reportingCommand, withStore, type CommonOptions } from './context.js';
+import { formatTable, printReport } from './output.js';
+
+export function addStatusCommand(program: Command): void {
+  reportingCommand(program, 'status', 'show each supplier and platform, and what is parked').action(
+    (options: CommonOptions) =>
+      withStore(options, async (store, config) => {
+        const overview = await readOverview(store, config);
+        printReport(options, overview, () => formatOverview(overview));
+      }),
+  );
+}
+
+function formatOverview({ now, destinations, parked, openDiscrepancies }: Overview): string {
+  const ago = (time: number): string => `${formatDuration(Math.max(0, now - time))} ago`;
+  const rows = destinations.map(({ destination, backlog, oldest, balance, ...state }) => [
+    destination,
+    String(backlog),
+    oldest ? `${oldest.outOrderId}, ${ago(oldest.receivedAt)}` : '',
+    balance
+      ? `¥${formatYuan(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`
+      : '',
+    describeState(state),
+  ]);
+  return [
+    formatTable([['DESTINATION', 'BACKLOG', 'OLDEST', 'BALANCE', 'STATE'], ...rows]),
+    parked.length > 0
+      ? formatTable([['PARKED', 'REASON'], ...parked.map(({ count, reason }) => [String(count), reason])])
+      : 'Nothing is parked.',
+    ...(openDiscrepancies > 0
+      ? [`Open discrepancies: ${openDiscrepancies}. See \`budan discrepancies list\`.`]
+      : []),
+  ].join('\n\n');
+}
+
+function describeState({
+  configured,
+  pause,
+  breakerOpenOn,
+}: Pick<DestinationStatus, 'configured' | 'pause' | 'breakerOpenOn'>): string {
+  const troubles = [
+    !configured && 'not configured',
+    breakerOpenOn.length > 0 && `breaker open on ${breakerOpenOn.join(', ')}`,
+    pause && `paused by ${pause.actor}${pause.note ? `: ${pause.note}` : ''}`,
+  ];
+  return troubles.filter(Boolean).join('; ') || 'ok';
+}

@@ -1,0 +1,44 @@
+import { md5 } from '../wire/signatures.js';
+import type { IncomingOrder } from './admission.js';
+import type { Order } from './order.js';
+
+/** The outside world contradicts our books. Nothing is changed; a person has to look. */
+export interface Discrepancy {
+  /** The same finding always has the same id, so that it is stored once. */
+  id: string;
+  kind: 'status-mismatch' | 'order-conflict';
+  orderId: string;
+  platform: string;
+  outOrderId: string;
+  supplier?: string;
+  requestId?: string;
+  message: string;
+}
+
+export function statusMismatch(
+  order: Order,
+  supplier: string,
+  requestId: string,
+  wasCharged: boolean,
+): Discrepancy {
+  const message = wasCharged
+    ? `supplier ${supplier} now says that it charged a request which was closed as not charged`
+    : `supplier ${supplier} now says that a request failed which was closed as charged`;
+  return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, message };
+}
+
+export function orderConflict(
+  order: Order,
+  { productCode, account, quantity, paidFen }: IncomingOrder,
+): Discrepancy {
+  const price = paidFen === undefined ? '' : ` at ${paidFen} fen`;
+  const message = `the order came again with other content: ${productCode} × ${quantity} for ${account}${price}`;
+  return { ...about(order, message), kind: 'order-conflict', message };
+}
+
+function about(
+  { id: orderId, platform, outOrderId }: Order,
+  finding: string,
+): Pick<Discrepancy, 'id' | 'orderId' | 'platform' | 'outOrderId'> {
+  return { id: md5(`${orderId} ${finding}`).slice(0, 16), orderId, platform, outOrderId };
+}

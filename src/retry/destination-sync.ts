@@ -1,0 +1,40 @@
+import { BREAKER_REPORT_TTL_MS, type DestinationStore } from '../store/destination-store.js';
+import type { Clock } from '../time/clock.js';
+import type { Destinations } from './destinations.js';
+
+/** How soon every process obeys a pause. */
+export const DESTINATION_SYNC_MS = 250;
+
+/** Brings operators' pauses into this process, and lets operators see its breakers. */
+export class DestinationSync {
+  private reported = { breakers: '', at: 0 };
+
+  constructor(
+    private readonly destinations: Destinations,
+    private readonly store: DestinationStore,
+    private readonly node: string,
+    private readonly clock: Clock,
+  ) {}
+
+  async run(): Promise<void> {
+    await this.obeyPauses();
+    await this.report(this.destinations.withOpenBreaker);
+  }
+
+  async obeyPauses(): Promise<void> {
+    this.destinations.setPauses(new Set((await this.store.pauses()).keys()));
+  }
+
+  /** A process that ends takes its breakers with it. */
+  withdraw(): Promise<void> {
+    return this.report([]);
+  }
+
+  private async report(open: string[]): Promise<void> {
+    const report = { breakers: open.join(' '), at: this.clock.now() };
+    const isAging = open.length > 0 && report.at - this.reported.at > BREAKER_REPORT_TTL_MS / 3;
+    if (report.breakers === this.reported.breakers && !isAging) return;
+    await this.store.reportOpenBreakers(this.node, open);
+    this.reported = report;
+  }
+}

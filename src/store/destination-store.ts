@@ -1,0 +1,85 @@
+import type { Database } from './database.js';
+
+/** A node repeats its open breakers well within this, so an older row is from one that died. */
+export const BREAKER_REPORT_TTL_MS = 15_000;
+
+export interface Pause {
+  actor: string;
+  note: string | null;
+  at: number;
+}
+
+export interface Balance {
+  balanceFen: number;
+  checkedAt: number;
+}
+
+/** What all nodes and commands need to know about suppliers and platforms. */
+export class DestinationStore {
+  constructor(private readonly database: Database) {}
+
+  async pauses(): Promise<Map<string, Pause>> {
+    const rows = await this.database.read((session) =>
+      session.run(session.sql.selectFrom('budan_pauses').selectAll()),
+    );
+    return new Map(rows.map(({ destination, ...pause }) => [destination, pause]));
+  }
+
+  async pause(destination: string, { actor, note }: { actor: string; note?: string }): Promise<void> {
+    await this.database.transact((session, { now }) => {
+      const insert = session.sql
+        .insertInto('budan_pauses')
+        .values({ destination, actor, note: note ?? null, at: now });
+      return session.run(session.dialect.overwriting(insert, ['actor', 'note', 'at']));
+    });
+  }
+
+  async resume(destinations: string[]): Promise<void> {
+    if (destinations.length === 0) return;
+    await this.database.transact((session) =>
+      session.run(session.sql.deleteFrom('budan_pauses').where('destination', 'in', destinations)),
+    );
+  }
+
+  openBreakers(): Promise<{ node: string; destination: string }[]> {
+    return this.database.read(async (session) => {
+      const since = (await session.now()) - BREAKER_REPORT_TTL_MS;
+      return session.run(
+        session.sql
+          .selectFrom('budan_open_breakers')
+          .select(['node', 'destination'])
+          .where('reported_at', '>', since),
+      );
+    });
+  }
+
+  /** Replaces what the node reported before. */
+  reportOpenBreakers(node: string, destinations: string[]): Promise<void> {
+    return this.database.transact(async (session, { now }) => {
+      const outdated = session.sql
+        .deleteFrom('budan_open_breakers')
+        .where((where) => where('node', '=', node).or('reported_at', '<=', now - BREAKER_REPORT_TTL_MS));
+      await session.run(outdated);
+      const rows = destinations.map((destination) => ({ node, destination, reported_at: now }));
+      if (rows.length > 0) await session.run(session.sql.insertInto('budan_open_breakers').values(rows));
+    });
+  }
+
+  async balances(): Promise<Map<string, Balance>> {
+    const rows = await this.database.read((session) =>
+      session.run(session.sql.selectFrom('budan_balances').selectAll()),
+    );
+    return new Map(
+      rows.map((row) => [row.supplier, { balanceFen: row.balance_fen, checkedAt: row.checked_at }]),
+    );
+  }
+
+  async saveBalance(supplier: string, balanceFen: number): Promise<void> {
+    await this.database.transact((session, { now }) => {
+      const insert = session.sql
+        .insertInto('budan_balances')
+        .values({ supplier, balance_fen: balanceFen, checked_at: now });
+      return session.run(session.dialect.overwriting(insert, ['balance_fen', 'checked_at']));
+    });
+  }
+}
