@@ -14,5 +14,6 @@ products:
   phone-50:
     faceValueYuan: 50
     priceYuan: 49.80
-    suppliers: [juhe]
-    platformCodes: { pdd: '50' }
+    minPriceYuan: 49
+    suppliers: [juhe, jisu]
+    platformCodes: { pdd: '50', jd: 100012, jd2: 100012 }

@@ -53,11 +53,11 @@ export class RetryFailedOrders implements Job {
 
   /** Only sets the due work going. If it waited for the results, one slow supplier would hold up the next beat. */
   async tick(): Promise<void> {
-    await this.backlog.takeUpDue(['retry']);
+    await this.backlog.takeUpDue({ waitsForJob: true });
     await this.sweep.run();
   }
 
-  async run(given: unknown, context: JobContext): Promise<PassReport> {
+  async run(given: unknown, context: JobContext): Promise<PassReport & { notFound?: string[] }> {
     const parameters = validate(parametersIn(this.config().timezone), given, 'the parameters');
     const filter = filterOf(parameters);
     await refuseSenselessFilter(filter, this.config(), (named) => this.store.orderSearch.hasAny(named));
@@ -68,7 +68,19 @@ export class RetryFailedOrders implements Job {
     const parkedBySweep = isEverything && !parameters.includeParked ? await this.sweepAndCountParked() : 0;
 
     const report = await this.pass(filter, isNarrowed, parameters, context);
-    return { ...report, selected: report.selected + parkedBySweep, parked: report.parked + parkedBySweep };
+    const notFound = await this.unknownNumbers(filter);
+    return {
+      ...report,
+      selected: report.selected + parkedBySweep,
+      parked: report.parked + parkedBySweep,
+      ...(notFound.length > 0 && { notFound }),
+    };
+  }
+
+  private async unknownNumbers({ outOrderIds }: OrderFilter): Promise<string[]> {
+    if (!outOrderIds) return [];
+    const known = new Set(await this.store.orderSearch.knownNumbers(outOrderIds));
+    return outOrderIds.filter((number) => !known.has(number));
   }
 
   private async sweepAndCountParked(): Promise<number> {
@@ -93,7 +105,7 @@ export class RetryFailedOrders implements Job {
       readPage: (page) => orderSearch.recordPage(selection, page),
       revive: includeParked ? (order, moment) => repush(order, { actor: context.actor }, moment) : undefined,
       signal: context.signal,
-      ...{ startedAt, pageSize, limit, ignoreDueTime, dryRun },
+      ...{ isNarrowed, startedAt, pageSize, limit, ignoreDueTime, dryRun },
     });
     if (context.onProgress && !dryRun) {
       const total = await orderSearch.countRecords(selection);
@@ -101,9 +113,7 @@ export class RetryFailedOrders implements Job {
         context.onProgress?.(finished + rescheduled + parked + skipped, Math.min(total, limit + skipped)),
       );
     }
-    const report = await pass.run(await orderRecords.destinations());
-    // Without a filter nothing was named, so nothing was skipped.
-    return isNarrowed ? report : { ...report, skipped: 0 };
+    return pass.run(await orderRecords.destinations());
   }
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import type { Command } from 'commander';
 import { databaseUrl, type Config } from '../config/schema.js';
@@ -5,7 +6,7 @@ import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 import { App } from '../wiring/app.js';
 import { loadConfigWithJobs } from '../wiring/job-table.js';
-import { logSinkFor } from './output.js';
+import { EXIT, logSinkFor } from './output.js';
 
 export interface CommonOptions {
   config: string;
@@ -26,6 +27,7 @@ export async function withStore(
   work: (store: Store, config: Config) => Promise<void>,
 ): Promise<void> {
   const config = loadConfigWithJobs(options.config);
+  noteNewDatabase(config);
   const store = await Store.open(databaseUrl(config), systemClock);
   try {
     await work(store, config);
@@ -41,13 +43,24 @@ export async function withApp(
   adjust = (config: Config): Config => config,
 ): Promise<void> {
   const config = adjust(loadConfigWithJobs(options.config));
+  noteNewDatabase(config);
   const app = await App.open(config, logSinkFor(process.stderr, config.timezone));
   try {
     await work(app);
   } finally {
-    await app.drain();
+    if (!(await app.drain())) {
+      console.error('budan: not every answer could be recorded; those orders resume when their leases end');
+      process.exitCode = EXIT.failed;
+    }
     await app.close();
   }
+}
+
+/** A mistyped path would otherwise look like a shop with no orders. */
+function noteNewDatabase(config: Config): void {
+  const [, path] = /^sqlite:(.*)/.exec(databaseUrl(config)) ?? [];
+  if (path !== undefined && !existsSync(path))
+    console.error(`budan: there was no database at ${path}; creating it`);
 }
 
 /** Aborts at the first SIGINT or SIGTERM. Later ones are ignored: npm and terminals often send two. */

@@ -24,7 +24,7 @@ export const narrator: LogSink = {
 
 function tell({ msg, supplier, status, retryCount = 0, cause, err }: LogLine): string {
   if (msg === 'order finished')
-    return `✓ ${status ?? ''}${retryCount > 0 ? ` after ${retryCount} ${retryCount > 1 ? 'retries' : 'retry'}` : ''}`;
+    return `✓ ${status ?? ''}${supplier ? ` at ${supplier}` : ''}${retryCount > 0 ? ` after ${retryCount} ${retryCount > 1 ? 'retries' : 'retry'}` : ''}`;
   const detail = (cause ?? err?.message)?.slice(0, MAX_CAUSE_LENGTH);
   return `! ${supplier ? `${supplier} ` : ''}${msg}${detail ? ` (${detail})` : ''}`;
 }

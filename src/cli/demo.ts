@@ -49,10 +49,10 @@ async function demo(options: Options): Promise<void> {
     const url = service.url ?? '';
 
     console.log(
-      `budan is at ${url}. Pinduoduo sends it ${DEMO_ORDERS} orders, juhe drops answers, and callbacks are refused.\n`,
+      `budan is at ${url}. Pinduoduo and JD send it ${DEMO_ORDERS} orders.\nThe suppliers drop answers, callbacks are refused, and halfway juhe runs out of balance.\n`,
     );
     plantFaults(sandbox, seed);
-    await playDemo(sandbox, url, stopping);
+    await playDemo(sandbox, url, stopping, (news) => console.log(`\n${news}\n`));
     await untilQuiet(service.app.get(STORE), stopping);
     const audit = sandbox.ledger.audit();
     console.log(`\n${summary(sandbox, audit)}`);
@@ -83,13 +83,17 @@ async function untilQuiet(store: Store, stopping: AbortSignal): Promise<void> {
   }
 }
 
-function summary({ parties }: Sandbox, audit: Audit): string {
+function summary({ parties, ledger }: Sandbox, audit: Audit): string {
   const faults = parties.flatMap(({ calls }) => calls).filter(({ fault }) => fault).length;
   const listed = (orders: string[]): string => `${orders.length} ${orders.slice(0, 5).join(' ')}`;
   const table = formatTable([
     ['  orders acknowledged', String(audit.acknowledged)],
     ['  faults injected', String(faults)],
     ['  charged and notified', String(audit.succeeded)],
+    ...['juhe', 'jisu'].map((name) => [
+      `    by ${name}`,
+      String(ledger.charges.filter(({ supplier }) => supplier === name).length),
+    ]),
     ['  failed and notified', String(audit.failed)],
     ['  lost', listed(audit.lost)],
     ['  charged twice', listed(audit.chargedTwice)],

@@ -14,6 +14,7 @@ import { EXIT, formatTable, printReport } from './output.js';
 interface Options extends CommonOptions, FilterOptions {
   note: string;
   dryRun?: boolean;
+  force?: boolean;
 }
 
 interface Action {
@@ -26,6 +27,7 @@ interface Action {
 export function addInterventionCommands(orders: Command): void {
   interventionCommand(orders, 'resolve', 'settle parked orders')
     .addOption(new Option('--as <result>', 'what really happened').choices(RESOLUTIONS).makeOptionMandatory())
+    .option('--force', 'overrule a "pending" or "charged" that the supplier said earlier and does not repeat')
     .action((numbers: string[], options: Options & { as: Resolution }) =>
       intervene(numbers, options, {
         done: `resolved as ${options.as}`,
@@ -63,6 +65,7 @@ function intervene(numbers: string[], options: Options, action: Action): Promise
     actor: currentActor(),
     note: validate(noteText, options.note, '--note'),
     dryRun: options.dryRun ?? false,
+    force: options.force,
   };
   return withApp(options, async (app) => {
     const store = app.get(STORE);

@@ -5,7 +5,14 @@ import { InputError } from '../input/input-error.js';
 import { parseJson } from '../input/json.js';
 import type { JobContext } from '../retry/job.js';
 import { describeUnknownJob } from '../wiring/job-table.js';
-import { currentActor, reportingCommand, stopSignal, withApp, type CommonOptions } from './context.js';
+import {
+  currentActor,
+  reportingCommand,
+  stopSignal,
+  untilAborted,
+  withApp,
+  type CommonOptions,
+} from './context.js';
 import { EXIT, formatTable, printReport } from './output.js';
 
 export function addJobCommands(program: Command): void {
@@ -33,9 +40,11 @@ async function runJob(name: string, json: string, options: CommonOptions): Promi
     async (app) => {
       const job = app.jobs.get(name);
       if (!job) throw new InputError(describeUnknownJob(name));
+      void untilAborted(signal).then(() => app.drain());
       const context = { actor: currentActor(), signal, onProgress: bar && drawOn(bar) };
       const report = await job.run(parameters, context).finally(() => bar?.stop());
       printReport(options, report, () => formatTable(rowsOf(report)));
+      if (signal.aborted) console.error('budan: interrupted; the report covers only what had been started');
       if (signal.aborted || ('failed' in report && report.failed !== 0)) process.exitCode = EXIT.failed;
     },
     quieten,
@@ -54,6 +63,7 @@ function drawOn(bar: SingleBar): JobContext['onProgress'] {
 function rowsOf(report: object): string[][] {
   return Object.entries(report).flatMap(([name, value]: [string, unknown]) => {
     if (!Array.isArray(value)) return [[name, String(value)]];
+    if (typeof value[0] === 'string') return [[name, value.join(' ')]];
     const items = value as Record<string, string | number | boolean | null>[];
     return items.length === 0
       ? [[name, 'none']]

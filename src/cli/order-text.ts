@@ -33,7 +33,10 @@ export function formatOrder(order: OrderView, history: HistoryEntry[], zone: str
     Status: order.status + (order.failure ? `: ${order.failure}` : ''),
     Supplier: order.supplier,
     "Supplier's order": order.supplierOrderId,
-    Request: order.requestId,
+    Request:
+      order.requestSentAt === null
+        ? null
+        : `${order.requestId ?? ''}, sent at ${formatTime(order.requestSentAt, zone)}`,
     Price: yuan(order.priceFen),
     Cost: yuan(order.costFen),
     Retries: String(order.retryCount),
@@ -43,7 +46,7 @@ export function formatOrder(order: OrderView, history: HistoryEntry[], zone: str
 
   const timeline = [
     [formatTime(order.receivedAt, zone, TO_THE_MILLISECOND), `received from ${order.platform}`],
-    ...history.map((entry) => [formatTime(entry.at, zone, TO_THE_MILLISECOND), describeEvent(entry)]),
+    ...history.map((entry) => [formatTime(entry.at, zone, TO_THE_MILLISECOND), describeEvent(entry, zone)]),
   ];
   return `${formatTable(facts)}\n\nTimeline (${zone})\n${formatTable(timeline)}`;
 }
@@ -51,10 +54,14 @@ export function formatOrder(order: OrderView, history: HistoryEntry[], zone: str
 function describeNext({ parkedReason, inFlight, nextAttemptAt }: OrderView, zone: string): string | null {
   if (parkedReason !== null) return `parked for a person: ${parkedReason}`;
   if (inFlight) return 'a call is in flight';
-  return nextAttemptAt === null ? null : `due at ${formatTime(nextAttemptAt, zone)}`;
+  if (nextAttemptAt === null) return null;
+  const time = formatTime(nextAttemptAt, zone);
+  return nextAttemptAt > Date.now()
+    ? `due at ${time}`
+    : `waiting since ${time}; \`budan status\` shows pauses and breakers`;
 }
 
-function describeEvent(entry: HistoryEntry): string {
+function describeEvent(entry: HistoryEntry, zone: string): string {
   const field = (name: string): string => String(entry[name]);
   const optional = (name: string, describe: (value: string) => string): string =>
     entry[name] === undefined ? '' : describe(field(name));
@@ -69,6 +76,7 @@ function describeEvent(entry: HistoryEntry): string {
   };
   return [
     actions[entry.event] ?? entry.event,
+    optional('sentAt', (at) => ` at ${formatTime(Number(at), zone, TO_THE_MILLISECOND)}`),
     optional('answer', (answer) => ` → ${answer}`),
     optional('reason', (reason) => ` (${reason})`),
     optional('durationMs', (ms) => ` in ${formatDuration(Number(ms))}`),

@@ -4,6 +4,9 @@ import type { Config, Product } from './schema.js';
 
 /** What is wrong between settings that are each valid alone. */
 export function* inconsistencies(config: Config): Iterable<string> {
+  const { listen, admin } = config;
+  if (listen.port !== 0 && admin?.listen.port === listen.port && admin.listen.host === listen.host)
+    yield 'admin.listen must differ from listen';
   for (const group of ['platforms', 'suppliers'] as const) {
     for (const [name, { timeout }] of config[group]) {
       if (config.leaseMs < 2 * timeout) {

@@ -10,8 +10,8 @@ const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 // Braces would end a YAML flow map, so `${NAME}` is parsed under private-use brackets and filled in after.
 // That also keeps a variable's value from being read as YAML.
-const REFERENCE = /\$(\$?)\{(\w+)\}/g;
-const DISGUISED_REFERENCE = /\uE000(\$?)(\w+)\uE001/g;
+const REFERENCE = /\$(\$?)\{([^{}\s]*)\}/g;
+const DISGUISED_REFERENCE = /\uE000(\$?)(.*?)\uE001/g;
 
 type Environment = Record<string, string | undefined>;
 
@@ -52,7 +52,13 @@ function readYaml(source: string, environment: Environment): unknown {
   visit(document, {
     Scalar(_, node) {
       if (typeof node.value !== 'string') return;
+      if (node.value.includes('${'))
+        throw new InputError(`${lineOf(node.range?.[0])}: \${ must be followed by a variable's name and }`);
       node.value = node.value.replace(DISGUISED_REFERENCE, (__, escape: string, name: string) => {
+        if (!escape && !/^\w+$/.test(name))
+          throw new InputError(
+            `${lineOf(node.range?.[0])}: only a variable's name may stand in \${…}, with no default`,
+          );
         const value = escape ? `\${${name}}` : environment[name];
         if (typeof value !== 'string')
           throw new InputError(`${lineOf(node.range?.[0])}: the environment variable ${name} is not set`);

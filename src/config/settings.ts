@@ -1,6 +1,6 @@
 // Building blocks of the configuration. Every value arrives as text, so that `00123` stays `00123`.
 import { z } from 'zod';
-import { oneOf, requiredOr, wholeNumber } from '../input/fields.js';
+import { requiredOr, wholeNumber } from '../input/fields.js';
 import { timerMs } from '../time/duration.js';
 
 export const text = z
@@ -10,7 +10,7 @@ export const text = z
 
 export const bearerToken = text.regex(/^[ -~]*$/, 'must be printable ASCII, since it travels in a header');
 
-export const flag = oneOf('true', 'false').transform((value) => value === 'true');
+export const flag = z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be one of true, false' });
 
 export const httpUrl = text.refine((value) => {
   const url = URL.parse(value);

@@ -6,14 +6,7 @@ export class Redactor {
   private readonly spellings: string[];
 
   constructor(secrets: readonly string[]) {
-    const spellings = secrets
-      .filter((secret) => secret.length >= SHORTEST_SECRET)
-      .flatMap((secret) => [
-        secret,
-        encodeURIComponent(secret),
-        new URLSearchParams({ '': secret }).toString().slice(1),
-        JSON.stringify(secret).slice(1, -1),
-      ]);
+    const spellings = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellingsOf);
     this.spellings = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   }
 
@@ -35,10 +28,24 @@ export class Redactor {
   }
 }
 
+/** Peers quote an account back in their errors. */
+export function maskAccountIn(text: string, account: string): string {
+  return spellingsOf(account).reduce(
+    (result, spelling) => result.replaceAll(spelling, () => maskAccount(account)),
+    text,
+  );
+}
+
 export function maskAccount(account: string): string {
   const masked =
     account.length >= 11
       ? `${account.slice(0, 3)}****${account.slice(-4)}`
       : `${account.slice(0, account.length > 3 ? 1 : 0)}****`;
   return masked.toWellFormed();
+}
+
+/** As it is, in a URL, in a form, and in JSON. */
+function spellingsOf(text: string): string[] {
+  const inForm = new URLSearchParams({ '': text }).toString().slice(1);
+  return [...new Set([text, encodeURIComponent(text), inForm, JSON.stringify(text).slice(1, -1)])];
 }

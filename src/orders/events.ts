@@ -14,10 +14,12 @@ export const FAILURE_TEXTS: Record<Failure, string> = {
 };
 
 export function supplierEvent(
-  { step, supplier, id }: SupplierRequest,
+  { step, supplier, id, sentAt }: SupplierRequest,
   { status, ...details }: SupplierAnswer | Interruption,
 ): HistoryEvent {
-  return { event: step, supplier, requestId: id, answer: status, ...details };
+  // An event has the time of its commit, which for a lost send is long after it left.
+  const lostSend = step === 'send' && status === 'lost' ? { sentAt } : {};
+  return { event: step, supplier, requestId: id, answer: status, ...lostSend, ...details };
 }
 
 export function callbackEvent(

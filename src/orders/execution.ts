@@ -17,7 +17,7 @@ const GRACE_MS = 25;
 export async function executeTask(
   strategy: FailedOrderStrategy,
   task: OrderTask,
-  { leaseEndsAt, retryCount }: Attempt,
+  { leaseEndsAt, retryCount, start }: Attempt & { start: () => boolean },
   { config, log, redactor }: { config: Config; log: Logger; redactor: Redactor },
 ): Promise<OrderOutcome | Interruption> {
   const party =
@@ -26,6 +26,7 @@ export async function executeTask(
   const startedAt = Date.now();
   const deadlineAt = startedAt + party.timeout;
   if (deadlineAt > leaseEndsAt) return { status: 'not-started', message: 'too little of the lease was left' };
+  if (!start()) return { status: 'not-started', message: 'the task was taken back' };
 
   const { traceId, orderId, platform, outOrderId } = task;
   const bindings = { traceId, orderId, platform, outOrderId };

@@ -2,7 +2,6 @@ import { messageOf } from '../input/input-error.js';
 import type { Moment } from '../retry/lifecycle.js';
 import type { Change } from '../retry/record.js';
 import type { OrderNumber, OrderStore } from '../store/order-store.js';
-import type { OnQueued } from '../store/shared-commits.js';
 import { within } from '../time/clock.js';
 import {
   admissionOf,
@@ -23,8 +22,16 @@ import type { OrderRunner } from './order-runner.js';
 const ANSWER_WITHIN_MS = 380;
 const SEND_AGAIN = { verdict: 'send-again' } as const;
 
+/** One request's wait for the database. */
+interface Wait {
+  isOver: boolean;
+  withdraw?: () => void;
+}
+
 /** Takes orders in, and answers in time whatever the database does. */
 export class Intake {
+  /** Admissions whose commit may yet land, even if they were answered "send again". */
+  private readonly unfinished = new Map<Wait, OrderNumber>();
   private fullDestinations: ReadonlySet<string> = new Set();
 
   constructor(
@@ -35,8 +42,8 @@ export class Intake {
   ) {}
 
   submit(arrival: Arrival): Promise<Admission> {
-    return this.inTime(arrival, async (onQueued) => {
-      const { order, isRepeat } = await this.admit(arrival, onQueued, (moment) =>
+    return this.inTime(arrival, async (wait) => {
+      const { order, isRepeat } = await this.admit(arrival, wait, (moment) =>
         newOrder(arrival, this.rules(), moment),
       );
       const admission = admissionOf(order, arrival, isRepeat);
@@ -47,8 +54,8 @@ export class Intake {
   }
 
   bar(number: OrderNumber & { traceId: string }, refusal: BarredAs): Promise<Lookup> {
-    return this.inTime(number, async (onQueued) => {
-      const { order } = await this.admit(number, onQueued, (moment) =>
+    return this.inTime(number, async (wait) => {
+      const { order } = await this.admit(number, wait, (moment) =>
         barredOrder(number, refusal, this.rules(), moment),
       );
       return { verdict: 'found', order };
@@ -57,8 +64,12 @@ export class Intake {
 
   find(platform: string, outOrderId: string): Promise<Lookup> {
     return this.inTime({ platform, outOrderId }, async () => {
+      const mayYetLand = [...this.unfinished.values()].some(
+        (number) => number.platform === platform && number.outOrderId === outOrderId,
+      );
       const order = await this.orders.find(platform, outOrderId);
-      return order ? { verdict: 'found', order } : { verdict: 'unknown' };
+      if (order) return { verdict: 'found', order };
+      return mayYetLand ? SEND_AGAIN : { verdict: 'unknown' };
     });
   }
 
@@ -75,20 +86,27 @@ export class Intake {
   /** The order that has this number by the end of the commit. */
   private async admit(
     number: OrderNumber,
-    onQueued: OnQueued,
+    wait: Wait,
     create: (moment: Moment) => Order,
   ): Promise<{ order: Order; isRepeat: boolean }> {
     let held: Order | undefined;
-    const [created] = await this.runner.write(async (stepperAt) => {
-      const outcome = await this.orders.admit(number, onQueued, (time) => {
-        const stepper = stepperAt(time);
-        const order = create(stepper.moment);
-        const change = stepper.start(order.id, order);
-        return this.wouldOverfill(change) ? undefined : change;
-      });
+    const writing = this.runner.write(async (stepperAt) => {
+      const outcome = await this.orders.admit(
+        number,
+        (withdraw) => (wait.withdraw = withdraw),
+        (time) => {
+          if (wait.isOver) return undefined;
+          const stepper = stepperAt(time);
+          const order = create(stepper.moment);
+          const change = stepper.start(order.id, order);
+          return this.wouldOverfill(change) ? undefined : change;
+        },
+      );
       held = outcome.held;
       return outcome.created ? [outcome.created] : [];
     });
+    this.unfinished.set(wait, number);
+    const [created] = await writing.finally(() => this.unfinished.delete(wait));
 
     const order = held ?? created?.subject;
     if (!order) throw new Error('the backlog is at its limit');
@@ -101,20 +119,16 @@ export class Intake {
 
   private async inTime<Verdict>(
     { platform, outOrderId, traceId }: OrderNumber & { traceId?: string },
-    work: (onQueued: OnQueued) => Promise<Verdict>,
+    work: (wait: Wait) => Promise<Verdict>,
   ): Promise<Verdict | typeof SEND_AGAIN> {
     const { clock, log } = this.runner.surroundings;
-    let withdraw: (() => void) | undefined;
+    const wait: Wait = { isOver: false };
     try {
-      return await within(
-        clock,
-        ANSWER_WITHIN_MS,
-        work((given) => (withdraw = given)),
-        () => {
-          withdraw?.();
-          throw new Error('the database is too slow');
-        },
-      );
+      return await within(clock, ANSWER_WITHIN_MS, work(wait), () => {
+        wait.isOver = true;
+        wait.withdraw?.();
+        throw new Error('the database is too slow');
+      });
     } catch (error) {
       log.warn(
         { traceId, platform, outOrderId, cause: messageOf(error) },

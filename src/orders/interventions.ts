@@ -1,5 +1,6 @@
 // What a person may do to an order, as pure rules. `operator.ts` carries them out.
-import type { Interruption, Moment, Settlement } from '../retry/lifecycle.js';
+import { CONTINUE, type Interruption, type Moment, type Settlement } from '../retry/lifecycle.js';
+import type { HistoryEvent } from '../retry/record.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { formatDuration } from '../time/duration.js';
 import { operatorEvent, type Signature } from './events.js';
@@ -18,7 +19,7 @@ export function repush(order: Order, signature: Signature, { now }: Moment): Set
     didLastCallbackFail,
     request: request && { ...request, queries: 0, mayAskElsewhere: true },
   });
-  return { subject, history: [operatorEvent('re-pushed', signature)], next: { action: 'continue' } };
+  return { subject, history: [operatorEvent('re-pushed', signature)], next: CONTINUE };
 }
 
 export function park(order: Order, signature: Signature): Settlement<Order> {
@@ -37,7 +38,7 @@ export function cancel(order: Order, signature: Signature, { now }: Moment): Set
   return {
     subject: failed(order, 'cancelled', now),
     history: [operatorEvent('cancelled', signature)],
-    next: { action: 'continue' },
+    next: CONTINUE,
   };
 }
 
@@ -46,15 +47,20 @@ export function needsSuppliersWord({ status }: Order, resolution: Resolution): b
   return status === OrderStatus.CHARGING && (resolution === 'not-charged' || resolution === 'failed');
 }
 
+export interface Evidence {
+  now: number;
+  quietPeriodMs: number;
+  /** What the supplier said when it was asked just now. */
+  answer?: SupplierAnswer | Interruption;
+  /** Left empty if the operator overrules what the supplier said before. */
+  history: HistoryEvent[];
+}
+
 /** Why a parked order cannot be resolved so, if it cannot. */
 export function objectionTo(
   order: Order,
   resolution: Resolution,
-  {
-    now,
-    quietPeriodMs,
-    answer,
-  }: { now: number; quietPeriodMs: number; answer?: SupplierAnswer | Interruption },
+  { now, quietPeriodMs, answer, history }: Evidence,
 ): string | undefined {
   const hasResult = stateOf(order.status) !== 'processing';
   if (resolution === 'notified')
@@ -64,13 +70,28 @@ export function objectionTo(
   }
   if (!needsSuppliersWord(order, resolution)) return undefined;
 
-  const { supplier, lastSentBy } = openRequestOf(order);
+  const { id, supplier, lastSentBy } = openRequestOf(order);
   if (answer?.status === 'charged' || answer?.status === 'pending')
     return `supplier ${supplier} says that it is ${answer.status}`;
+  const earlier = history
+    // A decline of a repeat speaks only of that copy.
+    .filter((event) => event.requestId === id && !(event.event === 'repeat' && event.answer === 'declined'))
+    .map((event) => event.answer);
+  const standing = [...earlier, answer?.status].reduce(standingWord, undefined);
+  if (standing)
+    return `supplier ${supplier} said earlier that it is ${standing}, and has not taken that back; --force overrules it`;
   const remainingMs = lastSentBy + quietPeriodMs - now;
   if (remainingMs > 0)
     return `the request may still arrive at the supplier; quietPeriod ends in ${formatDuration(remainingMs)}`;
   return undefined;
+}
+
+/** Silence takes nothing back, and a supplier may forget a request that it charged. */
+function standingWord(standing: string | undefined, answer: string | undefined): string | undefined {
+  if (answer === 'charged') return answer;
+  if (answer === 'declined') return undefined;
+  if (standing === 'charged') return standing;
+  return answer === 'pending' ? answer : answer === 'not-found' ? undefined : standing;
 }
 
 export function resolve(
@@ -80,7 +101,7 @@ export function resolve(
   { now }: Moment,
 ): Settlement<Order> {
   const history = [operatorEvent(`resolved as ${resolution}`, signature)];
-  return { subject: resolved(order, resolution, now), history, next: { action: 'continue' } };
+  return { subject: resolved(order, resolution, now), history, next: CONTINUE };
 }
 
 function resolved(order: Order, resolution: Resolution, now: number): Order {

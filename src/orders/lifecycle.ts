@@ -1,19 +1,26 @@
 // The life of an order. docs/orders.md has the same rules as a diagram and a table.
 import type { CallbackAnswer, Failure } from '../platforms/platform.js';
-import { randomCharacters } from '../retry/ids.js';
-import type { Call, Interruption, Lifecycle, Moment, Next, Settlement } from '../retry/lifecycle.js';
+import {
+  CONTINUE,
+  type Call,
+  type Interruption,
+  type Lifecycle,
+  type Moment,
+  type Next,
+  type Settlement,
+} from '../retry/lifecycle.js';
 import { delayBeforeRetry } from '../retry/policy.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
+import { DAY_MS } from '../time/duration.js';
 import { platformDestination, supplierDestination } from './destination.js';
 import { callbackEvent, FAILURE_TEXTS, supplierEvent } from './events.js';
 import { openRequestOf, revised, type Order, type Route, type SupplierRequest } from './order.js';
+import { newRequestId } from './request-id.js';
 import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import { callbackTask, supplierTask, type OrderOutcome, type OrderTask } from './task.js';
 
-const REQUEST_SUFFIX_LENGTH = 7;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
-const CONTINUE: Next = { action: 'continue' };
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
 type Decision = Omit<Settlement<Order>, 'history'>;
@@ -80,8 +87,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   private newRequest(order: Order, route: Route, { now, random }: Moment): SupplierRequest {
     return {
       ...route,
-      // Beginning with the order's id, it leads back to the order even when it is long closed.
-      id: order.id + randomCharacters(REQUEST_SUFFIX_LENGTH, random),
+      id: newRequestId(order.id, random),
       identity: this.rules.suppliers.get(route.supplier)?.identity ?? '',
       step: 'send',
       sentAt: now,
@@ -218,7 +224,9 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     }
 
     const policy = this.rules.config.retry.callback;
-    const isFree = answer.status === 'unavailable' || costsNoRetry(answer);
+    const isFree =
+      answer.status === 'unavailable' ||
+      costsNoRetry(answer, order.progress.settledAt ?? order.receivedAt, moment.now);
     const callbacks = order.progress.callbacks - (isFree ? 1 : 0);
     const subject = revised(order, { callbacks, didLastCallbackFail: true });
     if (callbacks > policy.maxRetries) {
@@ -258,7 +266,7 @@ function afterCall(
   now: number,
 ): SupplierRequest {
   const { supplierOrderId = request.supplierOrderId, costFen = request.costFen } = answer as SupplierAnswer;
-  const isFreeQuery = request.step === 'query' && costsNoRetry(answer);
+  const isFreeQuery = request.step === 'query' && costsNoRetry(answer, request.sentAt, now);
   return {
     ...request,
     step: 'query',
@@ -294,8 +302,12 @@ function repointed({ supplier }: SupplierRequest): string {
   return `supplier ${supplier} has been repointed since the request was sent`;
 }
 
-/** Being told to wait, or never getting to the call, is no attempt of the order's own. */
-export function costsNoRetry(answer: OrderOutcome | Interruption): boolean {
+/** Being put off is no attempt of the order's own. After a day it counts, or the order might never end. */
+function costsNoRetry(answer: OrderOutcome | Interruption, since: number, now: number): boolean {
+  return wasPutOff(answer) && now - since < DAY_MS;
+}
+
+export function wasPutOff(answer: OrderOutcome | Interruption): boolean {
   return answer.status === 'not-started' || askedWaitMs(answer) > 0;
 }
 

@@ -1,11 +1,11 @@
 import { messageOf } from '../input/input-error.js';
-import { ID_LENGTH } from '../retry/ids.js';
 import type { OrderStore } from '../store/order-store.js';
 import type { Notification } from '../suppliers/notification.js';
 import { statusMismatch } from './discrepancy.js';
 import type { RaiseDiscrepancy } from './discrepancy-log.js';
 import type { Order } from './order.js';
 import type { OrderRunner } from './order-runner.js';
+import { orderIdOf } from './request-id.js';
 import { OrderStatus, stateOf } from './status.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
 
@@ -22,7 +22,7 @@ export class Notifications {
   async receive(supplier: string, notification: Notification): Promise<boolean> {
     const { log } = this.runner.surroundings;
     const { requestId } = notification;
-    const orderId = requestId.slice(0, ID_LENGTH);
+    const orderId = orderIdOf(requestId);
     try {
       if (await this.wakeIfOpen(orderId, supplier, notification)) return true;
       const order = await this.orders.findById(orderId);

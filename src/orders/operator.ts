@@ -6,7 +6,7 @@ import type { StoredOrder } from '../store/order-search.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { supplierEvent, type Signature } from './events.js';
 import { cancel, needsSuppliersWord, objectionTo, park, resolve, type Resolution } from './interventions.js';
-import { costsNoRetry } from './lifecycle.js';
+import { wasPutOff } from './lifecycle.js';
 import { openRequestOf, type Order } from './order.js';
 import type { OrderRunner } from './order-runner.js';
 import type { OrderRules } from './rules.js';
@@ -17,6 +17,8 @@ const QUERIES_AT_ONCE = 4;
 
 export interface Intervention extends Signature {
   dryRun: boolean;
+  /** Overrules what the supplier said earlier, though not what it says now. */
+  force?: boolean;
 }
 
 export interface Ruling {
@@ -58,16 +60,18 @@ export class Operator {
         const answer = mustAsk
           ? await queries(() => this.askSupplier(stored.order, intervention))
           : undefined;
-        if (answer && costsNoRetry(answer))
+        if (answer && wasPutOff(answer))
           return ruling(stored, 'the supplier could not be asked just now; try again');
 
+        const history =
+          mustAsk && !intervention.force ? await queries(() => this.history.of(stored.order.id)) : [];
         const { quietPeriodMs } = this.rules().config;
         return this.rule(stored, intervention, ({ subject: order, record }, moment) => {
           // The supplier's answer and the person's word are about the order as it was seen.
           if (record.version !== stored.record?.version)
             return 'it changed in the meantime; look at it again';
           return (
-            objectionTo(order, resolution, { now: moment.now, quietPeriodMs, answer }) ??
+            objectionTo(order, resolution, { now: moment.now, quietPeriodMs, answer, history }) ??
             resolve(order, resolution, intervention, moment)
           );
         });

@@ -1,5 +1,5 @@
 import type { Logger } from '../logging/logger.js';
-import { maskAccount } from '../logging/redaction.js';
+import { maskAccountIn } from '../logging/redaction.js';
 import type { Change } from '../retry/record.js';
 import { Runner, type SubjectKind, type Surroundings } from '../retry/runner.js';
 import type { RecordStore } from '../store/record-store.js';
@@ -26,31 +26,35 @@ export function createOrderRunner(
     perform,
     healthOf,
   };
-  return new Runner(kind, records, surroundings).on('committed', (change) =>
-    logChange(surroundings.log, change),
-  );
+  return new Runner(kind, records, surroundings)
+    .on('committed', (change) => logChange(surroundings.log, change))
+    .on('unrecorded', ({ subject }, { status: answer }, cause) =>
+      surroundings.log.warn({ ...logFields(subject), answer, cause }, 'an answer is not recorded'),
+    );
 }
 
 /** An order that goes well takes one line, at its end. */
 function logChange(log: Logger, { subject: order, record, history, isDone }: Change<Order>): void {
-  const { id: orderId, traceId, platform, outOrderId, account, status } = order;
-  const fields = { traceId, orderId, platform, outOrderId, account, status, retryCount: record.retryCount };
+  const fields = { ...logFields(order), retryCount: record.retryCount };
   for (const { event, answer, message, supplier } of history) {
     if (answer === undefined) continue;
     const level = UNREMARKABLE_ANSWERS.includes(answer) ? 'debug' : 'warn';
     if (!log.isLevelEnabled(level)) continue;
-    // Suppliers quote the account back in their errors.
     log[level](
-      { ...fields, supplier, cause: message?.replaceAll(account, () => maskAccount(account)) },
+      { ...fields, supplier, cause: message && maskAccountIn(message, order.account) },
       `${event}: ${answer}`,
     );
   }
 
   if (isDone)
     log.info(
-      { ...fields, refusal: order.terms.refusal },
+      { ...fields, supplier: order.progress.request?.supplier, refusal: order.terms.refusal },
       order.terms.refusal ? 'order refused' : 'order finished',
     );
   else if (history.at(-1)?.event === 'parked')
     log.error({ ...fields, cause: record.parkedReason }, 'order parked');
+}
+
+function logFields({ id: orderId, traceId, platform, outOrderId, account, status }: Order): object {
+  return { traceId, orderId, platform, outOrderId, account, status };
 }

@@ -20,6 +20,7 @@ export interface OrderView {
   retryCount: number;
   supplier: string | null;
   requestId: string | null;
+  requestSentAt: number | null;
   supplierOrderId: string | null;
   priceFen: number | null;
   costFen: number | null;
@@ -49,6 +50,7 @@ export function viewOf(
     retryCount,
     supplier,
     requestId: request?.id ?? null,
+    requestSentAt: request?.sentAt ?? null,
     supplierOrderId: request?.supplierOrderId ?? null,
     priceFen: order.priceFen,
     costFen: request?.costFen ?? null,

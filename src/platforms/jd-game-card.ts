@@ -68,7 +68,7 @@ const orderData = z.object({
   skuId: identifier,
   gameAccount: identifier,
   buyNum: quantity,
-  totalPrice: yuanAsFen,
+  totalPrice: yuanAsFen.optional(),
 });
 
 export const jdGameCard = {

@@ -58,7 +58,7 @@ const orderFields = z.object({
   wareNo: identifier,
   produceAccount: identifier,
   quantity,
-  totalPrice: wholeNumber(0, MAX_FEN),
+  totalPrice: wholeNumber(0, MAX_FEN).optional(),
 });
 
 interface Answer {

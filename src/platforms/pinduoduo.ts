@@ -58,6 +58,9 @@ const CREDENTIAL_CODES = [
 ];
 const REQUEST_CODES = [10000, 10001, 10017, 21001, 21002, 50001, 52004];
 
+/** Pairs are signed unescaped, so one signature also fits a value that has swallowed the next pair. */
+const signedValue = identifier.refine((value) => !/&.*=/.test(value), 'must not contain "&name="');
+
 const gatewayAnswer = z.object({
   mobile_charge_notify_response: z.object({ success: z.boolean() }).optional(),
   error_response: z.object({ error_code: z.preprocess(numberAsText, z.string()) }).optional(),
@@ -104,9 +107,9 @@ async function takeOrder(
   if (parameters.mctNo !== settings.mctNo) throw new InputError('mctNo is not this merchant');
 
   const order = {
-    outOrderId: validate(identifier, parameters.outOrderNo, 'outOrderNo'),
-    productCode: validate(identifier, parameters[fields.product], fields.product),
-    account: validate(identifier, parameters[fields.account], fields.account),
+    outOrderId: validate(signedValue, parameters.outOrderNo, 'outOrderNo'),
+    productCode: validate(signedValue, parameters[fields.product], fields.product),
+    account: validate(signedValue, parameters[fields.account], fields.account),
     quantity: validate(quantity, parameters.amount || undefined, 'amount'),
   };
   const echo =

@@ -59,6 +59,7 @@ export interface PlatformType<Settings> {
 
 /** A callback's answer that is neither a success nor an error of the platform's protocol. */
 export function undelivered(response: Response): CallbackAnswer {
+  if (response.httpStatus === 401) return { ...unexplained(response), status: 'unavailable' };
   const isAboutThisCallback = response.httpStatus >= 400 && response.httpStatus < 500;
   return { ...unexplained(response), ...(isAboutThisCallback && { status: 'rejected' }) };
 }

@@ -1,9 +1,11 @@
 import { Piscina } from 'piscina';
 import { messageOf } from '../input/input-error.js';
 import type { Logger, LogSink } from '../logging/logger.js';
+import type { Redactor } from '../logging/redaction.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { Attempt } from '../retry/runner.js';
 import { systemClock, within } from '../time/clock.js';
+import { Suspects } from './suspects.js';
 import { Tickets } from './tickets.js';
 
 /** The tasks are network calls, and the destinations' own limits already bound them. */
@@ -22,25 +24,31 @@ export interface Assignment<Task> extends Attempt {
   ticket: number;
 }
 
+export interface Errand {
+  /** An export of the worker's module. */
+  handler: string;
+  /** Tasks of one subject and activity run the same code, so if one kills its thread the next may too. */
+  activity: string;
+  task: unknown;
+}
+
 export interface PoolOptions<Setup> {
   /** A module that exports `inspect()`, and handlers that each take an `Assignment`. */
   workerFile: URL;
   setup: Setup;
   threads: number;
   log: Logger;
+  redactor: Redactor;
   /** Where the lines that workers log go. */
   logSink: LogSink;
 }
 
 type Ward = 'shared' | 'quarantine';
 
-/**
- * Runs tasks on Piscina threads. A thread that dies takes all its tasks with it, so each of their subjects
- * has its next task run alone. The one at fault then harms nobody else until it is parked.
- */
+/** Runs tasks on Piscina threads: many to a thread, except those that are suspected of killing one. */
 export class WorkerPool<Setup> {
   private readonly pools = new Map<Ward, Piscina>();
-  private readonly suspects = new Set<string>();
+  private readonly suspects = new Suspects();
   private readonly tickets = new Tickets();
   private readonly running = new Set<Promise<unknown>>();
 
@@ -51,9 +59,9 @@ export class WorkerPool<Setup> {
     return (await this.pool('shared').run(undefined, { name: 'inspect' })) as unknown;
   }
 
-  /** `handler` names an export of the worker's module. */
-  async run<Outcome>(handler: string, task: unknown, attempt: Attempt): Promise<Outcome | Interruption> {
-    const result = this.assign<Outcome>(handler, { ...attempt, task, ticket: this.tickets.issue() });
+  async run<Outcome>(errand: Errand, attempt: Attempt): Promise<Outcome | Interruption> {
+    if (Date.now() >= attempt.leaseEndsAt) return { status: 'not-started', message: 'the lease had ended' };
+    const result = this.assign<Outcome>(errand, attempt);
     this.running.add(result);
     return result.finally(() => this.running.delete(result));
   }
@@ -65,30 +73,33 @@ export class WorkerPool<Setup> {
   }
 
   private async assign<Outcome>(
-    handler: string,
-    assignment: Assignment<unknown>,
+    { handler, activity, task }: Errand,
+    attempt: Attempt,
   ): Promise<Outcome | Interruption> {
-    const ward = this.suspects.delete(assignment.subjectId) ? 'quarantine' : 'shared';
+    const { subjectId, leaseEndsAt } = attempt;
+    const ward = this.suspects.mustRunAlone(subjectId, activity) ? 'quarantine' : 'shared';
     const pool = this.pool(ward);
-    const patienceMs = assignment.leaseEndsAt - Date.now() + STUCK_AFTER_LEASE_MS;
+    const assignment: Assignment<unknown> = { ...attempt, task, ticket: this.tickets.issue() };
     try {
-      return await within(
+      const running = pool.run(assignment, { name: handler }) as Promise<Outcome>;
+      const outcome = await within(
         systemClock,
-        patienceMs,
-        pool.run(assignment, { name: handler }) as Promise<Outcome>,
+        leaseEndsAt - Date.now() + STUCK_AFTER_LEASE_MS,
+        running,
         () => {
           if (this.pools.get(ward) === pool) this.pools.delete(ward);
           void pool.destroy();
           throw new Error('it stopped responding');
         },
       );
+      if (ward === 'quarantine' && !this.tickets.redeem(assignment.ticket))
+        this.suspects.noteHarmless(subjectId, activity);
+      return outcome;
     } catch (error) {
       const wasStarted = !this.tickets.redeem(assignment.ticket);
-      if (wasStarted || ward === 'quarantine') this.suspects.add(assignment.subjectId);
-      return {
-        status: wasStarted ? 'lost' : 'not-started',
-        message: `the worker thread ended: ${messageOf(error)}`,
-      };
+      if (wasStarted) this.suspects.noteCrash(subjectId, activity);
+      const message = `the worker thread ended: ${this.options.redactor.excerpt(messageOf(error))}`;
+      return { status: wasStarted ? 'lost' : 'not-started', message };
     }
   }
 

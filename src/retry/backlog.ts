@@ -1,4 +1,4 @@
-import type { Lane, Change } from './record.js';
+import { isReady, LANES, type Lane } from './record.js';
 import type { Runner } from './runner.js';
 
 const MAX_RECORDS_PER_CLAIM = 256;
@@ -12,13 +12,14 @@ export class Backlog<Subject, Task, Outcome> {
 
   /** From now on, whatever this process queues is taken up without waiting for a poll. */
   followRunner(): void {
-    this.runner.on('rested', ({ record, isDone }: Change<Subject>) => {
-      if (!isDone && record.lane !== 'retry') void this.drain(record.destination, record.lane);
+    this.runner.on('rested', (change) => {
+      if (isReady(change)) void this.drain(change.record.destination, change.record.lane);
     });
   }
 
-  /** Starts on each of these lanes that has due records. Does not wait for them, so no lane delays another. */
-  async takeUpDue(lanes: readonly Lane[]): Promise<void> {
+  /** Starts on each such lane that has due records. Does not wait for them, so no lane delays another. */
+  async takeUpDue({ waitsForJob }: { waitsForJob: boolean }): Promise<void> {
+    const lanes = (Object.keys(LANES) as Lane[]).filter((lane) => LANES[lane].waitsForJob === waitsForJob);
     for (const due of await this.runner.records.dueLanes(lanes)) void this.drain(due.destination, due.lane);
   }
 
@@ -38,7 +39,7 @@ export class Backlog<Subject, Task, Outcome> {
     const { destinations, log } = this.runner.surroundings;
     this.draining.set(key, state);
     try {
-      const feed = { isNewWork: lane === 'new', outlastsOutage: true, claim };
+      const feed = { isNewWork: LANES[lane].isNewWork, outlastsOutage: true, claim };
       while (state.hasNews && (await destinations.get(destination).drain(feed)));
     } catch (error) {
       log.warn({ err: error, destination }, 'could not claim waiting work; the next poll tries again');
@@ -49,7 +50,7 @@ export class Backlog<Subject, Task, Outcome> {
 
   private async claim(destination: string, lane: Lane, limit: number): Promise<boolean> {
     let found = 0;
-    await this.runner.write(
+    const changes = await this.runner.write(
       (stepperAt) =>
         this.runner.records.revise({ by: 'due', destination, lane, limit }, (entries, time) => {
           found = entries.length;
@@ -58,6 +59,7 @@ export class Backlog<Subject, Task, Outcome> {
         }),
       { turnAt: destination },
     );
-    return found === limit;
+    // A record that was found and not changed lost its slot to other work.
+    return found === limit || changes.length < found;
   }
 }

@@ -10,12 +10,16 @@ export type Verdict = 'up' | 'failing' | 'down';
 export class Breaker {
   private failuresInARow = 0;
   private pausedUntil: number | undefined;
-  private isProbing = false;
+  private isProbeOut = false;
 
   constructor(public settings: BreakerSettings) {}
 
   get isClosed(): boolean {
     return this.pausedUntil === undefined;
+  }
+
+  get isProbing(): boolean {
+    return this.isProbeOut;
   }
 
   /** When the next probe may start, if the breaker is open. */
@@ -26,17 +30,17 @@ export class Breaker {
   /** How many calls may start now. */
   allowance(now: number): number {
     if (this.pausedUntil === undefined) return Infinity;
-    return now >= this.pausedUntil && !this.isProbing ? 1 : 0;
+    return now >= this.pausedUntil && !this.isProbeOut ? 1 : 0;
   }
 
   /** Returns whether this call is the probe. */
   enter(): boolean {
-    if (!this.isClosed) this.isProbing = true;
+    if (!this.isClosed) this.isProbeOut = true;
     return !this.isClosed;
   }
 
   leave(wasProbe: boolean, verdict: Verdict | undefined, now: number): void {
-    if (wasProbe) this.isProbing = false;
+    if (wasProbe) this.isProbeOut = false;
     // Calls that began before the breaker opened say nothing about a recovery.
     if (verdict === undefined || (!this.isClosed && !wasProbe)) return;
     if (verdict === 'up') {

@@ -91,7 +91,8 @@ export class Dispatcher {
   }
 
   private dismissHopelessFeeds(): void {
-    if (this.waiters.length === 0 || (!this.isStopped && this.gate.isAvailable)) return;
+    const hasHope = !this.isStopped && (this.gate.isAvailable || this.gate.isProbing);
+    if (hasHope) return;
     this.waiters = this.waiters.filter((waiter) => {
       const stays = waiter.feed.outlastsOutage && !this.isStopped;
       if (!stays) waiter.resolve(false);

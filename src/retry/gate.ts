@@ -63,6 +63,10 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     return this.breaker.isClosed;
   }
 
+  get isProbing(): boolean {
+    return this.breaker.isProbing;
+  }
+
   /** Whether waiting here is worthwhile. A destination that is merely busy is available. */
   get isAvailable(): boolean {
     const now = this.clock.now();

@@ -44,6 +44,8 @@ export type Next =
   | { action: 'retry'; destination: string; delayMs: number; expiresAt?: number }
   | { action: 'park'; reason: string };
 
+export const CONTINUE: Next = { action: 'continue' };
+
 /** A claim without an outcome. A `lost` call may have been made; a `not-started` one certainly was not. */
 export interface Interruption {
   status: 'lost' | 'not-started';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { Page } from '../store/record-store.js';
 import type { Moment, Settlement } from './lifecycle.js';
-import { isClaimed, isDue, isParked, type Change, type Entry, type RetryRecord } from './record.js';
+import { isClaimed, isDue, isParked, isReady, type Change, type Entry, type RetryRecord } from './record.js';
 import type { Runner } from './runner.js';
 
 export interface PassOptions<Subject> {
@@ -9,6 +9,8 @@ export interface PassOptions<Subject> {
   readPage(page: Page): Promise<RetryRecord[]>;
   /** The database's time when the pass began. Whatever falls due later is left for the next one. */
   startedAt: number;
+  /** Whether a filter named the records. If not, those that are not to be worked do not count as skipped. */
+  isNarrowed: boolean;
   pageSize: number;
   limit: number;
   ignoreDueTime: boolean;
@@ -34,6 +36,7 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   private readonly alreadyTaken = new Set<string>();
   /** Records whose next step found no slot, by destination. */
   private readonly followUps = new Map<string, RetryRecord[]>();
+  private failure: { error: unknown } | undefined;
 
   constructor(
     private readonly runner: Runner<Subject, Task, Outcome>,
@@ -43,16 +46,21 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   }
 
   async run(destinations: readonly string[]): Promise<PassReport> {
-    await Promise.all(destinations.map((destination) => this.workDestination(destination)));
+    await Promise.all(
+      destinations.map((destination) =>
+        this.workDestination(destination).catch((error: unknown) => (this.failure ??= { error })),
+      ),
+    );
     const { report } = this;
     while (!this.options.dryRun && report.finished + report.rescheduled + report.parked < report.selected) {
       await once(this, 'progress');
     }
+    if (this.failure) throw this.failure.error;
     return report;
   }
 
   private get remaining(): number {
-    return this.options.signal?.aborted ? 0 : this.options.limit - this.report.selected;
+    return this.options.signal?.aborted || this.failure ? 0 : this.options.limit - this.report.selected;
   }
 
   private async workDestination(destination: string): Promise<void> {
@@ -64,12 +72,26 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
 
       const unseen = page.filter(({ id }) => !this.alreadyTaken.has(id));
       const queue = unseen.filter((record) => this.isWorkable(record));
-      this.count('skipped', unseen.length - queue.length);
-      if (dryRun) this.count('selected', Math.min(queue.length, this.remaining));
-      else if (!(await this.drain(destination, queue, (free) => this.select(destination, queue, free)))) {
-        this.count('skipped', queue.length);
-      }
+      this.passOver(unseen.length - queue.length);
+      if (dryRun) this.rehearse(destination, queue);
+      else await this.work(destination, queue);
     }
+  }
+
+  private rehearse(destination: string, queue: RetryRecord[]): void {
+    const { isAvailable } = this.runner.surroundings.destinations.get(destination).gate;
+    const taken = isAvailable ? queue : queue.filter(isParked);
+    this.count('selected', Math.min(taken.length, this.remaining));
+    this.count('skipped', queue.length - taken.length);
+  }
+
+  private async work(destination: string, queue: RetryRecord[]): Promise<void> {
+    if (await this.drain(destination, queue, (freeSlots) => this.select(destination, queue, freeSlots)))
+      return;
+    // The destination is unavailable. Nothing else would revive the parked, and they may have somewhere else to go.
+    const parked = queue.filter(isParked);
+    this.count('skipped', queue.length - parked.length);
+    await this.select(destination, parked, parked.length);
   }
 
   private isWorkable(record: RetryRecord): boolean {
@@ -100,9 +122,13 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     // Counted before the claim, so that the destinations together stay within the limit.
     this.report.selected += records.length;
     for (const { id } of records) this.alreadyTaken.add(id);
-    const missed = records.length - (await this.claim(destination, records));
-    this.report.selected -= missed;
-    this.count('skipped', missed);
+    let missed = records.length;
+    try {
+      missed -= await this.claim(destination, records);
+    } finally {
+      this.report.selected -= missed;
+      this.passOver(missed);
+    }
   }
 
   /** Takes up those records that nobody has touched since they were read, and says how many. */
@@ -113,16 +139,19 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     const isUntouched = ({ record }: Entry<Subject>): boolean => versions.get(record.id) === record.version;
     const changes = await this.runner.write(
       (stepperAt) =>
-        this.runner.records.revise({ by: 'id', ids: [...versions.keys()] }, (entries, time) => {
-          const stepper = stepperAt(time);
-          return entries
-            .filter(isUntouched)
-            .map((entry) =>
-              revive && isParked(entry.record)
-                ? stepper.apply(entry, revive(entry.subject, stepper.moment))
-                : stepper.hasten(entry),
-            );
-        }),
+        this.runner.records.revise(
+          { by: 'id', ids: [...versions.keys()], skipsBusy: true },
+          (entries, time) => {
+            const stepper = stepperAt(time);
+            return entries
+              .filter(isUntouched)
+              .map((entry) =>
+                revive && isParked(entry.record)
+                  ? stepper.apply(entry, revive(entry.subject, stepper.moment))
+                  : stepper.hasten(entry),
+              );
+          },
+        ),
       { turnAt: destination, follower: (change) => this.follow(change) },
     );
     return changes.length;
@@ -133,7 +162,7 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
       this.alreadyTaken.delete(change.record.id);
       this.count('finished');
     } else if (change && isParked(change.record)) this.count('parked');
-    else if (change?.record.lane === 'next') void this.followUp(change.record);
+    else if (change && isReady(change)) void this.followUp(change.record);
     else this.count('rescheduled');
   }
 
@@ -156,6 +185,10 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     while (queue.length > 0 && (await this.drain(destination, queue, take)));
     this.followUps.delete(destination);
     this.count('rescheduled', queue.length);
+  }
+
+  private passOver(amount: number): void {
+    this.count('skipped', this.options.isNarrowed ? amount : 0);
   }
 
   private count(name: keyof PassReport, amount = 1): void {

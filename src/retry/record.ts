@@ -1,9 +1,16 @@
-/**
- * Where a record waits at its destination:
- * `new` has not been started, `next` is under way and only lacks a slot, `retry` waits for the job.
- */
-export const LANES = ['new', 'next', 'retry'] as const;
-export type Lane = (typeof LANES)[number];
+/** Where a record waits at its destination. New work has nothing open there; the rest is under way. */
+export const LANES = {
+  new: { isNewWork: true, waitsForJob: false },
+  restart: { isNewWork: true, waitsForJob: true },
+  next: { isNewWork: false, waitsForJob: false },
+  retry: { isNewWork: false, waitsForJob: true },
+};
+export type Lane = keyof typeof LANES;
+
+/** Whether it lacks nothing but a slot. */
+export function isReady({ record, isDone }: Change<unknown>): boolean {
+  return !isDone && !LANES[record.lane].waitsForJob;
+}
 
 /** The engine's row for one unfinished subject. It has the subject's id. */
 export interface RetryRecord {

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { messageOf } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import { CommitInDoubtError, DatabaseUnavailableError, type TransactionTime } from '../store/database.js';
 import type { RecordStore } from '../store/record-store.js';
@@ -64,9 +65,13 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
   committed: [Change<Subject>];
   /** A subject came to rest, and no follower has taken charge of it. */
   rested: [Change<Subject>];
+  /** An outcome did not take effect, or has not yet. */
+  unrecorded: [claimed: Change<Subject>, outcome: Outcome | Interruption, cause: string];
   idle: [];
 }> {
   private activities = 0;
+  private readonly heldTokens = new Set<string | null>();
+  private wasDrained = false;
   private state: 'running' | 'draining' | 'stopped' = 'running';
 
   constructor(
@@ -93,7 +98,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
         this.emit('committed', change);
         const claim = claims.get(change);
         claims.delete(change);
-        if (claim) this.inBackground(this.execute(claim, options.follower));
+        if (claim) this.hold(change, this.execute(claim, options.follower));
         else if (options.follower) options.follower(change);
         else this.emit('rested', change);
       }
@@ -101,7 +106,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     } catch (error) {
       // If the commit did land, say that nothing was sent: otherwise the call would stay in doubt.
       if (error instanceof CommitInDoubtError) {
-        for (const { change } of claims.values()) this.inBackground(this.settle(change, COMMIT_IN_DOUBT));
+        for (const { change } of claims.values()) this.hold(change, this.settle(change, COMMIT_IN_DOUBT));
       }
       throw error;
     } finally {
@@ -112,11 +117,12 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
 
   /** Claims nothing more, and waits for the calls in flight to be recorded. False if some could not be. */
   async stop(): Promise<boolean> {
+    if (this.state === 'stopped') return this.wasDrained;
     this.state = 'draining';
     const idle = this.activities === 0 ? Promise.resolve(true) : once(this, 'idle').then(() => true);
-    const wasDrained = await within(this.surroundings.clock, this.kind.leaseMs(), idle, () => false);
+    this.wasDrained = await within(this.surroundings.clock, this.kind.leaseMs(), idle, () => false);
     this.state = 'stopped';
-    return wasDrained;
+    return this.wasDrained;
   }
 
   private createStepper(
@@ -132,6 +138,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
       { now: time.now, random, isAvailable },
       {
         leaseMs,
+        holds: (token) => this.heldTokens.has(token),
         reserve: (destination) => {
           if (!mayClaim || this.state !== 'running') return undefined;
           const dispatcher = destinations.get(destination);
@@ -161,14 +168,13 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     follower?: Follower<Subject>,
   ): Promise<boolean> {
     let mayBeRecorded = outcome === COMMIT_IN_DOUBT;
-    while (this.state !== 'stopped') {
+    for (let tries = 1; this.state !== 'stopped'; tries++) {
       try {
         return await this.settleOnce(claimed, outcome, mayBeRecorded, follower);
       } catch (error) {
-        if (!(error instanceof DatabaseUnavailableError)) {
-          this.surroundings.log.error({ err: error, id: claimed.record.id }, 'could not record an outcome');
-          return false;
-        }
+        const isPassing = error instanceof DatabaseUnavailableError;
+        if (tries === 1 || !isPassing) this.emit('unrecorded', claimed, outcome, messageOf(error));
+        if (!isPassing) return false;
         mayBeRecorded ||= error instanceof CommitInDoubtError;
         await sleep(this.surroundings.clock, SETTLE_AGAIN_MS);
       }
@@ -177,11 +183,12 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
   }
 
   private async settleOnce(
-    { record, subject }: Change<Subject>,
+    claimed: Change<Subject>,
     outcome: Outcome | Interruption,
     mayBeRecorded: boolean,
     follower?: Follower<Subject>,
   ): Promise<boolean> {
+    const { record, subject } = claimed;
     const { random } = this.surroundings;
     const changes = await this.write(
       (stepperAt) =>
@@ -196,12 +203,18 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
         }),
       { follower },
     );
+    if (changes.length === 0 && !mayBeRecorded)
+      this.emit('unrecorded', claimed, outcome, 'the claim had passed on');
     return changes.length > 0;
   }
 
-  private inBackground(activity: Promise<unknown>): void {
+  private hold({ record: { token } }: Change<Subject>, untilSettled: Promise<unknown>): void {
     this.activities++;
-    void activity.finally(() => this.endActivity());
+    this.heldTokens.add(token);
+    void untilSettled.finally(() => {
+      this.heldTokens.delete(token);
+      this.endActivity();
+    });
   }
 
   private endActivity(): void {

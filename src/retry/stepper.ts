@@ -1,8 +1,16 @@
 import type { Slot } from './gate.js';
 import { newId } from './ids.js';
-import type { Call, Interruption, Lifecycle, Moment, Settlement } from './lifecycle.js';
+import {
+  CONTINUE,
+  type Call,
+  type Interruption,
+  type Lifecycle,
+  type Moment,
+  type Settlement,
+} from './lifecycle.js';
 import {
   isClaimed,
+  LANES,
   type Change,
   type Entry,
   type HistoryEvent,
@@ -11,11 +19,12 @@ import {
 } from './record.js';
 
 const LEASE_ENDED: Interruption = { status: 'lost', message: 'the lease ended without an answer' };
-const CONTINUE = { action: 'continue' } as const;
 
 /** Where a stepper gets slots, and hands in the claims that it makes with them. */
 export interface ClaimDesk<Subject, Task> {
   leaseMs: number;
+  /** Whether this process still holds the claim's outcome, or is waiting for it. */
+  holds(token: string): boolean;
   reserve(destination: string): Slot | undefined;
   accept(change: Change<Subject>, task: Task, slot: Slot): void;
 }
@@ -63,6 +72,7 @@ export class Stepper<Subject, Task, Outcome> {
   hasten(entry: Entry<Subject>): Change<Subject> {
     if (entry.record.token === null)
       return this.apply(entry, { subject: entry.subject, history: [], next: CONTINUE });
+    if (this.desk.holds(entry.record.token)) return this.renew(entry);
     const lost = this.lifecycle.settle(entry.subject, LEASE_ENDED, this.moment, entry.record.isWoken);
     // The lease has served as the backoff.
     return this.apply(entry, lost.next.action === 'retry' ? { ...lost, next: CONTINUE } : lost);
@@ -78,9 +88,8 @@ export class Stepper<Subject, Task, Outcome> {
   /** Has the next call made now, or as soon as the one in flight settles. */
   wake(entry: Entry<Subject>, news: HistoryEvent): Change<Subject> {
     const { record } = entry;
-    const change = isClaimed(record, this.moment.now)
-      ? draft({ ...entry, record: { ...record, isWoken: true } })
-      : this.hasten(entry);
+    const woken = { ...entry, record: { ...record, isWoken: true } };
+    const change = isClaimed(record, this.moment.now) ? draft(woken) : this.hasten(woken);
     change.history.unshift(news);
     return change;
   }
@@ -89,6 +98,11 @@ export class Stepper<Subject, Task, Outcome> {
   apply(entry: Entry<Subject>, settlement: Settlement<Subject>): Change<Subject> {
     const change = this.record(draft(entry), settlement);
     return settlement.next.action === 'continue' ? this.advance(change) : change;
+  }
+
+  /** The database was away for longer than the lease, and the outcome is about to be written. */
+  private renew({ record, subject }: Entry<Subject>): Change<Subject> {
+    return draft({ subject, record: { ...record, dueAt: this.moment.now + this.desk.leaseMs } });
   }
 
   private advance(change: Change<Subject>): Change<Subject> {
@@ -102,7 +116,11 @@ export class Stepper<Subject, Task, Outcome> {
     const { record } = change;
     const { destination } = call;
     const slot = this.desk.reserve(destination);
-    if (!slot) return { ...change, record: { ...record, destination, expiresAt: call.expiresAt ?? null } };
+    if (!slot) {
+      const expiresAt = call.expiresAt ?? null;
+      const lane = expiresAt === null ? record.lane : LANES[record.lane].waitsForJob ? 'restart' : 'new';
+      return { ...change, record: { ...record, destination, lane, expiresAt } };
+    }
 
     const claimed: Change<Subject> = {
       ...change,
@@ -147,7 +165,7 @@ export class Stepper<Subject, Task, Outcome> {
       case 'continue':
         return waiting('next', this.moment.now);
       case 'retry':
-        return waiting('retry', this.moment.now + next.delayMs, {
+        return waiting(next.expiresAt === undefined ? 'retry' : 'restart', this.moment.now + next.delayMs, {
           destination: next.destination,
           expiresAt: next.expiresAt ?? null,
         });

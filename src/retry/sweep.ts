@@ -52,7 +52,7 @@ export class Sweep<Subject, Task, Outcome> {
   /** Has the lifecycle look at these records now, without making any call. */
   async reconsider(ids: string[], follower?: Follower<Subject>): Promise<Change<Subject>[]> {
     if (ids.length === 0) return [];
-    const selector: Selector = { by: 'id', ids };
+    const selector: Selector = { by: 'id', ids, skipsBusy: true };
     return this.runner.write(
       (stepperAt) =>
         this.runner.records.revise(selector, (entries, time) => {

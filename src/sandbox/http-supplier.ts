@@ -1,5 +1,5 @@
 import { hasBearerToken, jsonReply, readJson, UNAUTHORIZED, type Reply } from '../wire/inbound.js';
-import type { Exchange, PartyRequest } from './party.js';
+import type { Exchange, PartyRequest, Submission } from './party.js';
 import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
 
 const TOKEN = 'sandbox-supplier-token';
@@ -18,6 +18,14 @@ export class HttpSupplier extends SandboxSupplier {
 
   get settings(): Record<string, string> {
     return { type: 'http', baseUrl: this.url, token: TOKEN, deduplicates: String(this.deduplicates) };
+  }
+
+  notification({ requestId }: Booking): Submission {
+    return {
+      path: '/notify',
+      headers: { authorization: `Bearer ${TOKEN}` },
+      body: JSON.stringify({ requestId }),
+    };
   }
 
   protected receive(request: PartyRequest): Exchange | Reply {

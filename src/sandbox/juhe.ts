@@ -1,8 +1,8 @@
 import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
 import { md5 } from '../wire/signatures.js';
 import type { Fault } from './faults.js';
-import type { Exchange, PartyRequest } from './party.js';
-import { SandboxSupplier, type Refusal } from './supplier.js';
+import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
+import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
 
 const OPEN_ID = 'JHsandbox';
 const KEY = 'sandbox-juhe-key';
@@ -16,6 +16,15 @@ const REFUSALS: Record<Refusal, Reply> = {
 export class Juhe extends SandboxSupplier {
   get settings(): Record<string, string> {
     return { type: 'juhe', baseUrl: this.url, openId: OPEN_ID, key: KEY };
+  }
+
+  notification({ requestId: orderid, supplierOrderId, outcome }: Booking): Submission {
+    return formSubmission('/notify', {
+      sporder_id: supplierOrderId,
+      orderid,
+      sta: GAME_STATES[outcome],
+      sign: md5(KEY + supplierOrderId + orderid),
+    });
   }
 
   protected receive(request: PartyRequest): Exchange | Reply {
@@ -37,6 +46,8 @@ export class Juhe extends SandboxSupplier {
           requestId,
           answer: () => this.query(requestId),
         };
+      case '/yue':
+        return { kind: 'balance', subject: '', answer: () => this.balance(parameters) };
       default:
         return error(10022, '接口地址不存在');
     }
@@ -59,6 +70,11 @@ export class Juhe extends SandboxSupplier {
       ordercash: booking.costFen / 100,
       game_state: '0',
     });
+  }
+
+  private balance({ timestamp = '', sign }: Parameters): Reply {
+    if (sign !== md5(OPEN_ID + KEY + timestamp)) return error(208515, '校验值sign错误');
+    return success({ money: (this.balanceFen / 100).toFixed(3) });
   }
 
   private query(requestId: string): Reply {

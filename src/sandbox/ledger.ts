@@ -58,6 +58,7 @@ export class Ledger {
       charges: chargeCounts.get(sale.account) ?? 0,
       results: this.resultsOf(sale),
     }));
+    const numbers = new Map([...this.sales.values()].map(({ account, outOrderId }) => [account, outOrderId]));
     const where = (test: (sale: (typeof sales)[number]) => boolean): string[] =>
       sales.filter(test).map(({ outOrderId }) => outOrderId);
 
@@ -66,7 +67,9 @@ export class Ledger {
       succeeded: where(({ results }) => results.includes('succeeded')).length,
       failed: where(({ results }) => results.includes('failed')).length,
       lost: where(({ charges, results }) => charges === 0 && results.length === 0),
-      chargedTwice: where(({ charges }) => charges > 1),
+      chargedTwice: [...chargeCounts]
+        .filter(([, count]) => count > 1)
+        .map(([account]) => numbers.get(account) ?? account),
       falselyReported: where(({ charges, results }) =>
         results.includes(charges > 0 ? 'failed' : 'succeeded'),
       ),

@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { request } from 'undici';
 import { messageOf } from '../input/input-error.js';
 import { textReply, type InboundRequest, type Reply } from '../wire/inbound.js';
+import { FORM_HEADERS } from '../wire/outbound.js';
 import type { Call, Fault, Script } from './faults.js';
 import type { Ledger } from './ledger.js';
 
@@ -16,6 +18,17 @@ export interface Exchange extends Pick<Call, 'kind' | 'subject' | 'requestId'> {
   answer(fault: Fault | undefined): Reply;
 }
 
+export interface Submission {
+  path: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export function formSubmission(path: string, form: Record<string, string>): Submission {
+  return { path, headers: FORM_HEADERS, body: new URLSearchParams(form).toString() };
+}
+
+const ANSWER_TIMEOUT_MS = 15_000;
 const GARBAGE = Buffer.concat([
   Buffer.from('<html>🙃'),
   Buffer.from([0xff, 0xfe, 0x00]),
@@ -27,9 +40,10 @@ export abstract class Party {
   readonly calls: Call[] = [];
   script: Script = () => undefined;
   private readonly counts = new Map<string, number>();
+  protected abstract readonly role: 'platform' | 'supplier';
   private port = 0;
-  private readonly server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
-    this.serve(request, response).catch((error: unknown) =>
+  private readonly server = createServer({ keepAliveTimeout: 60_000 }, (message, response) => {
+    this.serve(message, response).catch((error: unknown) =>
       respond(response, textReply(400, messageOf(error))),
     );
   });
@@ -44,7 +58,7 @@ export abstract class Party {
   }
 
   /** Its entry in budan's configuration. */
-  abstract get settings(): Record<string, string>;
+  abstract get settings(): Record<string, unknown>;
 
   /** After a stop, it comes back on the same port. */
   async start(): Promise<this> {
@@ -57,6 +71,16 @@ export abstract class Party {
     const closed = new Promise((resolve) => this.server.close(resolve));
     this.server.closeAllConnections();
     await closed;
+  }
+
+  /** Calls budan under this party's own path. */
+  async post(
+    budanUrl: string,
+    { path, headers, body }: Submission,
+  ): Promise<{ httpStatus: number; text: string }> {
+    const url = `${budanUrl}/${this.role}s/${this.name}${path}`;
+    const response = await request(url, { method: 'POST', headers, body, headersTimeout: ANSWER_TIMEOUT_MS });
+    return { httpStatus: response.statusCode, text: await response.body.text() };
   }
 
   /** A reply at once for a request that fails the protocol's checks. */

@@ -1,9 +1,8 @@
 import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '../platforms/pinduoduo.js';
 import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
-import { FORM_HEADERS } from '../wire/outbound.js';
 import type { Fault } from './faults.js';
-import type { Exchange, PartyRequest } from './party.js';
-import { SandboxPlatform, type SandboxOrder, type Submission, type Verdict } from './platform.js';
+import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
+import { SandboxPlatform, type SandboxOrder, type Verdict } from './platform.js';
 
 const CREDENTIALS = {
   mctNo: 'M001',
@@ -33,8 +32,7 @@ export class Pinduoduo extends SandboxPlatform {
       parPrice: product,
       amount: String(quantity),
     };
-    const body = new URLSearchParams(this.signed(parameters)).toString();
-    return { path: '/mobileService/orderTelFeeByPhone', headers: FORM_HEADERS, body };
+    return formSubmission('/mobileService/orderTelFeeByPhone', this.signed(parameters));
   }
 
   signed(fields: Parameters): Parameters {

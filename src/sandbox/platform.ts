@@ -1,29 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { request } from 'undici';
-import { Party } from './party.js';
+import { Party, type Submission } from './party.js';
 
 export interface SandboxOrder {
   outOrderId: string;
   product: string;
   account: string;
   quantity?: number;
-}
-
-export interface Submission {
-  /** Under `/platforms/NAME`. */
-  path: string;
-  headers: Record<string, string>;
-  body: string;
+  /** For platforms that say what they pay. */
+  priceFen?: number;
 }
 
 export type Verdict = 'accepted' | 'refused' | 'send-again';
 
 const MAX_SENDS = 50;
 const SEND_AGAIN_MS = 200;
-const ANSWER_TIMEOUT_MS = 5000;
 
 /** A platform's side of an order, whichever protocol it speaks. */
 export abstract class SandboxPlatform extends Party {
+  protected readonly role = 'platform';
+
   abstract submission(order: SandboxOrder): Submission;
 
   protected abstract verdictOf(httpStatus: number, text: string): Verdict;
@@ -45,14 +40,5 @@ export abstract class SandboxPlatform extends Party {
     // A platform refunds what is refused.
     if (verdict === 'refused') this.ledger.recordResult(sale, 'failed');
     return verdict;
-  }
-
-  async post(
-    budanUrl: string,
-    { path, headers, body }: Submission,
-  ): Promise<{ httpStatus: number; text: string }> {
-    const url = `${budanUrl}/platforms/${this.name}${path}`;
-    const response = await request(url, { method: 'POST', headers, body, headersTimeout: ANSWER_TIMEOUT_MS });
-    return { httpStatus: response.statusCode, text: await response.body.text() };
   }
 }

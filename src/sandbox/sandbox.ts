@@ -1,4 +1,7 @@
 import { HttpSupplier } from './http-supplier.js';
+import { JdGameCard } from './jd-game-card.js';
+import { JdGeneralTrade } from './jd-general-trade.js';
+import { Jisuapi } from './jisuapi.js';
 import { Juhe } from './juhe.js';
 import { Ledger } from './ledger.js';
 import type { Party } from './party.js';
@@ -8,16 +11,25 @@ import { Shop } from './shop.js';
 /** An outside world on loopback: a platform and a supplier of each type, and one ledger of what they saw. */
 export class Sandbox {
   readonly ledger = new Ledger();
-  readonly platforms = { shop: new Shop('shop', this.ledger), pdd: new Pinduoduo('pdd', this.ledger) };
-  readonly suppliers = { own: new HttpSupplier('own', this.ledger), juhe: new Juhe('juhe', this.ledger) };
+  readonly platforms = {
+    shop: new Shop('shop', this.ledger),
+    pdd: new Pinduoduo('pdd', this.ledger),
+    jd: new JdGameCard('jd', this.ledger),
+    jd2: new JdGeneralTrade('jd2', this.ledger),
+  };
+  readonly suppliers = {
+    own: new HttpSupplier('own', this.ledger),
+    juhe: new Juhe('juhe', this.ledger),
+    jisu: new Jisuapi('jisu', this.ledger),
+  };
 
   get parties(): Party[] {
     return [...Object.values(this.platforms), ...Object.values(this.suppliers)];
   }
 
   /** The `platforms` and `suppliers` of a configuration that uses it. */
-  get settings(): Record<'platforms' | 'suppliers', Record<string, Record<string, string>>> {
-    const byName = (parties: Record<string, Party>): Record<string, Record<string, string>> =>
+  get settings(): Record<'platforms' | 'suppliers', Record<string, object>> {
+    const byName = (parties: Record<string, Party>): Record<string, object> =>
       Object.fromEntries(Object.values(parties).map(({ name, settings }) => [name, settings]));
     return { platforms: byName(this.platforms), suppliers: byName(this.suppliers) };
   }

@@ -1,8 +1,8 @@
 import { readJson, textReply, type Reply } from '../wire/inbound.js';
 import { JSON_HEADERS } from '../wire/outbound.js';
 import { webhookHeaders } from '../wire/signatures.js';
-import type { Exchange, PartyRequest } from './party.js';
-import { SandboxPlatform, type SandboxOrder, type Submission, type Verdict } from './platform.js';
+import type { Exchange, PartyRequest, Submission } from './party.js';
+import { SandboxPlatform, type SandboxOrder, type Verdict } from './platform.js';
 
 const TOKEN = 'sandbox-shop-token';
 const SIGNING_SECRET = `whsec_${Buffer.from('sandbox shop signing secret').toString('base64')}`;

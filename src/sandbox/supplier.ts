@@ -1,5 +1,5 @@
 import type { Fault } from './faults.js';
-import { Party } from './party.js';
+import { Party, type Submission } from './party.js';
 
 export interface Booking {
   requestId: string;
@@ -17,10 +17,15 @@ const DISCOUNT = 0.99;
 
 /** A supplier's books, whichever protocol it speaks. */
 export abstract class SandboxSupplier extends Party {
-  balanceFen = Infinity;
+  balanceFen = 10_000_000_000;
   /** How long a request stays pending. */
   pendingMs = 0;
   readonly bookings = new Map<string, Booking>();
+
+  protected readonly role = 'supplier';
+
+  /** What it posts to say that a request has come to its end. */
+  abstract notification(booking: Booking): Submission;
 
   /** Charges the account, unless it refuses. Whether a repeat gets this far is up to the protocol. */
   protected book(

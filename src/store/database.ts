@@ -15,6 +15,9 @@ export class DatabaseUnavailableError extends Error {
   }
 }
 
+/** The server is up, and something such as a lock is in the way of this transaction. */
+export class ObstacleError extends DatabaseUnavailableError {}
+
 /** The commit was sent, but not acknowledged. */
 export class CommitInDoubtError extends DatabaseUnavailableError {}
 
@@ -48,7 +51,7 @@ export class Session {
 export class Database {
   constructor(
     readonly dialect: Dialect,
-    private readonly clock: Clock,
+    readonly clock: Clock,
   ) {}
 
   read<T>(work: (session: Session) => Promise<T>, purpose: 'read' | 'report' = 'read'): Promise<T> {
@@ -110,6 +113,7 @@ export class Database {
       } catch (error) {
         const fault = this.dialect.classify(error);
         if (error instanceof DatabaseUnavailableError || fault === 'statement') throw error;
+        if (fault === 'obstacle') throw new ObstacleError(error);
         if (fault === 'outage' || tries === MAX_TRIES) throw new DatabaseUnavailableError(error);
         await sleep(this.clock, CONTENTION_PAUSE_MS * (tries - 1) ** 2);
       }

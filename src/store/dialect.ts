@@ -11,8 +11,11 @@ export interface Connection {
   destroy(): void;
 }
 
-/** `contention` passes if the transaction is tried again; `statement` is the fault of what was asked. */
-export type Fault = 'contention' | 'outage' | 'statement';
+/**
+ * `contention` passes if the transaction is tried again. An `outage` fails every write for now, and an `obstacle`
+ * perhaps only one. `statement` is the fault of what was asked, and will not pass.
+ */
+export type Fault = 'contention' | 'outage' | 'obstacle' | 'statement';
 
 /** The parts of a table definition that differ. */
 export interface SchemaWords {

@@ -5,10 +5,12 @@ import { MysqlPool } from './mysql-pool.js';
 import type { Tables } from './tables.js';
 
 /** A duplicate key means that another node stored the same order first; the next try finds it. */
-const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_LOCK_WAIT_TIMEOUT', 'ER_DUP_ENTRY'];
+const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_DUP_ENTRY'];
 const ALREADY_DEFINED = ['ER_TABLE_EXISTS_ERROR', 'ER_DUP_KEYNAME', 'ER_DUP_FIELDNAME'];
 /** Bad data, a broken constraint, a trigger's objection. */
 const STATEMENT_STATES = /^(2[123]|45)/;
+/** From a server that is read-only or going down. */
+const OUTAGE_CODES = /READ_ONLY|OPTION_PREVENTS|SHUTDOWN|KILLED|INTERRUPTED/;
 const MIGRATION_LOCK = "concat('budan.', sha1(database()))";
 const MIGRATION_LOCK_TRIES = 300;
 
@@ -58,7 +60,9 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
 function classify(error: unknown): Fault {
   if (CONTENTION.includes(errorCode(error))) return 'contention';
   const { sqlState } = error as { sqlState?: string };
-  return sqlState === undefined || STATEMENT_STATES.test(sqlState) ? 'statement' : 'outage';
+  if (sqlState === undefined || STATEMENT_STATES.test(sqlState)) return 'statement';
+  const isConnectionLost = sqlState === '' || sqlState.startsWith('08');
+  return isConnectionLost || OUTAGE_CODES.test(errorCode(error)) ? 'outage' : 'obstacle';
 }
 
 async function takeMigrationLock(connection: Connection): Promise<void> {

@@ -49,6 +49,20 @@ export class OrderSearch {
     return (await this.list(filter, 1)).length > 0;
   }
 
+  async knownNumbers(outOrderIds: string[]): Promise<string[]> {
+    const rows = await this.database.read(
+      (session) =>
+        session.run(
+          session.sql
+            .selectFrom('budan_orders')
+            .select('out_order_id')
+            .where('out_order_id', 'in', outOrderIds),
+        ),
+      'report',
+    );
+    return rows.map((row) => row.out_order_id);
+  }
+
   /** The retry records of matching orders, in order of id. */
   recordPage(filter: RecordFilter, { destination, afterId, limit }: Page): Promise<RetryRecord[]> {
     return this.database.read(async (session) => {

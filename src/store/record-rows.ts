@@ -17,13 +17,24 @@ const CHANGING_COLUMNS = [
   'version',
 ] satisfies (keyof RecordRow)[];
 
-/** Locks in order of id, so that two transactions do not wait for each other. */
-export async function lockRecords(session: Session, ids: readonly string[]): Promise<RetryRecord[]> {
+/** Never waits for a row that another transaction holds, since the whole shared commit would wait with it. */
+export async function lockRecords(
+  session: Session,
+  ids: readonly string[],
+): Promise<{ records: RetryRecord[]; busyIds: string[] }> {
   const { dialect } = session;
   const query = sql<RecordRow>`
     select * from budan_retry_records ${dialect.through('primary')}
-    where id in (${sql.join(ids)}) order by id ${dialect.lockClause('wait')}`;
-  return (await session.run(query.compile(session.sql))).map(toRecord);
+    where id in (${sql.join(ids)}) order by id ${dialect.lockClause('skip')}`;
+  const records = (await session.run(query.compile(session.sql))).map(toRecord);
+
+  const locked = new Set(records.map(({ id }) => id));
+  const others = ids.filter((id) => !locked.has(id));
+  if (others.length === 0) return { records, busyIds: [] };
+  const busy = await session.run(
+    session.sql.selectFrom('budan_retry_records').select('id').where('id', 'in', others),
+  );
+  return { records, busyIds: busy.map(({ id }) => id) };
 }
 
 /** Passes over rows that another node is claiming. */

@@ -1,10 +1,16 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { Change, Entry, HistoryEvent, Lane, RetryRecord } from '../retry/record.js';
-import type { Database, Session, TransactionTime } from './database.js';
+import { sleep } from '../time/clock.js';
+import { ObstacleError, type Database, type Session, type TransactionTime } from './database.js';
 import { appendHistory } from './history.js';
 import { lockDueRecords, lockRecords, saveRecords, toRecord } from './record-rows.js';
 import type { BulkOperation, SharedCommits } from './shared-commits.js';
 import type { Tables } from './tables.js';
+
+const BUSY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 0];
+
+/** `busy` if another transaction holds a record that the write needs. */
+type Written<Subject> = Change<Subject>[] | 'busy';
 
 /** Where one kind of subject is kept. A subject's row is written only under its record's lock. */
 export interface SubjectTable<Subject> {
@@ -14,7 +20,8 @@ export interface SubjectTable<Subject> {
 }
 
 export type Selector =
-  { by: 'id'; ids: readonly string[] } | { by: 'due'; destination: string; lane: Lane; limit: number };
+  | { by: 'id'; ids: readonly string[]; skipsBusy?: boolean }
+  | { by: 'due'; destination: string; lane: Lane; limit: number };
 
 export interface Page {
   destination: string;
@@ -41,11 +48,11 @@ export class RecordStore<Subject> {
 
   /** Resolves to the change that was written, or to none if the claim was superseded. */
   settle(claimed: RetryRecord, settling: Settling<Subject>): Promise<Change<Subject>[]> {
-    return this.commits.submit(this.settleAll, { claimed, settling });
+    return this.untilNotBusy(() => this.commits.submit(this.settleAll, { claimed, settling }));
   }
 
   revise(selector: Selector, revision: Revision<Subject>): Promise<Change<Subject>[]> {
-    return this.commits.submit(this.reviseEach, { selector, revision });
+    return this.untilNotBusy(() => this.commits.submit(this.reviseEach, { selector, revision }));
   }
 
   /** Every destination that has records. Hops along the index, so a long backlog costs no more. */
@@ -117,51 +124,65 @@ export class RecordStore<Subject> {
     return session.sql.selectFrom('budan_retry_records').where('kind', '=', this.subjects.kind);
   }
 
+  private async untilNotBusy(write: () => Promise<Written<Subject>>): Promise<Change<Subject>[]> {
+    for (const pauseMs of BUSY_PAUSES_MS) {
+      const written = await write();
+      if (written !== 'busy') return written;
+      await sleep(this.database.clock, pauseMs);
+    }
+    throw new ObstacleError('another transaction holds the record');
+  }
+
   private readonly settleAll: BulkOperation<
     { claimed: RetryRecord; settling: Settling<Subject> },
-    Change<Subject>[]
+    Written<Subject>
   > = async (session, inputs, time) => {
-    const locked = await lockRecords(
+    const { records, busyIds } = await lockRecords(
       session,
       inputs.map(({ claimed }) => claimed.id),
     );
-    const byToken = new Map(locked.map((record) => [record.token, record]));
+    const byToken = new Map(records.map((record) => [record.token, record]));
     const late: { id: string; history: HistoryEvent[] }[] = [];
-    const results = inputs.map(({ claimed, settling }) => {
+    const results = inputs.map(({ claimed, settling }): Written<Subject> => {
+      if (busyIds.includes(claimed.id)) return 'busy';
       const record = byToken.get(claimed.token);
       byToken.delete(claimed.token);
       if (record) return [settling.held(record, time)];
       late.push({ id: claimed.id, history: settling.superseded(time) });
       return [];
     });
-    await this.save(session, results.flat(), time);
+    await this.save(session, results.filter((written) => written !== 'busy').flat(), time);
     await appendHistory(session, late, time.now);
     return results;
   };
 
   private readonly reviseEach: BulkOperation<
     { selector: Selector; revision: Revision<Subject> },
-    Change<Subject>[]
+    Written<Subject>
   > = async (session, inputs, time) => {
-    const results = [];
+    const results: Written<Subject>[] = [];
     // One after another, since two of them may select the same record.
     for (const { selector, revision } of inputs) {
-      const changes = revision(await this.lockEntries(session, selector, time), time);
-      await this.save(session, changes, time);
-      results.push(changes);
+      const records = await this.lock(session, selector, time);
+      const written =
+        records === 'busy' ? records : revision(await this.withSubjects(session, records), time);
+      if (written !== 'busy') await this.save(session, written, time);
+      results.push(written);
     }
     return results;
   };
 
-  private async lockEntries(
+  private async lock(
     session: Session,
     selector: Selector,
-    time: TransactionTime,
-  ): Promise<Entry<Subject>[]> {
-    const records =
-      selector.by === 'id'
-        ? await lockRecords(session, selector.ids)
-        : await lockDueRecords(session, this.subjects.kind, selector, time.now);
+    { now }: TransactionTime,
+  ): Promise<RetryRecord[] | 'busy'> {
+    if (selector.by === 'due') return lockDueRecords(session, this.subjects.kind, selector, now);
+    const { records, busyIds } = await lockRecords(session, selector.ids);
+    return busyIds.length > 0 && !selector.skipsBusy ? 'busy' : records;
+  }
+
+  private async withSubjects(session: Session, records: RetryRecord[]): Promise<Entry<Subject>[]> {
     if (records.length === 0) return [];
     const subjects = await this.subjects.load(
       session,

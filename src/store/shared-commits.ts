@@ -1,6 +1,14 @@
-import { DatabaseUnavailableError, type Database, type Session, type TransactionTime } from './database.js';
+import {
+  DatabaseUnavailableError,
+  ObstacleError,
+  type Database,
+  type Session,
+  type TransactionTime,
+} from './database.js';
 
 const MAX_WRITES_PER_COMMIT = 256;
+/** Each may have cost a time-out, and after this many it is not one write's fault. */
+const MAX_SINGLE_SETBACKS = 3;
 
 /** Carries out many writes of one sort with a few statements. Gives one result for each, in order. */
 export type BulkOperation<Input, Result> = (
@@ -64,16 +72,32 @@ export class SharedCommits {
   private async commit(batch: Write[]): Promise<void> {
     if (batch.length === 0) return;
     try {
-      const results = await this.database.transact((session, time) => runGrouped(session, batch, time));
-      for (const write of batch) write.resolve(results.get(write));
+      await this.transact(batch);
     } catch (error) {
-      if (batch.length === 1 || error instanceof DatabaseUnavailableError) {
-        for (const write of batch) write.reject(error);
-      } else {
-        // One write was at fault, and must not take the others with it.
-        for (const write of batch) await this.commit([write]);
-      }
+      const failsEveryWrite = error instanceof DatabaseUnavailableError && !(error instanceof ObstacleError);
+      if (batch.length > 1 && !failsEveryWrite) await this.commitSingly(batch);
+      else for (const write of batch) write.reject(error);
     }
+  }
+
+  /** So that the write at fault does not take the others with it. */
+  private async commitSingly(batch: Write[]): Promise<void> {
+    let setbacks = 0;
+    for (const write of batch) {
+      if (setbacks === MAX_SINGLE_SETBACKS) {
+        write.reject(new DatabaseUnavailableError('write after write has failed'));
+        continue;
+      }
+      await this.transact([write]).catch((error: unknown) => {
+        if (error instanceof DatabaseUnavailableError) setbacks++;
+        write.reject(error);
+      });
+    }
+  }
+
+  private async transact(batch: Write[]): Promise<void> {
+    const results = await this.database.transact((session, time) => runGrouped(session, batch, time));
+    for (const write of batch) write.resolve(results.get(write));
   }
 }
 

@@ -32,7 +32,8 @@ function run({ sql, parameters }: Statement): StatementResult {
     statement.run(parameters);
     return { rows: [] };
   } catch (error) {
-    return { message: messageOf(error), code: errorCode(error) };
+    const where = database ? '' : ` (${workerData as string})`;
+    return { message: messageOf(error) + where, code: errorCode(error) };
   }
 }
 

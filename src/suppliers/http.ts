@@ -44,8 +44,11 @@ function connect({ baseUrl, token }: Settings): Supplier {
 
 function read(response: Response | NoResponse, statuses: string[]): SupplierAnswer {
   if (response.status !== 'answered') return response;
-  const { data: answer } = supplierAnswer.safeParse(parseJsonOrUndefined(response.text));
+  const { data: answer, error } = supplierAnswer.safeParse(parseJsonOrUndefined(response.text));
+  const [field] = error?.issues[0]?.path ?? [];
+  if (response.httpStatus === 200 && field)
+    return { status: 'unknown', message: `${String(field)} is missing or wrong in ${response.text}` };
   return response.httpStatus === 200 && answer && statuses.includes(answer.status)
-    ? answer
+    ? { ...answer, retryAfterMs: undefined }
     : unexplained(response);
 }

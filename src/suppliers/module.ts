@@ -31,7 +31,9 @@ export const moduleSupplier = {
 async function connect({ path }: Settings, directory: string): Promise<Supplier> {
   const own = await importUserModule(path, directory);
   if (!isSupplier(own))
-    throw new InputError(`${path} must export by default an object with a charge function`);
+    throw new InputError(
+      `${path} must be an ES module that exports by default an object with a charge function`,
+    );
   return {
     ...(own.query && { query: own.query.bind(own) }),
     ...(own.balance && { balance: own.balance.bind(own) }),

@@ -60,15 +60,14 @@ export interface SupplierType<Settings> {
   notifications(settings: Settings, desk: NotificationDesk): Route;
 }
 
-/** For types that can tell their balance. Written in yuan, and held in fen. */
-export const lowBalanceYuan = yuanAsFen.optional();
+/** For types that can tell their balance. */
+export const lowBalanceYuan = yuanAsFen.transform((fen) => fen / 100).optional();
 
 export function isLowBalance(
   balanceFen: number,
   settings: { type: string; lowBalanceYuan?: number } | undefined,
 ): boolean {
-  const thresholdFen = settings?.lowBalanceYuan ?? 0;
-  return balanceFen <= 0 || balanceFen < thresholdFen;
+  return balanceFen <= 0 || balanceFen / 100 < (settings?.lowBalanceYuan ?? 0);
 }
 
 /** A malformed detail is dropped: it must not hide that the account was charged. */

@@ -114,7 +114,7 @@ export class Service {
   }
 
   private async catchUp(): Promise<void> {
-    await this.app.get(BACKLOG).takeUpDue(['next', 'new']);
+    await this.app.get(BACKLOG).takeUpDue({ waitsForJob: false });
     await this.app.get(INTAKE).measureBacklog();
   }
 }

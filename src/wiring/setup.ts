@@ -27,7 +27,7 @@ export async function prepareSetup(config: Config, logSink: LogSink): Promise<Se
   const redactor = new Redactor(secretsOf(config));
   const log = createLogger(config.logLevel, () => redactor, logSink);
   const workerFile = new URL('worker.js', import.meta.url);
-  const pool = new WorkerPool({ workerFile, setup: config, threads: config.threads, log, logSink });
+  const pool = new WorkerPool({ workerFile, setup: config, threads: config.threads, log, logSink, redactor });
 
   const inspection = await (pool.inspect() as Promise<Inspection>).catch((error: unknown) => ({
     problem: `a worker thread could not start: ${redactor.excerpt(messageOf(error))}`,
@@ -50,15 +50,18 @@ export function performWith(
   if (isSend && rules.suppliers.get(task.supplier)?.identity !== task.supplierIdentity) {
     return Promise.resolve({ status: 'not-started', message: 'the supplier was repointed' });
   }
-  return pool.run('perform', task, attempt);
+  return pool.run({ handler: 'perform', activity: isSend ? 'send' : task.step, task }, attempt);
 }
 
 export function askBalanceWith({ config, pool }: Setup, supplier: string): Promise<BalanceAnswer> {
-  return pool.run('balance', supplier, {
-    subjectId: supplier,
-    retryCount: 0,
-    leaseEndsAt: Date.now() + config.leaseMs,
-  });
+  return pool.run(
+    { handler: 'balance', activity: 'balance', task: supplier },
+    {
+      subjectId: supplier,
+      retryCount: 0,
+      leaseEndsAt: Date.now() + config.leaseMs,
+    },
+  );
 }
 
 function limitsOf({ platforms, suppliers, breaker }: Config): Map<string, Limits> {

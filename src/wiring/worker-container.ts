@@ -53,7 +53,7 @@ async function loadStrategy(
     typeof create === 'function' ? await (create as StrategyFactory)(parts) : undefined;
   if (typeof (strategy as Partial<FailedOrderStrategy> | undefined)?.execute !== 'function') {
     throw new InputError(
-      `${path} must export by default a function that returns an object with an execute function`,
+      `${path} must be an ES module that exports by default a function that returns an object with an execute function`,
     );
   }
   return strategy as FailedOrderStrategy;

@@ -54,8 +54,12 @@ export async function perform({
   ...attempt
 }: Assignment<OrderTask>): Promise<OrderOutcome | Interruption> {
   const strategy = (await container).get(STRATEGIES[task.status].token);
-  if (!tickets.redeem(ticket)) return { status: 'not-started', message: 'the task was taken back' };
-  return executeTask(strategy, task, attempt, { config, log, redactor });
+  return executeTask(
+    strategy,
+    task,
+    { ...attempt, start: () => tickets.redeem(ticket) },
+    { config, log, redactor },
+  );
 }
 
 export async function balance({ task: name, ticket }: Assignment<string>): Promise<BalanceAnswer> {

@@ -1,0 +1,80 @@
+import { parseJson } from '../input/json.js';
+import { jdTimestamp } from '../platforms/jd.js';
+import { jdGeneralTradeSignature } from '../platforms/jd-general-trade.js';
+import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
+import { DEFAULT_PRICE_FEN, JD_SECRET, JdPlatform, type JdReading } from './jd.js';
+import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
+import type { SandboxOrder } from './platform.js';
+
+const VENDOR_ID = '1201';
+const PRODUCE_STATUS: Partial<Record<string, JdReading>> = { 1: 'succeeded', 2: 'failed', 3: 'processing' };
+
+export class JdGeneralTrade extends JdPlatform {
+  get settings(): Record<string, string> {
+    return {
+      type: 'jd-general-trade',
+      vendorId: VENDOR_ID,
+      secret: JD_SECRET,
+      callbackUrl: `${this.url}/vtp/produce/result`,
+    };
+  }
+
+  submission({
+    outOrderId,
+    product,
+    account,
+    quantity = 1,
+    priceFen = DEFAULT_PRICE_FEN * quantity,
+  }: SandboxOrder): Submission {
+    return this.signed('/beginDistill', {
+      jdOrderNo: outOrderId,
+      vendorId: VENDOR_ID,
+      payTime: jdTimestamp(),
+      notifyUrl: `${this.url}/not-to-be-called`,
+      wareNo: product,
+      produceAccount: account,
+      quantity: String(quantity),
+      totalPrice: String(priceFen),
+    });
+  }
+
+  query(outOrderId: string): Submission {
+    return this.signed('/findDistill', { jdOrderNo: outOrderId });
+  }
+
+  signed(path: string, fields: Parameters): Submission {
+    const parameters = { signType: 'MD5', timestamp: jdTimestamp(), ...fields };
+    return formSubmission(path, { ...parameters, sign: jdGeneralTradeSignature(parameters, JD_SECRET) });
+  }
+
+  read(text: string): JdReading {
+    const answer = Object.fromEntries(
+      Object.entries(parseJson(text) as object).map(([name, value]) => [name, String(value)]),
+    );
+    if (answer.sign !== jdGeneralTradeSignature(answer, JD_SECRET))
+      throw new Error(`the answer is not signed: ${text}`);
+    const reading = PRODUCE_STATUS[answer.produceStatus ?? ''] ?? 'ask-again';
+    return reading === 'processing' && answer.code !== 'JDO_201' ? 'ask-again' : reading;
+  }
+
+  protected receive(request: PartyRequest): Exchange | Reply {
+    const parameters = readParameters(request);
+    const { jdOrderNo: outOrderId = '', produceStatus = '' } = parameters;
+    const result = PRODUCE_STATUS[produceStatus];
+    if (request.path !== '/vtp/produce/result' || parameters.vendorId !== VENDOR_ID) return reply('19');
+    if (parameters.sign !== jdGeneralTradeSignature(parameters, JD_SECRET)) return reply('10');
+    if (result !== 'succeeded' && result !== 'failed') return reply('2');
+    return {
+      kind: 'callback',
+      subject: outOrderId,
+      answer: (fault) => {
+        if (fault !== 'refuse') this.ledger.recordResult({ platform: this.name, outOrderId }, result);
+        return reply(fault === 'refuse' ? '500' : '0');
+      },
+    };
+  }
+}
+
+function reply(code: string): Reply {
+  return jsonReply(200, { code });
+}
