@@ -115,6 +115,11 @@ test('orders resolve will not refund or send again what the supplier says it cha
       stdout: expect.stringContaining('supplier own says that it is charged'),
     });
   }
+  world.suppliers.own.script = () => 'server-error';
+  expect(await resolve('not-charged')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('said earlier that it is charged'),
+  });
   expect(await resolve('charged')).toMatchObject({ code: 0 });
   await world.expectCleanLedger({ succeeded: 1 });
   expect((await world.order('N1')).history).toContainEqual(

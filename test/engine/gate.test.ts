@@ -2,25 +2,7 @@ import { setImmediate as tick } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
 import { Dispatcher } from '#src/retry/dispatcher.js';
 import { Gate } from '#src/retry/gate.js';
-
-class ManualClock {
-  time = 0;
-  timers = new Set<{ at: number; callback: () => void }>();
-  now = () => this.time;
-
-  after(delayMs, callback) {
-    const timer = { at: this.time + delayMs, callback };
-    this.timers.add(timer);
-    return () => this.timers.delete(timer);
-  }
-
-  async advance(ms) {
-    this.time += ms;
-    for (const timer of [...this.timers])
-      if (timer.at <= this.time && this.timers.delete(timer)) timer.callback();
-    await tick();
-  }
-}
+import { ManualClock } from '../support/manual-clock.ts';
 
 function setUp(limits = {}) {
   const clock = new ManualClock();
@@ -146,5 +128,15 @@ describe('a dispatcher', () => {
     expect(await dispatcher.drain(feedOf(gate, 1, started, 'run', { outlastsOutage: false }))).toBe(false);
     await clock.advance(1000);
     expect(started).toEqual(['service']);
+  });
+
+  test('lets an operator’s run wait for a probe that is already out', async () => {
+    const { gate, call, clock, dispatcher } = setUp();
+    await call({ verdict: 'down' });
+    await clock.advance(1000);
+    const probe = gate.reserve();
+    const drained = dispatcher.drain(feedOf(gate, 3, [], 'run', { outlastsOutage: false }));
+    probe.release({ verdict: 'up' });
+    expect(await drained).toBe(true);
   });
 });

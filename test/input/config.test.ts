@@ -96,6 +96,21 @@ test.each([
   [{ suppliers: { a: { deduplicates: 'maybe' } } }, 'suppliers.a.deduplicates must be one of true, false'],
   [{ suppliers: { a: { timeout: '20s' } } }, 'lease must be at least twice suppliers.a.timeout'],
   [{ admin: { listen: '127.0.0.1:1' } }, 'admin.token is required'],
+  [{ admin: { listen: '127.0.0.1:8080', token: 't' } }, 'admin.listen must differ from listen'],
+  [
+    {
+      suppliers: {
+        j: {
+          type: 'jisuapi',
+          baseUrl: 'http://127.0.0.1:1',
+          appKey: 'k',
+          appSecret: 's',
+          errorCodes: { query: { 201: 'final' } },
+        },
+      },
+    },
+    'suppliers.j.errorCodes.query.201 must be one of not-found',
+  ],
   [{ lease: 30 }, 'lease must be a duration'],
   [{ listen: '8080' }, 'listen must be HOST:PORT'],
   [{ database: 'sqlite::memory:' }, 'database must be sqlite:PATH'],
@@ -133,6 +148,8 @@ test.each([
 
 test.each([
   ['listen: ${NOWHERE}', 'line 1: the environment variable NOWHERE is not set'],
+  ['admin: { token: "${TOKEN:-x}" }', "line 1: only a variable's name may stand"],
+  ['admin: { token: "${ TOKEN }" }', 'line 1: ${ must be followed by'],
   ['lease: 1m\nlease: 2m', 'line 2: Map keys must be unique'],
   ['', 'the configuration must be an object'],
 ])('%j is refused: %s', (text, message) => {

@@ -98,6 +98,13 @@ test('errors have their result codes and no data, and only well-formed refusals 
   expect((await world.orders()).map(({ outOrderId }) => outOrderId).sort()).toEqual(['GONE', 'HELD']);
 });
 
+test('one signature does not pass for a second order number that has swallowed the next parameter', async () => {
+  const world = await World.start();
+  const { prodName, ...rest } = world.platforms.pdd.signed({ ...VIDEO, prodName: 'gold' });
+  const forged = { ...rest, outOrderNo: `${VIDEO.outOrderNo}&prodName=${prodName}` };
+  expect(await order(world, 'orderVideo', asForm(forged))).toMatchObject({ resultCode: 13 });
+});
+
 const gatewayError = (code) => ({ error_response: { error_code: code } });
 
 test.each([

@@ -1,4 +1,6 @@
 import { expect, test } from '@jest/globals';
+import { jdGameCardSignature } from '#src/platforms/jd-game-card.js';
+import { jdGeneralTradeSignature } from '#src/platforms/jd-general-trade.js';
 import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '#src/platforms/pinduoduo.js';
 import { juheOrderSignature } from '#src/suppliers/juhe.js';
 
@@ -36,4 +38,32 @@ test('a juhe order is signed over its fields in their fixed order', () => {
   expect(juheOrderSignature({ openId: 'JHtest', key: 'testkey' }, order)).toBe(
     '9ed2ac0d8d67f768a8011769c94a54eb',
   );
+});
+
+test('the JD general trade signature gives the digest that JD publishes', () => {
+  const parameters = {
+    wareNo: '45001',
+    vendorId: '1201',
+    totalPrice: '10000',
+    timestamp: '20210208101217',
+    signType: 'MD5',
+    quantity: '1',
+    produceAccount: '13333333333',
+    payTime: '20210208101218',
+    notifyUrl: 'http://vtp.jd.com/notify',
+    jdOrderNo: '10001',
+    expand: '',
+  };
+  expect(jdGeneralTradeSignature(parameters, '12345678901234567890123456789012')).toBe(
+    '10c1c32a49e2a520ef59ca97cefc73f9',
+  );
+});
+
+test('a JD game-card envelope is signed with the bare secret after its last pair', () => {
+  const envelope = {
+    timestamp: '20240101120000',
+    data: 'eyJvcmRlcklkIjoiMTAwMDEiLCJvcmRlclN0YXR1cyI6IjAifQ==',
+    customerId: '1',
+  };
+  expect(jdGameCardSignature(envelope, 'testkey')).toBe('0da72e876493c00432d7101ce6d4917c');
 });

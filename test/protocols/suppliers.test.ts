@@ -133,3 +133,51 @@ describe('juhe', () => {
     });
   });
 });
+
+describe('jisuapi', () => {
+  const JISU = { type: 'jisuapi', appKey: 'testkey', appSecret: 'testsecret' };
+
+  test('is sent one signed GET', async () => {
+    const { requests } = await ask(JISU, 'charge', '');
+    expect(requests).toMatchObject([
+      {
+        method: 'GET',
+        url: '/recharge?appkey=testkey&mobile=13800000000&amount=50&outorderno=ORDER0001&sign=8336eb953772c66f83d807f56259fe9b',
+      },
+    ]);
+  });
+
+  test.each([
+    ['charge', { status: 0, result: { rechargestatus: 0 } }, 'pending'],
+    ['query', { status: '0', result: { rechargestatus: '1', status: 2 } }, 'charged'],
+    ['query', { status: 0, result: { rechargestatus: 2, status: 1 } }, 'try-another'],
+    ['query', { status: 0, result: { status: 1 } }, 'unknown'],
+    ['charge', { status: '101', result: '' }, 'unavailable'],
+    ['charge', { status: 108 }, 'unavailable'],
+    ['charge', { status: 201 }, 'unknown'],
+    ['query', { status: 101 }, 'unknown'],
+  ])('%s answered %j is %s', async (method, body, reading) => {
+    expect(await ask(JISU, method, body)).toMatchObject({ reading });
+  });
+
+  test.each([
+    [JISU, (status) => ({ status })],
+    [JUHE, (code) => ({ error_code: code })],
+  ])('and juhe follow the user’s own readings, each for its own call only', async (written, answer) => {
+    const settings = {
+      ...written,
+      errorCodes: {
+        charge: { 201: 'final', 208505: 'unknown', 300: 'slow-down' },
+        query: { 202: 'not-found' },
+      },
+    };
+    expect(await ask(settings, 'charge', answer(201))).toMatchObject({ reading: 'final' });
+    expect(await ask(settings, 'charge', answer(208505))).toMatchObject({ reading: 'unknown' });
+    expect(await ask(settings, 'charge', answer(300))).toMatchObject({
+      reading: 'unknown',
+      retryAfterMs: 1000,
+    });
+    expect(await ask(settings, 'query', answer(201))).toMatchObject({ reading: 'unknown' });
+    expect(await ask(settings, 'query', answer(202))).toMatchObject({ reading: 'not-found' });
+  });
+});

@@ -4,12 +4,16 @@ import { MINUTE, PaperOrder } from '../support/paper-order.ts';
 
 const inDoubt = () => new PaperOrder({ retry: { check: { maxRetries: 0 } } }).answer({ status: 'unknown' });
 
-function objection(paper, resolution, status, minutesLater) {
+function objection(paper, resolution, status, minutesLater, ...earlier) {
   const now = paper.now + minutesLater * MINUTE;
+  const history = earlier
+    .map((call) => call.split(' '))
+    .map(([event, answer]) => ({ event, answer, requestId: paper.order.progress.request.id }));
   return objectionTo(paper.order, resolution, {
     now,
     quietPeriodMs: 10 * MINUTE,
     answer: status && { status },
+    history,
   });
 }
 
@@ -23,6 +27,19 @@ test.each(['not-charged', 'failed'])(
     expect(objection(inDoubt(), resolution, undefined, 10)).toBeUndefined();
   },
 );
+
+test.each([
+  [['query charged'], 'unknown', 'charged'],
+  [['send charged'], 'not-found', 'charged'],
+  [['send pending', 'query unknown'], undefined, 'pending'],
+  [['send pending', 'repeat declined'], 'not-sent', 'pending'],
+  [['send pending'], 'not-found', undefined],
+  [['query charged'], 'declined', undefined],
+])('after %j and now %s, the supplier’s word that stands is %s', (earlier, now, standing) => {
+  expect(/said earlier that it is (\w+)/.exec(objection(inDoubt(), 'failed', now, 60, ...earlier))?.[1]).toBe(
+    standing,
+  );
+});
 
 test('the quiet period runs from the last send, not the first', () => {
   const paper = new PaperOrder({ suppliers: { a: { deduplicates: true } } }).answer({ status: 'unknown' });

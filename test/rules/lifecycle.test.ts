@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { repush } from '#src/orders/interventions.js';
+import { park, repush } from '#src/orders/interventions.js';
 import { offlineRules } from '../support/configs.ts';
 import { MINUTE, PaperOrder } from '../support/paper-order.ts';
 
@@ -21,6 +21,12 @@ describe('a claim', () => {
     const paper = new PaperOrder().wait();
     expect(paper.state).toMatchObject({ call: 'query a', retryCount: 1 });
     expect(paper.entry.history).toMatchObject([{ event: 'send', answer: 'lost' }]);
+  });
+
+  test('whose outcome this process still holds is renewed, not given up as lost', () => {
+    const paper = Object.assign(new PaperOrder(), { holdsOutcome: true });
+    const { token } = paper.entry.record;
+    expect(paper.wait().entry).toMatchObject({ record: { token, dueAt: paper.now + 30_000 }, history: [] });
   });
 
   test('that is lost every time ends with the order parked', () => {
@@ -82,6 +88,12 @@ describe('rounds', () => {
     expect(paper.wait().wait().entry).toBe(before);
   });
 
+  test('an order with no request open waits as new work, behind those that have one', () => {
+    const paper = new PaperOrder().answer({ status: 'pending' });
+    expect(paper.entry.record.lane).toBe('retry');
+    expect(paper.wait().answer(TRY_ANOTHER).answer(TRY_ANOTHER).entry.record.lane).toBe('restart');
+  });
+
   test('whenExhausted: park leaves the order to a person, and a product may say so alone', () => {
     const paper = new PaperOrder({
       products: { vip: { suppliers: ['a'], whenExhausted: 'park', orderDeadline: '30s' } },
@@ -135,6 +147,18 @@ describe('a CHARGING order', () => {
     expect(paper.answer({ status: 'pending' }).state.call).toBe('query a');
     expect(paper.answer({ status: 'pending' }).state.call).toBeUndefined();
   });
+
+  test.each([[{ status: 'pending' }], [{ status: 'not-found' }], [TRY_ANOTHER]])(
+    'that an operator parked is queried on a notification, but after %j is parked again',
+    (answer) => {
+      const paper = new PaperOrder({ suppliers: { a: { deduplicates: true } } });
+      paper.step((stepper) =>
+        stepper.apply(paper.entry, park(paper.order, { actor: 'test', note: 'fraud?' })),
+      );
+      expect(wake(paper).state.call).toBe('query a');
+      expect(paper.answer(answer).state).toMatchObject({ call: undefined, parked: 'by an operator: fraud?' });
+    },
+  );
 
   test('is queried on a notification even if it is parked', () => {
     const paper = new PaperOrder({ retry: { check: { maxRetries: 0 } } }).answer({ status: 'unknown' });
@@ -191,6 +215,13 @@ describe('callbacks', () => {
     expect(paper.answer({ status: 'rejected' }).wait().answer({ status: 'delivered' }).state.status).toBe(
       'CHARGED_NOTIFIED',
     );
+  });
+
+  test('that are put off for ever are parked in the end', () => {
+    const paper = charged();
+    const putOff = { status: 'unknown', retryAfterMs: 60 * MINUTE };
+    for (let hours = 0; hours < 30 && !paper.answer(putOff).state.parked; hours++) paper.wait();
+    expect(paper.state).toMatchObject({ parked: expect.any(String), retryCount: 25 });
   });
 
   test('wait for as long as Retry-After asks', () => {

@@ -1,11 +1,16 @@
 import { describe, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
+import { createConnection } from 'mysql2/promise';
 import { afterTest } from '../support/cleanup.ts';
 import { describeMysql, newMysqlDatabase } from '../support/databases.ts';
 import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
 import { TcpRelay } from '../support/tcp-relay.ts';
-import { eventually, latch } from '../support/waiting.ts';
-import { orderNumber, World } from '../support/world.ts';
+import { eventually, latch, times } from '../support/waiting.ts';
+import { orderNumber, shortLease, World } from '../support/world.ts';
+
+function lockSqlite(world) {
+  return new Sqlite(world.settings.database.slice('sqlite:'.length)).exec('begin immediate');
+}
 
 /** An outage that begins with a send in flight. The answers during it come while the database is still away. */
 async function rideOut(database, begin, end) {
@@ -38,9 +43,42 @@ test('while another process holds SQLite’s write lock, platforms hear "send ag
   let other;
   await rideOut(
     undefined,
-    (world) => (other = new Sqlite(world.settings.database.slice('sqlite:'.length)).exec('begin immediate')),
+    (world) => (other = lockSqlite(world)),
     () => other.close(),
   );
+});
+
+test('an order that heard "send again" before its commit began is not stored behind the platform’s back', async () => {
+  const world = await World.start();
+  const other = lockSqlite(world);
+  expect(await world.platforms.shop.sendOnce(world.url, orderNumber(1))).toBe('send-again');
+  other.close();
+  await world.place(orderNumber(2));
+  expect(await world.orders()).toMatchObject([{ outOrderId: 'N2' }]);
+});
+
+describeMysql('when another session locks one retry record', () => {
+  test('the other orders finish, and its answer still counts although the lease has ended meanwhile', async () => {
+    const world = await World.start({
+      database: await newMysqlDatabase(),
+      ...shortLease(3000),
+      retry: { check: { maxRetries: 0 } },
+    });
+    const answering = latch();
+    world.suppliers.own.script = () => answering.opened;
+    const other = await createConnection(world.settings.database);
+    afterTest(() => other.destroy());
+    await Promise.all(times(10, (index) => world.place(orderNumber(index))));
+    await other.query('begin');
+    const { orderId } = await world.order('N0');
+    await other.query('select id from budan_retry_records where id = ? for update', [orderId]);
+    answering.open();
+
+    await eventually(() => expect(world.ledger.audit()).toMatchObject({ succeeded: 9, notNotified: ['N0'] }));
+    await world.until('N0', { inFlight: false });
+    await other.query('commit');
+    await world.until('N0', { story: ['send charged', 'callback delivered'] });
+  });
 });
 
 describeMysql('on a bad network to MySQL', () => {

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { seededFaults } from '#src/sandbox/faults.js';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, latch, times } from '../support/waiting.ts';
-import { JOB_OFF, orderNumber, World } from '../support/world.ts';
+import { jdOrder, JOB_OFF, orderNumber, World } from '../support/world.ts';
 
 const once = (kind, fault) => (call) => (call.kind === kind && call.nth === 1 ? fault : undefined);
 
@@ -27,10 +27,7 @@ describeEachDatabase('the service', (newDatabase) => {
 
     await Promise.all(
       times(200, (index) =>
-        world.place(
-          orderNumber(index, index % 2 ? 'vip' : 'phone'),
-          index % 3 ? platforms.pdd : platforms.shop,
-        ),
+        world.place(jdOrder(index, index % 3 ? 'vip' : 'phone'), Object.values(platforms)[index % 4]),
       ),
     );
     await world.expectCleanLedger({ acknowledged: 200 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { describeEachDatabase } from '../support/databases.ts';
+import { launchBudan } from '../support/processes.ts';
 import { eventually, latch, times } from '../support/waiting.ts';
 import { JOB_OFF, orderNumber, World } from '../support/world.ts';
 
@@ -53,7 +54,7 @@ describeEachDatabase('retry-failed-orders', (newDatabase) => {
       ['', 3],
       ['"outOrderId": "N1",', 1],
       ['"outOrderId": 9007199254740993, "status": "FAILED",', 1],
-      ['"outOrderId": [9007199254740992, 9007199254740993, "other"],', 2],
+      ['"outOrderId": [9007199254740992, 9007199254740993],', 2],
       ['"platform": "pdd",', 1],
       ['"supplier": "own",', 2],
       ['"account": "+86 138 0000 0001",', 1],
@@ -81,6 +82,7 @@ test('nothing is worked before its due time, unless that is asked for', async ()
   world.platforms.shop.script = () => undefined;
   expect(await world.runJob()).toEqual(NOTHING);
   expect(await world.runJob({ outOrderId: ['N0', 'N1'] })).toEqual(report({ skipped: 2 }));
+  expect(await world.runJob({ outOrderId: 'n0' })).toEqual(report({ notFound: ['n0'] }));
   expect(await world.runJob({ ignoreDueTime: true, limit: 2 })).toEqual(report({ selected: 2, finished: 2 }));
 });
 
@@ -145,6 +147,33 @@ test('a command and the service write one SQLite file at once, with no busy erro
   expect(first.finished + second.finished).toBeGreaterThanOrEqual(300);
   await world.expectCleanLedger({ succeeded: placed });
   expect(world.platforms.shop.calls).toHaveLength(300 + placed);
+});
+
+test('a run says how much it left at an unavailable destination, and still revives what is parked there', async () => {
+  const world = await refusedCallbacks(5);
+  await world.cli('orders', 'park', 'N0', '--note', 'x');
+  await world.cli('pause', '--platform', 'shop');
+  expect(await world.runJob({ includeParked: true, dryRun: true })).toEqual(
+    report({ selected: 1, skipped: 4 }),
+  );
+  expect(await world.runJob({ includeParked: true })).toEqual(
+    report({ selected: 1, rescheduled: 1, skipped: 4 }),
+  );
+  expect(await world.order('N0')).toMatchObject({ parked: false });
+});
+
+test('the command stops on SIGTERM, records the call in flight, and says that it was interrupted', async () => {
+  const world = await refusedCallbacks(3, { platforms: { shop: { concurrency: 1 } } });
+  await world.stop();
+  const answering = latch();
+  world.platforms.shop.script = () => answering.opened;
+  const run = launchBudan(['job', 'run', 'retry-failed-orders', '--json', '--config', world.configFile]);
+  await eventually(() => expect(world.platforms.shop.calls).toHaveLength(4));
+  run.child.kill('SIGTERM');
+  answering.open();
+  const { code, stdout, stderr } = await run.ended;
+  expect([code, stderr]).toEqual([1, expect.stringContaining('interrupted')]);
+  expect(JSON.parse(stdout).finished).toBe(world.ledger.audit().succeeded);
 });
 
 test('it runs on a cron schedule', async () => {

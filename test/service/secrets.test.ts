@@ -50,6 +50,20 @@ test('what a user’s module logs or throws is redacted too', async () => {
   );
 });
 
+test('the last words of a dying thread are redacted and shortened', async () => {
+  const world = await World.create({ retry: { check: { maxRetries: 0 } } });
+  const { token } = world.settings.suppliers.own;
+  const path = world.write(
+    'dying.mjs',
+    `export default () => ({ execute: () => new Promise(() => Promise.reject(new Error('${token} for a%40b.example' + '!'.repeat(5000)))) });`,
+  );
+  await world.configure({ strategies: { RECEIVED: path } }).serve();
+  await world.place({ ...orderNumber(1), account: 'a@b.example' });
+  const { history } = await world.until('N1', { parked: true });
+  expect(history[0].message).toMatch(/^the worker thread ended: \[secret] for .{0,500}$/);
+  expect(world.logLines.join('')).not.toContain('a%40b.example');
+});
+
 test('a database that cannot be reached is reported without its password', async () => {
   const world = await World.create();
   await world.suppliers.own.stop();

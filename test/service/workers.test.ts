@@ -48,6 +48,18 @@ test.each([
   );
 });
 
+test('an order that kills its thread only when it is sent does so to the shared thread once', async () => {
+  const world = await worldWithPoison("if (task.step !== 'query') process.exit(1);");
+  world.suppliers.own.pendingMs = 3_600_000;
+  await world.place(POISON);
+  await eventually(async () =>
+    expect((await world.order(POISON.outOrderId)).story).toContain('query not-found'),
+  );
+  await world.place(orderNumber(1));
+  await world.until(POISON.outOrderId, { parked: true });
+  expect((await world.until('N1', { parked: true })).story.join()).not.toContain('lost');
+});
+
 test('a thread that spins for ever is replaced', async () => {
   const world = await worldWithPoison('for (;;);', {
     ...shortLease(2000),
@@ -146,11 +158,11 @@ test.each([
   [{ strategies: { CHARGED: './missing.mjs' } }, 'strategies.CHARGED: ./missing.mjs could not be loaded'],
   [
     { strategies: { FAILED: './empty.mjs' } },
-    'strategies.FAILED: ./empty.mjs must export by default a function',
+    'strategies.FAILED: ./empty.mjs must be an ES module that exports by default a function',
   ],
   [
     { suppliers: { mine: { type: 'module', path: './empty.mjs' } } },
-    'suppliers.mine: ./empty.mjs must export by default an object with a charge',
+    'suppliers.mine: ./empty.mjs must be an ES module that exports by default an object with a charge',
   ],
 ])('start-up fails with %j', async (settings, message) => {
   const world = await World.create(settings);

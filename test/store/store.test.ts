@@ -16,7 +16,12 @@ const rules = offlineRules({ products: { vip: { suppliers: ['a'] } } });
 const lifecycle = new OrderLifecycle(() => rules);
 
 function stepperAt({ now }, { claims = true, leaseMs = 30_000 } = {}) {
-  const desk = { leaseMs, reserve: () => (claims ? {} : undefined), accept: () => undefined };
+  const desk = {
+    leaseMs,
+    holds: () => false,
+    reserve: () => (claims ? {} : undefined),
+    accept: () => undefined,
+  };
   return new Stepper(lifecycle, { now, random: secureRandom, isAvailable: () => true }, desk);
 }
 

@@ -9,6 +9,7 @@ export const MINUTE = 60_000;
 export class PaperOrder {
   now = 1_800_000_000_000;
   unavailable = new Set<string>();
+  holdsOutcome = false;
   rules;
   entry;
   /** The call in flight. */
@@ -63,6 +64,7 @@ export class PaperOrder {
     const isAvailable = (destination) => !this.unavailable.has(destination);
     const desk = {
       leaseMs: this.rules.config.leaseMs,
+      holds: () => this.holdsOutcome,
       reserve: (destination) => (isAvailable(destination) ? {} : undefined),
       accept: (_, task) => (this.task = task),
     };

@@ -24,6 +24,7 @@ const BASE = {
   circuitBreaker: { failures: 1_000_000, pause: '100ms' },
   products: {
     vip: { priceYuan: 15, suppliers: ['own'] },
+    either: { faceValueYuan: 50, suppliers: ['juhe', 'jisu'] },
     phone: { faceValueYuan: 50, priceYuan: 49.8, suppliers: ['juhe'] },
   },
 };
@@ -48,6 +49,11 @@ export function shortLease(leaseMs: number) {
 
 export function orderNumber(index: number, product = 'vip') {
   return { outOrderId: `N${index}`, product, account: String(13_800_000_000 + index) };
+}
+
+/** JD's order numbers are 64-bit integers. */
+export function jdOrder(index: number, product = 'vip') {
+  return { ...orderNumber(index, product), outOrderId: String(9_007_199_254_740_992n + BigInt(index)) };
 }
 
 /** A sandbox, a configuration that points at it, and budan in this process or in others. */

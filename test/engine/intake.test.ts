@@ -1,0 +1,30 @@
+import { expect, test } from '@jest/globals';
+import { Intake } from '#src/orders/intake.js';
+import { ManualClock } from '../support/manual-clock.ts';
+
+const NUMBER = { platform: 'shop', outOrderId: 'N1' };
+const SEND_AGAIN = { verdict: 'send-again' };
+const never = () => new Promise(() => undefined);
+
+function intakeOver(orders) {
+  const clock = new ManualClock();
+  const runner = { write: (persist) => persist(), surroundings: { clock, log: { warn: () => undefined } } };
+  return { clock, intake: new Intake(orders, runner) };
+}
+
+test('with a database that never answers, every request is answered before 500 ms have passed', async () => {
+  const { clock, intake } = intakeOver({ admit: never, find: never });
+  const answers = [];
+  for (const asking of [intake.submit(NUMBER), intake.bar(NUMBER, 'malformed'), intake.find('shop', 'N2')]) {
+    void asking.then((answer) => answers.push(answer));
+  }
+  await clock.advance(400);
+  expect(answers).toEqual([SEND_AGAIN, SEND_AGAIN, SEND_AGAIN]);
+});
+
+test('an order whose commit may yet land is not reported as unknown', async () => {
+  const { intake } = intakeOver({ admit: never, find: async () => undefined });
+  void intake.submit(NUMBER);
+  expect(await intake.find('shop', 'N1')).toEqual(SEND_AGAIN);
+  expect(await intake.find('shop', 'N2')).toEqual({ verdict: 'unknown' });
+});
