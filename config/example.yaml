@@ -13,6 +13,7 @@ admin:
 # whenExhausted: fail # or park, to leave an order that no supplier took to a person
 # jobs:
 #   retry-failed-orders: { every: 1s }
+#   check-balances: { every: 5m }
 # retry:
 #   recharge: { delay: 1m, multiplier: 1, maxRetries: 4 }
 #   check: { delay: 5s, multiplier: 2, maxDelay: 5m, maxRetries: 300 }
@@ -33,6 +34,11 @@ platforms:
   #   clientId: ${PDD_CLIENT_ID}
   #   clientSecret: ${PDD_CLIENT_SECRET}
   #   accessToken: ${PDD_ACCESS_TOKEN}
+  # jd:
+  #   type: jd-game-card # or jd-general-trade, with vendorId in place of customerId
+  #   customerId: ${JD_CUSTOMER_ID}
+  #   secret: ${JD_SECRET}
+  #   callbackUrl: https://card.jd.com/api/gameApi.action
 
 # Who fulfils them.
 suppliers:
@@ -46,6 +52,12 @@ suppliers:
   #   baseUrl: https://op.juhe.cn/ofpay/mobile
   #   openId: ${JUHE_OPEN_ID}
   #   key: ${JUHE_KEY}
+  #   lowBalanceYuan: 1000
+  # jisu:
+  #   type: jisuapi
+  #   baseUrl: https://api.jisuapi.com/mobilerecharge
+  #   appKey: ${JISU_APP_KEY}
+  #   appSecret: ${JISU_APP_SECRET}
 
 # What is sold.
 products:
