@@ -7,7 +7,7 @@ import { createCallContext, type CallContext } from '../pool/call-context.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { Attempt } from '../retry/runner.js';
 import { supplierAnswer } from '../suppliers/supplier.js';
-import { systemClock, within } from '../time/clock.js';
+import { within, type Clock } from '../time/clock.js';
 import type { FailedOrderStrategy, OrderOutcome, OrderTask } from './task.js';
 
 /** Lets a call that times itself out say whether it had been sent. */
@@ -18,12 +18,12 @@ export async function executeTask(
   strategy: FailedOrderStrategy,
   task: OrderTask,
   { leaseEndsAt, retryCount, start }: Attempt & { start: () => boolean },
-  { config, log, redactor }: { config: Config; log: Logger; redactor: Redactor },
+  { config, log, redactor, clock }: { config: Config; log: Logger; redactor: Redactor; clock: Clock },
 ): Promise<OrderOutcome | Interruption> {
   const party =
     task.step === 'callback' ? config.platforms.get(task.platform) : config.suppliers.get(task.supplier);
   if (!party) return { status: 'not-started', message: 'the destination is no longer configured' };
-  const startedAt = Date.now();
+  const startedAt = clock.now();
   const deadlineAt = startedAt + party.timeout;
   if (deadlineAt > leaseEndsAt) return { status: 'not-started', message: 'too little of the lease was left' };
   if (!start()) return { status: 'not-started', message: 'the task was taken back' };
@@ -31,14 +31,11 @@ export async function executeTask(
   const { traceId, orderId, platform, outOrderId } = task;
   const bindings = { traceId, orderId, platform, outOrderId };
   const call = createCallContext({ deadlineAt, retryCount }, log, bindings);
-  const outcome = await within(
-    systemClock,
-    party.timeout + GRACE_MS,
-    checkedOutcome(strategy, task, call),
-    () => unknown('timed out'),
+  const outcome = await within(clock, party.timeout + GRACE_MS, checkedOutcome(strategy, task, call), () =>
+    unknown('timed out'),
   );
 
-  outcome.durationMs = Date.now() - startedAt;
+  outcome.durationMs = clock.now() - startedAt;
   outcome.message &&= redactor.excerpt(outcome.message);
   if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
   return outcome;

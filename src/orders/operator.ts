@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import type { Interruption, Moment, Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
-import type { History } from '../store/history.js';
 import type { StoredOrder } from '../store/order-search.js';
+import type { Store } from '../store/store.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { supplierEvent, type Signature } from './events.js';
 import { cancel, needsSuppliersWord, objectionTo, park, resolve, type Resolution } from './interventions.js';
@@ -35,7 +35,7 @@ type Decide = (entry: Entry<Order>, moment: Moment) => Settlement<Order> | strin
 export class Operator {
   constructor(
     private readonly runner: OrderRunner,
-    private readonly history: History,
+    private readonly store: Store,
     private readonly inquiry: SupplierInquiry,
     private readonly rules: () => OrderRules,
   ) {}
@@ -51,7 +51,13 @@ export class Operator {
     return Promise.all(orders.map((stored) => this.rule(stored, intervention, decide)));
   }
 
-  resolve(orders: StoredOrder[], resolution: Resolution, intervention: Intervention): Promise<Ruling[]> {
+  async resolve(
+    orders: StoredOrder[],
+    resolution: Resolution,
+    intervention: Intervention,
+  ): Promise<Ruling[]> {
+    // A request could still arrive after a query that was made within the quiet period, however late we commit.
+    const now = await this.store.now();
     const queries = pLimit(QUERIES_AT_ONCE);
     return Promise.all(
       orders.map(async (stored) => {
@@ -64,14 +70,14 @@ export class Operator {
           return ruling(stored, 'the supplier could not be asked just now; try again');
 
         const history =
-          mustAsk && !intervention.force ? await queries(() => this.history.of(stored.order.id)) : [];
+          mustAsk && !intervention.force ? await queries(() => this.store.history.of(stored.order.id)) : [];
         const { quietPeriodMs } = this.rules().config;
         return this.rule(stored, intervention, ({ subject: order, record }, moment) => {
           // The supplier's answer and the person's word are about the order as it was seen.
           if (record.version !== stored.record?.version)
             return 'it changed in the meantime; look at it again';
           return (
-            objectionTo(order, resolution, { now: moment.now, quietPeriodMs, answer, history }) ??
+            objectionTo(order, resolution, { now, quietPeriodMs, answer, history }) ??
             resolve(order, resolution, intervention, moment)
           );
         });
@@ -85,7 +91,8 @@ export class Operator {
   ): Promise<SupplierAnswer | Interruption | undefined> {
     const request = { ...openRequestOf(order), step: 'query' } as const;
     const answer = await this.inquiry.ask(order, request);
-    if (answer && !dryRun) await this.history.append(order.id, { ...supplierEvent(request, answer), actor });
+    if (answer && !dryRun)
+      await this.store.history.append(order.id, { ...supplierEvent(request, answer), actor });
     return answer;
   }
 

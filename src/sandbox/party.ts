@@ -39,6 +39,8 @@ const GARBAGE = Buffer.concat([
 export abstract class Party {
   readonly calls: Call[] = [];
   script: Script = () => undefined;
+  /** By request id. */
+  protected readonly firstCalls = new Map<string | undefined, Call>();
   private readonly counts = new Map<string, number>();
   protected abstract readonly role: 'platform' | 'supplier';
   private port = 0;
@@ -105,6 +107,7 @@ export abstract class Party {
     this.counts.set(`${kind} ${subject}`, nth);
     const call: Call = { kind, subject, requestId, nth, ...sent, at: Date.now() };
     this.calls.push(call);
+    if (!this.firstCalls.has(requestId)) this.firstCalls.set(requestId, call);
     call.fault = await this.script(call);
     enact(call.fault, exchange, response);
   }

@@ -62,10 +62,6 @@ export abstract class SandboxSupplier extends Party {
 
   /** A query carries only the request id, but scripts go by account. */
   protected accountOf(requestId: string): string {
-    return (
-      this.bookings.get(requestId)?.account ??
-      this.calls.find((call) => call.requestId === requestId)?.subject ??
-      ''
-    );
+    return this.firstCalls.get(requestId)?.subject ?? '';
   }
 }

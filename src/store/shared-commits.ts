@@ -54,7 +54,7 @@ export class SharedCommits {
     this.committers++;
     do {
       // One turn of the event loop gathers the writes that are about to follow.
-      await new Promise(setImmediate);
+      await this.database.clock.nextTurn();
       await this.commit(this.takeBatch());
     } while (this.queue.size > 0);
     this.committers--;

@@ -14,6 +14,36 @@ const WORDS: SchemaWords = {
   tableOptions: '',
 };
 
+/** The part of the dialect that needs no file. */
+export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
+  sql: new Kysely<Tables>({
+    dialect: {
+      createAdapter: () => new SqliteAdapter(),
+      createDriver: () => new DummyDriver(),
+      createIntrospector: (database) => new SqliteIntrospector(database),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  }),
+  concurrentCommits: 1,
+  // The write lock is taken at the start, so rows need none of their own.
+  beginStatement: 'begin immediate',
+  snapshotStatements: ['begin'],
+  schemaTableQuery: "select name from sqlite_master where name = 'budan_schema'",
+  classify(error) {
+    const code = errorCode(error);
+    if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'contention';
+    return /^SQLITE_(?!CONSTRAINT|ERROR|TOOBIG|MISMATCH|RANGE)/.test(code) ? 'outage' : 'statement';
+  },
+  through: () => sql``,
+  lockClause: () => sql``,
+  deleteFrom: (table) => sql`delete from ${sql.table(table)}`,
+  overwriting: (insert, columns) =>
+    insert.modifyEnd(
+      sql.raw(`on conflict do update set ${columns.map((name) => `${name} = excluded.${name}`).join(', ')}`),
+    ),
+  migrating: (connection, migrate) => migrate(WORDS, (statement) => connection.run(statement)),
+};
+
 export function sqliteDialect(path: string, clock: Clock): Dialect {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const connections: Record<Purpose, SharedConnection> = {
@@ -23,36 +53,9 @@ export function sqliteDialect(path: string, clock: Clock): Dialect {
   };
 
   return {
-    sql: new Kysely<Tables>({
-      dialect: {
-        createAdapter: () => new SqliteAdapter(),
-        createDriver: () => new DummyDriver(),
-        createIntrospector: (database) => new SqliteIntrospector(database),
-        createQueryCompiler: () => new SqliteQueryCompiler(),
-      },
-    }),
-    concurrentCommits: 1,
-    // The write lock is taken at the start, so rows need none of their own.
-    beginStatement: 'begin immediate',
-    snapshotStatements: ['begin'],
-    schemaTableQuery: "select name from sqlite_master where name = 'budan_schema'",
+    ...SQLITE_LANGUAGE,
     connect: (purpose) => connections[purpose].acquire(),
     now: () => Promise.resolve(clock.now()),
-    classify(error) {
-      const code = errorCode(error);
-      if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'contention';
-      return /^SQLITE_(?!CONSTRAINT|ERROR|TOOBIG|MISMATCH|RANGE)/.test(code) ? 'outage' : 'statement';
-    },
-    through: () => sql``,
-    lockClause: () => sql``,
-    deleteFrom: (table) => sql`delete from ${sql.table(table)}`,
-    overwriting: (insert, columns) =>
-      insert.modifyEnd(
-        sql.raw(
-          `on conflict do update set ${columns.map((name) => `${name} = excluded.${name}`).join(', ')}`,
-        ),
-      ),
-    migrating: (connection, migrate) => migrate(WORDS, (statement) => connection.run(statement)),
     async close() {
       for (const connection of Object.values(connections)) await connection.close();
     },

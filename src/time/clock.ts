@@ -4,10 +4,13 @@ export type CancelTimer = () => void;
 export interface Clock {
   now(): number;
   after(delayMs: number, callback: () => void): CancelTimer;
+  /** Resolves after the input that is waiting now has been handled. */
+  nextTurn(): Promise<void>;
 }
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  nextTurn: () => new Promise((resolve) => setImmediate(resolve)),
   after(delayMs, callback) {
     const timer = setTimeout(callback, delayMs);
     return () => clearTimeout(timer);

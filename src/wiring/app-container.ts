@@ -1,5 +1,4 @@
 import { ContainerInstance, type Token } from 'typedi';
-import type { Logger } from '../logging/logger.js';
 import { discrepancyRaiser } from '../orders/discrepancy-log.js';
 import { Intake } from '../orders/intake.js';
 import { Notifications } from '../orders/notifications.js';
@@ -9,10 +8,9 @@ import type { OrderRules } from '../orders/rules.js';
 import { SupplierInquiry } from '../orders/supplier-inquiry.js';
 import { Backlog } from '../retry/backlog.js';
 import { Destinations } from '../retry/destinations.js';
-import { secureRandom } from '../retry/ids.js';
+import type { Surroundings } from '../retry/runner.js';
 import { Sweep } from '../retry/sweep.js';
 import type { Store } from '../store/store.js';
-import { systemClock as clock } from '../time/clock.js';
 import { performWith, type Setup } from './setup.js';
 import {
   BACKLOG,
@@ -28,7 +26,11 @@ import {
 } from './tokens.js';
 
 /** The main thread's parts. */
-export function createAppContainer(setup: () => Setup, store: Store, log: Logger): ContainerInstance {
+export function createAppContainer(
+  setup: () => Setup,
+  store: Store,
+  { log, clock, random }: Omit<Surroundings, 'destinations'>,
+): ContainerInstance {
   const destinations = new Destinations(clock)
     .configure(setup().limits)
     .on('breaker', (destination, isClosed) => {
@@ -37,7 +39,7 @@ export function createAppContainer(setup: () => Setup, store: Store, log: Logger
         isClosed ? 'circuit breaker closed' : 'circuit breaker opened',
       );
     });
-  const surroundings = { destinations, clock, random: secureRandom, log };
+  const surroundings = { destinations, clock, random, log };
   const rules = (): OrderRules => setup().rules;
   const perform: PerformOrderTask = (task, attempt) => performWith(setup(), task, attempt);
   const inquiry = new SupplierInquiry(perform, rules, surroundings);
@@ -54,6 +56,6 @@ export function createAppContainer(setup: () => Setup, store: Store, log: Logger
   provide(SWEEP, () => new Sweep(parts.get(RUNNER)));
   provide(INTAKE, () => new Intake(store.orders, parts.get(RUNNER), rules, raise));
   provide(NOTIFICATIONS, () => new Notifications(store.orders, parts.get(RUNNER), inquiry, raise));
-  provide(OPERATOR, () => new Operator(parts.get(RUNNER), store.history, inquiry, rules));
+  provide(OPERATOR, () => new Operator(parts.get(RUNNER), store, inquiry, rules));
   return parts;
 }

@@ -5,6 +5,7 @@ import { databaseUrl, type Config } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import { createLogger, type LogSink } from '../logging/logger.js';
 import { DESTINATION_SYNC_MS, DestinationSync } from '../retry/destination-sync.js';
+import { secureRandom } from '../retry/ids.js';
 import type { Job } from '../retry/job.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
@@ -34,7 +35,11 @@ export class App {
     private readonly logSink: LogSink,
   ) {
     const log = createLogger(setup.config.logLevel, () => this.setup.redactor, logSink);
-    this.container = createAppContainer(() => this.setup, store, log);
+    this.container = createAppContainer(() => this.setup, store, {
+      log,
+      clock: systemClock,
+      random: secureRandom,
+    });
     this.jobs = createJobs(this.container);
     this.sync = new DestinationSync(
       this.get(DESTINATIONS),

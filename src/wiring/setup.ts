@@ -64,7 +64,7 @@ export function askBalanceWith({ config, pool }: Setup, supplier: string): Promi
   );
 }
 
-function limitsOf({ platforms, suppliers, breaker }: Config): Map<string, Limits> {
+export function limitsOf({ platforms, suppliers, breaker }: Config): Map<string, Limits> {
   const limits = new Map<string, Limits>();
   for (const [parties, destinationOf] of [
     [platforms, platformDestination],

@@ -16,6 +16,7 @@ import { Tickets } from '../pool/tickets.js';
 import type { Assignment, WorkerData } from '../pool/worker-pool.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import { askBalance, type BalanceAnswer } from '../suppliers/balance.js';
+import { systemClock } from '../time/clock.js';
 import { STRATEGIES, SUPPLIERS } from './strategy-table.js';
 import { createWorkerContainer } from './worker-container.js';
 
@@ -58,7 +59,7 @@ export async function perform({
     strategy,
     task,
     { ...attempt, start: () => tickets.redeem(ticket) },
-    { config, log, redactor },
+    { config, log, redactor, clock: systemClock },
   );
 }
 

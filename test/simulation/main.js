@@ -1,0 +1,60 @@
+// npm run simulate -- [--seeds COUNT] [--from SEED]
+// npm run simulate -- --replay SEED
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { parseArgs } from 'node:util';
+import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { simulate } from './world.js';
+
+const FINDINGS = ['lost', 'chargedTwice', 'falselyReported', 'notNotified'];
+
+if (isMainThread) await main();
+else parentPort.postMessage(await runShare(workerData));
+
+async function main() {
+  const options = {
+    seeds: { type: 'string', default: '100000' },
+    from: { type: 'string', default: '1' },
+    replay: { type: 'string' },
+  };
+  const { values } = parseArgs({ options });
+  if (values.replay) {
+    const audit = await simulate(Number(values.replay), console.log);
+    console.log(JSON.stringify(audit));
+    process.exitCode = audit.isClean ? 0 : 1;
+    return;
+  }
+
+  const [from, step] = [Number(values.from), availableParallelism()];
+  const shares = Array.from({ length: step }, async (_, offset) => {
+    const worker = new Worker(new URL(import.meta.url), {
+      workerData: { first: from + offset, end: from + Number(values.seeds), step },
+    });
+    return (await once(worker, 'message'))[0];
+  });
+  const results = await Promise.all(shares);
+  const total = (name) => results.reduce((sum, result) => sum + result[name], 0);
+  const failures = results.flatMap((result) => result.failures).sort((a, b) => a.seed - b.seed);
+
+  for (const { seed, findings } of failures.slice(0, 10))
+    console.log(`seed ${seed}: ${findings}; see it with --replay ${seed}`);
+  console.log(
+    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed; ${failures.length} seeds broke a promise`,
+  );
+  process.exitCode = failures.length > 0 || total('runs') === 0 ? 1 : 0;
+}
+
+async function runShare({ first, end, step }) {
+  const result = { runs: 0, succeeded: 0, failed: 0, failures: [] };
+  let seed = first;
+  process.on('unhandledRejection', (error) => result.failures.push({ seed, findings: error.stack }));
+  for (; seed < end; seed += step) {
+    const audit = await simulate(seed);
+    result.runs++;
+    result.succeeded += audit.succeeded;
+    result.failed += audit.failed;
+    const findings = FINDINGS.filter((name) => audit[name].length > 0).join(', ') || 'never acknowledged';
+    if (!audit.isClean) result.failures.push({ seed, findings });
+  }
+  return result;
+}

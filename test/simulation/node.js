@@ -1,0 +1,129 @@
+import pino from 'pino';
+import { ContainerInstance } from 'typedi';
+import { Redactor } from '#src/logging/redaction.js';
+import { executeTask } from '#src/orders/execution.js';
+import { DestinationSync } from '#src/retry/destination-sync.js';
+import { DatabaseUnavailableError } from '#src/store/database.js';
+import { Routine } from '#src/time/routine.js';
+import { createAppContainer } from '#src/wiring/app-container.js';
+import { createJobs } from '#src/wiring/job-table.js';
+import { PLATFORMS, STRATEGIES, SUPPLIERS } from '#src/wiring/strategy-table.js';
+import { BACKLOG, DESTINATIONS, RUNNER } from '#src/wiring/tokens.js';
+import { QUIET_PERIOD_MS, TIMEOUT_MS } from './settings.js';
+import { ProcessClock } from './timeline.js';
+
+/** A request may be delayed for nearly the whole quiet period, which is the most that budan assumes. */
+const LONGEST_DELAY_MS = QUIET_PERIOD_MS - 3000;
+const BEAT_MS = 1500;
+
+const log = pino({ level: 'silent' });
+const redactor = new Redactor([]);
+
+/** One budan process, wired as in production. Only its clock, its threads and its network are simulated. */
+export class SimulatedNode {
+  #world;
+  #setup;
+
+  constructor(world, name, setup) {
+    const { timeline, database } = world;
+    this.#world = world;
+    this.name = name;
+    this.clock = new ProcessClock(timeline);
+    this.store = database.storeFor(this.clock);
+    this.#adopt(setup);
+    this.parts = createAppContainer(() => this.#setup, this.store, {
+      log,
+      clock: this.clock,
+      random: timeline.random,
+    });
+    this.job = createJobs(this.parts).get('retry-failed-orders');
+    this.parts
+      .get(RUNNER)
+      .on('committed', ({ subject, record, history }) =>
+        world.trace(
+          () =>
+            `${name}: ${subject.outOrderId} is ${subject.status}, ${record.token ? 'claimed' : 'waiting'} at ${record.destination} ${JSON.stringify(history)}`,
+        ),
+      );
+  }
+
+  serve() {
+    const backlog = this.parts.get(BACKLOG);
+    const sync = new DestinationSync(
+      this.parts.get(DESTINATIONS),
+      this.store.destinations,
+      this.name,
+      this.clock,
+    );
+    backlog.followRunner();
+    const beat = () =>
+      Promise.all([sync.obeyPauses(), backlog.takeUpDue({ waitsForJob: false }), this.job.tick()]);
+    new Routine(this.clock, BEAT_MS, beat, tolerateOutage).startAfter(
+      this.#world.timeline.between(0, BEAT_MS),
+    );
+    return this;
+  }
+
+  reload(setup) {
+    this.#adopt(setup);
+    this.parts.get(DESTINATIONS).configure(setup.limits);
+  }
+
+  #adopt(setup) {
+    const world = this.#world;
+    const supplier = (name) => {
+      const account = world.supplierAt(name, setup.config.suppliers.get(name).baseUrl);
+      return {
+        charge: (request, call) => this.#call(call, () => account.charge(request), account.deduplicates),
+        query: (request, call) => this.#call(call, () => account.query(request), true),
+      };
+    };
+    const platform = { notify: (result, call) => this.#call(call, () => world.hear(result), true) };
+    const worker = new ContainerInstance('worker')
+      .set(SUPPLIERS, { get: supplier })
+      .set(PLATFORMS, { get: () => platform });
+    this.#setup = {
+      ...setup,
+      pool: {
+        run: ({ task }, attempt) => this.#work(STRATEGIES[task.status].builtIn(worker), task, attempt, setup),
+      },
+    };
+  }
+
+  async #work(strategy, task, attempt, { config }) {
+    const { timeline, faultRate } = this.#world;
+    await this.clock.sleep(timeline.between(0, timeline.fault(faultRate) ? 3000 : 5));
+    const outcome = await executeTask(
+      strategy,
+      task,
+      { ...attempt, start: () => true },
+      { config, log, redactor, clock: this.clock },
+    );
+    await this.clock.sleep(timeline.between(0, timeline.fault(faultRate) ? 5000 : 5));
+    return timeline.fault(faultRate / 2) ? { status: 'lost', message: 'the worker thread ended' } : outcome;
+  }
+
+  /** A network that repeats requests would charge twice at some suppliers whatever budan did, so it spares those. */
+  async #call({ deadlineAt }, handle, mayRepeat) {
+    const { timeline, faultRate } = this.#world;
+    const delayMs = () => timeline.between(1, timeline.fault(faultRate) ? LONGEST_DELAY_MS : TIMEOUT_MS / 10);
+    await this.clock.sleep(timeline.between(0, 20));
+    if (this.clock.now() >= deadlineAt || timeline.fault(faultRate / 2)) return { status: 'not-sent' };
+
+    return new Promise((resolve) => {
+      if (timeline.fault(faultRate)) return;
+      timeline.after(delayMs(), () => {
+        const answer = handle();
+        if (mayRepeat && timeline.fault(faultRate)) timeline.after(delayMs(), handle);
+        if (timeline.fault(faultRate / 2))
+          this.clock.after(1, () => resolve({ status: 'unknown', retryAfterMs: 500 }));
+        else if (!timeline.fault(faultRate)) this.clock.after(delayMs(), () => resolve(answer));
+      });
+    });
+  }
+}
+
+/** Any other error is a fault of budan's, and ends the run. */
+export function tolerateOutage(error) {
+  if (!(error instanceof DatabaseUnavailableError)) throw error;
+}

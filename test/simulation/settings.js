@@ -1,0 +1,77 @@
+import { parseConfig } from '#src/config/load.js';
+import { OrderRules } from '#src/orders/rules.js';
+import { limitsOf } from '#src/wiring/setup.js';
+
+export const TIMEOUT_MS = 1000;
+export const LEASE_MS = 2000;
+export const QUIET_PERIOD_MS = 10_000;
+
+/** Every combination of de-duplicating and having a query call. */
+export const SUPPLIERS = {
+  careful: { deduplicates: true, canQuery: true },
+  plain: { deduplicates: false, canQuery: true },
+  mute: { deduplicates: true, canQuery: false },
+  blind: { deduplicates: false, canQuery: false },
+};
+
+const LISTS = [
+  ['careful'],
+  ['plain'],
+  ['careful', 'plain'],
+  ['plain', 'careful'],
+  ['mute', 'plain'],
+  ['blind', 'careful'],
+];
+const setups = new Map();
+
+/** A configuration by chance, with the real parser. Unless it is `whole`, a supplier may be dropped or repointed. */
+export function someSetup(timeline, { whole }) {
+  const choices = {
+    suppliers: timeline.pick(LISTS),
+    isRoomy: timeline.chance(0.6),
+    isPatient: timeline.chance(0.6),
+    whenExhausted: timeline.pick(['fail', 'fail', 'park']),
+    damage: whole ? 'none' : timeline.pick(['none', 'none', 'dropped', 'repointed']),
+  };
+  const key = JSON.stringify(choices);
+  if (!setups.has(key)) setups.set(key, setupOf(choices));
+  return setups.get(key);
+}
+
+function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }) {
+  const limits = {
+    timeout: `${TIMEOUT_MS}ms`,
+    concurrency: isRoomy ? 8 : 1,
+    ratePerSecond: isRoomy ? undefined : 5,
+  };
+  const policy = { delay: '300ms', multiplier: 2, maxDelay: '2s', maxRetries: isPatient ? 8 : 1 };
+  const names = damage === 'dropped' ? suppliers : Object.keys(SUPPLIERS);
+  const supplierSettings = (name) => ({
+    type: 'http',
+    baseUrl: `http://127.0.0.1/${name}${damage === 'repointed' ? '-elsewhere' : ''}`,
+    token: 'token',
+    deduplicates: SUPPLIERS[name].deduplicates,
+    ...limits,
+  });
+  const settings = {
+    lease: `${LEASE_MS}ms`,
+    quietPeriod: `${QUIET_PERIOD_MS}ms`,
+    orderDeadline: isPatient ? '12s' : '3s',
+    whenExhausted,
+    circuitBreaker: { failures: 3, pause: '2s' },
+    retry: { recharge: policy, check: policy, callback: policy },
+    platforms: {
+      shop: {
+        type: 'http',
+        token: 'token',
+        callbackUrl: 'http://127.0.0.1/',
+        signingSecret: 'c2VjcmV0',
+        ...limits,
+      },
+    },
+    suppliers: Object.fromEntries(names.map((name) => [name, supplierSettings(name)])),
+    products: { vip: { suppliers } },
+  };
+  const config = parseConfig(JSON.stringify(settings), '/', {});
+  return { config, rules: new OrderRules(config, (name) => SUPPLIERS[name]), limits: limitsOf(config) };
+}

@@ -1,0 +1,20 @@
+import { expect, test } from '@jest/globals';
+import { launch } from '../support/processes.ts';
+
+const simulate = (...args) => launch(process.execPath, ['test/simulation/main.js', ...args]).ended;
+
+test('the four promises hold for 500 seeds', async () => {
+  expect(await simulate('--seeds', '500')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(
+      /^500 seeds, \d{4} orders succeeded, \d{3,} failed; 0 seeds broke a promise\n$/,
+    ),
+  });
+});
+
+test('a seed replays event for event, and another seed does not', async () => {
+  const [first, again, other] = await Promise.all(['7', '7', '8'].map((seed) => simulate('--replay', seed)));
+  expect(first.stdout).toContain('CHARGED_NOTIFIED');
+  expect(again.stdout).toBe(first.stdout);
+  expect(other.stdout).not.toBe(first.stdout);
+});
