@@ -56,6 +56,10 @@ export async function withApp(
   }
 }
 
+export function withoutLog(config: Config): Config {
+  return { ...config, logLevel: 'silent' };
+}
+
 /** A mistyped path would otherwise look like a shop with no orders. */
 function noteNewDatabase(config: Config): void {
   const [, path] = /^sqlite:(.*)/.exec(databaseUrl(config)) ?? [];

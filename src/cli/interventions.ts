@@ -5,9 +5,10 @@ import type { OrderFilter } from '../orders/filter.js';
 import { RESOLUTIONS, type Resolution } from '../orders/interventions.js';
 import type { Intervention, Operator, Ruling } from '../orders/operator.js';
 import { selectOrders } from '../orders/selection.js';
+import { OrderStatus } from '../orders/status.js';
 import type { StoredOrder } from '../store/order-search.js';
 import { OPERATOR, STORE } from '../wiring/tokens.js';
-import { currentActor, reportingCommand, withApp, type CommonOptions } from './context.js';
+import { currentActor, reportingCommand, withApp, withoutLog, type CommonOptions } from './context.js';
 import { readFilter, withFilterOptions, type FilterOptions } from './order-filter.js';
 import { EXIT, formatTable, printReport } from './output.js';
 
@@ -31,7 +32,8 @@ export function addInterventionCommands(orders: Command): void {
     .action((numbers: string[], options: Options & { as: Resolution }) =>
       intervene(numbers, options, {
         done: `resolved as ${options.as}`,
-        scope: { isParked: true },
+        // An order that only waits for a supplier has no request which that supplier could have charged.
+        scope: { isParked: true, statuses: options.as === 'charged' ? [OrderStatus.CHARGING] : undefined },
         apply: (operator, selected, intervention) => operator.resolve(selected, options.as, intervention),
       }),
     );
@@ -67,24 +69,32 @@ function intervene(numbers: string[], options: Options, action: Action): Promise
     dryRun: options.dryRun ?? false,
     force: options.force,
   };
-  return withApp(options, async (app) => {
-    const store = app.get(STORE);
-    const filter = await readFilter(options, store, app.config);
-    if (numbers.length === 0 && Object.values(filter).every((value) => value === undefined)) {
-      throw new InputError('give order numbers, or a filter such as --supplier or --parked');
-    }
-    const scope = numbers.length > 0 ? { outOrderIds: numbers } : action.scope;
-    const { orders, missing } = await selectOrders(store.orderSearch, { ...filter, ...scope });
-    const rulings = [
-      ...(await action.apply(app.get(OPERATOR), orders, intervention)),
-      ...missing.map((outOrderId) => ({
-        platform: options.platform ?? '',
-        outOrderId,
-        refusal: 'there is no such order',
-      })),
-    ];
-    report(rulings, options, action);
-  });
+  return withApp(
+    options,
+    async (app) => {
+      const store = app.get(STORE);
+      const filter = await readFilter(options, store, app.config);
+      if (numbers.length === 0 && Object.values(filter).every((value) => value === undefined)) {
+        throw new InputError('give order numbers, or a filter such as --supplier or --parked');
+      }
+      const scope: OrderFilter = numbers.length > 0 ? { outOrderIds: numbers } : action.scope;
+      const { orders, missing } = await selectOrders(store.orderSearch, {
+        ...filter,
+        ...scope,
+        statuses: filter.statuses ?? scope.statuses,
+      });
+      const rulings = [
+        ...(await action.apply(app.get(OPERATOR), orders, intervention)),
+        ...missing.map((outOrderId) => ({
+          platform: options.platform ?? '',
+          outOrderId,
+          refusal: 'there is no such order',
+        })),
+      ];
+      report(rulings, options, action);
+    },
+    withoutLog,
+  );
 }
 
 function report(rulings: Ruling[], options: Options, { done }: Action): void {

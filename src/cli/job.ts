@@ -1,6 +1,5 @@
 import { SingleBar } from 'cli-progress';
 import type { Command } from 'commander';
-import type { Config } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import { parseJson } from '../input/json.js';
 import type { JobContext } from '../retry/job.js';
@@ -11,6 +10,7 @@ import {
   stopSignal,
   untilAborted,
   withApp,
+  withoutLog,
   type CommonOptions,
 } from './context.js';
 import { EXIT, formatTable, printReport } from './output.js';
@@ -33,7 +33,7 @@ async function runJob(name: string, json: string, options: CommonOptions): Promi
     ? new SingleBar({ format: '{bar} {value}/{total}', gracefulExit: false })
     : undefined;
   // Log lines would tear the bar apart, and the history has what they would say.
-  const quieten = (config: Config): Config => (bar ? { ...config, logLevel: 'silent' } : config);
+  const quieten = bar && withoutLog;
 
   await withApp(
     options,
@@ -70,6 +70,7 @@ function rowsOf(report: object): string[][] {
       : [
           Object.keys(items[0] ?? {}),
           ...items.map((item) => Object.values(item).map((cell) => String(cell ?? ''))),
+          [],
         ];
   });
 }

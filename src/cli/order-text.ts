@@ -29,7 +29,7 @@ export function formatOrder(order: OrderView, history: HistoryEntry[], zone: str
   const yuan = (fen: number | null): string | null => (fen === null ? null : `¥${formatYuan(fen)}`);
   const facts = Object.entries({
     Order: `${order.outOrderId} on ${order.platform} (ours: ${order.orderId})`,
-    Product: `${order.product} × ${order.quantity} for ${order.account}`,
+    Product: order.quantity === 0 ? null : `${order.product} × ${order.quantity} for ${order.account}`,
     Status: order.status + (order.failure ? `: ${order.failure}` : ''),
     Supplier: order.supplier,
     "Supplier's order": order.supplierOrderId,

@@ -5,6 +5,8 @@ import { formatDuration } from '../time/duration.js';
 import { reportingCommand, withStore, type CommonOptions } from './context.js';
 import { formatTable, printReport } from './output.js';
 
+const MAX_CAUSE_LENGTH = 80;
+
 export function addStatusCommand(program: Command): void {
   reportingCommand(program, 'status', 'show each supplier and platform, and what is parked').action(
     (options: CommonOptions) =>
@@ -24,7 +26,7 @@ function formatOverview({ now, destinations, parked, openDiscrepancies }: Overvi
     balance
       ? `¥${formatYuan(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`
       : '',
-    describeState(state),
+    describeState(state, ago),
   ]);
   return [
     formatTable([['DESTINATION', 'BACKLOG', 'OLDEST', 'BALANCE', 'STATE'], ...rows]),
@@ -37,14 +39,19 @@ function formatOverview({ now, destinations, parked, openDiscrepancies }: Overvi
   ].join('\n\n');
 }
 
-function describeState({
-  configured,
-  pause,
-  breakerOpenOn,
-}: Pick<DestinationStatus, 'configured' | 'pause' | 'breakerOpenOn'>): string {
+function describeState(
+  {
+    configured,
+    pause,
+    breakerOpenOn,
+    lastTrip,
+  }: Pick<DestinationStatus, 'configured' | 'pause' | 'breakerOpenOn' | 'lastTrip'>,
+  ago: (time: number) => string,
+): string {
   const troubles = [
     !configured && 'not configured',
     breakerOpenOn.length > 0 && `breaker open on ${breakerOpenOn.join(', ')}`,
+    lastTrip && `tripped ${ago(lastTrip.at)} by: ${lastTrip.cause.slice(0, MAX_CAUSE_LENGTH)}`,
     pause && `paused by ${pause.actor}${pause.note ? `: ${pause.note}` : ''}`,
   ];
   return troubles.filter(Boolean).join('; ') || 'ok';

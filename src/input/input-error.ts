@@ -33,5 +33,7 @@ function describeIssue(issue: z.core.$ZodIssue, name: string): string[] {
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => `${at(...issue.path, key)} is not a known name`);
   const message = (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined) ?? issue.message;
-  return [`${at(...issue.path) || name} ${message}`];
+  // A single value that stands for a list is at index 0, which the user did not write.
+  const path = issue.path.filter((key) => key !== 0);
+  return [`${at(...(typeof path[0] === 'string' ? path : [name, ...path]))} ${message}`];
 }

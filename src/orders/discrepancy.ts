@@ -1,6 +1,7 @@
 import { md5 } from '../wire/signatures.js';
 import type { IncomingOrder } from './admission.js';
 import type { Order } from './order.js';
+import { stateOf } from './status.js';
 
 /** The outside world contradicts our books. Nothing is changed; a person has to look. */
 export interface Discrepancy {
@@ -22,8 +23,8 @@ export function statusMismatch(
   wasCharged: boolean,
 ): Discrepancy {
   const message = wasCharged
-    ? `supplier ${supplier} now says that it charged a request which was closed as not charged`
-    : `supplier ${supplier} now says that a request failed which was closed as charged`;
+    ? `supplier ${supplier} now says that it charged request ${requestId}, which was closed as not charged; ${consequence(order)}`
+    : `supplier ${supplier} now says that request ${requestId} failed, which was closed as charged`;
   return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, message };
 }
 
@@ -34,6 +35,15 @@ export function orderConflict(
   const price = paidFen === undefined ? '' : ` at ${paidFen} fen`;
   const message = `the order came again with other content: ${productCode} × ${quantity} for ${account}${price}`;
   return { ...about(order, message), kind: 'order-conflict', message };
+}
+
+function consequence({ status, progress }: Order): string {
+  const state = stateOf(status);
+  if (state === 'succeeded')
+    return `it was CHARGED TWICE, since ${progress.request?.supplier ?? 'an operator'} charged it too`;
+  return state === 'failed'
+    ? 'the order failed, so the buyer is refunded'
+    : 'the order is still being worked, so it may be charged twice';
 }
 
 function about(

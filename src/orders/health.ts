@@ -4,6 +4,10 @@ import type { OrderOutcome } from './task.js';
 
 /** What the outcome of one call says of the supplier or platform as a whole. */
 export function healthOf(outcome: OrderOutcome | Interruption): Health {
+  return { ...verdictOn(outcome), cause: outcome.message };
+}
+
+function verdictOn(outcome: OrderOutcome | Interruption): Health {
   switch (outcome.status) {
     case 'lost':
     case 'not-started':
@@ -14,7 +18,10 @@ export function healthOf(outcome: OrderOutcome | Interruption): Health {
       return { verdict: outcome.reason === 'unavailable' ? 'down' : 'up', holdMs: outcome.retryAfterMs };
     case 'unknown':
     case 'not-sent':
-      return outcome.retryAfterMs ? { holdMs: outcome.retryAfterMs } : { verdict: 'failing' };
+      // Otherwise a few requests that cannot be found would fail every probe of a healthy supplier.
+      return outcome.retryAfterMs || ('isWorking' in outcome && outcome.isWorking)
+        ? { holdMs: outcome.retryAfterMs }
+        : { verdict: 'failing' };
     case 'charged':
     case 'pending':
     case 'not-found':

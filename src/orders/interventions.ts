@@ -48,10 +48,12 @@ export function needsSuppliersWord({ status }: Order, resolution: Resolution): b
 }
 
 export interface Evidence {
-  now: number;
+  /** Before the query. A request could still arrive after a query within the quiet period, however late we commit. */
+  askedAt: number;
   quietPeriodMs: number;
-  /** What the supplier said when it was asked just now. */
   answer?: SupplierAnswer | Interruption;
+  /** The answer did not come from the account that the request went to. */
+  isRepointed: boolean;
   /** Left empty if the operator overrules what the supplier said before. */
   history: HistoryEvent[];
 }
@@ -60,38 +62,40 @@ export interface Evidence {
 export function objectionTo(
   order: Order,
   resolution: Resolution,
-  { now, quietPeriodMs, answer, history }: Evidence,
+  evidence: Evidence | undefined,
 ): string | undefined {
   const hasResult = stateOf(order.status) !== 'processing';
   if (resolution === 'notified')
     return hasResult ? undefined : `it is ${order.status}, so there is no result to have told the platform`;
-  if (hasResult) {
+  if (hasResult)
     return `it is already ${order.status}, and the platform may have heard so; re-push it, or resolve it as notified`;
-  }
   if (!needsSuppliersWord(order, resolution)) return undefined;
+  if (!evidence) return 'the supplier has not been asked';
 
   const { id, supplier, lastSentBy } = openRequestOf(order);
-  if (answer?.status === 'charged' || answer?.status === 'pending')
-    return `supplier ${supplier} says that it is ${answer.status}`;
-  const earlier = history
-    // A decline of a repeat speaks only of that copy.
-    .filter((event) => event.requestId === id && !(event.event === 'repeat' && event.answer === 'declined'))
-    .map((event) => event.answer);
-  const standing = [...earlier, answer?.status].reduce(standingWord, undefined);
+  const said = evidence.answer?.status;
+  if (said === 'charged' || said === 'pending') return `supplier ${supplier} says that it is ${said}`;
+  const standing = standingWord(id, evidence);
   if (standing)
     return `supplier ${supplier} said earlier that it is ${standing}, and has not taken that back; --force overrules it`;
-  const remainingMs = lastSentBy + quietPeriodMs - now;
-  if (remainingMs > 0)
-    return `the request may still arrive at the supplier; quietPeriod ends in ${formatDuration(remainingMs)}`;
-  return undefined;
+  const remainingMs = lastSentBy + evidence.quietPeriodMs - evidence.askedAt;
+  return remainingMs > 0
+    ? `the request may still arrive at the supplier; quietPeriod ends in ${formatDuration(remainingMs)}`
+    : undefined;
 }
 
 /** Silence takes nothing back, and a supplier may forget a request that it charged. */
-function standingWord(standing: string | undefined, answer: string | undefined): string | undefined {
-  if (answer === 'charged') return answer;
-  if (answer === 'declined') return undefined;
-  if (standing === 'charged') return standing;
-  return answer === 'pending' ? answer : answer === 'not-found' ? undefined : standing;
+function standingWord(
+  requestId: string,
+  { history, answer, isRepointed }: Evidence,
+): 'charged' | 'pending' | undefined {
+  if (answer?.status === 'declined') return undefined;
+  const words = history
+    .filter((event) => event.requestId === requestId)
+    .map((event) => event.answer ?? event.claim);
+  if (words.includes('charged')) return 'charged';
+  const isUnknownThere = answer?.status === 'not-found' && !isRepointed;
+  return words.includes('pending') && !isUnknownThere ? 'pending' : undefined;
 }
 
 export function resolve(

@@ -54,7 +54,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       const answer = outcome as SupplierAnswer | Interruption;
       return {
         ...this.settleRequest(order, answer, moment, isWoken),
-        history: [supplierEvent(openRequestOf(order), answer)],
+        history: [{ ...supplierEvent(openRequestOf(order), answer), wasWoken: isWoken || undefined }],
       };
     }
     const answer = outcome as CallbackAnswer | Interruption;
@@ -296,6 +296,13 @@ function exhausted(order: Order, failure: Failure, { now }: Moment): Settlement<
 
 function parked(order: Order, reason: string): Settlement<Order> {
   return { subject: order, history: [], next: { action: 'park', reason } };
+}
+
+/** Whether a parked order could go on under another configuration. */
+export function awaitsConfiguration(parkedReason: string | null): boolean {
+  return /^(supplier|platform|none) .*(is (no longer )?configured|repointed since .*)$/.test(
+    parkedReason ?? '',
+  );
 }
 
 function repointed({ supplier }: SupplierRequest): string {

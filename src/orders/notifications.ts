@@ -1,5 +1,6 @@
 import { messageOf } from '../input/input-error.js';
-import type { OrderStore } from '../store/order-store.js';
+import type { HistoryEvent } from '../retry/record.js';
+import type { Store } from '../store/store.js';
 import type { Notification } from '../suppliers/notification.js';
 import { statusMismatch } from './discrepancy.js';
 import type { RaiseDiscrepancy } from './discrepancy-log.js';
@@ -12,11 +13,26 @@ import type { SupplierInquiry } from './supplier-inquiry.js';
 /** Acts on what suppliers tell us unasked. Their word prompts a query or a person, and never settles an order. */
 export class Notifications {
   constructor(
-    private readonly orders: OrderStore,
+    private readonly store: Store,
     private readonly runner: OrderRunner,
     private readonly inquiry: SupplierInquiry,
     private readonly raise: RaiseDiscrepancy,
   ) {}
+
+  /** A notification may overtake the answer that it contradicts, and find the request still open. */
+  followRunner(): void {
+    this.runner.on('committed', ({ subject: order, history }) => {
+      for (const event of history) {
+        if (!event.wasWoken) continue;
+        this.holdAgainstAnswer(order, event).catch((error: unknown) => {
+          this.runner.surroundings.log.warn(
+            { traceId: order.traceId, err: error },
+            'could not hold a notification against the answer',
+          );
+        });
+      }
+    });
+  }
 
   /** False if the supplier should send it again. */
   async receive(supplier: string, notification: Notification): Promise<boolean> {
@@ -25,9 +41,11 @@ export class Notifications {
     const orderId = orderIdOf(requestId);
     try {
       if (await this.wakeIfOpen(orderId, supplier, notification)) return true;
-      const order = await this.orders.findById(orderId);
-      if (order) return await this.holdAgainstBooks(order, supplier, notification);
-      log.warn({ supplier, requestId }, 'a notification names a request that is not ours');
+      const order = await this.store.orders.findById(orderId);
+      const latest = order?.progress.request;
+      const isAnothers = latest?.id === requestId && latest.supplier !== supplier;
+      if (order && !isAnothers) return await this.holdAgainstBooks(order, supplier, notification);
+      log.warn({ supplier, requestId }, 'a notification names a request that it was not sent');
       return true;
     } catch (error) {
       log.warn({ supplier, requestId, cause: messageOf(error) }, 'asked the supplier to notify again');
@@ -45,13 +63,37 @@ export class Notifications {
       this.runner.records.revise({ by: 'id', ids: [orderId] }, (entries, time) =>
         entries
           .filter(
-            ({ subject: order }) =>
-              order.status === OrderStatus.CHARGING && order.progress.request?.id === requestId,
+            ({
+              subject: {
+                status,
+                progress: { request },
+              },
+            }) =>
+              status === OrderStatus.CHARGING && request?.id === requestId && request.supplier === supplier,
           )
           .map((entry) => stepperAt(time).wake(entry, event)),
       ),
     );
     return changes.length > 0;
+  }
+
+  private async holdAgainstAnswer(
+    order: Order,
+    { event, answer, supplier, requestId }: HistoryEvent,
+  ): Promise<void> {
+    const contrary =
+      answer === 'charged' ? 'declined' : answer === 'declined' && event !== 'repeat' ? 'charged' : undefined;
+    if (!contrary) return;
+    const history = await this.store.history.of(order.id);
+    if (
+      history.findLast((entry) => entry.event === 'notification' && entry.requestId === requestId)?.claim !==
+      contrary
+    )
+      return;
+    await this.raise(
+      order,
+      statusMismatch(order, String(supplier), String(requestId), contrary === 'charged'),
+    );
   }
 
   /** Phone credit does get reversed, and a request that was given up does get charged. */

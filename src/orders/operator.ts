@@ -1,11 +1,20 @@
 import pLimit from 'p-limit';
-import type { Interruption, Moment, Settlement } from '../retry/lifecycle.js';
+import { messageOf } from '../input/input-error.js';
+import type { Moment, Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
 import type { StoredOrder } from '../store/order-search.js';
 import type { Store } from '../store/store.js';
-import type { SupplierAnswer } from '../suppliers/supplier.js';
+import { sleep } from '../time/clock.js';
 import { supplierEvent, type Signature } from './events.js';
-import { cancel, needsSuppliersWord, objectionTo, park, resolve, type Resolution } from './interventions.js';
+import {
+  cancel,
+  needsSuppliersWord,
+  objectionTo,
+  park,
+  resolve,
+  type Evidence,
+  type Resolution,
+} from './interventions.js';
 import { wasPutOff } from './lifecycle.js';
 import { openRequestOf, type Order } from './order.js';
 import type { OrderRunner } from './order-runner.js';
@@ -14,6 +23,9 @@ import type { SupplierInquiry } from './supplier-inquiry.js';
 
 /** These queries pass by the supplier's pause and breaker, so they are kept few. */
 const QUERIES_AT_ONCE = 4;
+const ORDERS_PER_COMMIT = 50;
+/** Leaves SQLite's one write lock to intake for a while. */
+const PAUSE_BETWEEN_COMMITS_MS = 20;
 
 export interface Intervention extends Signature {
   dryRun: boolean;
@@ -43,72 +55,95 @@ export class Operator {
   park(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }) =>
       isParked(record) ? 'it is already parked' : park(subject, intervention);
-    return Promise.all(orders.map((stored) => this.rule(stored, intervention, decide)));
+    return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
   }
 
   cancel(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject }, moment) => cancel(subject, intervention, moment);
-    return Promise.all(orders.map((stored) => this.rule(stored, intervention, decide)));
+    return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
   }
 
-  async resolve(
-    orders: StoredOrder[],
-    resolution: Resolution,
-    intervention: Intervention,
-  ): Promise<Ruling[]> {
-    // A request could still arrive after a query that was made within the quiet period, however late we commit.
-    const now = await this.store.now();
-    const queries = pLimit(QUERIES_AT_ONCE);
-    return Promise.all(
-      orders.map(async (stored) => {
-        if (stored.record && !isParked(stored.record)) return ruling(stored, 'it is not parked');
-        const mustAsk = needsSuppliersWord(stored.order, resolution);
-        const answer = mustAsk
-          ? await queries(() => this.askSupplier(stored.order, intervention))
-          : undefined;
-        if (answer && wasPutOff(answer))
-          return ruling(stored, 'the supplier could not be asked just now; try again');
-
-        const history =
-          mustAsk && !intervention.force ? await queries(() => this.store.history.of(stored.order.id)) : [];
-        const { quietPeriodMs } = this.rules().config;
-        return this.rule(stored, intervention, ({ subject: order, record }, moment) => {
-          // The supplier's answer and the person's word are about the order as it was seen.
-          if (record.version !== stored.record?.version)
-            return 'it changed in the meantime; look at it again';
-          return (
-            objectionTo(order, resolution, { now, quietPeriodMs, answer, history }) ??
-            resolve(order, resolution, intervention, moment)
-          );
-        });
-      }),
-    );
+  resolve(orders: StoredOrder[], resolution: Resolution, intervention: Intervention): Promise<Ruling[]> {
+    return this.ruleOnAll(orders, intervention, async ({ order, record: seen }) => {
+      if (!seen || !isParked(seen)) return () => 'it is not parked';
+      const evidence = needsSuppliersWord(order, resolution)
+        ? await this.gatherEvidence(order, intervention)
+        : undefined;
+      if (evidence?.answer && wasPutOff(evidence.answer))
+        return () => 'the supplier could not be asked just now; try again';
+      return ({ subject, record }, moment) => {
+        // The supplier's answer and the person's word are about the order as it was seen.
+        if (record.version !== seen.version) return 'it changed in the meantime; look at it again';
+        return (
+          objectionTo(subject, resolution, evidence) ?? resolve(subject, resolution, intervention, moment)
+        );
+      };
+    });
   }
 
-  private async askSupplier(
-    order: Order,
-    { actor, dryRun }: Intervention,
-  ): Promise<SupplierAnswer | Interruption | undefined> {
+  private async gatherEvidence(order: Order, { actor, dryRun, force }: Intervention): Promise<Evidence> {
+    const { config, suppliers } = this.rules();
     const request = { ...openRequestOf(order), step: 'query' } as const;
+    const askedAt = await this.store.now();
     const answer = await this.inquiry.ask(order, request);
     if (answer && !dryRun)
       await this.store.history.append(order.id, { ...supplierEvent(request, answer), actor });
-    return answer;
+    return {
+      askedAt,
+      quietPeriodMs: config.quietPeriodMs,
+      answer,
+      isRepointed: suppliers.get(request.supplier)?.identity !== request.identity,
+      history: force ? [] : await this.store.history.of(order.id),
+    };
   }
 
-  private async rule(stored: StoredOrder, { dryRun }: Intervention, decide: Decide): Promise<Ruling> {
-    let refusal: string | undefined;
+  private async ruleOnAll(
+    orders: StoredOrder[],
+    { dryRun }: Intervention,
+    prepare: (stored: StoredOrder) => Promise<Decide>,
+  ): Promise<Ruling[]> {
+    const queries = pLimit(QUERIES_AT_ONCE);
+    const rulings: Ruling[] = [];
+    for (let first = 0; first < orders.length; first += ORDERS_PER_COMMIT) {
+      if (first > 0) await sleep(this.runner.surroundings.clock, PAUSE_BETWEEN_COMMITS_MS);
+      const batch = orders.slice(first, first + ORDERS_PER_COMMIT);
+      try {
+        const deciders = await queries.map(
+          batch,
+          async (stored) => [stored.order.id, await prepare(stored)] as const,
+        );
+        const refusals = await this.commit(new Map(deciders), dryRun);
+        rulings.push(...batch.map((stored) => ruling(stored, refusals.get(stored.order.id))));
+      } catch (error) {
+        // What was done so far must still be reported.
+        return [
+          ...rulings,
+          ...orders.slice(first).map((stored) => ruling(stored, `${messageOf(error)}; look at it again`)),
+        ];
+      }
+    }
+    return rulings;
+  }
+
+  /** Resolves to the refusals, by order id. */
+  private async commit(deciders: Map<string, Decide>, dryRun: boolean): Promise<Map<string, string>> {
+    const ids = [...deciders.keys()];
+    let refusals = new Map<string, string>();
     await this.runner.write(
       (stepperAt) =>
-        this.runner.records.revise({ by: 'id', ids: [stored.order.id] }, ([entry], time) => {
+        this.runner.records.revise({ by: 'id', ids }, (entries, time) => {
           const stepper = stepperAt(time);
-          const decision = entry ? decide(entry, stepper.moment) : 'it is finished';
-          refusal = typeof decision === 'string' ? decision : undefined;
-          return !entry || typeof decision === 'string' || dryRun ? [] : [stepper.apply(entry, decision)];
+          refusals = new Map(ids.map((id) => [id, 'it is finished']));
+          return entries.flatMap((entry) => {
+            const decision = deciders.get(entry.record.id)?.(entry, stepper.moment) ?? 'it was not selected';
+            if (typeof decision === 'string') refusals.set(entry.record.id, decision);
+            else refusals.delete(entry.record.id);
+            return typeof decision === 'string' || dryRun ? [] : stepper.apply(entry, decision);
+          });
         }),
       { mayClaim: false },
     );
-    return ruling(stored, refusal);
+    return refusals;
   }
 }
 

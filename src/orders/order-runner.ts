@@ -41,7 +41,7 @@ function logChange(log: Logger, { subject: order, record, history, isDone }: Cha
     const level = UNREMARKABLE_ANSWERS.includes(answer) ? 'debug' : 'warn';
     if (!log.isLevelEnabled(level)) continue;
     log[level](
-      { ...fields, supplier, cause: message && maskAccountIn(message, order.account) },
+      { ...fields, status: undefined, supplier, cause: message && maskAccountIn(message, order.account) },
       `${event}: ${answer}`,
     );
   }

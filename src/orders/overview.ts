@@ -13,6 +13,8 @@ export interface DestinationStatus {
   breaker: 'open' | 'closed';
   /** Each process has a breaker of its own. */
   breakerOpenOn: string[];
+  /** What opened a breaker that is open, or that closed in the last ten minutes. */
+  lastTrip: { cause: string; at: number } | null;
   /** Unfinished orders that are not parked. */
   backlog: number;
   oldest: WaitingOrder | null;
@@ -29,7 +31,7 @@ export interface Overview {
 /** How things stand on all nodes, from the database alone. */
 export async function readOverview(store: Store, config: Config): Promise<Overview> {
   const pauses = await store.destinations.pauses();
-  const breakers = await store.destinations.openBreakers();
+  const breakers = await store.destinations.breakers();
   const balances = await store.destinations.balances();
   const backlogs = await store.orderTallies.backlogs();
 
@@ -41,9 +43,9 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   names.delete(EVERYTHING);
 
   const destinations = [...names].map((destination): DestinationStatus => {
-    const breakerOpenOn = breakers
-      .filter((breaker) => breaker.destination === destination)
-      .map(({ node }) => node);
+    const reports = breakers.filter((breaker) => breaker.destination === destination);
+    const [latest] = reports;
+    const breakerOpenOn = reports.filter(({ isOpen }) => isOpen).map(({ node }) => node);
     const supplier = supplierAt(destination) ?? '';
     const balance = balances.get(supplier);
     return {
@@ -52,6 +54,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
       pause: pauses.get(destination) ?? pauses.get(EVERYTHING) ?? null,
       breaker: breakerOpenOn.length > 0 ? 'open' : 'closed',
       breakerOpenOn,
+      lastTrip: latest ? { cause: latest.cause, at: latest.trippedAt } : null,
       backlog: backlogs.get(destination)?.count ?? 0,
       oldest: backlogs.get(destination)?.oldest ?? null,
       balance: balance

@@ -2,12 +2,16 @@ import type { Slot } from '../retry/gate.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { Surroundings } from '../retry/runner.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
+import { within } from '../time/clock.js';
 import { supplierDestination } from './destination.js';
 import { healthOf } from './health.js';
 import type { Order, SupplierRequest } from './order.js';
 import type { PerformOrderTask } from './order-runner.js';
 import type { OrderRules } from './rules.js';
 import { supplierTask } from './task.js';
+
+/** Somebody is holding a connection open meanwhile. */
+const SLOT_WITHIN_MS = 2000;
 
 type Asked = Pick<SupplierRequest, 'id' | 'supplier' | 'code' | 'identity'>;
 
@@ -58,8 +62,11 @@ export class SupplierInquiry {
   private async waitForSlot(supplier: string): Promise<Slot | undefined> {
     const dispatcher = this.surroundings.destinations.get(supplierDestination(supplier));
     let slot: Slot | undefined;
-    const claim = (): Promise<boolean> => Promise.resolve((slot = dispatcher.gate.reserve()) === undefined);
-    await dispatcher.drain({ isNewWork: false, outlastsOutage: false, claim });
+    let isWanted = true;
+    const claim = (): Promise<boolean> =>
+      Promise.resolve(isWanted && (slot = dispatcher.gate.reserve()) === undefined);
+    const served = dispatcher.drain({ isNewWork: false, outlastsOutage: false, claim });
+    await within(this.surroundings.clock, SLOT_WITHIN_MS, served, () => (isWanted = false));
     return slot;
   }
 }

@@ -23,7 +23,9 @@ import {
   jdOrderNumber,
   jdSettings,
   jdTimestamp,
+  NOT_AN_ORDER,
   takeJdOrder,
+  withoutBlanks,
   type Standing,
 } from './jd.js';
 import type { CallbackAnswer, Failure, OrderDesk, Platform, PlatformType } from './platform.js';
@@ -106,8 +108,9 @@ function routes(settings: Settings, desk: OrderDesk): Route[] {
   return [
     route('/order', async (json, request) => {
       const data = validate(numbered, parseJson(json), 'data');
+      if (!('skuId' in data || 'gameAccount' in data)) return answer(NOT_AN_ORDER);
       const standing = await takeJdOrder(desk, request, data.orderId, () => {
-        const { skuId, gameAccount, buyNum, totalPrice } = validate(orderData, data, 'data');
+        const { skuId, gameAccount, buyNum, totalPrice } = validate(orderData, withoutBlanks(data), 'data');
         return { productCode: skuId, account: gameAccount, quantity: buyNum, paidFen: totalPrice };
       });
       return answer(standing);

@@ -21,7 +21,9 @@ import {
   jdOrderNumber,
   jdSettings,
   jdTimestamp,
+  NOT_AN_ORDER,
   takeJdOrder,
+  withoutBlanks,
   type Standing,
 } from './jd.js';
 import type { CallbackAnswer, OrderDesk, Platform, PlatformType } from './platform.js';
@@ -107,15 +109,17 @@ function routes(settings: Settings, desk: OrderDesk): Route[] {
   });
 
   return [
-    route('/beginDistill', (number, parameters, request) =>
-      takeJdOrder(desk, request, number, () => {
-        const { wareNo, produceAccount, quantity, totalPrice } = validate(
-          orderFields,
-          parameters,
-          'the order',
-        );
-        return { productCode: wareNo, account: produceAccount, quantity, paidFen: totalPrice };
-      }),
+    route('/beginDistill', async (number, parameters, request) =>
+      !('wareNo' in parameters || 'produceAccount' in parameters)
+        ? NOT_AN_ORDER
+        : takeJdOrder(desk, request, number, () => {
+            const { wareNo, produceAccount, quantity, totalPrice } = validate(
+              orderFields,
+              withoutBlanks(parameters),
+              'the order',
+            );
+            return { productCode: wareNo, account: produceAccount, quantity, paidFen: totalPrice };
+          }),
     ),
     route('/findDistill', (number, _, request) => findJdOrder(desk, request, number, settings)),
   ];

@@ -35,6 +35,14 @@ export function jdTimestamp(): string {
   return formatChinaTime(Date.now(), 'YYYYMMDDHHmmss');
 }
 
+/** JD may send a field that it has no value for as null, or as empty. */
+export function withoutBlanks(fields: object): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== ''));
+}
+
+/** A query that reaches the order URL by mistake must not be refused, and so refunded, as a malformed order. */
+export const NOT_AN_ORDER = { problem: 'this names neither a product nor an account; is the URL right?' };
+
 export async function takeJdOrder(
   desk: OrderDesk,
   request: InboundRequest,

@@ -11,6 +11,7 @@ import { Tickets } from './tickets.js';
 /** The tasks are network calls, and the destinations' own limits already bound them. */
 const TASKS_PER_THREAD = 100_000;
 const QUARANTINE = { minThreads: 0, maxThreads: 4, concurrentTasksPerWorker: 1, idleTimeout: 10_000 };
+const START_WITHIN_MS = 20_000;
 /** A worker times its own calls out. One that is silent this long after the lease is stuck. */
 const STUCK_AFTER_LEASE_MS = 1000;
 
@@ -56,7 +57,10 @@ export class WorkerPool<Setup> {
 
   /** Starts the threads, and asks one what it loaded. */
   async inspect(): Promise<unknown> {
-    return (await this.pool('shared').run(undefined, { name: 'inspect' })) as unknown;
+    const inspection = this.pool('shared').run(undefined, { name: 'inspect' }) as Promise<unknown>;
+    return within(systemClock, START_WITHIN_MS, inspection, () => {
+      throw new Error('loading the modules took too long');
+    });
   }
 
   async run<Outcome>(errand: Errand, attempt: Attempt): Promise<Outcome | Interruption> {

@@ -1,6 +1,6 @@
 import { BREAKER_REPORT_TTL_MS, type DestinationStore } from '../store/destination-store.js';
 import type { Clock } from '../time/clock.js';
-import type { Destinations } from './destinations.js';
+import type { BreakerTrouble, Destinations } from './destinations.js';
 
 /** How soon every process obeys a pause. */
 export const DESTINATION_SYNC_MS = 250;
@@ -18,7 +18,7 @@ export class DestinationSync {
 
   async run(): Promise<void> {
     await this.obeyPauses();
-    await this.report(this.destinations.withOpenBreaker);
+    await this.report(this.destinations.troubledBreakers);
   }
 
   async obeyPauses(): Promise<void> {
@@ -30,11 +30,14 @@ export class DestinationSync {
     return this.report([]);
   }
 
-  private async report(open: string[]): Promise<void> {
-    const report = { breakers: open.join(' '), at: this.clock.now() };
-    const isAging = open.length > 0 && report.at - this.reported.at > BREAKER_REPORT_TTL_MS / 3;
+  private async report(troubles: BreakerTrouble[]): Promise<void> {
+    const report = {
+      breakers: troubles.map(({ destination, isOpen }) => `${destination} ${String(isOpen)}`).join(),
+      at: this.clock.now(),
+    };
+    const isAging = troubles.length > 0 && report.at - this.reported.at > BREAKER_REPORT_TTL_MS / 3;
     if (report.breakers === this.reported.breakers && !isAging) return;
-    await this.store.reportOpenBreakers(this.node, open);
+    await this.store.reportBreakers(this.node, troubles);
     this.reported = report;
   }
 }

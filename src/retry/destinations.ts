@@ -6,6 +6,15 @@ import { Gate, type Limits } from './gate.js';
 /** No call goes to a destination that left the configuration, but its records still need turns to be moved. */
 const UNCONFIGURED: Limits = { concurrency: 100, breaker: { failures: 1, pauseMs: 0 } };
 
+const LATELY_MS = 600_000;
+
+export interface BreakerTrouble {
+  destination: string;
+  isOpen: boolean;
+  cause: string;
+  agoMs: number;
+}
+
 /** In a pause, stands for every destination. */
 export const EVERYTHING = '*';
 
@@ -35,10 +44,14 @@ export class Destinations extends EventEmitter<{ breaker: [destination: string, 
     return this.paused.has(name) || this.paused.has(EVERYTHING);
   }
 
-  get withOpenBreaker(): string[] {
-    return [...this.dispatchers]
-      .filter(([name, { gate }]) => this.isConfigured(name) && !gate.isBreakerClosed)
-      .map(([name]) => name);
+  /** A query can close the breaker of a supplier that is still dry, so one that closed lately is listed too. */
+  get troubledBreakers(): BreakerTrouble[] {
+    return [...this.dispatchers].flatMap(([destination, { gate }]) => {
+      const { lastTrip, isBreakerClosed } = gate;
+      const agoMs = this.clock.now() - (lastTrip?.at ?? 0);
+      if (!lastTrip || !this.isConfigured(destination) || (isBreakerClosed && agoMs > LATELY_MS)) return [];
+      return { destination, isOpen: !isBreakerClosed, cause: lastTrip.cause, agoMs };
+    });
   }
 
   isConfigured(name: string): boolean {

@@ -18,6 +18,8 @@ export interface Health {
   verdict?: Verdict;
   /** The destination asked not to be called for this long. */
   holdMs?: number;
+  /** The destination's own words. */
+  cause?: string;
 }
 
 /** The right to make one call. */
@@ -27,6 +29,8 @@ export interface Slot {
 
 /** Decides how many calls to one destination may start now. */
 export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean] }> {
+  /** The latest call that opened the breaker, or kept it open. */
+  lastTrip: { cause: string; at: number } | undefined;
   private readonly calls = pLimit(1);
   private readonly breaker: Breaker;
   private rate: RateLimit | undefined;
@@ -101,11 +105,13 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     };
   }
 
-  private learn(wasProbe: boolean, { verdict, holdMs }: Health): void {
+  private learn(wasProbe: boolean, { verdict, holdMs, cause = '' }: Health): void {
     const now = this.clock.now();
     if (holdMs) this.heldUntil = Math.max(this.heldUntil, now + Math.min(holdMs, LONGEST_HOLD_MS));
     const wasClosed = this.breaker.isClosed;
     this.breaker.leave(wasProbe, verdict, now);
+    if (!this.breaker.isClosed && verdict !== undefined && verdict !== 'up')
+      this.lastTrip = { cause, at: now };
     if (wasClosed !== this.breaker.isClosed) this.emit('breaker', !wasClosed);
   }
 }

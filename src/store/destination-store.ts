@@ -1,12 +1,21 @@
+import type { BreakerTrouble } from '../retry/destinations.js';
 import type { Database } from './database.js';
 
-/** A node repeats its open breakers well within this, so an older row is from one that died. */
+/** A node repeats its report well within this, so an older row is from one that died. */
 export const BREAKER_REPORT_TTL_MS = 15_000;
 
 export interface Pause {
   actor: string;
   note: string | null;
   at: number;
+}
+
+export interface ReportedBreaker {
+  node: string;
+  destination: string;
+  isOpen: boolean;
+  cause: string;
+  trippedAt: number;
 }
 
 export interface Balance {
@@ -41,27 +50,43 @@ export class DestinationStore {
     );
   }
 
-  openBreakers(): Promise<{ node: string; destination: string }[]> {
+  /** Those that are open, or were lately; the latest trip first. */
+  breakers(): Promise<ReportedBreaker[]> {
     return this.database.read(async (session) => {
       const since = (await session.now()) - BREAKER_REPORT_TTL_MS;
-      return session.run(
+      const rows = await session.run(
         session.sql
-          .selectFrom('budan_open_breakers')
-          .select(['node', 'destination'])
-          .where('reported_at', '>', since),
+          .selectFrom('budan_breakers')
+          .selectAll()
+          .where('reported_at', '>', since)
+          .orderBy('tripped_at', 'desc'),
       );
+      return rows.map(({ node, destination, is_open, cause, tripped_at }) => ({
+        node,
+        destination,
+        isOpen: is_open === 1,
+        cause,
+        trippedAt: tripped_at,
+      }));
     });
   }
 
   /** Replaces what the node reported before. */
-  reportOpenBreakers(node: string, destinations: string[]): Promise<void> {
+  reportBreakers(node: string, troubles: BreakerTrouble[]): Promise<void> {
     return this.database.transact(async (session, { now }) => {
       const outdated = session.sql
-        .deleteFrom('budan_open_breakers')
+        .deleteFrom('budan_breakers')
         .where((where) => where('node', '=', node).or('reported_at', '<=', now - BREAKER_REPORT_TTL_MS));
       await session.run(outdated);
-      const rows = destinations.map((destination) => ({ node, destination, reported_at: now }));
-      if (rows.length > 0) await session.run(session.sql.insertInto('budan_open_breakers').values(rows));
+      const rows = troubles.map(({ destination, isOpen, cause, agoMs }) => ({
+        node,
+        destination,
+        is_open: Number(isOpen),
+        cause,
+        tripped_at: now - agoMs,
+        reported_at: now,
+      }));
+      if (rows.length > 0) await session.run(session.sql.insertInto('budan_breakers').values(rows));
     });
   }
 

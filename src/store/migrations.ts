@@ -73,9 +73,12 @@ const MIGRATIONS: Migration[] = [
       at bigint not null
     ) ${tableOptions}`,
 
-    `create table budan_open_breakers (
+    `create table budan_breakers (
       node ${text(300)} not null,
       destination ${text(96)} not null,
+      is_open smallint not null,
+      cause ${text(1000)} not null,
+      tripped_at bigint not null,
       reported_at bigint not null,
       primary key (node, destination)
     ) ${tableOptions}`,

@@ -70,6 +70,13 @@ export interface Tables {
   budan_history: HistoryRow;
   budan_discrepancies: DiscrepancyRow;
   budan_pauses: { destination: string; actor: string; note: string | null; at: number };
-  budan_open_breakers: { node: string; destination: string; reported_at: number };
+  budan_breakers: {
+    node: string;
+    destination: string;
+    is_open: number;
+    cause: string;
+    tripped_at: number;
+    reported_at: number;
+  };
   budan_balances: { supplier: string; balance_fen: number; checked_at: number };
 }

@@ -15,6 +15,7 @@ const READINGS = {
   pending: { status: 'pending' },
   'not-found': { status: 'not-found' },
   'slow-down': { status: 'unknown', retryAfterMs: SLOW_DOWN_MS },
+  'rate-limited': { status: 'not-sent', retryAfterMs: SLOW_DOWN_MS },
   unknown: { status: 'unknown' },
 } satisfies Record<string, SupplierAnswer>;
 
@@ -35,7 +36,7 @@ export const errorCodes = section(
   z.strictObject({
     charge: namedSection(
       errorCode,
-      oneOf('final', 'try-another', 'unavailable', 'pending', 'slow-down', 'unknown'),
+      oneOf('final', 'try-another', 'unavailable', 'pending', 'rate-limited', 'slow-down', 'unknown'),
     ),
     query: namedSection(errorCode, oneOf('not-found', 'pending', 'slow-down', 'unknown')),
   }),
@@ -45,11 +46,21 @@ export const errorCodes = section(
 export const code = z.preprocess(numberAsText, z.string());
 export const resultFields = z.record(z.string(), code.optional().catch(undefined)).catch({});
 
-export function codeReadings(builtIn: CodeTable, own: Map<string, Reading>): Map<string, Reading> {
+export type CodeReader = (code: string) => SupplierAnswer;
+
+export function codeReader(
+  call: 'charge' | 'query',
+  builtIn: CodeTable,
+  own: z.output<typeof errorCodes>,
+): CodeReader {
   const listed = Object.entries(builtIn).flatMap(([reading, codes]) =>
     codes.map((code) => [String(code), reading as Reading] as const),
   );
-  return new Map([...listed, ...own]);
+  const readings = new Map<string, Reading>([...listed, ...own[call]]);
+  return (code) => {
+    const reading = readings.get(code);
+    return reading ? READINGS[reading] : { status: 'unknown', isWorking: call === 'query' || undefined };
+  };
 }
 
 export function readEnvelope(response: Response, envelope: z.ZodType<Envelope>): Envelope | undefined {
@@ -61,14 +72,14 @@ export function readEnvelope(response: Response, envelope: z.ZodType<Envelope>):
 export function readCodedAnswer(
   response: Response | NoResponse,
   envelope: z.ZodType<Envelope>,
-  readings: Map<string, Reading>,
+  readCode: CodeReader,
   readResult: (result: ResultFields) => SupplierAnswer | undefined,
 ): SupplierAnswer {
   if (response.status !== 'answered') return response;
   const answer = readEnvelope(response, envelope);
   if (!answer) return unexplained(response);
   if (answer.code === '0') return readResult(answer.result) ?? unexplained(response);
-  return { ...READINGS[readings.get(answer.code) ?? 'unknown'], message: `${answer.code} ${answer.message}` };
+  return { ...readCode(answer.code), message: `${answer.code} ${answer.message}` };
 }
 
 export function faceValueYuan({ faceValueFen = 0 }: ChargeRequest): string {

@@ -37,7 +37,9 @@ function connect({ baseUrl, token }: Settings): Supplier {
     },
     async query({ requestId }, call) {
       const url = `${baseUrl}/charges/${requestId}`;
-      return read(await send({ method: 'GET', url, headers: { authorization } }, call), TO_A_QUERY);
+      const response = await send({ method: 'GET', url, headers: { authorization } }, call);
+      const isBare404 = response.status === 'answered' && response.httpStatus === 404;
+      return isBare404 ? { ...unexplained(response), isWorking: true } : read(response, TO_A_QUERY);
     },
   };
 }

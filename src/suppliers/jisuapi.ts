@@ -7,7 +7,7 @@ import { send } from '../wire/outbound.js';
 import { md5 } from '../wire/signatures.js';
 import {
   code,
-  codeReadings,
+  codeReader,
   errorCodes,
   faceValueYuan,
   readCodedAnswer,
@@ -68,8 +68,8 @@ export function jisuapiOrderSignature(
 }
 
 function connect({ baseUrl, appKey, appSecret, errorCodes }: Settings): Supplier {
-  const chargeCodes = codeReadings(CHARGE_CODES, errorCodes.charge);
-  const queryCodes = codeReadings({}, errorCodes.query);
+  const chargeCodes = codeReader('charge', CHARGE_CODES, errorCodes);
+  const queryCodes = codeReader('query', {}, errorCodes);
   const get = (path: string, parameters: Parameters, call: CallContext): ReturnType<typeof send> =>
     send(
       {

@@ -6,7 +6,7 @@ import { FORM_HEADERS, send, unexplained } from '../wire/outbound.js';
 import { md5 } from '../wire/signatures.js';
 import {
   code,
-  codeReadings,
+  codeReader,
   errorCodes,
   faceValueYuan,
   readCodedAnswer,
@@ -75,8 +75,8 @@ export function juheOrderSignature(
 }
 
 function connect(settings: Settings): Supplier {
-  const chargeCodes = codeReadings(CHARGE_CODES, settings.errorCodes.charge);
-  const queryCodes = codeReadings(QUERY_CODES, settings.errorCodes.query);
+  const chargeCodes = codeReader('charge', CHARGE_CODES, settings.errorCodes);
+  const queryCodes = codeReader('query', QUERY_CODES, settings.errorCodes);
   // By POST, so that the key stays out of proxies' access logs.
   const post = (
     path: string,

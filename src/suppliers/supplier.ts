@@ -34,7 +34,8 @@ export type SupplierAnswer = {
   | { status: 'not-found' }
   /** Certainly nothing left this machine. */
   | { status: 'not-sent' }
-  | { status: 'unknown' }
+  /** `isWorking`: a query got a proper reply that we cannot read. That is no sign of an outage. */
+  | { status: 'unknown'; isWorking?: boolean }
 );
 
 /** Anything thrown counts as `unknown`. */
@@ -86,9 +87,10 @@ const supplierDetails = {
 
 export const supplierAnswer: z.ZodType<SupplierAnswer> = z.discriminatedUnion('status', [
   z.object({
-    status: z.enum(['charged', 'pending', 'not-found', 'not-sent', 'unknown']),
+    status: z.enum(['charged', 'pending', 'not-found', 'not-sent']),
     ...supplierDetails,
   }),
+  z.object({ status: z.literal('unknown'), isWorking: detail(z.boolean()), ...supplierDetails }),
   z.object({
     status: z.literal('declined'),
     reason: z.enum(['try-another', 'unavailable', 'final']),

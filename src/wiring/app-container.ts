@@ -55,7 +55,8 @@ export function createAppContainer(
   provide(BACKLOG, () => new Backlog(parts.get(RUNNER)));
   provide(SWEEP, () => new Sweep(parts.get(RUNNER)));
   provide(INTAKE, () => new Intake(store.orders, parts.get(RUNNER), rules, raise));
-  provide(NOTIFICATIONS, () => new Notifications(store.orders, parts.get(RUNNER), inquiry, raise));
+  provide(NOTIFICATIONS, () => new Notifications(store, parts.get(RUNNER), inquiry, raise));
   provide(OPERATOR, () => new Operator(parts.get(RUNNER), store, inquiry, rules));
+  parts.get(NOTIFICATIONS).followRunner();
   return parts;
 }

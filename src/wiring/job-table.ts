@@ -10,6 +10,8 @@ import { BACKLOG, DESTINATIONS, LOG, RUNNER, SETUP, STORE, SWEEP } from './token
 
 interface JobBinding {
   defaultSchedule: Schedule;
+  /** A timer's first run comes no later than this. */
+  firstRunMs?: number;
   create: (container: ContainerInstance, setup: () => Setup) => Job;
 }
 
@@ -32,6 +34,7 @@ export const JOBS = new Map<string, JobBinding>([
     'check-balances',
     {
       defaultSchedule: { every: 5 * 60_000 },
+      firstRunMs: 15_000,
       create: (parts, setup) =>
         new CheckBalances(
           () => setup().rules,

@@ -13,10 +13,13 @@ export interface Stoppable {
 /** Starts each job's timer or cron. */
 export function startSchedules(jobs: ReadonlyMap<string, Job>, config: Config, log: Logger): Stoppable[] {
   return [...jobs].flatMap(([name, job]): Stoppable[] => {
-    const { every, cron } = config.jobs.get(name) ?? JOBS.get(name)?.defaultSchedule ?? {};
+    const { defaultSchedule = {}, firstRunMs = Infinity } = JOBS.get(name) ?? {};
+    const { every, cron } = config.jobs.get(name) ?? defaultSchedule;
     const onError = (error: unknown): void => log.warn({ err: error, job: name }, 'a scheduled run failed');
     if (every !== undefined)
-      return [new Routine(systemClock, every, () => job.tick(), onError).startAfter(every)];
+      return [
+        new Routine(systemClock, every, () => job.tick(), onError).startAfter(Math.min(every, firstRunMs)),
+      ];
     if (cron === undefined) return [];
     return [new Cron(cron, { timezone: config.timezone, protect: true, catch: onError }, () => job.tick())];
   });

@@ -5,12 +5,12 @@ import { createPublicServer } from '../http/public-server.js';
 import { Listener } from '../http/server.js';
 import { messageOf } from '../input/input-error.js';
 import type { Logger, LogSink } from '../logging/logger.js';
-import { parkStrandedRequests } from '../orders/stranded-requests.js';
+import { StrandedOrders } from '../orders/stranded-orders.js';
 import { systemClock } from '../time/clock.js';
 import { Routine } from '../time/routine.js';
 import { App } from './app.js';
 import { startSchedules, type Stoppable } from './schedules.js';
-import { BACKLOG, INTAKE, LOG, NOTIFICATIONS, SETUP, STORE, SWEEP } from './tokens.js';
+import { BACKLOG, INTAKE, LOG, NOTIFICATIONS, RUNNER, SETUP, STORE, SWEEP } from './tokens.js';
 
 /** How soon this process notices what other nodes and commands have written. */
 const POLL_MS = 500;
@@ -59,10 +59,11 @@ export class Service {
         this.log.error({ cause: messageOf(error) }, 'refused the new configuration; the old one stays');
         return;
       }
-      await Promise.all(this.schedules.map((schedule) => schedule.stop()));
+      const ending = this.schedules.map((schedule) => schedule.stop());
       this.schedules = startSchedules(this.app.jobs, this.app.config, this.log);
       this.log.info('reloaded the configuration');
-      await this.parkStrandedRequests();
+      await Promise.all(ending);
+      await this.reviewStrandedOrders();
     });
   }
 
@@ -101,16 +102,22 @@ export class Service {
     this.poll = new Routine(systemClock, POLL_MS, () => this.catchUp(), onError).startAfter(0);
     this.schedules = startSchedules(app.jobs, app.config, log);
     log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
-    void this.reconfiguring(() => this.parkStrandedRequests());
+    void this.reconfiguring(() => this.reviewStrandedOrders());
   }
 
-  private async parkStrandedRequests(): Promise<void> {
+  private async reviewStrandedOrders(): Promise<void> {
     const { app, log } = this;
-    await parkStrandedRequests(app.get(STORE), app.get(SETUP)().rules, log, (ids) =>
-      app.get(SWEEP).reconsider(ids),
-    ).catch((error: unknown) =>
-      log.warn({ err: error }, 'could not look for requests at dropped or repointed suppliers'),
+    const stranded = new StrandedOrders(
+      app.get(STORE),
+      app.get(RUNNER),
+      (ids) => app.get(SWEEP).reconsider(ids),
+      log,
     );
+    await stranded
+      .review(app.get(SETUP)().rules)
+      .catch((error: unknown) =>
+        log.warn({ err: error }, 'could not look for orders at dropped or repointed suppliers'),
+      );
   }
 
   private async catchUp(): Promise<void> {

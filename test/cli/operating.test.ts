@@ -58,7 +58,7 @@ describeEachDatabase('an operator', (newDatabase) => {
       { count: 1, reason: 'by an operator: a bad night' },
     ]);
     expect((await world.cli('status')).stdout).toMatch(
-      /^supplier:juhe +2 +N4, .* ago +¥12\.34 LOW, .* breaker open on /m,
+      /^supplier:juhe +2 +N4, .* ago +¥12\.34 LOW, .* breaker open on .*; tripped .* by: 208517/m,
     );
   });
 
@@ -130,6 +130,19 @@ test('orders park takes an order from the call in flight, whose late answer then
   world.suppliers.own.script = () => undefined;
   expect(await world.runJob({ includeParked: true })).toMatchObject({ finished: 1 });
   await world.expectCleanLedger({ succeeded: 1 });
+});
+
+test('resolving as charged by filter passes over orders that only wait for the supplier', async () => {
+  const world = await World.start({
+    whenExhausted: 'park',
+    retry: { recharge: { maxRetries: 0 }, check: { maxRetries: 0 } },
+  });
+  world.suppliers.own.script = ({ subject }) => (subject.endsWith('1') ? 'drop-answer' : 'decline');
+  for (const index of [1, 2]) await world.place(orderNumber(index));
+  await world.untilAll(2, { parked: true });
+  expect(
+    await world.cliJson('orders', 'resolve', '--supplier', 'own', '--as', 'charged', ...NOTE),
+  ).toMatchObject({ orders: [{ outOrderId: 'N1' }] });
 });
 
 test('--force overrules a "pending" from a supplier that has gone silent', async () => {

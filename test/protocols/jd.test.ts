@@ -115,8 +115,10 @@ describe.each(Object.entries(PROTOCOLS))('platform %s', (name, { codeOf, codes }
   });
 
   test('is told to ask again about an unknown order, which can then still arrive', async () => {
-    const { order, query } = await start();
+    const { jd, ask, order, query } = await start();
     expect(await query(ORDER)).toEqual([codes.askAgain, 'ask-again']);
+    const misdirected = { ...jd.query(ORDER.outOrderId), path: jd.submission(ORDER).path };
+    expect(await ask(misdirected)).toEqual([codes.askAgain, 'ask-again']);
     expect(await order(ORDER)).toEqual([codes.processing, 'processing']);
   });
 

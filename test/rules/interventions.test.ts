@@ -8,9 +8,14 @@ function objection(paper, resolution, status, minutesLater, ...earlier) {
   const now = paper.now + minutesLater * MINUTE;
   const history = earlier
     .map((call) => call.split(' '))
-    .map(([event, answer]) => ({ event, answer, requestId: paper.order.progress.request.id }));
+    .map(([event, answer]) => ({
+      event,
+      [event === 'notification' ? 'claim' : 'answer']: answer,
+      requestId: paper.order.progress.request.id,
+    }));
   return objectionTo(paper.order, resolution, {
-    now,
+    askedAt: now,
+    isRepointed: paper.isRepointed,
     quietPeriodMs: 10 * MINUTE,
     answer: status && { status },
     history,
@@ -33,11 +38,19 @@ test.each([
   [['send charged'], 'not-found', 'charged'],
   [['send pending', 'query unknown'], undefined, 'pending'],
   [['send pending', 'repeat declined'], 'not-sent', 'pending'],
+  [['notification charged', 'notification declined'], 'unknown', 'charged'],
   [['send pending'], 'not-found', undefined],
   [['query charged'], 'declined', undefined],
 ])('after %j and now %s, the supplier’s word that stands is %s', (earlier, now, standing) => {
   expect(/said earlier that it is (\w+)/.exec(objection(inDoubt(), 'failed', now, 60, ...earlier))?.[1]).toBe(
     standing,
+  );
+});
+
+test('"not found" from a repointed supplier takes back nothing that the old one said', () => {
+  const paper = Object.assign(inDoubt(), { isRepointed: true });
+  expect(objection(paper, 'not-charged', 'not-found', 60, 'send pending', 'query not-found')).toContain(
+    'said earlier',
   );
 });
 

@@ -76,6 +76,29 @@ test('suppliers are tried in rounds, each time under a new request id, until the
   expect(new Set(sends.map(({ requestId }) => requestId)).size).toBe(4);
 });
 
+test('requests that a working supplier cannot find do not keep its breaker open', async () => {
+  const world = await World.start({
+    circuitBreaker: { failures: 2 },
+    suppliers: { jisu: { errorCodes: undefined } },
+    products: { either: { suppliers: ['jisu', 'juhe'] } },
+    retry: { check: { maxRetries: 'unlimited' } },
+  });
+  const { jisu } = world.suppliers;
+  const allSent = latch();
+  jisu.script = () => allSent.opened.then(() => 'drop-request');
+  await placeMany(world, 5, 'either');
+  allSent.open();
+  await eventually(() =>
+    expect(world.logs).toContainEqual(expect.objectContaining({ msg: 'circuit breaker opened' })),
+  );
+  jisu.script = () => undefined;
+  let next = 5;
+  await eventually(async () => {
+    await world.place(orderNumber(next++, 'either'));
+    expect(jisu.bookings.size).toBeGreaterThan(0);
+  });
+});
+
 test('a quantity above 1 goes to the supplier that can fill it', async () => {
   const world = await World.start({ products: { either: { suppliers: ['juhe', 'own'] } } });
   await world.place({ ...orderNumber(1, 'either'), quantity: 3 });

@@ -96,6 +96,13 @@ test('a notification that comes before the answer to the send has the query run 
   await world.until('N1', { story: ['notification', 'send pending', 'query charged', 'callback delivered'] });
 });
 
+test('a notification that overtakes the answer which it contradicts raises a discrepancy', async () => {
+  const { world, supplier, notify } = await start(['juhe'], { retry: { check: { delay: '20ms' } } });
+  supplier.script = async ({ kind }) => void (kind === 'query' && (await notify({ outcome: 'failed' })));
+  await world.place(orderNumber(1, 'phone'));
+  await world.until('N1', { status: 'CHARGED_NOTIFIED', story: expect.arrayContaining(['discrepancy']) });
+});
+
 test('a notification has a parked order queried', async () => {
   const { world, notify } = await start(['juhe'], { retry: { check: { maxRetries: 0 } } });
   await world.place(orderNumber(1, 'phone'));
@@ -126,7 +133,7 @@ describeEachDatabase('a discrepancy', (newDatabase) => {
 
     await Promise.all([notify({ outcome: 'charged' }), notify({ outcome: 'charged' })]);
     const [{ id, message }, ...others] = await world.cliJson('discrepancies', 'list');
-    expect([message, others]).toEqual([expect.stringContaining('closed as not charged'), []]);
+    expect([message, others]).toEqual([expect.stringContaining('CHARGED TWICE, since own'), []]);
     const close = () => world.cli('discrepancies', 'close', id, '--note', 'juhe paid it back');
     expect([(await close()).code, (await close()).code]).toEqual([0, 1]);
     expect(await world.cliJson('status')).toMatchObject({ openDiscrepancies: 0 });

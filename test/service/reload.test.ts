@@ -95,9 +95,7 @@ describeEachDatabase('open requests at a supplier', (newDatabase) => {
     await world.untilAll(2, { status: 'CHARGING', parkedReason: 'supplier juhe is no longer configured' });
 
     world.configure(before);
-    expect(await world.cliJson('job', 'run', 'retry-failed-orders', '{"includeParked": true}')).toMatchObject(
-      { finished: 2 },
-    );
+    await reload(node, 'reloaded the configuration');
     await world.expectCleanLedger({ succeeded: 2 });
   });
 

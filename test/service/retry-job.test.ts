@@ -192,7 +192,7 @@ describe('bad requests to run it', () => {
       ['{"outOrderID": "N0"}', 'outOrderID is not a known name'],
       ['{"status": "PDD7"}', 'not PDD7'],
       ['{"outOrderId": []}', 'outOrderId must not be an empty list'],
-      ['{"outOrderId": null}', 'outOrderId.0 must be text or a whole number'],
+      ['{"outOrderId": null}', 'outOrderId must be text or a whole number'],
       ['{"dryRun": "true"}', 'dryRun must be true or false'],
       ['{"pageSize": 0}', 'pageSize must be a whole number from 1 to 1000'],
       ['{"startTime": "2026-02-30"}', 'startTime must be ISO 8601'],
