@@ -58,15 +58,15 @@ async function admitAll(
   });
 
   const changes = results.flatMap(({ created }) => created ?? []);
-  if (changes.length > 0) {
-    // In one order on every node, so that two who race for the same numbers do not deadlock.
-    const rows = changes
-      .map((change) => toOrderRow(change, time.now))
-      .sort((a, b) => (a.out_order_id < b.out_order_id ? -1 : 1));
-    await session.run(session.sql.insertInto('budan_orders').values(rows));
-    await saveRecords(session, orderTable.kind, changes, time.now);
-  }
+  if (changes.length > 0) await insertOrders(session, changes, time.now);
   return results;
+}
+
+export async function insertOrders(session: Session, changes: Change<Order>[], now: number): Promise<void> {
+  // In one order on every node, so that two who race for the same numbers do not deadlock.
+  const rows = changes.map((change) => toOrderRow(change, now)).sort((a, b) => (a.out_order_id < b.out_order_id ? -1 : 1));
+  await session.run(session.sql.insertInto('budan_orders').values(rows));
+  await saveRecords(session, orderTable.kind, changes, now);
 }
 
 async function findAll(session: Session, numbers: OrderNumber[]): Promise<Map<string, Order>> {

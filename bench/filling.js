@@ -1,0 +1,56 @@
+import { loadConfig } from '../dist/src/config/load.js';
+import { newOrder } from '../dist/src/orders/admission.js';
+import { OrderLifecycle } from '../dist/src/orders/lifecycle.js';
+import { OrderRules } from '../dist/src/orders/rules.js';
+import { secureRandom } from '../dist/src/retry/ids.js';
+import { Stepper } from '../dist/src/retry/stepper.js';
+import { Database } from '../dist/src/store/database.js';
+import { migrate } from '../dist/src/store/migrations.js';
+import { insertOrders } from '../dist/src/store/order-store.js';
+import { dialectFor } from '../dist/src/store/store.js';
+import { systemClock } from '../dist/src/time/clock.js';
+import { someOrder } from './world.js';
+
+const ROWS_PER_STATEMENT = 500;
+const ROWS_PER_COMMIT = 50_000;
+const AGE_MS = 3_600_000;
+
+/** The answers that each order has had. Of the stuck, half have a request open and half have not started. */
+const STORIES = {
+  finished: () => ({ productCode: 'vip', answers: [{ status: 'charged', supplierOrderId: 'S2026030100001' }, { status: 'delivered' }] }),
+  stuck: (serial) => ({ productCode: 'stuck', answers: serial % 2 ? [{ status: 'unknown' }] : [] }),
+};
+
+/** Stores orders as the lifecycle would have left them an hour ago, without the calls. Resolves to a sample. */
+export async function fill(configFile, story, count) {
+  const config = loadConfig(configFile);
+  const rules = new OrderRules(config, () => ({ canQuery: true }));
+  const database = new Database(await dialectFor(config.database, systemClock), systemClock);
+  await migrate(database);
+
+  const sample = [];
+  const startedAt = Date.now() - AGE_MS - count / 10;
+  for (let first = 0; first < count; first += ROWS_PER_COMMIT) {
+    await database.transact(async (session, { now }) => {
+      for (let serial = first; serial < Math.min(count, first + ROWS_PER_COMMIT); ) {
+        const changes = Array.from({ length: ROWS_PER_STATEMENT }, () => play(rules, STORIES[story], ++serial, Math.floor(startedAt + serial / 10)));
+        await insertOrders(session, changes, now);
+        sample.push(changes[0].subject);
+      }
+    });
+  }
+  await database.dialect.close();
+  return sample;
+}
+
+function play(rules, storyOf, serial, now) {
+  const { productCode, answers } = storyOf(serial);
+  const desk = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
+  const stepper = new Stepper(new OrderLifecycle(() => rules), { now, random: secureRandom, isAvailable: () => true }, desk);
+  const arrival = { ...someOrder(`F${serial}`), productCode, platform: 'shop', quantity: 1, traceId: '0'.repeat(32) };
+  const order = newOrder(arrival, rules, stepper.moment);
+  return answers.reduce((change, answer) => {
+    const settled = stepper.settle(change, answer);
+    return { ...settled, history: [...change.history, ...settled.history] };
+  }, stepper.start(order.id, order));
+}

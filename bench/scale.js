@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import { App } from '../dist/src/wiring/app.js';
+import { loadConfigWithJobs } from '../dist/src/wiring/job-table.js';
+import { STORE } from '../dist/src/wiring/tokens.js';
+import { median, printTable, rounded, spread } from './figures.js';
+import { fill } from './filling.js';
+import { startBudan } from './systems.js';
+import { ORDERS } from './throughput.js';
+
+const PROBES = 200;
+
+export async function backlog(world, { rounds, databases }) {
+  const rows = [];
+  for (const kind of databases) {
+    await sideBySide(world, kind, rounds, 'stuck', [0, 1_000_000], ([empty, full]) => {
+      const share = median(full.rates) / median(empty.rates);
+      rows.push([kind, spread(empty.rates), spread(full.rates), `${rounded(100 * share)}%`, rounded(peakMegabytes(full.pid))]);
+    });
+  }
+  printTable('Fresh orders/s beside 1,000,000 due records at a dead supplier', ['Database', 'No backlog', 'Backlog', 'Kept', 'Peak memory, MB'], rows);
+}
+
+export async function archive(world, { rounds, databases }) {
+  const rows = [];
+  for (const kind of databases) {
+    await sideBySide(world, kind, rounds, 'finished', [100_000, 1_000_000], async (sides) => {
+      for (const { count, rates, ...side } of sides) {
+        const share = `${rounded((100 * median(rates)) / median(sides[0].rates))}%`;
+        // The first time round only warms this process up.
+        await idleCosts(side);
+        rows.push([kind, rounded(count), spread(rates), share, ...(await idleCosts(side))]);
+      }
+    });
+  }
+  printTable('With finished orders stored', ['Database', 'Stored', 'Orders/s', 'Kept', 'Idle tick, ms', 'By number, ms', 'By account, ms'], rows);
+}
+
+/** Two services that differ only in what is stored take turns. The one whose turn it is not is frozen. */
+async function sideBySide(world, kind, rounds, story, counts, report) {
+  const sides = [];
+  try {
+    for (const count of counts) {
+      const side = { count, rates: [] };
+      sides.push(Object.assign(side, await startBudan(world, kind, async (file) => (side.sample = await fill(file, story, count)))));
+      await world.order(side.url, ORDERS);
+      process.kill(side.pid, 'SIGSTOP');
+    }
+    for (let round = 0; round < rounds; round++) {
+      for (const { url, pid, rates } of sides) {
+        process.kill(pid, 'SIGCONT');
+        await world.order(url, ORDERS / 10);
+        rates.push((await world.order(url, ORDERS)).perSecond);
+        process.kill(pid, 'SIGSTOP');
+      }
+    }
+    for (const { pid } of sides) process.kill(pid, 'SIGCONT');
+    await report(sides);
+  } finally {
+    for (const { pid, remove } of sides) {
+      process.kill(pid, 'SIGCONT');
+      await remove();
+    }
+  }
+}
+
+async function idleCosts({ configFile, sample }) {
+  const app = await App.open(loadConfigWithJobs(configFile), { write: () => undefined });
+  const { orderSearch } = app.get(STORE);
+  const cost = async (work) => {
+    const times = [];
+    for (let probe = 0; probe < PROBES; probe++) {
+      const startedAt = performance.now();
+      await work(sample[Math.floor(Math.random() * sample.length)]);
+      times.push(performance.now() - startedAt);
+    }
+    return rounded(median(times));
+  };
+  const costs = [
+    await cost(() => app.jobs.get('retry-failed-orders').tick()),
+    await cost(({ outOrderId }) => orderSearch.list({ outOrderIds: [outOrderId] }, 1000)),
+    await cost(({ account }) => orderSearch.list({ accounts: [account] }, 1000)),
+  ];
+  await app.drain();
+  await app.close();
+  return costs;
+}
+
+function peakMegabytes(pid) {
+  return (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
+}
