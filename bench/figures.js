@@ -6,7 +6,10 @@ export function percentile(values, share) {
 export const median = (values) => percentile(values, 0.5);
 
 export function rounded(value) {
-  return value.toLocaleString('en', value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+  return value.toLocaleString(
+    'en',
+    value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
+  );
 }
 
 /** The median, then the lowest and the highest. */

@@ -17,7 +17,10 @@ const AGE_MS = 3_600_000;
 
 /** The answers that each order has had. Of the stuck, half have a request open and half have not started. */
 const STORIES = {
-  finished: () => ({ productCode: 'vip', answers: [{ status: 'charged', supplierOrderId: 'S2026030100001' }, { status: 'delivered' }] }),
+  finished: () => ({
+    productCode: 'vip',
+    answers: [{ status: 'charged', supplierOrderId: 'S2026030100001' }, { status: 'delivered' }],
+  }),
   stuck: (serial) => ({ productCode: 'stuck', answers: serial % 2 ? [{ status: 'unknown' }] : [] }),
 };
 
@@ -32,8 +35,10 @@ export async function fill(configFile, story, count) {
   const startedAt = Date.now() - AGE_MS - count / 10;
   for (let first = 0; first < count; first += ROWS_PER_COMMIT) {
     await database.transact(async (session, { now }) => {
-      for (let serial = first; serial < Math.min(count, first + ROWS_PER_COMMIT); ) {
-        const changes = Array.from({ length: ROWS_PER_STATEMENT }, () => play(rules, STORIES[story], ++serial, Math.floor(startedAt + serial / 10)));
+      for (let serial = first; serial < Math.min(count, first + ROWS_PER_COMMIT);) {
+        const changes = Array.from({ length: ROWS_PER_STATEMENT }, () =>
+          play(rules, STORIES[story], ++serial, Math.floor(startedAt + serial / 10)),
+        );
         await insertOrders(session, changes, now);
         sample.push(changes[0].subject);
       }
@@ -46,11 +51,24 @@ export async function fill(configFile, story, count) {
 function play(rules, storyOf, serial, now) {
   const { productCode, answers } = storyOf(serial);
   const desk = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
-  const stepper = new Stepper(new OrderLifecycle(() => rules), { now, random: secureRandom, isAvailable: () => true }, desk);
-  const arrival = { ...someOrder(`F${serial}`), productCode, platform: 'shop', quantity: 1, traceId: '0'.repeat(32) };
+  const stepper = new Stepper(
+    new OrderLifecycle(() => rules),
+    { now, random: secureRandom, isAvailable: () => true },
+    desk,
+  );
+  const arrival = {
+    ...someOrder(`F${serial}`),
+    productCode,
+    platform: 'shop',
+    quantity: 1,
+    traceId: '0'.repeat(32),
+  };
   const order = newOrder(arrival, rules, stepper.moment);
-  return answers.reduce((change, answer) => {
-    const settled = stepper.settle(change, answer);
-    return { ...settled, history: [...change.history, ...settled.history] };
-  }, stepper.start(order.id, order));
+  return answers.reduce(
+    (change, answer) => {
+      const settled = stepper.settle(change, answer);
+      return { ...settled, history: [...change.history, ...settled.history] };
+    },
+    stepper.start(order.id, order),
+  );
 }

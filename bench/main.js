@@ -17,12 +17,18 @@ const { values, positionals } = parseArgs({
   },
 });
 const names = positionals.length > 0 ? positionals : Object.keys(MEASURES);
-if (!names.every((name) => name in MEASURES)) throw new Error(`the measures are ${Object.keys(MEASURES).join(', ')}`);
+if (!names.every((name) => name in MEASURES))
+  throw new Error(`the measures are ${Object.keys(MEASURES).join(', ')}`);
 
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
 const world = await new World().start();
 try {
-  for (const name of names) await MEASURES[name](world, { rounds: Number(values.rounds), databases: values.database, only: values.only });
+  for (const name of names)
+    await MEASURES[name](world, {
+      rounds: Number(values.rounds),
+      databases: values.database,
+      only: values.only,
+    });
 } finally {
   world.stop();
 }

@@ -19,7 +19,16 @@ export async function overload(world, { databases }) {
       await system.remove();
     }
   }
-  const heading = ['Database', 'Offered/s', 'Acknowledged', '"Send again"', 'Answer p99, ms', 'Slowest, ms', 'Over 500 ms', 'Lost'];
+  const heading = [
+    'Database',
+    'Offered/s',
+    'Acknowledged',
+    '"Send again"',
+    'Answer p99, ms',
+    'Slowest, ms',
+    'Over 500 ms',
+    'Lost',
+  ];
   printTable('Twice the rate that it can finish, for 60 s', heading, rows);
 }
 
@@ -48,5 +57,13 @@ async function offer(world, url, perSecond) {
   const lost = world.awaited.size;
   world.awaited.clear();
   const late = answerMs.filter((ms) => ms > 500).length;
-  return [perSecond, total - putOff.length, putOff.length, percentile(answerMs, 0.99), percentile(answerMs, 1), late, lost].map(rounded);
+  return [
+    perSecond,
+    total - putOff.length,
+    putOff.length,
+    percentile(answerMs, 0.99),
+    percentile(answerMs, 1),
+    late,
+    lost,
+  ].map(rounded);
 }

@@ -14,11 +14,16 @@ export class Installation {
 
   async start(command, args, port, options) {
     const output = openSync(join(this.folder, 'output.log'), 'a');
-    const child = spawn(command, args, { cwd: this.folder, stdio: ['ignore', output, 'inherit'], ...options });
+    const child = spawn(command, args, {
+      cwd: this.folder,
+      stdio: ['ignore', output, 'inherit'],
+      ...options,
+    });
     await once(child, 'spawn');
     this.#children.push(child);
     for (let tries = 0; port && !(await isListening(port)); tries++) {
-      if (tries === 600 || child.exitCode !== null) throw new Error(`${command} ${args.join(' ')} did not start`);
+      if (tries === 600 || child.exitCode !== null)
+        throw new Error(`${command} ${args.join(' ')} did not start`);
       await sleep(50);
     }
     return child;
@@ -36,7 +41,10 @@ export class Installation {
     // PostgreSQL refuses to run as root.
     const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
     if (user.uid) chownSync(this.folder, user.uid, user.gid);
-    execFileSync(postgresProgram('initdb'), ['-D', data, '-U', 'bench', '--auth=trust', '--no-sync'], { cwd: this.folder, ...user });
+    execFileSync(postgresProgram('initdb'), ['-D', data, '-U', 'bench', '--auth=trust', '--no-sync'], {
+      cwd: this.folder,
+      ...user,
+    });
     const args = ['-D', data, '-p', port, '-h', '127.0.0.1', '-k', this.folder];
     await this.start(postgresProgram('postgres'), args, port, { stdio: 'ignore', ...user });
     await sleep(500);
@@ -59,5 +67,10 @@ function postgresProgram(name) {
 
 function isListening(port) {
   const socket = connect(port, '127.0.0.1');
-  return once(socket, 'connect').then(() => true, () => false).finally(() => socket.destroy());
+  return once(socket, 'connect')
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
 }

@@ -14,10 +14,20 @@ export async function backlog(world, { rounds, databases }) {
   for (const kind of databases) {
     await sideBySide(world, kind, rounds, 'stuck', [0, 1_000_000], ([empty, full]) => {
       const share = median(full.rates) / median(empty.rates);
-      rows.push([kind, spread(empty.rates), spread(full.rates), `${rounded(100 * share)}%`, rounded(peakMegabytes(full.pid))]);
+      rows.push([
+        kind,
+        spread(empty.rates),
+        spread(full.rates),
+        `${rounded(100 * share)}%`,
+        rounded(peakMegabytes(full.pid)),
+      ]);
     });
   }
-  printTable('Fresh orders/s beside 1,000,000 due records at a dead supplier', ['Database', 'No backlog', 'Backlog', 'Kept', 'Peak memory, MB'], rows);
+  printTable(
+    'Fresh orders/s beside 1,000,000 due records at a dead supplier',
+    ['Database', 'No backlog', 'Backlog', 'Kept', 'Peak memory, MB'],
+    rows,
+  );
 }
 
 export async function archive(world, { rounds, databases }) {
@@ -32,7 +42,11 @@ export async function archive(world, { rounds, databases }) {
       }
     });
   }
-  printTable('With finished orders stored', ['Database', 'Stored', 'Orders/s', 'Kept', 'Idle tick, ms', 'By number, ms', 'By account, ms'], rows);
+  printTable(
+    'With finished orders stored',
+    ['Database', 'Stored', 'Orders/s', 'Kept', 'Idle tick, ms', 'By number, ms', 'By account, ms'],
+    rows,
+  );
 }
 
 /** Two services that differ only in what is stored take turns. The one whose turn it is not is frozen. */
@@ -41,7 +55,12 @@ async function sideBySide(world, kind, rounds, story, counts, report) {
   try {
     for (const count of counts) {
       const side = { count, rates: [] };
-      sides.push(Object.assign(side, await startBudan(world, kind, async (file) => (side.sample = await fill(file, story, count)))));
+      sides.push(
+        Object.assign(
+          side,
+          await startBudan(world, kind, async (file) => (side.sample = await fill(file, story, count))),
+        ),
+      );
       await world.order(side.url, ORDERS);
       process.kill(side.pid, 'SIGSTOP');
     }

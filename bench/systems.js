@@ -26,7 +26,14 @@ export async function startBudan(world, kind, prepare) {
   const settings = {
     database: server ? `${server.url}/budan` : `sqlite:${join(installation.folder, 'budan.db')}`,
     listen: `127.0.0.1:${port}`,
-    platforms: { shop: { type: 'http', token: TOKEN, callbackUrl: `${world.url}/callback`, signingSecret: 'whsec_YmVuY2gtc2VjcmV0' } },
+    platforms: {
+      shop: {
+        type: 'http',
+        token: TOKEN,
+        callbackUrl: `${world.url}/callback`,
+        signingSecret: 'whsec_YmVuY2gtc2VjcmV0',
+      },
+    },
     suppliers: {
       quick: { type: 'http', baseUrl: world.url, token: TOKEN },
       dead: { type: 'http', baseUrl: `http://127.0.0.1:${deadPort}`, token: TOKEN },
@@ -37,8 +44,17 @@ export async function startBudan(world, kind, prepare) {
   writeFileSync(configFile, JSON.stringify(settings));
   await prepare?.(configFile);
 
-  const { pid } = await installation.start(process.execPath, [here('../dist/src/cli/main.js'), 'serve'], port);
-  return { url: `http://127.0.0.1:${port}`, pid, configFile, remove: () => installation.remove().then(() => server?.remove()) };
+  const { pid } = await installation.start(
+    process.execPath,
+    [here('../dist/src/cli/main.js'), 'serve'],
+    port,
+  );
+  return {
+    url: `http://127.0.0.1:${port}`,
+    pid,
+    configFile,
+    remove: () => installation.remove().then(() => server?.remove()),
+  };
 }
 
 async function startBullmq(world, processes) {
@@ -48,13 +64,20 @@ async function startBullmq(world, processes) {
 
 async function startPgBoss(world) {
   const installation = new Installation();
-  return startPeer(installation, 'pg-boss', await installation.startPostgres(), world, ['intake', 'worker=128']);
+  return startPeer(installation, 'pg-boss', await installation.startPostgres(), world, [
+    'intake',
+    'worker=128',
+  ]);
 }
 
 async function startPeer(installation, name, store, world, processes) {
   const port = await freePort();
   for (const roles of processes) {
-    await installation.start(process.execPath, [here(`peers/${name}.js`), store, world.url, port, roles], roles.includes('intake') && port);
+    await installation.start(
+      process.execPath,
+      [here(`peers/${name}.js`), store, world.url, port, roles],
+      roles.includes('intake') && port,
+    );
   }
   return { url: `http://127.0.0.1:${port}`, remove: () => installation.remove() };
 }

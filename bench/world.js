@@ -11,7 +11,11 @@ const HEADERS = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application
 
 /** Numbers begin with the day and accounts are all over, as real ones are. That is the hard case for an index. */
 export function someOrder(serial) {
-  return { outOrderId: `260301-${randomInt(1e9)}${serial}`, product: 'vip', account: `13${randomInt(1e8, 1e9)}` };
+  return {
+    outOrderId: `260301-${randomInt(1e9)}${serial}`,
+    product: 'vip',
+    account: `13${randomInt(1e8, 1e9)}`,
+  };
 }
 
 /** The shop that orders, and a supplier and a callback URL that answer at once. */
@@ -23,7 +27,9 @@ export class World {
   #onAllDone;
   #server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
     let body = '';
-    request.on('data', (chunk) => (body += chunk)).on('end', () => response.end(this.#answer(request.url, body)));
+    request
+      .on('data', (chunk) => (body += chunk))
+      .on('end', () => response.end(this.#answer(request.url, body)));
   });
 
   async start() {
@@ -55,7 +61,9 @@ export class World {
     const perSecond = (count * 1000) / (performance.now() - startedAt);
     await pool.close();
     if (this.awaited.size > 0 || this.charges - chargesBefore !== count) {
-      throw new Error(`${count} orders led to ${this.charges - chargesBefore} charges, and ${this.awaited.size} have no callback`);
+      throw new Error(
+        `${count} orders led to ${this.charges - chargesBefore} charges, and ${this.awaited.size} have no callback`,
+      );
     }
     return { perSecond, ackMs };
   }
@@ -67,7 +75,12 @@ export class World {
   }
 
   async send(pool, order) {
-    const { statusCode, body } = await pool.request({ method: 'POST', path: '/platforms/shop/orders', headers: HEADERS, body: JSON.stringify(order) });
+    const { statusCode, body } = await pool.request({
+      method: 'POST',
+      path: '/platforms/shop/orders',
+      headers: HEADERS,
+      body: JSON.stringify(order),
+    });
     await body.dump();
     if (![200, 202, 503].includes(statusCode)) throw new Error(`an order was answered ${statusCode}`);
     return statusCode;
@@ -75,7 +88,10 @@ export class World {
 
   async untilAllDone(withinMs) {
     if (this.awaited.size === 0) return;
-    await Promise.race([new Promise((resolve) => (this.#onAllDone = resolve)), sleep(withinMs, undefined, { ref: false })]);
+    await Promise.race([
+      new Promise((resolve) => (this.#onAllDone = resolve)),
+      sleep(withinMs, undefined, { ref: false }),
+    ]);
   }
 
   #answer(path, body) {

@@ -19,7 +19,9 @@ async function work() {
     }
     const ids = jobs.map(({ id }) => id);
     const results = await Promise.all(jobs.map(({ data }) => charge(data)));
-    await boss.getDb().executeSql('insert into results select * from unnest($1::uuid[], $2::jsonb[])', [ids, results]);
+    await boss
+      .getDb()
+      .executeSql('insert into results select * from unnest($1::uuid[], $2::jsonb[])', [ids, results]);
     await Promise.all(jobs.map(({ data }, index) => callBack(data, results[index])));
     await boss.complete('orders', ids);
   }

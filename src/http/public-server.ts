@@ -86,7 +86,7 @@ function serves(route: Route, method: string, path: string): boolean {
 function platformRoutes({ platforms }: Config, intake: Intake): Map<string, Route[]> {
   const deskOf = (platform: string): OrderDesk => ({
     submit: (order, { headers }) =>
-      intake.submit({ ...order, platform, traceId: traceIdFrom(headers.traceparent) }),
+      intake.submit({ platform, traceId: traceIdFrom(headers.traceparent), ...order }),
     bar: (outOrderId, refusal, { headers }) =>
       intake.bar({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }, refusal),
     find: (outOrderId) => intake.find(platform, outOrderId),

@@ -4,9 +4,18 @@ import { InputError } from './input-error.js';
 
 export const MAX_FIELD_LENGTH = 128;
 
-export function decodeText(bytes: Uint8Array, subject: string, encoding = 'utf-8'): string {
+const DECODERS = {
+  'utf-8': new TextDecoder('utf-8', { fatal: true }),
+  gbk: new TextDecoder('gbk', { fatal: true }),
+};
+
+export function decodeText(
+  bytes: Uint8Array,
+  subject: string,
+  encoding: keyof typeof DECODERS = 'utf-8',
+): string {
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return DECODERS[encoding].decode(bytes);
   } catch {
     throw new InputError(`${subject} is not ${encoding.toUpperCase()}`);
   }

@@ -4,7 +4,7 @@ import type { OrderOutcome } from './task.js';
 
 /** What the outcome of one call says of the supplier or platform as a whole. */
 export function healthOf(outcome: OrderOutcome | Interruption): Health {
-  return { ...verdictOn(outcome), cause: outcome.message };
+  return { cause: outcome.message, ...verdictOn(outcome) };
 }
 
 function verdictOn(outcome: OrderOutcome | Interruption): Health {

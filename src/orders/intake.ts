@@ -31,7 +31,7 @@ interface Wait {
 /** Takes orders in, and answers in time whatever the database does. */
 export class Intake {
   /** Admissions whose commit may yet land, even if they were answered "send again". */
-  private readonly unfinished = new Map<Wait, OrderNumber>();
+  private readonly unfinished: OrderNumber[] = [];
   private fullDestinations: ReadonlySet<string> = new Set();
 
   constructor(
@@ -64,7 +64,7 @@ export class Intake {
 
   find(platform: string, outOrderId: string): Promise<Lookup> {
     return this.inTime({ platform, outOrderId }, async () => {
-      const mayYetLand = [...this.unfinished.values()].some(
+      const mayYetLand = this.unfinished.some(
         (number) => number.platform === platform && number.outOrderId === outOrderId,
       );
       const order = await this.orders.find(platform, outOrderId);
@@ -105,8 +105,8 @@ export class Intake {
       held = outcome.held;
       return outcome.created ? [outcome.created] : [];
     });
-    this.unfinished.set(wait, number);
-    const [created] = await writing.finally(() => this.unfinished.delete(wait));
+    this.unfinished.push(number);
+    const [created] = await writing.finally(() => this.unfinished.splice(this.unfinished.indexOf(number), 1));
 
     const order = held ?? created?.subject;
     if (!order) throw new Error('the backlog is at its limit');

@@ -52,13 +52,12 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     // The worker holds each outcome to the schema of its step, so the status tells which sort this is.
     if (order.status === OrderStatus.CHARGING) {
       const answer = outcome as SupplierAnswer | Interruption;
-      return {
-        ...this.settleRequest(order, answer, moment, isWoken),
-        history: [{ ...supplierEvent(openRequestOf(order), answer), wasWoken: isWoken || undefined }],
-      };
+      const event = supplierEvent(openRequestOf(order), answer);
+      if (isWoken) event.wasWoken = true;
+      return { history: [event], ...this.settleRequest(order, answer, moment, isWoken) };
     }
     const answer = outcome as CallbackAnswer | Interruption;
-    return { ...this.settleCallback(order, answer, moment), history: [callbackEvent(order, answer)] };
+    return { history: [callbackEvent(order, answer)], ...this.settleCallback(order, answer, moment) };
   }
 
   private get rules(): OrderRules {
@@ -81,18 +80,21 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (!route && round.tried.length > 0) return this.endRound(order, preferred, moment);
 
     const request = this.newRequest(order, route ?? preferred, moment);
-    return { ...supplierCall(revised(order, {}, OrderStatus.CHARGING), request), expiresAt: deadlineAt };
+    return { expiresAt: deadlineAt, ...supplierCall(order, request) };
   }
 
   private newRequest(order: Order, route: Route, { now, random }: Moment): SupplierRequest {
     return {
-      ...route,
+      supplier: route.supplier,
+      code: route.code,
       id: newRequestId(order.id, random),
       identity: this.rules.suppliers.get(route.supplier)?.identity ?? '',
       step: 'send',
       sentAt: now,
       lastSentBy: now + this.rules.config.leaseMs,
       queries: 0,
+      supplierOrderId: undefined,
+      costFen: undefined,
     };
   }
 
@@ -166,8 +168,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   private settleNotFound(order: Order, { now }: Moment, isWoken: boolean): Decision | undefined {
     const request = openRequestOf(order);
     const supplier = this.rules.suppliers.get(request.supplier);
-    if (supplier?.identity !== request.identity)
-      return { ...parked(order, repointed(request)), wasSetback: true };
+    if (supplier?.identity !== request.identity) return parkedAfterSetback(order, repointed(request));
     if (order.progress.hold !== undefined) return undefined;
     if (supplier.deduplicates) {
       return {
@@ -177,13 +178,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       };
     }
     if (isWoken || now < request.lastSentBy + this.rules.config.quietPeriodMs) return undefined;
-    return {
-      ...parked(
-        order,
-        `supplier ${request.supplier} does not know the request, and might charge a repeat twice`,
-      ),
-      wasSetback: true,
-    };
+    return parkedAfterSetback(
+      order,
+      `supplier ${request.supplier} does not know the request, and might charge a repeat twice`,
+    );
   }
 
   private stay(
@@ -230,10 +228,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const callbacks = order.progress.callbacks - (isFree ? 1 : 0);
     const subject = revised(order, { callbacks, didLastCallbackFail: true });
     if (callbacks > policy.maxRetries) {
-      return {
-        ...parked(subject, `platform ${order.platform} took no callback, and the callback retries are spent`),
-        wasSetback: true,
-      };
+      return parkedAfterSetback(
+        subject,
+        `platform ${order.platform} took no callback, and the callback retries are spent`,
+      );
     }
     const delayMs = Math.max(
       delayBeforeRetry(policy, isFree ? 1 : callbacks, moment.random),
@@ -257,7 +255,11 @@ export function failed(order: Order, failure: Failure, now: number): Order {
 
 function supplierCall(order: Order, request: SupplierRequest): Call<Order, OrderTask> {
   const destination = supplierDestination(request.supplier);
-  return { subject: revised(order, { request }), destination, task: supplierTask(order, request) };
+  return {
+    subject: revised(order, { request }, OrderStatus.CHARGING),
+    destination,
+    task: supplierTask(order, request),
+  };
 }
 
 function afterCall(
@@ -296,6 +298,10 @@ function exhausted(order: Order, failure: Failure, { now }: Moment): Settlement<
 
 function parked(order: Order, reason: string): Settlement<Order> {
   return { subject: order, history: [], next: { action: 'park', reason } };
+}
+
+function parkedAfterSetback(order: Order, reason: string): Decision {
+  return { subject: order, next: { action: 'park', reason }, wasSetback: true };
 }
 
 /** Whether a parked order could go on under another configuration. */

@@ -29,32 +29,38 @@ export function createOrderRunner(
   return new Runner(kind, records, surroundings)
     .on('committed', (change) => logChange(surroundings.log, change))
     .on('unrecorded', ({ subject }, { status: answer }, cause) =>
-      surroundings.log.warn({ ...logFields(subject), answer, cause }, 'an answer is not recorded'),
+      surroundings.log.warn(logFields(subject, { answer, cause }), 'an answer is not recorded'),
     );
 }
 
 /** An order that goes well takes one line, at its end. */
 function logChange(log: Logger, { subject: order, record, history, isDone }: Change<Order>): void {
-  const fields = { ...logFields(order), retryCount: record.retryCount };
+  const { retryCount } = record;
   for (const { event, answer, message, supplier } of history) {
     if (answer === undefined) continue;
     const level = UNREMARKABLE_ANSWERS.includes(answer) ? 'debug' : 'warn';
     if (!log.isLevelEnabled(level)) continue;
     log[level](
-      { ...fields, status: undefined, supplier, cause: message && maskAccountIn(message, order.account) },
+      logFields(order, { retryCount, supplier, cause: message && maskAccountIn(message, order.account) }),
       `${event}: ${answer}`,
     );
   }
 
-  if (isDone)
+  const {
+    status,
+    progress,
+    terms: { refusal },
+  } = order;
+  if (isDone) {
     log.info(
-      { ...fields, supplier: order.progress.request?.supplier, refusal: order.terms.refusal },
-      order.terms.refusal ? 'order refused' : 'order finished',
+      logFields(order, { status, retryCount, supplier: progress.request?.supplier, refusal }),
+      refusal ? 'order refused' : 'order finished',
     );
-  else if (history.at(-1)?.event === 'parked')
-    log.error({ ...fields, cause: record.parkedReason }, 'order parked');
+  } else if (history.at(-1)?.event === 'parked') {
+    log.error(logFields(order, { status, retryCount, cause: record.parkedReason }), 'order parked');
+  }
 }
 
-function logFields({ id: orderId, traceId, platform, outOrderId, account, status }: Order): object {
-  return { traceId, orderId, platform, outOrderId, account, status };
+function logFields({ id: orderId, traceId, platform, outOrderId, account }: Order, more: object): object {
+  return { traceId, orderId, platform, outOrderId, account, ...more };
 }

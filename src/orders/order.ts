@@ -82,8 +82,9 @@ export function freshProgress(now: number, { deadlineMs }: Terms): Progress {
   };
 }
 
+/** On Node 20, adding a key after a spread costs many times what `Object.assign` does. */
 export function revised(order: Order, progress: Partial<Progress>, status = order.status): Order {
-  return { ...order, status, progress: { ...order.progress, ...progress } };
+  return { ...order, status, progress: Object.assign({}, order.progress, progress) };
 }
 
 export function openRequestOf({ id, progress }: Order): SupplierRequest {

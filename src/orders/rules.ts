@@ -15,10 +15,12 @@ export interface SupplierTraits extends SupplierAbilities {
   sellsPhoneCredit: boolean;
 }
 
+type NamedProduct = Product & { name: string };
+
 /** The configuration as the rules of an order see it. */
 export class OrderRules {
   readonly suppliers = new Map<string, SupplierTraits>();
-  private readonly productNames = new Map<string, string>();
+  private readonly productsByCode = new Map<string, NamedProduct>();
 
   constructor(
     readonly config: Config,
@@ -35,17 +37,16 @@ export class OrderRules {
       });
     }
     for (const platform of config.platforms.keys()) {
-      for (const [name, { platformCodes }] of config.products) {
-        for (const code of platformCodes.get(platform) ?? [name])
-          this.productNames.set(`${platform} ${code}`, name);
+      for (const [name, product] of config.products) {
+        const named = { name, ...product };
+        for (const code of product.platformCodes.get(platform) ?? [name])
+          this.productsByCode.set(`${platform} ${code}`, named);
       }
     }
   }
 
-  findProduct(platform: string, code: string): (Product & { name: string }) | undefined {
-    const name = this.productNames.get(`${platform} ${code}`) ?? '';
-    const product = this.config.products.get(name);
-    return product && { ...product, name };
+  findProduct(platform: string, code: string): NamedProduct | undefined {
+    return this.productsByCode.get(`${platform} ${code}`);
   }
 
   /**

@@ -59,9 +59,12 @@ export function supplierTask(
     identity,
   }: Pick<SupplierRequest, 'id' | 'step' | 'supplier' | 'code' | 'identity'>,
 ): SupplierTask {
-  const { platform, outOrderId, account, quantity, terms } = order;
+  const { id: orderId, platform, outOrderId, traceId, account, quantity, terms } = order;
   return {
-    ...taskBase(order),
+    orderId,
+    outOrderId,
+    platform,
+    traceId,
     status: step === 'send' ? OrderStatus.RECEIVED : OrderStatus.CHARGING,
     step,
     supplier,
@@ -79,10 +82,13 @@ export function supplierTask(
 }
 
 export function callbackTask(order: Order): CallbackTask {
-  const { id: orderId, outOrderId, account, quantity, terms, progress } = order;
+  const { id: orderId, platform, outOrderId, traceId, account, quantity, terms, progress } = order;
   const succeeded = stateOf(order.status) === 'succeeded';
   return {
-    ...taskBase(order),
+    orderId,
+    outOrderId,
+    platform,
+    traceId,
     status: succeeded ? OrderStatus.CHARGED : OrderStatus.FAILED,
     step: 'callback',
     result: {
@@ -96,8 +102,4 @@ export function callbackTask(order: Order): CallbackTask {
       ...(succeeded ? { supplierOrderId: progress.request?.supplierOrderId } : { failure: progress.failure }),
     },
   };
-}
-
-function taskBase({ id: orderId, outOrderId, platform, traceId }: Order): TaskBase {
-  return { orderId, outOrderId, platform, traceId };
 }

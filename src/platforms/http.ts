@@ -60,7 +60,7 @@ function routes({ token }: Settings, desk: OrderDesk): Route[] {
           priceFen: paidFen,
           ...order
         } = validate(orderBody, readJson(request), 'the body');
-        return answer(await desk.submit({ ...order, productCode, paidFen }, request));
+        return answer(await desk.submit({ productCode, paidFen, ...order }, request));
       },
     },
     {
@@ -101,10 +101,13 @@ function connect({ callbackUrl, signingSecret }: Settings): Platform {
       const body = JSON.stringify({
         type: succeeded ? 'order.succeeded' : 'order.failed',
         timestamp: new Date(settledAt).toISOString(),
-        data: { ...order, reason: failure },
+        data: { reason: failure, ...order },
       });
       // An order has one result, so its id serves as the webhook's over all retries.
-      const headers = { ...JSON_HEADERS, ...webhookHeaders(signingSecret, order.orderId, body, Date.now()) };
+      const headers = Object.assign(
+        webhookHeaders(signingSecret, order.orderId, body, Date.now()),
+        JSON_HEADERS,
+      );
       const response = await send({ method: 'POST', url: callbackUrl, headers, body }, call);
       if (response.status !== 'answered') return response;
       return response.httpStatus >= 200 && response.httpStatus < 300

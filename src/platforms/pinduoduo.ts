@@ -146,8 +146,8 @@ function answer(admission: Admission, echo: object): Reply {
 function reply(resultCode: number, resultMsg: string, resultData?: object): Reply {
   const isRequestsFault = resultCode > 0;
   return {
-    ...jsonReply(200, { resultCode, resultMsg, resultData }),
     problem: isRequestsFault ? resultMsg : undefined,
+    ...jsonReply(200, { resultCode, resultMsg, resultData }),
   };
 }
 

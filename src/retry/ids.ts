@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 /** A number from 0 up to 1. Injected, so that a seeded run can be replayed. */
 export type Random = () => number;
 
+const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const RANDOM_RANGE = 2 ** 47;
 
 export const secureRandom: Random = () => randomInt(RANDOM_RANGE) / RANDOM_RANGE;
@@ -19,5 +20,8 @@ export function randomCharacters(length: number, random: Random): string {
 }
 
 function base36(value: number, length: number): string {
-  return Math.floor(value).toString(36).toUpperCase().padStart(length, '0');
+  let digits = '';
+  for (let rest = Math.floor(value); digits.length < length; rest = Math.floor(rest / 36))
+    digits = DIGITS.charAt(rest % 36) + digits;
+  return digits;
 }

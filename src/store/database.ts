@@ -1,8 +1,7 @@
-import type { Compilable, CompiledQuery, Kysely } from 'kysely';
 import { messageOf } from '../input/input-error.js';
 import { sleep, type Clock } from '../time/clock.js';
 import type { Connection, Dialect, Purpose } from './dialect.js';
-import type { Tables } from './tables.js';
+import { Session } from './session.js';
 
 const MAX_TRIES = 10;
 const CONTENTION_PAUSE_MS = 5;
@@ -28,26 +27,6 @@ export interface TransactionTime {
   localNow: number;
 }
 
-export class Session {
-  readonly sql: Kysely<Tables>;
-
-  constructor(
-    readonly dialect: Dialect,
-    readonly connection: Connection,
-  ) {
-    this.sql = dialect.sql;
-  }
-
-  async run<Row>(query: Compilable<Row> | CompiledQuery<Row>): Promise<Row[]> {
-    const { sql, parameters } = 'compile' in query ? query.compile() : query;
-    return (await this.connection.run(sql, parameters)) as Row[];
-  }
-
-  now(): Promise<number> {
-    return this.dialect.now(this.connection);
-  }
-}
-
 export class Database {
   constructor(
     readonly dialect: Dialect,
@@ -61,24 +40,26 @@ export class Database {
   /** Several reads that must agree with each other. */
   snapshot<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.read(async (session) => {
-      for (const statement of this.dialect.snapshotStatements) await session.connection.run(statement);
+      for (const sql of this.dialect.snapshotStatements) session.defer({ sql });
       try {
         return await work(session);
       } finally {
-        await session.connection.run('rollback');
+        // If the transaction never began, the error that matters is the one that stopped it.
+        await session.executeAlone('rollback').catch(() => undefined);
       }
     }, 'report');
   }
 
   /** `work` is run again from its start after a deadlock or a lost race. */
-  transact<T>(work: (session: Session, time: TransactionTime) => Promise<T>): Promise<T> {
+  transact<T>(work: (session: Session, time: TransactionTime) => T | Promise<T>): Promise<T> {
     return this.untilUncontended(() =>
       this.withSession('write', async (session) => {
-        await session.connection.run(this.dialect.beginStatement);
+        session.defer({ sql: this.dialect.beginStatement });
         const localNow = this.clock.now();
         const result = await work(session, { localNow, now: await session.now() });
-        await session.connection.run('commit').catch((error: unknown) => {
-          throw new CommitInDoubtError(error);
+        await session.execute('commit').catch((error: unknown) => {
+          // Any other fault is the server's word that nothing was committed.
+          throw this.dialect.classify(error) === 'outage' ? new CommitInDoubtError(error) : error;
         });
         return result;
       }),
@@ -101,7 +82,8 @@ export class Database {
 
   private async abandon(connection: Connection, purpose: Purpose, error: unknown): Promise<void> {
     let isSound = !(error instanceof DatabaseUnavailableError) && this.dialect.classify(error) !== 'outage';
-    if (isSound && purpose === 'write') await connection.run('rollback').catch(() => (isSound = false));
+    if (isSound && purpose === 'write')
+      await connection.run([{ sql: 'rollback' }]).catch(() => (isSound = false));
     if (isSound) connection.release();
     else connection.destroy();
   }

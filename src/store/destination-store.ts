@@ -36,10 +36,13 @@ export class DestinationStore {
 
   async pause(destination: string, { actor, note }: { actor: string; note?: string }): Promise<void> {
     await this.database.transact((session, { now }) => {
-      const insert = session.sql
-        .insertInto('budan_pauses')
-        .values({ destination, actor, note: note ?? null, at: now });
-      return session.run(session.dialect.overwriting(insert, ['actor', 'note', 'at']));
+      session.defer(
+        session.dialect.insert(
+          'budan_pauses',
+          [{ destination, actor, note: note ?? null, at: now }],
+          ['actor', 'note', 'at'],
+        ),
+      );
     });
   }
 
@@ -101,10 +104,8 @@ export class DestinationStore {
 
   async saveBalance(supplier: string, balanceFen: number): Promise<void> {
     await this.database.transact((session, { now }) => {
-      const insert = session.sql
-        .insertInto('budan_balances')
-        .values({ supplier, balance_fen: balanceFen, checked_at: now });
-      return session.run(session.dialect.overwriting(insert, ['balance_fen', 'checked_at']));
+      const row = { supplier, balance_fen: balanceFen, checked_at: now };
+      session.defer(session.dialect.insert('budan_balances', [row], ['balance_fen', 'checked_at']));
     });
   }
 }

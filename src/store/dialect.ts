@@ -1,11 +1,23 @@
-import type { Compilable, InsertQueryBuilder, InsertResult, Kysely, RawBuilder } from 'kysely';
+import type { Insertable, Kysely, RawBuilder } from 'kysely';
+import type { Session } from './session.js';
 import type { Tables } from './tables.js';
 
 /** `report` is for a person's search, which may take far longer than anything the engine does. */
 export type Purpose = 'write' | 'read' | 'report';
 
+export interface Statement {
+  sql: string;
+  parameters?: readonly unknown[];
+  /** For SQLite: the statement is run once with each of these instead. */
+  parameterSets?: unknown[][];
+}
+
+export type Row<Table extends keyof Tables> = Insertable<Tables[Table]>;
+export type Column<Table extends keyof Tables> = keyof Row<Table> & string;
+
 export interface Connection {
-  run(sql: string, parameters?: readonly unknown[]): Promise<unknown[]>;
+  /** In one round trip, stopping at the first that fails. Resolves to the rows of each. */
+  run(statements: Statement[]): Promise<unknown[][]>;
   release(): void;
   /** Ends a connection whose state is unknown, which also rolls back its transaction. */
   destroy(): void;
@@ -30,25 +42,29 @@ export interface SchemaWords {
 export interface Dialect {
   /** Builds and compiles queries; it runs none. */
   readonly sql: Kysely<Tables>;
-  readonly concurrentCommits: number;
   readonly beginStatement: string;
   readonly snapshotStatements: readonly string[];
   readonly schemaTableQuery: string;
   connect(purpose: Purpose): Promise<Connection>;
-  now(connection: Connection): Promise<number>;
+  now(session: Session): Promise<number>;
   classify(error: unknown): Fault;
   /** Keeps a statement that locks rows from scanning others, as MySQL would on a small table. */
   through(index: string): RawBuilder<unknown>;
   lockClause(mode: 'wait' | 'skip'): RawBuilder<unknown>;
   deleteFrom(table: keyof Tables): RawBuilder<unknown>;
-  /** Where the primary key is taken, overwrites these columns instead. */
-  overwriting<Table extends keyof Tables>(
-    insert: InsertQueryBuilder<Tables, Table, InsertResult>,
-    columns: readonly string[],
-  ): Compilable;
+  /** The list for an `in`, as one parameter. */
+  list(values: readonly string[]): RawBuilder<string>;
+  /** With `overwritten`, a row whose primary key is taken has those columns overwritten instead. */
+  insert<Table extends keyof Tables>(
+    table: Table,
+    rows: Row<Table>[],
+    overwritten?: Column<Table>[],
+  ): Statement;
+  /** For rows that exist, and whose primary key is `id`. */
+  update<Table extends keyof Tables>(table: Table, rows: Row<Table>[], changed: Column<Table>[]): Statement;
   /** Runs `migrate` while no other process does. Its statements may be those of an interrupted migration. */
   migrating(
-    connection: Connection,
+    session: Session,
     migrate: (words: SchemaWords, define: (statement: string) => Promise<unknown>) => Promise<void>,
   ): Promise<void>;
   close(): Promise<void>;
@@ -57,4 +73,8 @@ export interface Dialect {
 export function errorCode(error: unknown): string {
   const { code } = error as { code?: unknown };
   return typeof code === 'string' ? code : '';
+}
+
+export function valuesOf(rows: object[], columns: string[]): unknown[][] {
+  return rows.map((row) => columns.map((name) => (row as Record<string, unknown>)[name]));
 }

@@ -1,6 +1,7 @@
 import type { Discrepancy } from '../orders/discrepancy.js';
 import { operatorEvent, type Signature } from '../orders/events.js';
-import type { Database, Session } from './database.js';
+import type { Database } from './database.js';
+import type { Session } from './session.js';
 import { appendHistory } from './history.js';
 import type { DiscrepancyRow } from './tables.js';
 
@@ -26,7 +27,7 @@ export class DiscrepancyStore {
         closure: null,
       };
       await session.run(session.sql.insertInto('budan_discrepancies').values(row));
-      await appendHistory(
+      appendHistory(
         session,
         [{ id: orderId, history: [{ event: 'discrepancy', id, message: details.message }] }],
         now,
@@ -42,7 +43,7 @@ export class DiscrepancyStore {
       if (row?.closure !== null) return false;
       const closure = JSON.stringify({ ...signature, at: now });
       await session.run(session.sql.updateTable('budan_discrepancies').set({ closure }).where('id', '=', id));
-      await appendHistory(
+      appendHistory(
         session,
         [{ id: row.order_id, history: [operatorEvent(`discrepancy ${id} closed`, signature)] }],
         now,

@@ -1,5 +1,6 @@
 import type { HistoryEvent } from '../retry/record.js';
-import type { Database, Session } from './database.js';
+import type { Database } from './database.js';
+import type { Session } from './session.js';
 import type { BulkOperation, SharedCommits } from './shared-commits.js';
 
 export type HistoryEntry = HistoryEvent & { at: number };
@@ -29,22 +30,22 @@ export class History {
   }
 }
 
-const appendAll: BulkOperation<{ id: string; history: HistoryEvent[] }, undefined> = async (
+const appendAll: BulkOperation<{ id: string; history: HistoryEvent[] }, undefined> = (
   session,
   inputs,
   { now },
 ) => {
-  await appendHistory(session, inputs, now);
-  return inputs.map(() => undefined);
+  appendHistory(session, inputs, now);
+  return Promise.resolve(inputs.map(() => undefined));
 };
 
-export async function appendHistory(
+export function appendHistory(
   session: Session,
   subjects: { id: string; history: HistoryEvent[] }[],
   at: number,
-): Promise<void> {
+): void {
   const rows = subjects.flatMap(({ id, history }) =>
     history.map(({ event, ...details }) => ({ subject_id: id, at, event, details: JSON.stringify(details) })),
   );
-  if (rows.length > 0) await session.run(session.sql.insertInto('budan_history').values(rows));
+  if (rows.length > 0) session.defer(session.dialect.insert('budan_history', rows));
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../input/input-error.js';
-import type { Database, Session } from './database.js';
+import type { Database } from './database.js';
+import type { Session } from './session.js';
 import type { SchemaWords } from './dialect.js';
 
 type Migration = (words: SchemaWords) => string[];
@@ -95,7 +96,7 @@ const MIGRATIONS: Migration[] = [
 export async function migrate(database: Database): Promise<void> {
   if ((await database.read(readVersion)) === MIGRATIONS.length) return;
   await database.transact((session) =>
-    session.dialect.migrating(session.connection, async (words, define) => {
+    session.dialect.migrating(session, async (words, define) => {
       await define(
         `create table if not exists budan_schema (version integer not null primary key) ${words.tableOptions}`,
       );
@@ -109,7 +110,7 @@ export async function migrate(database: Database): Promise<void> {
 }
 
 async function readVersion(session: Session): Promise<number> {
-  if ((await session.connection.run(session.dialect.schemaTableQuery)).length === 0) return 0;
+  if ((await session.execute(session.dialect.schemaTableQuery)).length === 0) return 0;
   const [latest] = await session.run(
     session.sql.selectFrom('budan_schema').select('version').orderBy('version', 'desc').limit(1),
   );

@@ -1,4 +1,4 @@
-import { createPool, type Pool, type PoolConnection } from 'mysql2/promise';
+import { createPool, format, type Pool, type PoolConnection } from 'mysql2/promise';
 import { messageOf } from '../input/input-error.js';
 import { within, type Clock } from '../time/clock.js';
 import { errorCode, type Connection, type Purpose } from './dialect.js';
@@ -40,7 +40,7 @@ export class MysqlPool {
     const connection = this.wrap(pool, pooled, STATEMENT_TIMEOUT_MS[purpose]);
     if (this.prepared.has(pooled.connection)) return connection;
     try {
-      for (const statement of SESSION_SET_UP) await connection.run(statement);
+      await connection.run(SESSION_SET_UP.map((sql) => ({ sql })));
     } catch (error) {
       connection.destroy();
       throw error;
@@ -65,18 +65,24 @@ export class MysqlPool {
       idleTimeout: IDLE_TIMEOUT_MS,
       connectTimeout: CONNECT_TIMEOUT_MS,
       trace: false,
+      multipleStatements: true,
     });
   }
 
   private wrap(pool: Pool, pooled: PoolConnection, timeoutMs: number): Connection {
     return {
-      run: async (sql, parameters = []) => {
-        const answered = pooled.query(sql, [...parameters]).catch(withoutStatement);
-        const [rows] = await within(this.clock, timeoutMs, answered, () => {
+      run: async (statements) => {
+        const text = statements
+          .map(({ sql, parameters }) => (parameters ? format(sql, [...parameters] as string[]) : sql))
+          .join(';');
+        const answered = pooled.query(text).catch(withoutStatement);
+        const [results] = await within(this.clock, timeoutMs, answered, () => {
           this.replace(pool);
           throw timeoutError('no answer came');
         });
-        return Array.isArray(rows) ? rows : [];
+        return (statements.length > 1 ? (results as unknown[]) : [results]).map((rows) =>
+          Array.isArray(rows) ? (rows as unknown[]) : [],
+        );
       },
       release: () => pooled.release(),
       destroy: () => pooled.destroy(),

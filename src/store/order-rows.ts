@@ -19,15 +19,20 @@ export const orderTable: SubjectTable<Order> = {
   kind: 'order',
 
   async load(session, ids) {
-    const rows = await session.run(session.sql.selectFrom('budan_orders').selectAll().where('id', 'in', ids));
+    const rows = await session.run(
+      session.sql.selectFrom('budan_orders').selectAll().where('id', 'in', session.dialect.list(ids)),
+    );
     return new Map(rows.map((row) => [row.id, toOrder(row)]));
   },
 
-  async save(session, changes, now) {
-    const insert = session.sql
-      .insertInto('budan_orders')
-      .values(changes.map((change) => toOrderRow(change, now)));
-    await session.run(session.dialect.overwriting(insert, CHANGING_COLUMNS));
+  save(session, changes, now) {
+    session.defer(
+      session.dialect.update(
+        'budan_orders',
+        changes.map((change) => toOrderRow(change, now)),
+        CHANGING_COLUMNS,
+      ),
+    );
   },
 };
 

@@ -2,7 +2,8 @@ import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 
 import type { OrderFilter, StatusTerm } from '../orders/filter.js';
 import type { Order } from '../orders/order.js';
 import type { RetryRecord } from '../retry/record.js';
-import type { Database, Session } from './database.js';
+import type { Database } from './database.js';
+import type { Session } from './session.js';
 import { orderTable, toOrder } from './order-rows.js';
 import { toRecord } from './record-rows.js';
 import type { Page } from './record-store.js';

@@ -1,6 +1,7 @@
 import type { Order } from '../orders/order.js';
 import type { Change } from '../retry/record.js';
-import type { Database, Session, TransactionTime } from './database.js';
+import type { Database, TransactionTime } from './database.js';
+import type { Session } from './session.js';
 import { orderTable, toOrder, toOrderRow } from './order-rows.js';
 import { saveRecords } from './record-rows.js';
 import type { OnQueued, SharedCommits } from './shared-commits.js';
@@ -58,21 +59,26 @@ async function admitAll(
   });
 
   const changes = results.flatMap(({ created }) => created ?? []);
-  if (changes.length > 0) await insertOrders(session, changes, time.now);
+  if (changes.length > 0) insertOrders(session, changes, time.now);
   return results;
 }
 
-export async function insertOrders(session: Session, changes: Change<Order>[], now: number): Promise<void> {
+export function insertOrders(session: Session, changes: Change<Order>[], now: number): void {
   // In one order on every node, so that two who race for the same numbers do not deadlock.
-  const rows = changes.map((change) => toOrderRow(change, now)).sort((a, b) => (a.out_order_id < b.out_order_id ? -1 : 1));
-  await session.run(session.sql.insertInto('budan_orders').values(rows));
-  await saveRecords(session, orderTable.kind, changes, now);
+  const rows = changes
+    .map((change) => toOrderRow(change, now))
+    .sort((a, b) => (a.out_order_id < b.out_order_id ? -1 : 1));
+  session.defer(session.dialect.insert('budan_orders', rows));
+  saveRecords(session, orderTable.kind, changes, now);
 }
 
 async function findAll(session: Session, numbers: OrderNumber[]): Promise<Map<string, Order>> {
   const outOrderIds = numbers.map(({ outOrderId }) => outOrderId);
   const rows = await session.run(
-    session.sql.selectFrom('budan_orders').selectAll().where('out_order_id', 'in', outOrderIds),
+    session.sql
+      .selectFrom('budan_orders')
+      .selectAll()
+      .where('out_order_id', 'in', session.dialect.list(outOrderIds)),
   );
   return new Map(rows.map(toOrder).map((order) => [keyOf(order), order]));
 }

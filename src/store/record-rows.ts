@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Change, Lane, RetryRecord } from '../retry/record.js';
-import type { Session } from './database.js';
+import type { Session } from './session.js';
 import { appendHistory } from './history.js';
 import type { RecordRow } from './tables.js';
 
@@ -25,14 +25,14 @@ export async function lockRecords(
   const { dialect } = session;
   const query = sql<RecordRow>`
     select * from budan_retry_records ${dialect.through('primary')}
-    where id in (${sql.join(ids)}) order by id ${dialect.lockClause('skip')}`;
-  const records = (await session.run(query.compile(session.sql))).map(toRecord);
+    where id in ${dialect.list(ids)} order by id ${dialect.lockClause('skip')}`;
+  const records = take(session, await session.run(query.compile(session.sql)));
 
   const locked = new Set(records.map(({ id }) => id));
   const others = ids.filter((id) => !locked.has(id));
   if (others.length === 0) return { records, busyIds: [] };
   const busy = await session.run(
-    session.sql.selectFrom('budan_retry_records').select('id').where('id', 'in', others),
+    session.sql.selectFrom('budan_retry_records').select('id').where('id', 'in', dialect.list(others)),
   );
   return { records, busyIds: busy.map(({ id }) => id) };
 }
@@ -49,31 +49,29 @@ export async function lockDueRecords(
     select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
     where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${now}
     order by due_at limit ${limit} ${dialect.lockClause('skip')}`;
-  return (await session.run(query.compile(session.sql))).map(toRecord);
+  return take(session, await session.run(query.compile(session.sql)));
 }
 
 /** Writes the records and the history of these changes. The records must be locked, or new. */
-export async function saveRecords(
-  session: Session,
-  kind: string,
-  changes: Change<unknown>[],
-  now: number,
-): Promise<void> {
+export function saveRecords(session: Session, kind: string, changes: Change<unknown>[], now: number): void {
   const rows = changes.filter(({ isDone }) => !isDone).map(({ record }) => toRow(kind, record));
-  if (rows.length > 0) {
-    const insert = session.sql.insertInto('budan_retry_records').values(rows);
-    await session.run(session.dialect.overwriting(insert, CHANGING_COLUMNS));
-  }
+  if (rows.length > 0) session.defer(session.dialect.insert('budan_retry_records', rows, CHANGING_COLUMNS));
   const doneIds = changes.filter(({ isDone }) => isDone).map(({ record }) => record.id);
   if (doneIds.length > 0) {
-    const query = sql`${session.dialect.deleteFrom('budan_retry_records')} where id in (${sql.join(doneIds)})`;
-    await session.run(query.compile(session.sql));
+    const query = sql`${session.dialect.deleteFrom('budan_retry_records')} where id in ${session.dialect.list(doneIds)}`;
+    session.defer(query.compile(session.sql));
   }
-  await appendHistory(
+  appendHistory(
     session,
     changes.map(({ record, history }) => ({ id: record.id, history })),
     now,
   );
+}
+
+function take({ takenIds }: Session, rows: RecordRow[]): RetryRecord[] {
+  const free = rows.filter(({ id }) => !takenIds.has(id));
+  for (const { id } of free) takenIds.add(id);
+  return free.map(toRecord);
 }
 
 export function toRecord(row: RecordRow): RetryRecord {

@@ -1,22 +1,23 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { Change, Entry, HistoryEvent, Lane, RetryRecord } from '../retry/record.js';
 import { sleep } from '../time/clock.js';
-import { ObstacleError, type Database, type Session, type TransactionTime } from './database.js';
+import { ObstacleError, type Database, type TransactionTime } from './database.js';
+import type { Session } from './session.js';
 import { appendHistory } from './history.js';
 import { lockDueRecords, lockRecords, saveRecords, toRecord } from './record-rows.js';
-import type { BulkOperation, SharedCommits } from './shared-commits.js';
+import { allEnded, type BulkOperation, type SharedCommits } from './shared-commits.js';
 import type { Tables } from './tables.js';
 
 const BUSY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 0];
 
-/** `busy` if another transaction holds a record that the write needs. */
+/** `busy` if another write holds a record that the write needs. */
 type Written<Subject> = Change<Subject>[] | 'busy';
 
 /** Where one kind of subject is kept. A subject's row is written only under its record's lock. */
 export interface SubjectTable<Subject> {
   kind: string;
   load(session: Session, ids: string[]): Promise<Map<string, Subject>>;
-  save(session: Session, changes: Change<Subject>[], now: number): Promise<void>;
+  save(session: Session, changes: Change<Subject>[], now: number): void;
 }
 
 export type Selector =
@@ -151,26 +152,24 @@ export class RecordStore<Subject> {
       late.push({ id: claimed.id, history: settling.superseded(time) });
       return [];
     });
-    await this.save(session, results.filter((written) => written !== 'busy').flat(), time);
-    await appendHistory(session, late, time.now);
+    this.save(session, results.filter((written) => written !== 'busy').flat(), time);
+    appendHistory(session, late, time.now);
     return results;
   };
 
   private readonly reviseEach: BulkOperation<
     { selector: Selector; revision: Revision<Subject> },
     Written<Subject>
-  > = async (session, inputs, time) => {
-    const results: Written<Subject>[] = [];
-    // One after another, since two of them may select the same record.
-    for (const { selector, revision } of inputs) {
-      const records = await this.lock(session, selector, time);
-      const written =
-        records === 'busy' ? records : revision(await this.withSubjects(session, records), time);
-      if (written !== 'busy') await this.save(session, written, time);
-      results.push(written);
-    }
-    return results;
-  };
+  > = (session, inputs, time) =>
+    allEnded(
+      inputs.map(async ({ selector, revision }) => {
+        const records = await this.lock(session, selector, time);
+        if (records === 'busy') return records;
+        const changes = revision(await this.withSubjects(session, records), time);
+        this.save(session, changes, time);
+        return changes;
+      }),
+    );
 
   private async lock(
     session: Session,
@@ -194,9 +193,9 @@ export class RecordStore<Subject> {
     });
   }
 
-  private async save(session: Session, changes: Change<Subject>[], { now }: TransactionTime): Promise<void> {
+  private save(session: Session, changes: Change<Subject>[], { now }: TransactionTime): void {
     if (changes.length === 0) return;
-    await this.subjects.save(session, changes, now);
-    await saveRecords(session, this.subjects.kind, changes, now);
+    this.subjects.save(session, changes, now);
+    saveRecords(session, this.subjects.kind, changes, now);
   }
 }

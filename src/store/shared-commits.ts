@@ -1,10 +1,5 @@
-import {
-  DatabaseUnavailableError,
-  ObstacleError,
-  type Database,
-  type Session,
-  type TransactionTime,
-} from './database.js';
+import { DatabaseUnavailableError, ObstacleError, type Database, type TransactionTime } from './database.js';
+import type { Session } from './session.js';
 
 const MAX_WRITES_PER_COMMIT = 256;
 /** Each may have cost a time-out, and after this many it is not one write's fault. */
@@ -29,8 +24,8 @@ interface Write {
 
 /** Lets writes that arrive together share one transaction, and so one flush to disk. */
 export class SharedCommits {
-  private readonly queue = new Set<Write>();
-  private committers = 0;
+  private readonly queue: Write[] = [];
+  private isCommitting = false;
 
   constructor(private readonly database: Database) {}
 
@@ -42,31 +37,24 @@ export class SharedCommits {
   ): Promise<Result> {
     return new Promise((resolve, reject) => {
       const write: Write = { operation, input, resolve, reject };
-      this.queue.add(write);
+      this.queue.push(write);
       onQueued?.(() => {
-        if (this.queue.delete(write)) reject(new DatabaseUnavailableError('it is too slow'));
+        const place = this.queue.indexOf(write);
+        if (place >= 0)
+          this.queue.splice(place, 1)[0]?.reject(new DatabaseUnavailableError('it is too slow'));
       });
-      if (this.committers < this.database.dialect.concurrentCommits) void this.commitUntilEmpty();
+      if (!this.isCommitting) void this.commitUntilEmpty();
     });
   }
 
   private async commitUntilEmpty(): Promise<void> {
-    this.committers++;
+    this.isCommitting = true;
     do {
       // One turn of the event loop gathers the writes that are about to follow.
       await this.database.clock.nextTurn();
-      await this.commit(this.takeBatch());
-    } while (this.queue.size > 0);
-    this.committers--;
-  }
-
-  private takeBatch(): Write[] {
-    const batch: Write[] = [];
-    for (const write of this.queue) {
-      this.queue.delete(write);
-      if (batch.push(write) === MAX_WRITES_PER_COMMIT) break;
-    }
-    return batch;
+      await this.commit(this.queue.splice(0, MAX_WRITES_PER_COMMIT));
+    } while (this.queue.length > 0);
+    this.isCommitting = false;
   }
 
   private async commit(batch: Write[]): Promise<void> {
@@ -107,10 +95,19 @@ async function runGrouped(
   time: TransactionTime,
 ): Promise<Map<Write, unknown>> {
   const results = new Map<Write, unknown>();
-  for (const operation of new Set(batch.map((write) => write.operation))) {
-    const writes = batch.filter((write) => write.operation === operation);
-    const outputs = await operation(session, writes.map(({ input }) => input) as never[], time);
-    writes.forEach((write, index) => results.set(write, outputs[index]));
-  }
+  const operations = [...new Set(batch.map(({ operation }) => operation))];
+  await allEnded(
+    operations.map(async (operation) => {
+      const writes = batch.filter((write) => write.operation === operation);
+      const outputs = await operation(session, writes.map(({ input }) => input) as never[], time);
+      writes.forEach((write, index) => results.set(write, outputs[index]));
+    }),
+  );
   return results;
+}
+
+/** Like `Promise.all`, but leaves nothing running that could use the connection after its rollback. */
+export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
 }

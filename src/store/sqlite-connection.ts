@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../input/input-error.js';
-import type { Statement, StatementResult } from './sqlite-thread.js';
+import type { Statement } from './dialect.js';
+import type { StatementResult } from './sqlite-thread.js';
 
 const THREAD_ENDED = 'SQLITE_THREAD_ENDED';
 
@@ -20,14 +21,14 @@ export class SqliteConnection {
     );
   }
 
-  async run(sql: string, parameters: readonly unknown[] = []): Promise<unknown[]> {
+  async run(statements: Statement[]): Promise<unknown[][]> {
     const result =
       this.ending ??
       (await new Promise<StatementResult>((resolve) => {
         this.awaited.push(resolve);
-        this.thread.postMessage({ sql, parameters } satisfies Statement);
+        this.thread.postMessage(JSON.stringify(statements));
       }));
-    if ('rows' in result) return result.rows;
+    if ('rows' in result) return JSON.parse(result.rows) as unknown[][];
     throw Object.assign(new Error(result.message), { code: result.code });
   }
 

@@ -2,37 +2,31 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '../input/input-error.js';
-import { errorCode } from './dialect.js';
+import { errorCode, type Statement } from './dialect.js';
+import { SqliteStatements } from './sqlite-statements.js';
 
-export interface Statement {
-  sql: string;
-  parameters: readonly unknown[];
-}
-
-export type StatementResult = { rows: unknown[] } | { message: string; code: string };
+/** Statements and rows travel as JSON, which is quicker to copy than objects. */
+export type StatementResult = { rows: string } | { message: string; code: string };
 
 const BUSY_TIMEOUT_MS = 3000;
 
-let database: Sqlite.Database | undefined;
+let statements: SqliteStatements | undefined;
 
-parentPort?.on('message', (statement: Statement | 'close') => {
-  if (statement !== 'close') {
-    parentPort?.postMessage(run(statement));
+parentPort?.on('message', (message: string) => {
+  if (message !== 'close') {
+    parentPort?.postMessage(run(JSON.parse(message) as Statement[]));
     return;
   }
-  database?.close();
+  statements?.database.close();
   parentPort?.close();
 });
 
-function run({ sql, parameters }: Statement): StatementResult {
+function run(batch: Statement[]): StatementResult {
   try {
-    database ??= open(workerData as string);
-    const statement = database.prepare(sql);
-    if (statement.reader) return { rows: statement.all(parameters) };
-    statement.run(parameters);
-    return { rows: [] };
+    statements ??= new SqliteStatements(open(workerData as string));
+    return { rows: JSON.stringify(statements.run(batch)) };
   } catch (error) {
-    const where = database ? '' : ` (${workerData as string})`;
+    const where = statements ? '' : ` (${workerData as string})`;
     return { message: messageOf(error) + where, code: errorCode(error) };
   }
 }
@@ -44,6 +38,8 @@ function open(path: string): Sqlite.Database {
     opened.pragma('synchronous = FULL');
     // Without it, macOS reports a flush that the drive has only cached.
     opened.pragma('fullfsync = ON');
+    // A page that many commits touch is then copied back once, not once for every few of them.
+    opened.pragma('wal_autocheckpoint = 8000');
     return opened;
   } catch (error) {
     opened.close();

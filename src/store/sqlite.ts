@@ -3,7 +3,14 @@ import { dirname } from 'node:path';
 import { DummyDriver, Kysely, sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import pLimit from 'p-limit';
 import type { Clock } from '../time/clock.js';
-import { errorCode, type Connection, type Dialect, type Purpose, type SchemaWords } from './dialect.js';
+import {
+  errorCode,
+  valuesOf,
+  type Connection,
+  type Dialect,
+  type Purpose,
+  type SchemaWords,
+} from './dialect.js';
 import { SqliteConnection } from './sqlite-connection.js';
 import type { Tables } from './tables.js';
 
@@ -24,7 +31,6 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
       createQueryCompiler: () => new SqliteQueryCompiler(),
     },
   }),
-  concurrentCommits: 1,
   // The write lock is taken at the start, so rows need none of their own.
   beginStatement: 'begin immediate',
   snapshotStatements: ['begin'],
@@ -37,11 +43,22 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
   through: () => sql``,
   lockClause: () => sql``,
   deleteFrom: (table) => sql`delete from ${sql.table(table)}`,
-  overwriting: (insert, columns) =>
-    insert.modifyEnd(
-      sql.raw(`on conflict do update set ${columns.map((name) => `${name} = excluded.${name}`).join(', ')}`),
-    ),
-  migrating: (connection, migrate) => migrate(WORDS, (statement) => connection.run(statement)),
+  list: (values) => sql`(select value from json_each(${JSON.stringify(values)}))`,
+  insert(table, rows, overwritten) {
+    const columns = Object.keys(rows[0] ?? {});
+    const onConflict = overwritten
+      ? ` on conflict do update set ${overwritten.map((name) => `${name} = excluded.${name}`).join()}`
+      : '';
+    return {
+      sql: `insert into ${table} (${columns.join()}) values (${columns.map(() => '?').join()})${onConflict}`,
+      parameterSets: valuesOf(rows, columns),
+    };
+  },
+  update: (table, rows, changed) => ({
+    sql: `update ${table} set ${changed.map((name) => `${name} = ?`).join()} where id = ?`,
+    parameterSets: valuesOf(rows, [...changed, 'id']),
+  }),
+  migrating: (session, migrate) => migrate(WORDS, (statement) => session.execute(statement)),
 };
 
 export function sqliteDialect(path: string, clock: Clock): Dialect {
@@ -85,7 +102,7 @@ class SharedConnection {
     if (this.isClosed) throw new Error('it has been closed');
     const connection = (this.current ??= new SqliteConnection(this.path));
     return {
-      run: (statement, parameters) => connection.run(statement, parameters),
+      run: (statements) => connection.run(statements),
       release,
       destroy: () => {
         this.current = undefined;

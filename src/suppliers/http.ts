@@ -50,7 +50,9 @@ function read(response: Response | NoResponse, statuses: string[]): SupplierAnsw
   const [field] = error?.issues[0]?.path ?? [];
   if (response.httpStatus === 200 && field)
     return { status: 'unknown', message: `${String(field)} is missing or wrong in ${response.text}` };
-  return response.httpStatus === 200 && answer && statuses.includes(answer.status)
-    ? { ...answer, retryAfterMs: undefined }
-    : unexplained(response);
+  if (response.httpStatus !== 200 || !answer || !statuses.includes(answer.status))
+    return unexplained(response);
+  // Only the header may ask for a rest.
+  answer.retryAfterMs &&= undefined;
+  return answer;
 }

@@ -22,15 +22,13 @@ export function sleep(clock: Clock, delayMs: number): Promise<void> {
 }
 
 /** The result of `work`, or that of `whenLate` if it takes too long. The work itself goes on. */
-export async function within<T>(
-  clock: Clock,
-  limitMs: number,
-  work: Promise<T>,
-  whenLate: () => T,
-): Promise<T> {
-  const timely = await new Promise<{ value: T } | undefined>((resolve, reject) => {
-    const cancel = clock.after(limitMs, () => resolve(undefined));
-    work.then((value) => resolve({ value }), reject).finally(cancel);
+export function within<T>(clock: Clock, limitMs: number, work: Promise<T>, whenLate: () => T): Promise<T> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(limitMs, () => resolve(new Promise((answer) => answer(whenLate()))));
+    const onEnd = (): void => {
+      cancel();
+      resolve(work);
+    };
+    work.then(onEnd, onEnd);
   });
-  return timely ? timely.value : whenLate();
 }

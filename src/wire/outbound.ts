@@ -29,6 +29,7 @@ export interface NoResponse {
   message: string;
 }
 
+const utf8 = new TextDecoder();
 const agent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 
 /** Makes one request, once: no retry and no redirect. Never rejects, and ends by the call's deadline. */
@@ -99,7 +100,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseEnd(): void {
-    if (this.head) this.finish({ ...this.head, text: this.text() });
+    if (this.head) this.finish({ text: this.text(), ...this.head });
   }
 
   onResponseError(_: unknown, error: Error): void {
@@ -124,7 +125,7 @@ class Exchange implements Dispatcher.DispatchHandler {
   }
 
   private text(): string {
-    return new TextDecoder().decode(Buffer.concat(this.chunks));
+    return utf8.decode(Buffer.concat(this.chunks));
   }
 }
 

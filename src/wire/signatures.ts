@@ -6,7 +6,9 @@ export function md5(text: string): string {
 
 /** Takes the same time wherever the two differ. */
 export function isSameSecret(given: string, expected: string): boolean {
-  return timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', expected, 'buffer'));
+  const [ours, theirs] = [Buffer.from(expected), Buffer.from(given)];
+  const isSameLength = ours.length === theirs.length;
+  return timingSafeEqual(ours, isSameLength ? theirs : ours) && isSameLength;
 }
 
 export function isSameDigest(given: string | undefined, expected: string): boolean {

@@ -1,7 +1,7 @@
 // The entry point of each Piscina thread.
 import { Console } from 'node:console';
-import { parentPort } from 'node:worker_threads';
 import { workerData } from 'piscina';
+import type { ContainerInstance } from 'typedi';
 import type { Config } from '../config/schema.js';
 import { secretsOf } from '../config/secrets.js';
 import { messageOf } from '../input/input-error.js';
@@ -11,9 +11,9 @@ import { traceIdFrom } from '../logging/trace.js';
 import { executeTask } from '../orders/execution.js';
 import type { SupplierAbilities } from '../orders/rules.js';
 import type { OrderOutcome, OrderTask } from '../orders/task.js';
-import { createCallContext } from '../pool/call-context.js';
+import { batchRunner, report, type Assignment, type WorkerData } from '../pool/assignment.js';
+import { LazyCallContext } from '../pool/call-context.js';
 import { Tickets } from '../pool/tickets.js';
-import type { Assignment, WorkerData } from '../pool/worker-pool.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import { askBalance, type BalanceAnswer } from '../suppliers/balance.js';
 import { systemClock } from '../time/clock.js';
@@ -28,7 +28,7 @@ globalThis.console = new Console(process.stderr);
 const { setup: config, tickets: ticketBuffer } = workerData as WorkerData<Config>;
 const tickets = new Tickets(ticketBuffer);
 const redactor = new Redactor(secretsOf(config));
-const log = createLogger(config.logLevel, () => redactor, { write: (line) => parentPort?.postMessage(line) });
+const log = createLogger(config.logLevel, () => redactor, { write: (logLine) => report({ logLine }) });
 const container = createWorkerContainer(config);
 // Each task reports the failure; unhandled, it would end the thread before the first could.
 container.catch(() => undefined);
@@ -49,27 +49,33 @@ export async function inspect(): Promise<Inspection> {
   }
 }
 
-export async function perform({
-  task,
-  ticket,
-  ...attempt
-}: Assignment<OrderTask>): Promise<OrderOutcome | Interruption> {
-  const strategy = (await container).get(STRATEGIES[task.status].token);
+export const runBatch = batchRunner(async (assignment) =>
+  assignment.handler === 'balance'
+    ? balance(await container, assignment as Assignment<string>)
+    : perform(await container, assignment as Assignment<OrderTask>),
+);
+
+function perform(
+  parts: ContainerInstance,
+  { task, ticket, leaseEndsAt, retryCount }: Assignment<OrderTask>,
+): Promise<OrderOutcome | Interruption> {
+  const strategy = parts.get(STRATEGIES[task.status].token);
   return executeTask(
     strategy,
     task,
-    { ...attempt, start: () => tickets.redeem(ticket) },
+    { leaseEndsAt, retryCount, start: () => tickets.redeem(ticket) },
     { config, log, redactor, clock: systemClock },
   );
 }
 
-export async function balance({ task: name, ticket }: Assignment<string>): Promise<BalanceAnswer> {
-  const supplier = (await container).get(SUPPLIERS).get(name);
-  if (!tickets.redeem(ticket)) return { message: 'the task was taken back' };
-  const deadlineAt = Date.now() + (config.suppliers.get(name)?.timeout ?? 0);
-  return askBalance(
-    supplier,
-    createCallContext({ deadlineAt, retryCount: 0 }, log, { traceId: traceIdFrom(undefined) }),
-    redactor,
-  );
+async function balance(
+  parts: ContainerInstance,
+  { task: name, ticket }: Assignment<string>,
+): Promise<BalanceAnswer> {
+  const settings = config.suppliers.get(name);
+  if (!settings || !tickets.redeem(ticket)) return { message: 'the task was taken back' };
+  const call = new LazyCallContext({ deadlineAt: Date.now() + settings.timeout, retryCount: 0 }, log, {
+    traceId: traceIdFrom(undefined),
+  });
+  return askBalance(parts.get(SUPPLIERS).get(name), call, redactor);
 }

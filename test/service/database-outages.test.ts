@@ -4,9 +4,15 @@ import { createConnection } from 'mysql2/promise';
 import { afterTest } from '../support/cleanup.ts';
 import { describeMysql, newMysqlDatabase } from '../support/databases.ts';
 import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
-import { TcpRelay } from '../support/tcp-relay.ts';
+import { TcpRelay } from '../support/tcp-relay.js';
 import { eventually, latch, times } from '../support/waiting.ts';
 import { orderNumber, shortLease, World } from '../support/world.ts';
+
+async function relayedDatabase() {
+  const relay = await TcpRelay.to(await newMysqlDatabase());
+  afterTest(() => relay.close());
+  return relay;
+}
 
 function lockSqlite(world) {
   return new Sqlite(world.settings.database.slice('sqlite:'.length)).exec('begin immediate');
@@ -83,7 +89,7 @@ describeMysql('when another session locks one retry record', () => {
 
 describeMysql('on a bad network to MySQL', () => {
   test('silent connections get "send again", and recovery needs no restart', async () => {
-    const relay = await TcpRelay.to(await newMysqlDatabase());
+    const relay = await relayedDatabase();
     await rideOut(
       relay.url,
       async (world) => {
@@ -95,9 +101,9 @@ describeMysql('on a bad network to MySQL', () => {
   });
 
   test('nothing is sent after a claim’s commit was in doubt, and the order goes on without a query', async () => {
-    const relay = await TcpRelay.to(await newMysqlDatabase());
+    const relay = await relayedDatabase();
     const world = await World.start({ database: relay.url });
-    relay.loseAckOf = /insert into `budan_orders`/;
+    relay.loseAckOf = /insert into budan_orders/;
     expect(await world.platforms.shop.sendOnce(world.url, orderNumber(1))).toBe('send-again');
     await world.place(orderNumber(1));
     await world.until('N1', { story: ['send not-started', 'send charged', 'callback delivered'] });
@@ -105,9 +111,9 @@ describeMysql('on a bad network to MySQL', () => {
   });
 
   test('an outcome whose commit was in doubt is recorded once', async () => {
-    const relay = await TcpRelay.to(await newMysqlDatabase());
+    const relay = await relayedDatabase();
     const world = await World.start({ database: relay.url, retry: { callback: { delay: '1s' } } });
-    relay.loseAckOf = /insert into `budan_history`/;
+    relay.loseAckOf = /insert into budan_history/;
     await world.place(orderNumber(1));
     await world.until('N1', { story: ['send charged', 'callback not-started', 'callback delivered'] });
   });
@@ -117,15 +123,7 @@ describeMysql('on a bad network to MySQL', () => {
   async function serverOfOurOwn() {
     const server = await ThrowawayServer.create();
     afterTest(() => server.remove());
-    // root would write through read_only.
-    for (const statement of [
-      'create database budan',
-      "create user budan@'127.0.0.1'",
-      "grant all on budan.* to budan@'127.0.0.1'",
-    ]) {
-      await query(server.url, statement);
-    }
-    return { server, database: `${server.url.replace('root', 'budan')}/budan` };
+    return { server, database: await server.createDatabaseWithUser() };
   }
 
   test('crashes and comes back, platforms hear "send again" and nothing is lost', async () => {

@@ -3,22 +3,16 @@ import pLimit from 'p-limit';
 import { Database } from '#src/store/database.js';
 import { migrate } from '#src/store/migrations.js';
 import { SQLITE_LANGUAGE } from '#src/store/sqlite.js';
+import { SqliteStatements } from '#src/store/sqlite-statements.js';
 import { Store } from '#src/store/store.js';
 import { systemClock } from '#src/time/clock.js';
 
 // One real database in memory serves every run, since preparing statements costs more than running them.
 const sqlite = new Sqlite(':memory:');
-const statements = new Map();
+const statements = new SqliteStatements(sqlite);
+const execute = (sql) => statements.run([{ sql }])[0];
 
-function execute(sql, parameters = []) {
-  if (!statements.has(sql)) statements.set(sql, sqlite.prepare(sql));
-  const statement = statements.get(sql);
-  if (statement.reader) return statement.all(parameters);
-  statement.run(parameters);
-  return [];
-}
-
-const faultless = { run: async (...statement) => execute(...statement), release() {}, destroy() {} };
+const faultless = { run: async (batch) => statements.run(batch), release() {}, destroy() {} };
 await migrate(
   new Database({ ...SQLITE_LANGUAGE, connect: async () => faultless, now: async () => 0 }, systemClock),
 );
@@ -46,7 +40,6 @@ export class SimulatedDatabase {
   storeFor(clock) {
     const dialect = {
       ...SQLITE_LANGUAGE,
-      concurrentCommits: 2,
       connect: () => this.#connect(clock),
       now: async () => this.#timeline.now,
     };
@@ -80,10 +73,14 @@ export class SimulatedDatabase {
       if (isLost || this.#fails()) throw failure('SQLITE_IOERR');
       return [];
     };
-    const run = async (sql, parameters) => {
-      if (sql === 'commit') return commit();
-      if (this.#fails(0.1)) throw failure(this.#timeline.pick(['SQLITE_BUSY', 'SQLITE_IOERR']));
-      return sql === 'rollback' && !sqlite.inTransaction ? [] : execute(sql, parameters);
+    const run = async (batch) => {
+      const results = [];
+      for (const statement of batch) {
+        if (statement.sql === 'commit') return commit();
+        if (this.#fails(0.1)) throw failure(this.#timeline.pick(['SQLITE_BUSY', 'SQLITE_IOERR']));
+        results.push(...statements.run([statement]));
+      }
+      return results;
     };
     return { run, release: close, destroy: close };
   }

@@ -33,9 +33,7 @@ async function open(url) {
 
 async function runSql(url, statement) {
   const database = new Database(await dialectFor(url, systemClock), systemClock);
-  return database
-    .transact(({ connection }) => connection.run(statement))
-    .finally(() => database.dialect.close());
+  return database.transact((session) => session.execute(statement)).finally(() => database.dialect.close());
 }
 
 function admit(store, outOrderId, { fields = {}, onQueued = () => undefined, ...stepping } = {}) {

@@ -72,6 +72,17 @@ export class ThrowawayServer {
     }
   }
 
+  /** root would write through `read_only`. */
+  async createDatabaseWithUser() {
+    for (const statement of [
+      'create database budan',
+      "create user budan@'127.0.0.1'",
+      "grant all on budan.* to budan@'127.0.0.1'",
+    ])
+      await query(this.url, statement);
+    return `${this.url.replace('root', 'budan')}/budan`;
+  }
+
   async kill() {
     if (this.#process.exitCode !== null || this.#process.signalCode !== null) return;
     this.#process.kill('SIGKILL');

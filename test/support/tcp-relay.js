@@ -1,32 +1,34 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { afterTest } from './cleanup.ts';
 
 /** Stands between budan and its MySQL server, where the network would. */
 export class TcpRelay {
   url;
   /** Once, cuts the connection when the commit of a statement that matches has been carried out. */
-  loseAckOf: RegExp | undefined;
+  loseAckOf;
+  #server;
   #isSilent = false;
-  #links = new Set<{ isSilent: boolean; cut: () => void }>();
+  #links = new Set();
 
-  static async to(databaseUrl: string) {
+  static async to(databaseUrl) {
     const relay = new TcpRelay();
     const target = new URL(databaseUrl);
     const server = createServer((client) =>
       relay.#link(client, connect(Number(target.port || 3306), target.hostname)),
     );
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    afterTest(() => {
-      server.close();
-      for (const link of relay.#links) link.cut();
-    });
+    relay.#server = server;
     relay.url = Object.assign(new URL(databaseUrl), { host: `127.0.0.1:${server.address().port}` }).href;
     return relay;
   }
 
+  close() {
+    this.#server.close();
+    for (const link of this.#links) link.cut();
+  }
+
   /** Connections that have gone silent stay so, as when a firewall forgets them. */
-  setSilent(isSilent: boolean) {
+  setSilent(isSilent) {
     this.#isSilent = isSilent;
     for (const link of this.#links) link.isSilent ||= isSilent;
   }
@@ -46,7 +48,8 @@ export class TcpRelay {
     server.on('data', (bytes) =>
       stage === 'committing' ? link.cut() : link.isSilent || client.write(bytes),
     );
-    client.on('error', link.cut).on('close', link.cut);
+    // Through a silent link, the server does not even learn that the client has gone.
+    client.on('error', () => undefined).on('close', () => link.isSilent || link.cut());
     server.on('error', () => undefined).on('close', () => link.isSilent || link.cut());
   }
 }

@@ -1,0 +1,51 @@
+import type { Compilable, CompiledQuery, Kysely } from 'kysely';
+import type { Connection, Dialect, Statement } from './dialect.js';
+import type { Tables } from './tables.js';
+
+/**
+ * One turn on a connection. Statements that are asked for together travel together,
+ * and those whose results nobody needs wait for the next trip.
+ */
+export class Session {
+  readonly sql: Kysely<Tables>;
+  /** Records that some write of this transaction is working on. To its other writes they are busy. */
+  readonly takenIds = new Set<string>();
+  private readonly waiting: Statement[] = [];
+  private lastTrip: Promise<unknown> = Promise.resolve();
+  private nextTrip: Promise<unknown[][]> | undefined;
+
+  constructor(
+    readonly dialect: Dialect,
+    private readonly connection: Connection,
+  ) {
+    this.sql = dialect.sql;
+  }
+
+  run<Row>(query: Compilable<Row> | CompiledQuery<Row>): Promise<Row[]> {
+    const { sql, parameters } = 'compile' in query ? query.compile() : query;
+    return this.execute(sql, parameters) as Promise<Row[]>;
+  }
+
+  /** After one statement has failed, no other is sent. */
+  async execute(sql: string, parameters?: readonly unknown[]): Promise<unknown[]> {
+    const place = this.waiting.push({ sql, parameters }) - 1;
+    this.lastTrip = this.nextTrip ??= this.lastTrip.then(() => {
+      this.nextTrip = undefined;
+      return this.connection.run(this.waiting.splice(0));
+    });
+    return (await this.nextTrip)[place] ?? [];
+  }
+
+  /** For a statement that may fail, or that must follow a failure. Nothing else may be under way. */
+  async executeAlone(sql: string): Promise<unknown[]> {
+    return (await this.connection.run([...this.waiting.splice(0), { sql }])).at(-1) ?? [];
+  }
+
+  defer({ sql, parameters, parameterSets }: Statement): void {
+    this.waiting.push({ sql, parameters, parameterSets });
+  }
+
+  now(): Promise<number> {
+    return this.dialect.now(this);
+  }
+}

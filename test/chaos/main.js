@@ -1,0 +1,137 @@
+// npm run chaos -- [--orders COUNT] [--database mysql|sqlite]
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { seededFaults } from '#src/sandbox/faults.js';
+import { isClean } from '#src/sandbox/ledger.js';
+import { Sandbox } from '#src/sandbox/sandbox.js';
+import { BLOWS } from './blows.js';
+import { Cluster } from './cluster.js';
+
+const SENDERS = 48;
+const MAX_ROUNDS_OF_BLOWS = 3;
+const STALLED_AFTER_MS = 120_000;
+
+const { values } = parseArgs({
+  options: {
+    orders: { type: 'string', default: '100000' },
+    database: { type: 'string', multiple: true, default: ['mysql', 'sqlite'] },
+  },
+});
+for (const kind of values.database) {
+  if (!(await run(kind, Number(values.orders)))) process.exitCode = 1;
+}
+
+async function run(kind, count) {
+  const sandbox = await new Sandbox().start();
+  const lossy = { 'drop-request': 0.003, 'drop-answer': 0.01, 'server-error': 0.003 };
+  const declining = { decline: 0.01, 'bad-account': 0.005, 'fail-later': 0.01 };
+  for (const party of sandbox.parties) {
+    party.script = seededFaults(1, {
+      charge: { ...lossy, ...declining },
+      query: lossy,
+      callback: { ...lossy, refuse: 0.01 },
+    });
+  }
+
+  const cluster = new Cluster();
+  try {
+    await cluster.start(sandbox, kind);
+    const progress = { placed: 0, at: Date.now() };
+    const [struck] = await Promise.all([
+      strike(cluster, BLOWS[kind], progress, count),
+      place(sandbox, cluster, progress, count),
+    ]);
+    const resolved = await finish(cluster, sandbox.ledger);
+
+    const audit = sandbox.ledger.audit();
+    const { acknowledged, succeeded, failed, ...findings } = audit;
+    console.log(
+      `${kind}: ${acknowledged} acknowledged, ${succeeded} succeeded, ${failed} failed; ${struck} blows; ${resolved} parked and resolved`,
+    );
+    const counts = Object.entries(findings).map(([name, orders]) =>
+      `${name} ${orders.length} ${orders.slice(0, 5).join()}`.trim(),
+    );
+    console.log(`${kind}: ${counts.join(', ')}, nodes that ended by themselves ${cluster.collapses}`);
+    return isClean(audit) && acknowledged === count && cluster.collapses === 0;
+  } finally {
+    await cluster.remove();
+    await sandbox.stop();
+  }
+}
+
+/** Like a load balancer, it takes an order to the next node until one gives a verdict. */
+async function place({ platforms }, { nodes }, progress, count) {
+  const senders = Object.values(platforms);
+  let next = 0;
+  const send = async () => {
+    while (next < count) {
+      const index = next++;
+      const order = {
+        outOrderId: String(1e12 + index),
+        product: index % 3 ? 'vip' : 'phone',
+        account: String(13e9 + index),
+      };
+      for (let tries = index; ; tries++) {
+        const verdict = await senders[index % senders.length]
+          .sendOnce(nodes[tries % nodes.length].url, order)
+          .catch(() => 'send-again');
+        if (verdict === 'accepted') break;
+        if (verdict === 'refused' || Date.now() - progress.at > STALLED_AFTER_MS)
+          throw new Error(`order ${order.outOrderId} was not taken`);
+        await sleep(100);
+      }
+      Object.assign(progress, { placed: progress.placed + 1, at: Date.now() });
+    }
+  };
+  await Promise.all(Array.from({ length: SENDERS }, send));
+}
+
+/** The blows are spread over the orders, so each falls while work is in flight. */
+async function strike(cluster, blows, progress, count) {
+  const rounds = Math.min(MAX_ROUNDS_OF_BLOWS, Math.ceil(count / 10_000));
+  const sequence = Array(rounds).fill(Object.entries(blows)).flat();
+  let placedBefore = 0;
+  for (const [index, [name, blow]] of sequence.entries()) {
+    const dueAfter = Math.min(
+      count,
+      Math.max((count * (index + 1)) / (sequence.length + 2), placedBefore + 100),
+    );
+    while (progress.placed < dueAfter && Date.now() - progress.at < STALLED_AFTER_MS)
+      await sleep(10, undefined, { ref: false });
+    console.log(`  after ${progress.placed} orders: ${name}`);
+    await blow(cluster, cluster.nodes[(index + Math.floor(index / 6)) % cluster.nodes.length]);
+    placedBefore = progress.placed;
+  }
+  return sequence.length;
+}
+
+/** A request that a supplier without de-duplication never saw is parked, and takes a person. Nothing else may. */
+async function finish(cluster, ledger) {
+  let resolved = 0;
+  for (
+    let best = Infinity, improvedAt = Date.now();
+    Date.now() - improvedAt < STALLED_AFTER_MS;
+    await sleep(2000)
+  ) {
+    const { destinations, parked } = await cluster.command('status');
+    const unexpected = parked.find(({ reason }) => !reason.includes('does not know the request'));
+    if (unexpected) throw new Error(`${unexpected.count} orders are parked because ${unexpected.reason}`);
+
+    const waiting = destinations.reduce((sum, { backlog }) => sum + backlog, 0);
+    if (waiting === 0 && parked.length === 0 && isClean(ledger.audit())) break;
+    if (waiting < best) [best, improvedAt] = [waiting, Date.now()];
+    if (parked.length > 0)
+      resolved += (
+        await cluster.command(
+          'orders',
+          'resolve',
+          '--parked',
+          '--as',
+          'not-charged',
+          '--note',
+          'never arrived',
+        )
+      ).done;
+  }
+  return resolved;
+}
