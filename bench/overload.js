@@ -22,6 +22,7 @@ export async function overload(world, { databases }) {
   const heading = [
     'Database',
     'Offered/s',
+    'Finished/s',
     'Acknowledged',
     '"Send again"',
     'Answer p99, ms',
@@ -35,6 +36,9 @@ export async function overload(world, { databases }) {
 /** Orders leave on a fixed schedule whatever the answers do, and each is timed from when it was due to leave. */
 async function offer(world, url, perSecond) {
   const pool = new Pool(url, { connections: CONNECTIONS });
+  // Opened beforehand: a busy Node process accepts only one connection in each turn of its event loop.
+  const open = async () => (await pool.request({ method: 'GET', path: '/healthz' })).body.dump();
+  await Promise.all(Array.from({ length: CONNECTIONS }, open));
   const total = Math.floor((perSecond * DURATION_MS) / 1000);
   const answerMs = [];
   const putOff = [];
@@ -49,6 +53,7 @@ async function offer(world, url, perSecond) {
   for (let sent = 0; sent < total; await sleep(1)) {
     for (const now = performance.now(); sent < total && dueAt(sent) <= now; sent++) void send(dueAt(sent));
   }
+  const finished = total - world.awaited.size;
   await pool.close();
   while (answerMs.length < total) await sleep(10);
 
@@ -59,6 +64,7 @@ async function offer(world, url, perSecond) {
   const late = answerMs.filter((ms) => ms > 500).length;
   return [
     perSecond,
+    (finished * 1000) / DURATION_MS,
     total - putOff.length,
     putOff.length,
     percentile(answerMs, 0.99),

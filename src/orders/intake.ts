@@ -20,6 +20,8 @@ import type { OrderRunner } from './order-runner.js';
 
 /** Platforms want an answer within 500 ms. The rest is left for the network and a busy event loop. */
 const ANSWER_WITHIN_MS = 380;
+/** A queue this long and this slow is no burst. Joining it would only mean hearing "send again" later. */
+const OVERLOAD = { waiting: 256, oldestMs: 100 };
 const SEND_AGAIN = { verdict: 'send-again' } as const;
 
 /** One request's wait for the database. */
@@ -31,7 +33,8 @@ interface Wait {
 /** Takes orders in, and answers in time whatever the database does. */
 export class Intake {
   /** Admissions whose commit may yet land, even if they were answered "send again". */
-  private readonly unfinished: OrderNumber[] = [];
+  private readonly unfinished: { number: OrderNumber; since: number }[] = [];
+  private turnedAway = 0;
   private fullDestinations: ReadonlySet<string> = new Set();
 
   constructor(
@@ -42,6 +45,10 @@ export class Intake {
   ) {}
 
   submit(arrival: Arrival): Promise<Admission> {
+    if (this.isOverloaded) {
+      this.turnedAway++;
+      return Promise.resolve(SEND_AGAIN);
+    }
     return this.inTime(arrival, async (wait) => {
       const { order, isRepeat } = await this.admit(arrival, wait, (moment) =>
         newOrder(arrival, this.rules(), moment),
@@ -65,7 +72,7 @@ export class Intake {
   find(platform: string, outOrderId: string): Promise<Lookup> {
     return this.inTime({ platform, outOrderId }, async () => {
       const mayYetLand = this.unfinished.some(
-        (number) => number.platform === platform && number.outOrderId === outOrderId,
+        ({ number }) => number.platform === platform && number.outOrderId === outOrderId,
       );
       const order = await this.orders.find(platform, outOrderId);
       if (order) return { verdict: 'found', order };
@@ -75,12 +82,24 @@ export class Intake {
 
   /** Notes where the backlog has passed its limit. New orders that would wait there are not taken. */
   async measureBacklog(): Promise<void> {
-    const { records } = this.runner;
+    const { records, surroundings } = this.runner;
+    if (this.turnedAway > 0)
+      surroundings.log.warn({ count: this.turnedAway }, 'overloaded; asked for orders to be sent again');
+    this.turnedAway = 0;
     const full = new Set<string>();
     for (const destination of await records.destinations()) {
       if (await records.hasNewRecords(destination, this.rules().config.maxBacklog)) full.add(destination);
     }
     this.fullDestinations = full;
+  }
+
+  private get isOverloaded(): boolean {
+    const [oldest] = this.unfinished;
+    return (
+      oldest !== undefined &&
+      this.unfinished.length >= OVERLOAD.waiting &&
+      this.runner.surroundings.clock.now() - oldest.since > OVERLOAD.oldestMs
+    );
   }
 
   /** The order that has this number by the end of the commit. */
@@ -105,8 +124,11 @@ export class Intake {
       held = outcome.held;
       return outcome.created ? [outcome.created] : [];
     });
-    this.unfinished.push(number);
-    const [created] = await writing.finally(() => this.unfinished.splice(this.unfinished.indexOf(number), 1));
+    const admission = { number, since: this.runner.surroundings.clock.now() };
+    this.unfinished.push(admission);
+    const [created] = await writing.finally(() =>
+      this.unfinished.splice(this.unfinished.indexOf(admission), 1),
+    );
 
     const order = held ?? created?.subject;
     if (!order) throw new Error('the backlog is at its limit');

@@ -2,6 +2,8 @@ import { DatabaseUnavailableError, ObstacleError, type Database, type Transactio
 import type { Session } from './session.js';
 
 const MAX_WRITES_PER_COMMIT = 256;
+/** Work under way takes a commit for each step, so a flood of arrivals must not make commits long. */
+const MAX_ARRIVALS_BESIDE_WORK = 64;
 /** Each may have cost a time-out, and after this many it is not one write's fault. */
 const MAX_SINGLE_SETBACKS = 3;
 
@@ -24,12 +26,13 @@ interface Write {
 
 /** Lets writes that arrive together share one transaction, and so one flush to disk. */
 export class SharedCommits {
-  private readonly queue: Write[] = [];
+  private readonly underWay: Write[] = [];
+  private readonly arrivals: Write[] = [];
   private isCommitting = false;
 
   constructor(private readonly database: Database) {}
 
-  /** Resolves once the write is on disk. */
+  /** Resolves once the write is on disk. With `onQueued` it is new work, which may have to wait its turn. */
   submit<Input, Result>(
     operation: BulkOperation<Input, Result>,
     input: Input,
@@ -37,11 +40,11 @@ export class SharedCommits {
   ): Promise<Result> {
     return new Promise((resolve, reject) => {
       const write: Write = { operation, input, resolve, reject };
-      this.queue.push(write);
+      (onQueued ? this.arrivals : this.underWay).push(write);
       onQueued?.(() => {
-        const place = this.queue.indexOf(write);
+        const place = this.arrivals.indexOf(write);
         if (place >= 0)
-          this.queue.splice(place, 1)[0]?.reject(new DatabaseUnavailableError('it is too slow'));
+          this.arrivals.splice(place, 1)[0]?.reject(new DatabaseUnavailableError('it is too slow'));
       });
       if (!this.isCommitting) void this.commitUntilEmpty();
     });
@@ -52,8 +55,10 @@ export class SharedCommits {
     do {
       // One turn of the event loop gathers the writes that are about to follow.
       await this.database.clock.nextTurn();
-      await this.commit(this.queue.splice(0, MAX_WRITES_PER_COMMIT));
-    } while (this.queue.length > 0);
+      const batch = this.underWay.splice(0, MAX_WRITES_PER_COMMIT);
+      const room = batch.length > 0 ? MAX_ARRIVALS_BESIDE_WORK : MAX_WRITES_PER_COMMIT;
+      await this.commit([...batch, ...this.arrivals.splice(0, room)]);
+    } while (this.underWay.length + this.arrivals.length > 0);
     this.isCommitting = false;
   }
 

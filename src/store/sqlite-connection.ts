@@ -13,7 +13,10 @@ export class SqliteConnection {
   private ending: StatementResult | undefined;
 
   constructor(path: string) {
-    this.thread = new Worker(new URL('sqlite-thread.js', import.meta.url), { workerData: path });
+    this.thread = new Worker(new URL('sqlite-thread.js', import.meta.url), {
+      workerData: path,
+      resourceLimits: { maxYoungGenerationSizeMb: 6 },
+    });
     this.thread.on('message', (result: StatementResult) => this.awaited.shift()?.(result));
     this.thread.on('error', (error) => this.end(messageOf(error)));
     this.exited = new Promise((resolve) => this.thread.on('exit', resolve)).then(() =>

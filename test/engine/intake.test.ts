@@ -28,3 +28,11 @@ test('an order whose commit may yet land is not reported as unknown', async () =
   expect(await intake.find('shop', 'N1')).toEqual(SEND_AGAIN);
   expect(await intake.find('shop', 'N2')).toEqual({ verdict: 'unknown' });
 });
+
+test('a burst may queue, but behind a long queue that has stopped moving an order is turned away at once', async () => {
+  let queued = 0;
+  const { clock, intake } = intakeOver({ admit: () => never(queued++) });
+  for (let index = 0; index < 1000; index++) void intake.submit(NUMBER);
+  await clock.advance(101);
+  expect([await intake.submit(NUMBER), queued]).toEqual([SEND_AGAIN, 1000]);
+});

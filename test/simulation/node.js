@@ -14,7 +14,7 @@ import { ProcessClock } from './timeline.js';
 
 /** A request may be delayed for nearly the whole quiet period, which is the most that budan assumes. */
 const LONGEST_DELAY_MS = QUIET_PERIOD_MS - 3000;
-const BEAT_MS = 1500;
+const BEAT_MS = 3000;
 
 const log = pino({ level: 'silent' });
 const redactor = new Redactor([]);

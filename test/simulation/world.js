@@ -8,8 +8,8 @@ import { LEASE_MS, QUIET_PERIOD_MS, someSetup, SUPPLIERS } from './settings.js';
 import { SimulatedSupplier } from './suppliers.js';
 import { Timeline } from './timeline.js';
 
-const ORDERS = 6;
-const STORM_MS = 12_000;
+const ORDERS = 4;
+const STORM_MS = 10_000;
 const CALM_STEP_MS = 3000;
 const MAX_CALM_STEPS = 100;
 

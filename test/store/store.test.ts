@@ -111,6 +111,16 @@ describeEachDatabase('the store', (newDatabase) => {
     expect(new Set(results.map(({ created }) => created.subject.receivedAt)).size).toBe(1);
   });
 
+  test('records an outcome ahead of a flood of arrivals', async () => {
+    const store = await open(await newDatabase());
+    const { created } = await admit(store, 'first');
+    let admitted = 0;
+    const flood = times(1000, (index) => admit(store, `N${index}`).then(() => admitted++));
+    await settle(store, created, { status: 'charged' });
+    expect(admitted).toBeLessThanOrEqual(64);
+    await Promise.all(flood);
+  });
+
   test('lets one bad row of a shared commit harm no other', async () => {
     const store = await open(await newDatabase());
     const results = await Promise.allSettled(
