@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../input/input-error.js';
 import type { Statement } from './dialect.js';
-import type { StatementResult } from './sqlite-thread.js';
+import type { SqliteFile, StatementResult } from './sqlite-thread.js';
 
 const THREAD_ENDED = 'SQLITE_THREAD_ENDED';
 
@@ -12,9 +12,9 @@ export class SqliteConnection {
   private readonly awaited: ((result: StatementResult) => void)[] = [];
   private ending: StatementResult | undefined;
 
-  constructor(path: string) {
+  constructor(file: SqliteFile) {
     this.thread = new Worker(new URL('sqlite-thread.js', import.meta.url), {
-      workerData: path,
+      workerData: file,
       resourceLimits: { maxYoungGenerationSizeMb: 6 },
     });
     this.thread.on('message', (result: StatementResult) => this.awaited.shift()?.(result));

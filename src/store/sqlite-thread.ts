@@ -5,11 +5,17 @@ import { messageOf } from '../input/input-error.js';
 import { errorCode, type Statement } from './dialect.js';
 import { SqliteStatements } from './sqlite-statements.js';
 
+export interface SqliteFile {
+  path: string;
+  cacheKib: number;
+}
+
 /** Statements and rows travel as JSON, which is quicker to copy than objects. */
 export type StatementResult = { rows: string } | { message: string; code: string };
 
 const BUSY_TIMEOUT_MS = 3000;
 
+const { path, cacheKib } = workerData as SqliteFile;
 let statements: SqliteStatements | undefined;
 
 parentPort?.on('message', (message: string) => {
@@ -23,15 +29,15 @@ parentPort?.on('message', (message: string) => {
 
 function run(batch: Statement[]): StatementResult {
   try {
-    statements ??= new SqliteStatements(open(workerData as string));
+    statements ??= new SqliteStatements(open());
     return { rows: JSON.stringify(statements.run(batch)) };
   } catch (error) {
-    const where = statements ? '' : ` (${workerData as string})`;
+    const where = statements ? '' : ` (${path})`;
     return { message: messageOf(error) + where, code: errorCode(error) };
   }
 }
 
-function open(path: string): Sqlite.Database {
+function open(): Sqlite.Database {
   const opened = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
   try {
     opened.pragma('journal_mode = WAL');
@@ -40,6 +46,7 @@ function open(path: string): Sqlite.Database {
     opened.pragma('fullfsync = ON');
     // A page that many commits touch is then copied back once, not once for every few of them.
     opened.pragma('wal_autocheckpoint = 8000');
+    opened.pragma(`cache_size = -${cacheKib}`);
     return opened;
   } catch (error) {
     opened.close();

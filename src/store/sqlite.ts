@@ -12,6 +12,7 @@ import {
   type SchemaWords,
 } from './dialect.js';
 import { SqliteConnection } from './sqlite-connection.js';
+import type { SqliteFile } from './sqlite-thread.js';
 import type { Tables } from './tables.js';
 
 const WORDS: SchemaWords = {
@@ -64,9 +65,10 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
 export function sqliteDialect(path: string, clock: Clock): Dialect {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const connections: Record<Purpose, SharedConnection> = {
-    write: new SharedConnection(path),
-    read: new SharedConnection(path),
-    report: new SharedConnection(path),
+    write: new SharedConnection({ path, cacheKib: 16_000 }),
+    // A reader's cache is emptied by each commit, so a large one only takes memory.
+    read: new SharedConnection({ path, cacheKib: 1000 }),
+    report: new SharedConnection({ path, cacheKib: 1000 }),
   };
 
   return {
@@ -85,7 +87,7 @@ class SharedConnection {
   private current: SqliteConnection | undefined;
   private isClosed = false;
 
-  constructor(private readonly path: string) {}
+  constructor(private readonly file: SqliteFile) {}
 
   acquire(): Promise<Connection> {
     return new Promise((lend, reject) => {
@@ -100,7 +102,7 @@ class SharedConnection {
 
   private loan(release: () => void): Connection {
     if (this.isClosed) throw new Error('it has been closed');
-    const connection = (this.current ??= new SqliteConnection(this.path));
+    const connection = (this.current ??= new SqliteConnection(this.file));
     return {
       run: (statements) => connection.run(statements),
       release,
