@@ -2,7 +2,7 @@ import { LosslessNumber } from 'lossless-json';
 import { z } from 'zod';
 import { InputError } from './input-error.js';
 
-export const MAX_FIELD_LENGTH = 128;
+const MAX_FIELD_LENGTH = 128;
 
 const DECODERS = {
   'utf-8': new TextDecoder('utf-8', { fatal: true }),

@@ -3,7 +3,7 @@ import { messageOf } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import type { Redactor } from '../logging/redaction.js';
 import { callbackAnswer } from '../platforms/platform.js';
-import { LazyCallContext, type CallContext } from '../pool/call-context.js';
+import { createCallContext, type CallContext } from '../pool/call-context.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { Attempt } from '../retry/runner.js';
 import { supplierAnswer } from '../suppliers/supplier.js';
@@ -30,7 +30,7 @@ export async function executeTask(
 
   const { traceId, orderId, platform, outOrderId } = task;
   const bindings = { traceId, orderId, platform, outOrderId };
-  const call = new LazyCallContext({ deadlineAt, retryCount }, log, bindings);
+  const call = createCallContext({ deadlineAt, retryCount }, log, bindings);
   const outcome = await within(clock, party.timeout + GRACE_MS, checkedOutcome(strategy, task, call), () =>
     unknown('timed out'),
   );

@@ -54,7 +54,9 @@ export class Operator {
 
   park(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }) =>
-      isParked(record) ? 'it is already parked' : park(subject, intervention);
+      record.parkedReason === subject.progress.hold
+        ? 'an operator has already parked it'
+        : park(subject, intervention);
     return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
   }
 

@@ -52,11 +52,14 @@ export class StrandedOrders {
   private async free(ids: string[]): Promise<void> {
     await this.runner.write(
       (stepperAt) =>
-        this.runner.records.revise({ by: 'id', ids, skipsBusy: true }, (entries, time) =>
+        this.runner.records.revise({ by: 'id', ids }, (entries, time) =>
           entries
             .filter(({ record }) => awaitsConfiguration(record.parkedReason))
-            .map((entry) => stepperAt(time).hasten(entry))
-            .filter(({ record }) => !isParked(record)),
+            .flatMap((entry) => {
+              const change = stepperAt(time).hasten(entry);
+              // One whose deadline passed while it was parked is not failed behind the back of whoever attends to it.
+              return isParked(change.record) || change.subject.status !== entry.subject.status ? [] : change;
+            }),
         ),
       { mayClaim: false },
     );

@@ -14,31 +14,25 @@ export interface CallContext {
   readonly retryCount: number;
 }
 
-/** Most calls use neither the signal nor the log, and both are costly to make. */
-export class LazyCallContext implements CallContext {
-  readonly deadlineAt: number;
-  readonly retryCount: number;
-  readonly traceparent: string;
-  #signal: AbortSignal | undefined;
-  #log: Logger | undefined;
-  readonly #createLog: () => Logger;
-
-  constructor(
-    { deadlineAt, retryCount }: Pick<CallContext, 'deadlineAt' | 'retryCount'>,
-    logger: Logger,
-    bindings: { traceId: string },
-  ) {
-    this.deadlineAt = deadlineAt;
-    this.retryCount = retryCount;
-    this.traceparent = newTraceparent(bindings.traceId);
-    this.#createLog = () => logger.child(bindings);
-  }
-
-  get signal(): AbortSignal {
-    return (this.#signal ??= AbortSignal.timeout(Math.max(0, this.deadlineAt - Date.now())));
-  }
-
-  get log(): Logger {
-    return (this.#log ??= this.#createLog());
-  }
+export function createCallContext(
+  { deadlineAt, retryCount }: Pick<CallContext, 'deadlineAt' | 'retryCount'>,
+  logger: Logger,
+  bindings: { traceId: string },
+): CallContext {
+  // Most calls use neither, and both are costly to make. The getters are the object's own, so a copy has them too.
+  let signal: AbortSignal | undefined;
+  let log: Logger | undefined;
+  return {
+    deadlineAt,
+    retryCount,
+    traceparent: newTraceparent(bindings.traceId),
+    get signal() {
+      const leftMs = deadlineAt - Date.now();
+      // A timer that is overdue has not fired yet, and the request would be sent before it does.
+      return leftMs > 0 ? (signal ??= AbortSignal.timeout(leftMs)) : AbortSignal.abort();
+    },
+    get log() {
+      return (log ??= logger.child(bindings));
+    },
+  };
 }

@@ -167,15 +167,13 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     outcome: Outcome | Interruption,
     follower?: Follower<Subject>,
   ): Promise<boolean> {
-    let mayBeRecorded = outcome === COMMIT_IN_DOUBT;
     for (let tries = 1; this.state !== 'stopped'; tries++) {
       try {
-        return await this.settleOnce(claimed, outcome, mayBeRecorded, follower);
+        return await this.settleOnce(claimed, outcome, follower);
       } catch (error) {
         const isPassing = error instanceof DatabaseUnavailableError;
         if (tries === 1 || !isPassing) this.emit('unrecorded', claimed, outcome, messageOf(error));
         if (!isPassing) return false;
-        mayBeRecorded ||= error instanceof CommitInDoubtError;
         await sleep(this.surroundings.clock, SETTLE_AGAIN_MS);
       }
     }
@@ -185,7 +183,6 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
   private async settleOnce(
     claimed: Change<Subject>,
     outcome: Outcome | Interruption,
-    mayBeRecorded: boolean,
     follower?: Follower<Subject>,
   ): Promise<boolean> {
     const { record, subject } = claimed;
@@ -198,13 +195,12 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
           superseded: ({ now }) =>
             this.kind.lifecycle
               .settle(subject, outcome, { now, random, isAvailable: () => true }, false)
-              .history.filter(({ answer }) => answer !== undefined && !mayBeRecorded)
-              .map((event) => ({ ...event, isLate: true })),
+              .history.filter(({ answer }) => answer !== undefined && outcome !== COMMIT_IN_DOUBT),
         }),
       { follower },
     );
-    if (changes.length === 0 && !mayBeRecorded)
-      this.emit('unrecorded', claimed, outcome, 'the claim had passed on');
+    if (changes.length === 0 && outcome !== COMMIT_IN_DOUBT)
+      this.emit('unrecorded', claimed, outcome, 'the claim had ended');
     return changes.length > 0;
   }
 

@@ -58,8 +58,7 @@ export class Database {
         const localNow = this.clock.now();
         const result = await work(session, { localNow, now: await session.now() });
         await session.execute('commit').catch((error: unknown) => {
-          // Any other fault is the server's word that nothing was committed.
-          throw this.dialect.classify(error) === 'outage' ? new CommitInDoubtError(error) : error;
+          throw this.dialect.isRefusal(error) ? error : new CommitInDoubtError(error);
         });
         return result;
       }),

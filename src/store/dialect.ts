@@ -48,6 +48,8 @@ export interface Dialect {
   connect(purpose: Purpose): Promise<Connection>;
   now(session: Session): Promise<number>;
   classify(error: unknown): Fault;
+  /** Whether this error, on the trip that carries a commit, is the server's word that nothing was committed. */
+  isRefusal(error: unknown): boolean;
   /** Keeps a statement that locks rows from scanning others, as MySQL would on a small table. */
   through(index: string): RawBuilder<unknown>;
   lockClause(mode: 'wait' | 'skip'): RawBuilder<unknown>;

@@ -12,17 +12,8 @@ export class History {
     private readonly commits: SharedCommits,
   ) {}
 
-  async of(subjectId: string): Promise<HistoryEntry[]> {
-    const rows = await this.database.read((session) =>
-      session.run(
-        session.sql
-          .selectFrom('budan_history')
-          .select(['at', 'event', 'details'])
-          .where('subject_id', '=', subjectId)
-          .orderBy('position'),
-      ),
-    );
-    return rows.map(({ at, event, details }) => ({ at, event, ...(JSON.parse(details) as object) }));
+  of(subjectId: string): Promise<HistoryEntry[]> {
+    return this.database.read((session) => readEntries(session, subjectId));
   }
 
   append(id: string, event: HistoryEvent): Promise<undefined> {
@@ -48,4 +39,33 @@ export function appendHistory(
     history.map(({ event, ...details }) => ({ subject_id: id, at, event, details: JSON.stringify(details) })),
   );
   if (rows.length > 0) session.defer(session.dialect.insert('budan_history', rows));
+}
+
+/** Leaves out an answer that is there already, as it is when a commit in doubt had landed after all. */
+export async function appendLateAnswers(
+  session: Session,
+  subjects: { id: string; history: HistoryEvent[] }[],
+  at: number,
+): Promise<void> {
+  for (const { id, history } of subjects) {
+    const known = await readEntries(session, id);
+    const isKnown = (late: HistoryEvent): boolean =>
+      known.some((entry) => Object.entries(late).every(([name, value]) => entry[name] === value));
+    appendHistory(
+      session,
+      [{ id, history: history.filter((late) => !isKnown(late)).map((late) => ({ ...late, isLate: true })) }],
+      at,
+    );
+  }
+}
+
+async function readEntries(session: Session, subjectId: string): Promise<HistoryEntry[]> {
+  const rows = await session.run(
+    session.sql
+      .selectFrom('budan_history')
+      .select(['at', 'event', 'details'])
+      .where('subject_id', '=', subjectId)
+      .orderBy('position'),
+  );
+  return rows.map(({ at, event, details }) => ({ at, event, ...(JSON.parse(details) as object) }));
 }

@@ -55,10 +55,12 @@ export class MysqlPool {
   }
 
   private createPool(): Pool {
-    const connectionLimit =
-      Number(new URL(this.url).searchParams.get('connectionLimit')) || DEFAULT_CONNECTIONS;
+    const url = new URL(this.url);
+    // A reset would undo the session's set-up.
+    url.searchParams.delete('resetOnRelease');
+    const connectionLimit = Number(url.searchParams.get('connectionLimit')) || DEFAULT_CONNECTIONS;
     return createPool({
-      uri: this.url,
+      uri: url.href,
       connectionLimit,
       // mysql2 closes idle connections only if maxIdle is below the limit; it must do so before the server does.
       maxIdle: connectionLimit - 1,

@@ -39,6 +39,8 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     connect: (purpose) => pool.acquire(purpose),
     now: async (session) => Number(await selectValue(session, 'round(unix_timestamp(now(3)) * 1000)')),
     classify,
+    isRefusal: (error) =>
+      ['contention', 'statement'].includes(classify(error)) || errorCode(error) === 'ER_LOCK_WAIT_TIMEOUT',
     through: (index) => sql.raw(`force index (${index})`),
     lockClause: (mode) => sql.raw(mode === 'skip' ? 'for update skip locked' : 'for update'),
     deleteFrom: (table) => sql`delete ${sql.table(table)} from ${sql.table(table)} force index (primary)`,
@@ -79,7 +81,7 @@ function classify(error: unknown): Fault {
   if (CONTENTION.includes(errorCode(error))) return 'contention';
   const { sqlState } = error as { sqlState?: string };
   if (sqlState === undefined || STATEMENT_STATES.test(sqlState)) return 'statement';
-  const isConnectionLost = sqlState === '' || sqlState.startsWith('08');
+  const isConnectionLost = /^(08|70|$)/.test(sqlState);
   return isConnectionLost || OUTAGE_CODES.test(errorCode(error)) ? 'outage' : 'obstacle';
 }
 

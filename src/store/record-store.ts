@@ -3,7 +3,7 @@ import type { Change, Entry, HistoryEvent, Lane, RetryRecord } from '../retry/re
 import { sleep } from '../time/clock.js';
 import { ObstacleError, type Database, type TransactionTime } from './database.js';
 import type { Session } from './session.js';
-import { appendHistory } from './history.js';
+import { appendLateAnswers } from './history.js';
 import { lockDueRecords, lockRecords, saveRecords, toRecord } from './record-rows.js';
 import { allEnded, type BulkOperation, type SharedCommits } from './shared-commits.js';
 import type { Tables } from './tables.js';
@@ -153,7 +153,7 @@ export class RecordStore<Subject> {
       return [];
     });
     this.save(session, results.filter((written) => written !== 'busy').flat(), time);
-    appendHistory(session, late, time.now);
+    await appendLateAnswers(session, late, time.now);
     return results;
   };
 

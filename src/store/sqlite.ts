@@ -41,6 +41,7 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
     if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'contention';
     return /^SQLITE_(?!CONSTRAINT|ERROR|TOOBIG|MISMATCH|RANGE)/.test(code) ? 'outage' : 'statement';
   },
+  isRefusal: (error) => SQLITE_LANGUAGE.classify(error) !== 'outage',
   through: () => sql``,
   lockClause: () => sql``,
   deleteFrom: (table) => sql`delete from ${sql.table(table)}`,

@@ -60,7 +60,7 @@ export const jisuapi = {
     })),
 } satisfies SupplierType<Settings>;
 
-export function jisuapiOrderSignature(
+function jisuapiOrderSignature(
   { amount, mobile, outorderno }: Record<'amount' | 'mobile' | 'outorderno', string>,
   appSecret: string,
 ): string {

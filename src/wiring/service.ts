@@ -21,9 +21,11 @@ export class Service {
   private readonly stopping = new AbortController();
   private publicListener: Listener | undefined;
   private adminListener: Listener | undefined;
+  /** Set by a start or a reload, until the orders at its suppliers have been looked through. */
+  private isReviewDue = true;
   private poll: Routine | undefined;
   private schedules: Stoppable[] = [];
-  /** Reloads, and what follows a start, one at a time. */
+  /** Reloads and reviews, one at a time. */
   private readonly reconfiguring = pLimit(1);
 
   private constructor(readonly app: App) {
@@ -63,7 +65,7 @@ export class Service {
       this.schedules = startSchedules(this.app.jobs, this.app.config, this.log);
       this.log.info('reloaded the configuration');
       await Promise.all(ending);
-      await this.reviewStrandedOrders();
+      this.isReviewDue = true;
     });
   }
 
@@ -102,7 +104,6 @@ export class Service {
     this.poll = new Routine(systemClock, POLL_MS, () => this.catchUp(), onError).startAfter(0);
     this.schedules = startSchedules(app.jobs, app.config, log);
     log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
-    void this.reconfiguring(() => this.reviewStrandedOrders());
   }
 
   private async reviewStrandedOrders(): Promise<void> {
@@ -113,15 +114,17 @@ export class Service {
       (ids) => app.get(SWEEP).reconsider(ids),
       log,
     );
-    await stranded
-      .review(app.get(SETUP)().rules)
-      .catch((error: unknown) =>
-        log.warn({ err: error }, 'could not look for orders at dropped or repointed suppliers'),
-      );
+    await stranded.review(app.get(SETUP)().rules).catch((error: unknown) => {
+      this.isReviewDue = true;
+      log.warn({ err: error }, 'could not look for orders at dropped or repointed suppliers');
+    });
   }
 
   private async catchUp(): Promise<void> {
     await this.app.get(BACKLOG).takeUpDue({ waitsForJob: false });
     await this.app.get(INTAKE).measureBacklog();
+    if (!this.isReviewDue || this.stopping.signal.aborted) return;
+    this.isReviewDue = false;
+    void this.reconfiguring(() => this.reviewStrandedOrders());
   }
 }

@@ -12,7 +12,7 @@ import { executeTask } from '../orders/execution.js';
 import type { SupplierAbilities } from '../orders/rules.js';
 import type { OrderOutcome, OrderTask } from '../orders/task.js';
 import { batchRunner, report, type Assignment, type WorkerData } from '../pool/assignment.js';
-import { LazyCallContext } from '../pool/call-context.js';
+import { createCallContext } from '../pool/call-context.js';
 import { Tickets } from '../pool/tickets.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import { askBalance, type BalanceAnswer } from '../suppliers/balance.js';
@@ -74,7 +74,7 @@ async function balance(
 ): Promise<BalanceAnswer> {
   const settings = config.suppliers.get(name);
   if (!settings || !tickets.redeem(ticket)) return { message: 'the task was taken back' };
-  const call = new LazyCallContext({ deadlineAt: Date.now() + settings.timeout, retryCount: 0 }, log, {
+  const call = createCallContext({ deadlineAt: Date.now() + settings.timeout, retryCount: 0 }, log, {
     traceId: traceIdFrom(undefined),
   });
   return askBalance(parts.get(SUPPLIERS).get(name), call, redactor);

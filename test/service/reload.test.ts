@@ -129,4 +129,6 @@ test('an unstarted order whose only supplier is dropped is parked, not failed', 
   await world.restart({ suppliers: { own: undefined }, products: { vip: undefined } });
   await world.cli('resume', '--all');
   await world.until('N1', { status: 'RECEIVED', parkedReason: 'none of its suppliers is configured' });
+  await world.cliJson('orders', 'park', 'N1', '--note', 'topping up by hand');
+  expect(await world.order('N1')).toMatchObject({ parkedReason: 'by an operator: topping up by hand' });
 });

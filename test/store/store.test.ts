@@ -166,6 +166,21 @@ describeEachDatabase('the store', (newDatabase) => {
     expect(results).toMatchObject([[{ subject: { status: 'CHARGED' } }], []]);
   });
 
+  test('keeps a late answer in the history, unless that very answer is there already', async () => {
+    const store = await open(await newDatabase());
+    const { created } = await admit(store, 'N1');
+    await settle(store, created, { status: 'pending', durationMs: 7 });
+    for (const answer of ['pending', 'charged', 'charged']) {
+      await store.orderRecords.settle(created.record, {
+        superseded: () => [{ event: 'send', answer, durationMs: 7 }],
+      });
+    }
+    expect(await store.history.of(created.record.id)).toMatchObject([
+      { answer: 'pending' },
+      { answer: 'charged', isLate: true },
+    ]);
+  });
+
   test('hands out nothing that is claimed or not yet due', async () => {
     const store = await open(await newDatabase());
     await admit(store, 'claimed');

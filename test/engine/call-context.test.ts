@@ -1,0 +1,13 @@
+import { expect, test } from '@jest/globals';
+import { createCallContext } from '#src/pool/call-context.js';
+
+const callWith = (leftMs) =>
+  createCallContext({ deadlineAt: Date.now() + leftMs }, { child: () => 'log' }, { traceId: 't' });
+
+test('the signal of a call whose deadline has passed is aborted from the first', () => {
+  expect([callWith(-1).signal.aborted, callWith(60_000).signal.aborted]).toEqual([true, false]);
+});
+
+test('a strategy’s copy of the context still has the signal and the log', () => {
+  expect({ ...callWith(60_000) }).toMatchObject({ signal: expect.any(AbortSignal), log: 'log' });
+});
