@@ -9,6 +9,8 @@ import { Cluster } from './cluster.js';
 
 const SENDERS = 48;
 const MAX_ROUNDS_OF_BLOWS = 3;
+/** One account in 200 is bad. Failing many more would be truthful, but useless. */
+const LEAST_SHARE_SUCCEEDED = 0.99;
 const STALLED_AFTER_MS = 120_000;
 
 const { values } = parseArgs({
@@ -52,7 +54,12 @@ async function run(kind, count) {
       `${name} ${orders.length} ${orders.slice(0, 5).join()}`.trim(),
     );
     console.log(`${kind}: ${counts.join(', ')}, nodes that ended by themselves ${cluster.collapses}`);
-    return isClean(audit) && acknowledged === count && cluster.collapses === 0;
+    return (
+      isClean(audit) &&
+      acknowledged === count &&
+      succeeded >= LEAST_SHARE_SUCCEEDED * count &&
+      cluster.collapses === 0
+    );
   } finally {
     await cluster.remove();
     await sandbox.stop();
@@ -75,8 +82,9 @@ async function place({ platforms }, { nodes }, progress, count) {
         const verdict = await senders[index % senders.length]
           .sendOnce(nodes[tries % nodes.length].url, order)
           .catch(() => 'send-again');
-        if (verdict === 'accepted') break;
-        if (verdict === 'refused' || Date.now() - progress.at > STALLED_AFTER_MS)
+        // JD hears "failed" to a repeat of an order that failed meanwhile. The ledger judges whether that is true.
+        if (verdict !== 'send-again') break;
+        if (Date.now() - progress.at > STALLED_AFTER_MS)
           throw new Error(`order ${order.outOrderId} was not taken`);
         await sleep(100);
       }
