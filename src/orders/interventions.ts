@@ -4,7 +4,7 @@ import type { HistoryEvent } from '../retry/record.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { formatDuration } from '../time/duration.js';
 import { operatorEvent, type Signature } from './events.js';
-import { charged, failed } from './lifecycle.js';
+import { charged, failed, notified } from './lifecycle.js';
 import { freshProgress, openRequestOf, revised, type Order } from './order.js';
 import { OrderStatus, stateOf } from './status.js';
 
@@ -121,10 +121,6 @@ function resolved(order: Order, resolution: Resolution, now: number): Order {
     case 'failed':
       return failed(order, 'cancelled', now);
     case 'notified':
-      return revised(
-        order,
-        { didLastCallbackFail: false },
-        order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED,
-      );
+      return notified(order);
   }
 }

@@ -1,5 +1,6 @@
 // The life of an order. docs/orders.md has the same rules as a diagram and a table.
 import type { CallbackAnswer, Failure } from '../platforms/platform.js';
+import { LONGEST_HOLD_MS } from '../retry/gate.js';
 import {
   CONTINUE,
   type Call,
@@ -19,8 +20,6 @@ import { newRequestId } from './request-id.js';
 import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import { callbackTask, supplierTask, type OrderOutcome, type OrderTask } from './task.js';
-
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
 type Decision = Omit<Settlement<Order>, 'history'>;
@@ -215,11 +214,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   }
 
   private settleCallback(order: Order, answer: CallbackAnswer | Interruption, moment: Moment): Decision {
-    if (answer.status === 'delivered') {
-      const status =
-        order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED;
-      return { subject: revised(order, { didLastCallbackFail: false }, status), next: { action: 'done' } };
-    }
+    if (answer.status === 'delivered') return { subject: notified(order), next: { action: 'done' } };
 
     const policy = this.rules.config.retry.callback;
     const isFree =
@@ -251,6 +246,12 @@ export function charged(order: Order, now: number): Order {
 
 export function failed(order: Order, failure: Failure, now: number): Order {
   return revised(order, { settledAt: now, failure }, OrderStatus.FAILED);
+}
+
+export function notified(order: Order): Order {
+  const status =
+    order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED;
+  return revised(order, { didLastCallbackFail: false }, status);
 }
 
 function supplierCall(order: Order, request: SupplierRequest): Call<Order, OrderTask> {
@@ -326,6 +327,6 @@ export function wasPutOff(answer: OrderOutcome | Interruption): boolean {
 
 function askedWaitMs(answer: OrderOutcome | Interruption): number {
   return Math.ceil(
-    Math.min(('retryAfterMs' in answer ? answer.retryAfterMs : undefined) ?? 0, LONGEST_RETRY_AFTER_MS),
+    Math.min(('retryAfterMs' in answer ? answer.retryAfterMs : undefined) ?? 0, LONGEST_HOLD_MS),
   );
 }

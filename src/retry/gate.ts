@@ -6,7 +6,7 @@ import { RateLimit } from './rate-limit.js';
 
 /** A destination that asks for a longer rest than this is routed around. */
 const BRIEF_HOLD_MS = 10_000;
-const LONGEST_HOLD_MS = 3_600_000;
+export const LONGEST_HOLD_MS = 3_600_000;
 
 export interface Limits {
   concurrency: number;
