@@ -42,6 +42,8 @@ export interface SchemaWords {
 export interface Dialect {
   /** Builds and compiles queries; it runs none. */
   readonly sql: Kysely<Tables>;
+  /** With two, this process prepares one commit while the server carries out the other. */
+  readonly commitsAtOnce: number;
   readonly beginStatement: string;
   readonly snapshotStatements: readonly string[];
   readonly schemaTableQuery: string;

@@ -33,6 +33,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
         createQueryCompiler: () => new MysqlQueryCompiler(),
       },
     }),
+    commitsAtOnce: 2,
     beginStatement: 'begin',
     snapshotStatements: ['set transaction isolation level repeatable read', 'start transaction read only'],
     schemaTableQuery: "show tables like 'budan\\_schema'",

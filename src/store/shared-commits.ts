@@ -28,7 +28,7 @@ interface Write {
 export class SharedCommits {
   private readonly underWay: Write[] = [];
   private readonly arrivals: Write[] = [];
-  private isCommitting = false;
+  private committers = 0;
 
   constructor(private readonly database: Database) {}
 
@@ -46,12 +46,12 @@ export class SharedCommits {
         if (place >= 0)
           this.arrivals.splice(place, 1)[0]?.reject(new DatabaseUnavailableError('it is too slow'));
       });
-      if (!this.isCommitting) void this.commitUntilEmpty();
+      if (this.committers < this.database.dialect.commitsAtOnce) void this.commitUntilEmpty();
     });
   }
 
   private async commitUntilEmpty(): Promise<void> {
-    this.isCommitting = true;
+    this.committers++;
     do {
       // One turn of the event loop gathers the writes that are about to follow.
       await this.database.clock.nextTurn();
@@ -59,7 +59,7 @@ export class SharedCommits {
       const room = batch.length > 0 ? MAX_ARRIVALS_BESIDE_WORK : MAX_WRITES_PER_COMMIT;
       await this.commit([...batch, ...this.arrivals.splice(0, room)]);
     } while (this.underWay.length + this.arrivals.length > 0);
-    this.isCommitting = false;
+    this.committers--;
   }
 
   private async commit(batch: Write[]): Promise<void> {

@@ -32,6 +32,7 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
       createQueryCompiler: () => new SqliteQueryCompiler(),
     },
   }),
+  commitsAtOnce: 1,
   // The write lock is taken at the start, so rows need none of their own.
   beginStatement: 'begin immediate',
   snapshotStatements: ['begin'],
