@@ -9,7 +9,7 @@ const NOTEWORTHY_US = 60;
 /** Where the processor's time goes, from Linux's own count for each process and thread. */
 export async function cpu(world) {
   const rows = [];
-  for (const name of ['budan on SQLite', 'budan on MariaDB', 'BullMQ, 2 workers × 64']) {
+  for (const name of Object.keys(SYSTEMS).filter((name) => / on |2 workers/.test(name))) {
     const system = await SYSTEMS[name](world);
     try {
       await world.order(system.url, ORDERS);
@@ -36,7 +36,7 @@ function usage() {
   const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
   const parts = children.flatMap((pid) => {
     const command = readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-    if (!command.includes('cli/main.js'))
+    if (!/cli\/main|floor/.test(command))
       return [[`${/worker|intake|redis|maria|mysql/.exec(command)}#${pid}`, `/proc/${pid}`]];
     return readdirSync(`/proc/${pid}/task`).map((id) => [
       `${id === pid ? 'main thread' : 'thread'}#${id}`,

@@ -1,4 +1,4 @@
-import { loadConfig } from '../dist/src/config/load.js';
+import { loadConfig, parseConfig } from '../dist/src/config/load.js';
 import { newOrder } from '../dist/src/orders/admission.js';
 import { OrderLifecycle } from '../dist/src/orders/lifecycle.js';
 import { OrderRules } from '../dist/src/orders/rules.js';
@@ -9,7 +9,7 @@ import { migrate } from '../dist/src/store/migrations.js';
 import { insertOrders } from '../dist/src/store/order-store.js';
 import { dialectFor } from '../dist/src/store/store.js';
 import { systemClock } from '../dist/src/time/clock.js';
-import { someOrder } from './world.js';
+import { budanSettings, someOrder } from './world.js';
 
 const ROWS_PER_STATEMENT = 500;
 const ROWS_PER_COMMIT = 50_000;
@@ -37,15 +37,25 @@ export async function fill(configFile, story, count) {
     await database.transact(async (session, { now }) => {
       for (let serial = first; serial < Math.min(count, first + ROWS_PER_COMMIT);) {
         const changes = Array.from({ length: ROWS_PER_STATEMENT }, () =>
-          play(rules, STORIES[story], ++serial, Math.floor(startedAt + serial / 10)),
+          lastWithAllHistory(play(rules, STORIES[story], ++serial, Math.floor(startedAt + serial / 10))),
         );
-        await insertOrders(session, changes, now);
+        insertOrders(session, changes, now);
         sample.push(changes[0].subject);
       }
     });
   }
   await database.dialect.close();
   return sample;
+}
+
+/** What the three commits of an order that goes well write. */
+export function sampleChanges() {
+  const config = parseConfig(JSON.stringify(budanSettings('http://127.0.0.1', 1)), '/', {});
+  return play(new OrderRules(config, () => ({ canQuery: true })), STORIES.finished, 0, Date.now());
+}
+
+function lastWithAllHistory(changes) {
+  return { ...changes.at(-1), history: changes.flatMap(({ history }) => history) };
 }
 
 function play(rules, storyOf, serial, now) {
@@ -64,11 +74,7 @@ function play(rules, storyOf, serial, now) {
     traceId: '0'.repeat(32),
   };
   const order = newOrder(arrival, rules, stepper.moment);
-  return answers.reduce(
-    (change, answer) => {
-      const settled = stepper.settle(change, answer);
-      return { ...settled, history: [...change.history, ...settled.history] };
-    },
-    stepper.start(order.id, order),
-  );
+  const changes = [stepper.start(order.id, order)];
+  for (const answer of answers) changes.push(stepper.settle(changes.at(-1), answer));
+  return changes;
 }

@@ -21,6 +21,10 @@ const names = positionals.length > 0 ? positionals : Object.keys(MEASURES);
 if (!names.every((name) => name in MEASURES))
   throw new Error(`the measures are ${Object.keys(MEASURES).join(', ')}`);
 
+if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds must be a whole number above 0');
+if (!values.database.every((kind) => ['sqlite', 'mysql'].includes(kind)))
+  throw new Error('--database must be sqlite or mysql');
+
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`);
 const world = await new World().start();
 try {

@@ -5,12 +5,13 @@ import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { freePort } from '../test/support/mysql-server.js';
+import { freePort, query, ThrowawayServer } from '../test/support/mysql-server.js';
 
 /** The processes and the folder of one system under test. Their output goes to a file, as it would in production. */
 export class Installation {
   folder = mkdtempSync(join(tmpdir(), 'budan-bench-'));
   #children = [];
+  #mysql;
 
   async start(command, args, port, options) {
     const output = openSync(join(this.folder, 'output.log'), 'a');
@@ -27,6 +28,14 @@ export class Installation {
       await sleep(50);
     }
     return child;
+  }
+
+  /** Resolves to the URL of an empty database for budan. */
+  async startDatabase(kind) {
+    if (kind === 'sqlite') return `sqlite:${join(this.folder, 'budan.db')}`;
+    this.#mysql = await ThrowawayServer.create();
+    await query(this.#mysql.url, 'create database budan');
+    return `${this.#mysql.url}/budan`;
   }
 
   async startRedis() {
@@ -55,6 +64,7 @@ export class Installation {
     for (const child of this.#children.reverse()) {
       if (child.kill('SIGINT')) await once(child, 'exit');
     }
+    await this.#mysql?.remove();
     rmSync(this.folder, { recursive: true, force: true });
   }
 }

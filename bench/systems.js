@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { freePort, query, ThrowawayServer } from '../test/support/mysql-server.js';
+import { freePort } from '../test/support/mysql-server.js';
 import { Installation } from './processes.js';
-import { TOKEN } from './world.js';
+import { budanSettings } from './world.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -11,6 +11,8 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const SYSTEMS = {
   'budan on SQLite': (world) => startBudan(world, 'sqlite'),
   'budan on MariaDB': (world) => startBudan(world, 'mysql'),
+  'floor on SQLite': (world) => startFloor(world, 'sqlite'),
+  'floor on MariaDB': (world) => startFloor(world, 'mysql'),
   'BullMQ, 2 workers × 64': (world) => startBullmq(world, ['intake', 'worker=64', 'worker=64']),
   'BullMQ, 1 worker × 128': (world) => startBullmq(world, ['intake', 'worker=128']),
   'BullMQ, one process × 128': (world) => startBullmq(world, ['intake,worker=128']),
@@ -20,25 +22,12 @@ export const SYSTEMS = {
 /** Nothing is set but the addresses. `prepare` may fill the database first. */
 export async function startBudan(world, kind, prepare) {
   const installation = new Installation();
-  const server = kind === 'mysql' ? await ThrowawayServer.create() : undefined;
-  if (server) await query(server.url, 'create database budan');
+  const database = await installation.startDatabase(kind);
   const [port, deadPort] = [await freePort(), await freePort()];
   const settings = {
-    database: server ? `${server.url}/budan` : `sqlite:${join(installation.folder, 'budan.db')}`,
+    database,
     listen: `127.0.0.1:${port}`,
-    platforms: {
-      shop: {
-        type: 'http',
-        token: TOKEN,
-        callbackUrl: `${world.url}/callback`,
-        signingSecret: 'whsec_YmVuY2gtc2VjcmV0',
-      },
-    },
-    suppliers: {
-      quick: { type: 'http', baseUrl: world.url, token: TOKEN },
-      dead: { type: 'http', baseUrl: `http://127.0.0.1:${deadPort}`, token: TOKEN },
-    },
-    products: { vip: { priceYuan: 15, suppliers: ['quick'] }, stuck: { suppliers: ['dead'] } },
+    ...budanSettings(world.url, deadPort),
   };
   const configFile = join(installation.folder, 'budan.yaml');
   writeFileSync(configFile, JSON.stringify(settings));
@@ -53,8 +42,13 @@ export async function startBudan(world, kind, prepare) {
     url: `http://127.0.0.1:${port}`,
     pid,
     configFile,
-    remove: () => installation.remove().then(() => server?.remove()),
+    remove: () => installation.remove(),
   };
+}
+
+async function startFloor(world, kind) {
+  const installation = new Installation();
+  return startPeer(installation, 'floor', await installation.startDatabase(kind), world, ['intake']);
 }
 
 async function startBullmq(world, processes) {

@@ -18,6 +18,24 @@ export function someOrder(serial) {
   };
 }
 
+export function budanSettings(worldUrl, deadPort) {
+  return {
+    platforms: {
+      shop: {
+        type: 'http',
+        token: TOKEN,
+        callbackUrl: `${worldUrl}/callback`,
+        signingSecret: 'whsec_YmVuY2gtc2VjcmV0',
+      },
+    },
+    suppliers: {
+      quick: { type: 'http', baseUrl: worldUrl, token: TOKEN },
+      dead: { type: 'http', baseUrl: `http://127.0.0.1:${deadPort}`, token: TOKEN },
+    },
+    products: { vip: { priceYuan: 15, suppliers: ['quick'] }, stuck: { suppliers: ['dead'] } },
+  };
+}
+
 /** The shop that orders, and a supplier and a callback URL that answer at once. */
 export class World {
   charges = 0;

@@ -3,9 +3,7 @@ import Fastify from 'fastify';
 import { request } from 'undici';
 import { TOKEN } from '../world.js';
 
-const [, , storeAddress, worldUrl, port, roles] = process.argv;
-
-export const store = storeAddress;
+export const [, , store, worldUrl, port, roles] = process.argv;
 export const concurrency = Number(/worker=(\d+)/.exec(roles)?.[1] ?? 0);
 
 export async function takeOrders(enqueue) {

@@ -1,0 +1,58 @@
+// The least that budan's design can cost: its HTTP server and client, its threads and its rows, with nothing decided.
+// It has no validation, look-up, lock, lease, limit or log, so it keeps none of the promises.
+import { orderTable } from '../../dist/src/store/order-rows.js';
+import { Crew } from '../../dist/src/pool/crew.js';
+import { newId, secureRandom } from '../../dist/src/retry/ids.js';
+import { Database } from '../../dist/src/store/database.js';
+import { migrate } from '../../dist/src/store/migrations.js';
+import { insertOrders } from '../../dist/src/store/order-store.js';
+import { saveRecords } from '../../dist/src/store/record-rows.js';
+import { SharedCommits } from '../../dist/src/store/shared-commits.js';
+import { dialectFor } from '../../dist/src/store/store.js';
+import { systemClock } from '../../dist/src/time/clock.js';
+import { sampleChanges } from '../filling.js';
+import { store, takeOrders, worldUrl } from './service.js';
+
+const database = new Database(await dialectFor(store, systemClock), systemClock);
+await migrate(database);
+const commits = new SharedCommits(database);
+const crew = new Crew({
+  piscina: {
+    filename: new URL('floor-worker.js', import.meta.url).href,
+    maxThreads: 1,
+    concurrentTasksPerWorker: 100_000,
+    atomics: 'disabled',
+  },
+  maxBatches: 1,
+});
+const [charging, charged, notified] = sampleChanges();
+let ticket = 0;
+
+async function insert(session, changes, { now }) {
+  insertOrders(session, changes, now);
+  return changes;
+}
+
+async function update(session, changes, { now }) {
+  orderTable.save(session, changes, now);
+  saveRecords(session, orderTable.kind, changes, now);
+  return changes;
+}
+
+function call(path, body) {
+  return crew.run({ ticket: ++ticket, leaseEndsAt: Date.now() + 30_000, url: worldUrl + path, body });
+}
+
+await takeOrders(async (order) => {
+  const id = newId(Date.now(), secureRandom);
+  const like = (sample) => ({
+    ...sample,
+    subject: { ...sample.subject, id, outOrderId: order.outOrderId, account: order.account },
+    record: { ...sample.record, id },
+  });
+  await commits.submit(insert, like(charging));
+  void call('/charges', order)
+    .then(() => commits.submit(update, like(charged)))
+    .then(() => call('/callback', { data: order }))
+    .then(() => commits.submit(update, like(notified)));
+});
