@@ -40,6 +40,8 @@ export async function fill(configFile, story, count) {
           lastWithAllHistory(play(rules, STORIES[story], ++serial, Math.floor(startedAt + serial / 10))),
         );
         insertOrders(session, changes, now);
+        // Sends what is deferred, since a whole commit's rows would not fit one MySQL packet.
+        await session.execute('select 1');
         sample.push(changes[0].subject);
       }
     });

@@ -13,6 +13,17 @@ export class Installation {
   #children = [];
   #mysql;
 
+  /** Removes what has been started if the rest fails to. */
+  static async with(setUp) {
+    const installation = new Installation();
+    try {
+      return { ...(await setUp(installation)), remove: () => installation.remove() };
+    } catch (error) {
+      await installation.remove();
+      throw error;
+    }
+  }
+
   async start(command, args, port, options) {
     const output = openSync(join(this.folder, 'output.log'), 'a');
     const child = spawn(command, args, {
