@@ -10,6 +10,7 @@ const boundaries = {
   sql: { regex: '^(kysely|mysql2|better-sqlite3)', message: 'Only store/ holds SQL.' },
   sandbox: { regex: '/sandbox/', message: 'Only the demo may use the sandbox.' },
   subjects: { regex: '/(orders|messages)/', message: 'The engine knows records, not their subjects.' },
+  service: { regex: '^\\.\\./(?!input/input-error)', message: 'The client loads nothing of the service.' },
   store: { regex: '/store/', message: 'Code that runs in a worker never touches the database.' },
 };
 
@@ -40,6 +41,7 @@ export default defineConfig(
   forbid(SOURCE, 'plugins', 'sql', 'sandbox'),
   forbid(['src/retry/**', 'src/pool/**'], 'plugins', 'sql', 'sandbox', 'subjects'),
   forbid(['strategies/**', 'src/suppliers/**', 'src/platforms/**'], 'plugins', 'sql', 'sandbox', 'store'),
+  forbid(['src/client/**'], 'sql', 'service'),
   forbid(['src/store/**'], 'plugins', 'sandbox'),
   forbid(['src/wiring/**'], 'sql', 'sandbox'),
   forbid(['src/sandbox/**', 'src/cli/demo.ts'], 'plugins', 'sql'),

@@ -2,7 +2,7 @@
 # A value may read the environment, as in ${NAME}. Paths are relative to this file.
 
 database: sqlite:data/budan.db # or mysql://user:password@host:3306/budan
-listen: 127.0.0.1:8080 # platforms and suppliers call this port
+listen: 127.0.0.1:8080 # platforms, suppliers and apps call this port
 admin:
   listen: 127.0.0.1:8081 # operators call this one
   token: ${BUDAN_ADMIN_TOKEN}
@@ -13,11 +13,13 @@ admin:
 # whenExhausted: fail # or park, to leave an order that no supplier took to a person
 # jobs:
 #   retry-failed-orders: { every: 1s }
+#   retry-messages: { every: 1s }
 #   check-balances: { every: 5m }
 # retry:
 #   recharge: { delay: 1m, multiplier: 1, maxRetries: 4 }
 #   check: { delay: 5s, multiplier: 2, maxDelay: 5m, maxRetries: 300 }
 #   callback: { delay: 5s, multiplier: 2, maxDelay: 1h, maxRetries: 80 }
+#   message: { delay: 2m, multiplier: 2, maxRetries: 3 }
 
 # Where orders come from.
 platforms:
@@ -67,3 +69,13 @@ products:
     suppliers: [own] # in order of preference
     # platformCodes: { pdd: [SKU1, '50'] } # default: the product's name
     # supplierCodes: { own: P50 } # default: the product's name
+
+# Your own apps, which send each other messages and record their calls.
+# apps:
+#   crm: # pulls
+#     token: ${CRM_TOKEN}
+#     topics: [invoice.created]
+#   erp: # is pushed to
+#     token: ${ERP_TOKEN}
+#     webhookUrl: http://127.0.0.1:9200/budan
+#     signingSecret: ${ERP_SIGNING_SECRET}

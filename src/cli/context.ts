@@ -21,6 +21,11 @@ export function reportingCommand(parent: Command, name: string, description: str
   return withConfigOption(parent.command(name).description(description)).option('--json', 'print only JSON');
 }
 
+/** For an option that may be repeated, or list its values. */
+export function commaList(list: string, earlier: string[] = []): string[] {
+  return [...earlier, ...list.split(',')];
+}
+
 /** For commands that need no worker. */
 export async function withStore(
   options: CommonOptions,
@@ -49,7 +54,7 @@ export async function withApp(
     await work(app);
   } finally {
     if (!(await app.drain())) {
-      console.error('budan: not every answer could be recorded; those orders resume when their leases end');
+      console.error('budan: not every answer could be recorded; that work resumes when its lease ends');
       process.exitCode = EXIT.failed;
     }
     await app.close();

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { validate } from '../input/input-error.js';
-import { noteText } from '../orders/events.js';
+import { noteText } from '../retry/signature.js';
 import type { StoredDiscrepancy } from '../store/discrepancy-store.js';
 import { formatTime } from '../time/zoned-time.js';
 import { currentActor, reportingCommand, withStore, type CommonOptions } from './context.js';

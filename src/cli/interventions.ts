@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { InputError, validate } from '../input/input-error.js';
-import { noteText } from '../orders/events.js';
+import { noteText } from '../retry/signature.js';
 import type { OrderFilter } from '../orders/filter.js';
 import { RESOLUTIONS, type Resolution } from '../orders/interventions.js';
 import type { Intervention, Operator, Ruling } from '../orders/operator.js';

@@ -6,6 +6,7 @@ import { validate } from '../input/input-error.js';
 import { accountSpellings, refuseSenselessFilter, statusTerms, type OrderFilter } from '../orders/filter.js';
 import type { Store } from '../store/store.js';
 import { timeBound } from '../time/zoned-time.js';
+import { commaList } from './context.js';
 
 export interface FilterOptions {
   platform?: string;
@@ -18,11 +19,10 @@ export interface FilterOptions {
 }
 
 export function withFilterOptions(command: Command): Command {
-  const collect = (list: string, earlier: string[] = []): string[] => [...earlier, ...list.split(',')];
   return command
     .option('--platform <name>', 'from this platform')
     .option('--supplier <name>', 'at this supplier')
-    .option('--status <statuses>', 'statuses or legacy codes, separated by commas', collect)
+    .option('--status <statuses>', 'statuses or legacy codes, separated by commas', commaList)
     .option('--account <account>', 'for this phone number or account')
     .option('--parked', 'waiting for a person')
     .option('--since <time>', 'arrived at or after: ISO 8601, YYYY-MM-DD[ HH:mm:ss] or epoch ms')

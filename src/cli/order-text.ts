@@ -1,11 +1,9 @@
 import { formatYuan } from '../input/money.js';
 import type { OrderView } from '../orders/view.js';
 import type { HistoryEntry } from '../store/history.js';
-import { formatDuration } from '../time/duration.js';
 import { formatTime } from '../time/zoned-time.js';
 import { formatTable } from './output.js';
-
-const TO_THE_MILLISECOND = 'YYYY-MM-DD HH:mm:ss.SSS';
+import { formatStory } from './story-text.js';
 
 export function formatOrderList(orders: OrderView[], zone: string): string {
   if (orders.length === 0) return 'No orders match.';
@@ -27,7 +25,7 @@ export function formatOrderList(orders: OrderView[], zone: string): string {
 
 export function formatOrder(order: OrderView, history: HistoryEntry[], zone: string): string {
   const yuan = (fen: number | null): string | null => (fen === null ? null : `¥${formatYuan(fen)}`);
-  const facts = Object.entries({
+  const facts = {
     Order: `${order.outOrderId} on ${order.platform} (ours: ${order.orderId})`,
     Product: order.quantity === 0 ? null : `${order.product} × ${order.quantity} for ${order.account}`,
     Status: order.status + (order.failure ? `: ${order.failure}` : ''),
@@ -42,13 +40,12 @@ export function formatOrder(order: OrderView, history: HistoryEntry[], zone: str
     Retries: String(order.retryCount),
     Trace: order.traceId,
     Next: describeNext(order, zone),
-  }).flatMap(([name, value]) => (value === null ? [] : [[name, value]]));
-
-  const timeline = [
-    [formatTime(order.receivedAt, zone, TO_THE_MILLISECOND), `received from ${order.platform}`],
-    ...history.map((entry) => [formatTime(entry.at, zone, TO_THE_MILLISECOND), describeEvent(entry, zone)]),
-  ];
-  return `${formatTable(facts)}\n\nTimeline (${zone})\n${formatTable(timeline)}`;
+  };
+  return formatStory(
+    facts,
+    [{ at: order.receivedAt, event: `received from ${order.platform}` }, ...history],
+    zone,
+  );
 }
 
 function describeNext({ parkedReason, inFlight, nextAttemptAt }: OrderView, zone: string): string | null {
@@ -59,29 +56,4 @@ function describeNext({ parkedReason, inFlight, nextAttemptAt }: OrderView, zone
   return nextAttemptAt > Date.now()
     ? `due at ${time}`
     : `waiting since ${time}; \`budan status\` shows pauses and breakers`;
-}
-
-function describeEvent(entry: HistoryEntry, zone: string): string {
-  const field = (name: string): string => String(entry[name]);
-  const optional = (name: string, describe: (value: string) => string): string =>
-    entry[name] === undefined ? '' : describe(field(name));
-
-  const actions: Partial<Record<string, string>> = {
-    send: `sent request ${field('requestId')} to ${field('supplier')}`,
-    repeat: `sent the same request to ${field('supplier')} again`,
-    query: `asked ${field('supplier')}${optional('actor', (actor) => ` for ${actor}`)}`,
-    callback: `told ${field('platform')} "${field('result')}"`,
-    notification: `notified by ${field('supplier')}${optional('claim', (claim) => ` that it is ${claim}`)}`,
-    operator: `${field('action')} by ${field('actor')}${optional('note', (note) => `: ${note}`)}`,
-  };
-  return [
-    actions[entry.event] ?? entry.event,
-    optional('sentAt', (at) => ` at ${formatTime(Number(at), zone, TO_THE_MILLISECOND)}`),
-    optional('answer', (answer) => ` → ${answer}`),
-    optional('reason', (reason) => ` (${reason})`),
-    optional('durationMs', (ms) => ` in ${formatDuration(Number(ms))}`),
-    optional('supplierOrderId', (id) => `, supplier's order ${id}`),
-    optional('isLate', () => ', too late to count'),
-    optional('message', (message) => `: ${message}`),
-  ].join('');
 }

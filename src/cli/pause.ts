@@ -2,8 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Config } from '../config/schema.js';
 import { InputError, validate } from '../input/input-error.js';
+import { appDestination } from '../messages/message.js';
+import { limitsOf } from '../operations/limits.js';
 import { platformDestination, supplierDestination } from '../orders/destination.js';
-import { noteText } from '../orders/events.js';
+import { noteText } from '../retry/signature.js';
 import { DESTINATION_SYNC_MS } from '../retry/destination-sync.js';
 import { EVERYTHING } from '../retry/destinations.js';
 import { currentActor, reportingCommand, withStore, type CommonOptions } from './context.js';
@@ -12,6 +14,7 @@ import { printReport } from './output.js';
 interface Options extends CommonOptions {
   supplier?: string;
   platform?: string;
+  app?: string;
   all?: boolean;
   note?: string;
 }
@@ -21,8 +24,9 @@ export function addPauseCommands(program: Command): void {
     reportingCommand(program, name, description)
       .option('--supplier <name>', 'this supplier')
       .option('--platform <name>', "this platform's callbacks")
-      .option('--all', 'every supplier and platform');
-  targeted('pause', 'stop calling a supplier, a platform or everything, on all nodes')
+      .option('--app <name>', 'deliveries to this app')
+      .option('--all', 'every supplier, platform and app');
+  targeted('pause', 'stop calling a supplier, a platform, an app or everything, on all nodes')
     .option('--note <text>', 'why')
     .action(pause);
   targeted('resume', 'end a pause').action(resume);
@@ -38,7 +42,7 @@ function pause(options: Options): Promise<void> {
     printReport(
       options,
       { paused: [target] },
-      () => `Paused ${nameOf(target)}. Orders are still taken, and calls in flight will end.`,
+      () => `Paused ${nameOf(target)}. Orders and messages are still taken, and calls in flight will end.`,
     );
   });
 }
@@ -59,16 +63,17 @@ function resume(options: Options): Promise<void> {
 }
 
 /** A pause may outlive its supplier's place in the configuration, and can still be ended. */
-function targetOf({ supplier, platform, all }: Options, config: Config, paused: string[] = []): string {
-  if ([supplier, platform, all].filter((value) => value !== undefined).length !== 1) {
-    throw new InputError('give one of --supplier, --platform and --all');
-  }
-  if (all) return EVERYTHING;
-  const [target, isConfigured] =
-    supplier === undefined
-      ? [platformDestination(platform ?? ''), config.platforms.has(platform ?? '')]
-      : [supplierDestination(supplier), config.suppliers.has(supplier)];
-  if (!isConfigured && !paused.includes(target)) throw new InputError(`${nameOf(target)} is not configured`);
+function targetOf({ supplier, platform, app, all }: Options, config: Config, paused: string[] = []): string {
+  const [target, ...others] = [
+    supplier === undefined ? [] : supplierDestination(supplier),
+    platform === undefined ? [] : platformDestination(platform),
+    app === undefined ? [] : appDestination(app),
+    all ? EVERYTHING : [],
+  ].flat();
+  if (target === undefined || others.length > 0)
+    throw new InputError('give one of --supplier, --platform, --app and --all');
+  if (![EVERYTHING, ...limitsOf(config).keys(), ...paused].includes(target))
+    throw new InputError(`${nameOf(target)} is not configured`);
   return target;
 }
 

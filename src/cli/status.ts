@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { formatYuan } from '../input/money.js';
-import { readOverview, type DestinationStatus, type Overview } from '../orders/overview.js';
+import { readOverview, type DestinationStatus, type Overview } from '../operations/overview.js';
 import { formatDuration } from '../time/duration.js';
 import { reportingCommand, withStore, type CommonOptions } from './context.js';
 import { formatTable, printReport } from './output.js';
@@ -8,7 +8,7 @@ import { formatTable, printReport } from './output.js';
 const MAX_CAUSE_LENGTH = 80;
 
 export function addStatusCommand(program: Command): void {
-  reportingCommand(program, 'status', 'show each supplier and platform, and what is parked').action(
+  reportingCommand(program, 'status', 'show each supplier, platform and app, and what is parked').action(
     (options: CommonOptions) =>
       withStore(options, async (store, config) => {
         const overview = await readOverview(store, config);
@@ -17,12 +17,13 @@ export function addStatusCommand(program: Command): void {
   );
 }
 
-function formatOverview({ now, destinations, parked, openDiscrepancies }: Overview): string {
+function formatOverview({ now, destinations, openDiscrepancies, ...overview }: Overview): string {
+  const parked = [...overview.parked, ...overview.parkedMessages];
   const ago = (time: number): string => `${formatDuration(Math.max(0, now - time))} ago`;
   const rows = destinations.map(({ destination, backlog, oldest, balance, ...state }) => [
     destination,
     String(backlog),
-    oldest ? `${oldest.outOrderId}, ${ago(oldest.receivedAt)}` : '',
+    oldest ? `${'id' in oldest ? oldest.id : oldest.outOrderId}, ${ago(oldest.receivedAt)}` : '',
     balance
       ? `¥${formatYuan(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`
       : '',

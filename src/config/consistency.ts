@@ -7,17 +7,32 @@ export function* inconsistencies(config: Config): Iterable<string> {
   const { listen, admin } = config;
   if (listen.port !== 0 && admin?.listen.port === listen.port && admin.listen.host === listen.host)
     yield 'admin.listen must differ from listen';
-  for (const group of ['platforms', 'suppliers'] as const) {
-    for (const [name, { timeout }] of config[group]) {
-      if (config.leaseMs < 2 * timeout) {
-        yield `lease must be at least twice ${group}.${name}.timeout, which is ${formatDuration(timeout)}`;
-      }
-    }
+  for (const [setting, timeoutMs] of timeouts(config)) {
+    if (config.leaseMs < 2 * timeoutMs)
+      yield `lease must be at least twice ${setting}.timeout, which is ${formatDuration(timeoutMs)}`;
   }
+  yield* sharedAppTokens(config);
   for (const [name, product] of config.products) {
     for (const problem of productProblems(product, config)) yield `products.${name}.${problem}`;
   }
   for (const platform of config.platforms.keys()) yield* sharedCodes(platform, config);
+}
+
+function* timeouts(config: Config): Iterable<[setting: string, timeoutMs: number]> {
+  for (const group of ['platforms', 'suppliers'] as const) {
+    for (const [name, { timeout }] of config[group]) yield [`${group}.${name}`, timeout];
+  }
+  for (const [name, { push }] of config.apps) if (push) yield [`apps.${name}`, push.timeout];
+}
+
+/** Its token is all that tells which app is calling. */
+function* sharedAppTokens({ apps }: Config): Iterable<string> {
+  const owners = new Map<string, string>();
+  for (const [name, { token }] of apps) {
+    const owner = owners.get(token);
+    if (owner !== undefined) yield `apps.${name} and apps.${owner} have the same token`;
+    owners.set(token, name);
+  }
 }
 
 function* productProblems(product: Product, config: Config): Iterable<string> {

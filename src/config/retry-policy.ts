@@ -9,29 +9,38 @@ const maxRetries = z.union(
   'must be a whole number up to 1000000, or unlimited',
 );
 
-export function retryPolicy(defaults: RetryPolicy): z.ZodType<RetryPolicy> {
-  const written = z
-    .strictObject({
-      delay: durationMs,
-      multiplier: decimal(1, 1000),
-      maxDelay: durationMs,
-      delays: oneOrMany(durationMs),
-      maxRetries,
-    })
-    .partial()
-    .refine(
-      ({ delays, delay, multiplier, maxDelay }) => !delays || (delay ?? multiplier ?? maxDelay) === undefined,
-      {
-        path: ['delays'],
-        error: 'cannot be combined with delay, multiplier or maxDelay',
-      },
-    );
+export const writtenPolicy = z
+  .strictObject({
+    delay: durationMs,
+    multiplier: decimal(1, 1000),
+    maxDelay: durationMs,
+    delays: oneOrMany(durationMs),
+    maxRetries,
+  })
+  .partial()
+  .refine(
+    ({ delays, delay, multiplier, maxDelay }) => !delays || (delay ?? multiplier ?? maxDelay) === undefined,
+    {
+      path: ['delays'],
+      error: 'cannot be combined with delay, multiplier or maxDelay',
+    },
+  );
+export type WrittenPolicy = z.output<typeof writtenPolicy>;
 
-  return section(written).transform((policy) => ({
-    delayMs: policy.delay ?? defaults.delayMs,
-    multiplier: policy.multiplier ?? defaults.multiplier,
-    maxDelayMs: policy.maxDelay ?? defaults.maxDelayMs,
-    delaysMs: policy.delays,
-    maxRetries: policy.maxRetries ?? defaults.maxRetries,
-  }));
+export function retryPolicy(defaults: RetryPolicy): z.ZodType<RetryPolicy> {
+  return section(writtenPolicy).transform((written) => withDefaults(written, defaults));
+}
+
+export function withDefaults(
+  { delay, multiplier, maxDelay, delays, maxRetries }: WrittenPolicy,
+  defaults: RetryPolicy,
+): RetryPolicy {
+  const hasOwnFormula = (delay ?? multiplier ?? maxDelay) !== undefined;
+  return {
+    delayMs: delay ?? defaults.delayMs,
+    multiplier: multiplier ?? defaults.multiplier,
+    maxDelayMs: maxDelay ?? defaults.maxDelayMs,
+    delaysMs: delays ?? (hasOwnFormula ? undefined : defaults.delaysMs),
+    maxRetries: maxRetries ?? defaults.maxRetries,
+  };
 }

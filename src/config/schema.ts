@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { identifier, oneOf, oneOrMany, wholeNumber } from '../input/fields.js';
 import { yuanAsFen } from '../input/money.js';
 import { LOG_LEVELS } from '../logging/logger.js';
+import { appSettings } from '../messages/app-settings.js';
 import { UNFINISHED_STATUSES } from '../orders/status.js';
 import { platformSettings } from '../platforms/platform-types.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';
@@ -101,12 +102,14 @@ const written = z.strictObject({
       recharge: retryPolicy({ delayMs: MINUTE, multiplier: 1, maxRetries: 4 }),
       check: retryPolicy({ delayMs: 5 * SECOND, multiplier: 2, maxDelayMs: 5 * MINUTE, maxRetries: 300 }),
       callback: retryPolicy({ delayMs: 5 * SECOND, multiplier: 2, maxDelayMs: 60 * MINUTE, maxRetries: 80 }),
+      message: retryPolicy({ delayMs: 2 * MINUTE, multiplier: 2, maxRetries: 3 }),
     }),
   ),
   strategies: namedSection(unfinishedStatus, text),
   platforms: namedSection(name, platformSettings),
   suppliers: namedSection(name, supplierSettings),
   products: namedSection(identifier, product.transform(toProduct)),
+  apps: namedSection(name, appSettings),
 });
 
 export const configSchema = written.transform(

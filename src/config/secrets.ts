@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import { platformTypeOf } from '../platforms/platform-types.js';
 import { supplierTypeOf } from '../suppliers/supplier-types.js';
+import { keyOfSigningSecret } from '../wire/webhook.js';
 import type { Config } from './schema.js';
 
 export function secretsOf(config: Config): string[] {
@@ -9,5 +10,9 @@ export function secretsOf(config: Config): string[] {
     unescape(URL.parse(config.database)?.password ?? ''),
     ...[...config.platforms.values()].flatMap((settings) => platformTypeOf(settings).secrets(settings)),
     ...[...config.suppliers.values()].flatMap((settings) => supplierTypeOf(settings).secrets(settings)),
+    ...[...config.apps.values()].flatMap(({ token, push }) => [
+      token,
+      keyOfSigningSecret(push?.signingSecret ?? ''),
+    ]),
   ];
 }

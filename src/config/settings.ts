@@ -1,6 +1,6 @@
 // Building blocks of the configuration. Every value arrives as text, so that `00123` stays `00123`.
 import { z } from 'zod';
-import { requiredOr, wholeNumber } from '../input/fields.js';
+import { numberAsText, requiredOr, wholeNumber } from '../input/fields.js';
 import { timerMs } from '../time/duration.js';
 
 export const text = z
@@ -24,8 +24,7 @@ export const baseUrl = httpUrl
 export function decimal(min: number, max: number): z.ZodType<number> {
   const expected = `must be a number from ${min} to ${max}`;
   return z
-    .string(expected)
-    .regex(/^\d+(\.\d+)?$/, expected)
+    .preprocess(numberAsText, z.string(expected).regex(/^\d+(\.\d+)?$/, expected))
     .transform(Number)
     .refine((value) => value >= min && value <= max, expected);
 }

@@ -10,21 +10,21 @@ import { platformTypeOf } from '../platforms/platform-types.js';
 import { supplierTypeOf } from '../suppliers/supplier-types.js';
 import { systemClock, within } from '../time/clock.js';
 import { jsonReply, problem, type Reply, type Route } from '../wire/inbound.js';
+import { addMessageRoutes, type MessageParts } from './message-routes.js';
 import { createServer, NOT_FOUND, send, toInbound } from './server.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
 const READY_WITHIN_MS = 400;
 const OK = jsonReply(200, { status: 'ok' });
 
-interface Parts {
-  config: () => Config;
+interface Parts extends MessageParts {
   log: Logger;
   intake: Intake;
   notifications: Notifications;
   pingDatabase: () => Promise<unknown>;
 }
 
-/** The port that platforms and suppliers call. */
+/** The port that platforms, suppliers and apps call. */
 export function createPublicServer(parts: Parts): FastifyInstance {
   const server = createServer(parts.log, MAX_BODY_BYTES);
 
@@ -39,6 +39,7 @@ export function createPublicServer(parts: Parts): FastifyInstance {
   });
   mount(server, '/platforms', parts, (config) => platformRoutes(config, parts.intake));
   mount(server, '/suppliers', parts, (config) => supplierRoutes(config, parts.notifications));
+  addMessageRoutes(server, parts);
   return server;
 }
 

@@ -6,7 +6,7 @@ const STRINGS_AND_BRACKETS = /"(?:[^"\\]|\\[^])*"?|[[\]{}]/g;
 
 /** Parses JSON so that `String(number)` gives back each number exactly as it was written. */
 export function parseJson(text: string): unknown {
-  refuseDeepNesting(text);
+  refuseDeepNesting(text, MAX_NESTING);
   try {
     return parse(text, null, (digits) =>
       String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits),
@@ -25,11 +25,11 @@ export function parseJsonOrUndefined(text: string): unknown {
   }
 }
 
-function refuseDeepNesting(text: string): void {
+export function refuseDeepNesting(text: string, maxLevels: number): void {
   let depth = 0;
   for (const [token] of text.matchAll(STRINGS_AND_BRACKETS)) {
     if (token === '[' || token === '{') depth++;
     else if (token === ']' || token === '}') depth--;
-    if (depth > MAX_NESTING) throw new InputError(`JSON is nested deeper than ${MAX_NESTING} levels`);
+    if (depth > maxLevels) throw new InputError(`JSON is nested deeper than ${maxLevels} levels`);
   }
 }

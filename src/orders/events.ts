@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { CallbackAnswer, Failure } from '../platforms/platform.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { HistoryEvent } from '../retry/record.js';
@@ -27,20 +26,4 @@ export function callbackEvent(
   { status: answer, ...details }: CallbackAnswer | Interruption,
 ): HistoryEvent {
   return { event: 'callback', platform, result: stateOf(status), answer, ...details };
-}
-
-/** Who did something by hand, and why. */
-export interface Signature {
-  actor: string;
-  note?: string;
-}
-
-export const noteText = z
-  .string()
-  .trim()
-  .min(1, 'must not be blank')
-  .max(500, 'must be at most 500 characters');
-
-export function operatorEvent(action: string, { actor, note }: Signature): HistoryEvent {
-  return { event: 'operator', action, actor, note };
 }

@@ -1,58 +1,32 @@
 import type { Config } from '../config/schema.js';
-import { messageOf } from '../input/input-error.js';
-import type { Logger } from '../logging/logger.js';
-import type { Redactor } from '../logging/redaction.js';
 import { callbackAnswer } from '../platforms/platform.js';
-import { createCallContext, type CallContext } from '../pool/call-context.js';
+import type { CallContext } from '../pool/call-context.js';
+import { callInTime, type WorkerAttempt, type WorkerSurroundings } from '../pool/timed-call.js';
 import type { Interruption } from '../retry/lifecycle.js';
-import type { Attempt } from '../retry/runner.js';
 import { supplierAnswer } from '../suppliers/supplier.js';
-import { within, type Clock } from '../time/clock.js';
 import type { FailedOrderStrategy, OrderOutcome, OrderTask } from './task.js';
 
-/** Lets a call that times itself out say whether it had been sent. */
-const GRACE_MS = 25;
-
-/** Runs a strategy on a worker. Whatever it does, the outcome is plain, valid, short, free of secrets and on time. */
-export async function executeTask(
+/** Runs a strategy on a worker. It may be the user's own, so its answer is checked. */
+export function executeTask(
   strategy: FailedOrderStrategy,
   task: OrderTask,
-  { leaseEndsAt, retryCount, start }: Omit<Attempt, 'subjectId'> & { start: () => boolean },
-  { config, log, redactor, clock }: { config: Config; log: Logger; redactor: Redactor; clock: Clock },
+  attempt: WorkerAttempt,
+  surroundings: WorkerSurroundings & { config: Config },
 ): Promise<OrderOutcome | Interruption> {
-  const party =
-    task.step === 'callback' ? config.platforms.get(task.platform) : config.suppliers.get(task.supplier);
-  if (!party) return { status: 'not-started', message: 'the destination is no longer configured' };
-  const startedAt = clock.now();
-  const deadlineAt = startedAt + party.timeout;
-  if (deadlineAt > leaseEndsAt) return { status: 'not-started', message: 'too little of the lease was left' };
-  if (!start()) return { status: 'not-started', message: 'the task was taken back' };
-
+  const { config, redactor } = surroundings;
   const { traceId, orderId, platform, outOrderId } = task;
+  const party =
+    task.step === 'callback' ? config.platforms.get(platform) : config.suppliers.get(task.supplier);
   const bindings = { traceId, orderId, platform, outOrderId };
-  const call = createCallContext({ deadlineAt, retryCount }, log, bindings);
-  const outcome = await within(clock, party.timeout + GRACE_MS, checkedOutcome(strategy, task, call), () =>
-    unknown('timed out'),
-  );
 
-  outcome.durationMs = clock.now() - startedAt;
-  outcome.message &&= redactor.excerpt(outcome.message);
-  if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
-  return outcome;
-}
-
-async function checkedOutcome(
-  strategy: FailedOrderStrategy,
-  task: OrderTask,
-  call: CallContext,
-): Promise<OrderOutcome> {
-  try {
+  const make = async (call: CallContext): Promise<OrderOutcome> => {
     const answer = await strategy.execute(task, call);
-    const checked = (task.step === 'callback' ? callbackAnswer : supplierAnswer).safeParse(answer);
-    return checked.data ?? unknown(`not a valid answer: ${JSON.stringify(answer)}`);
-  } catch (error) {
-    return unknown(messageOf(error));
-  }
+    const { data: outcome } = (task.step === 'callback' ? callbackAnswer : supplierAnswer).safeParse(answer);
+    if (!outcome) return unknown(`not a valid answer: ${JSON.stringify(answer)}`);
+    if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
+    return outcome;
+  };
+  return callInTime({ timeoutMs: party?.timeout, bindings, make, unknown }, attempt, surroundings);
 }
 
 function unknown(message: string): OrderOutcome {

@@ -3,7 +3,7 @@ import { CONTINUE, type Interruption, type Moment, type Settlement } from '../re
 import type { HistoryEvent } from '../retry/record.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { formatDuration } from '../time/duration.js';
-import { operatorEvent, type Signature } from './events.js';
+import { operatorEvent, type Signature } from '../retry/signature.js';
 import { charged, failed, notified } from './lifecycle.js';
 import { freshProgress, openRequestOf, revised, type Order } from './order.js';
 import { OrderStatus, stateOf } from './status.js';

@@ -70,7 +70,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (hold !== undefined) return parked(order, hold);
     const routes = this.rules.routesOf(order);
     const [preferred] = routes;
-    if (!preferred) return parked(order, 'none of its suppliers is configured');
+    if (!preferred) return unconfigured(order, 'none of its suppliers is configured');
     if (moment.now >= deadlineAt) return exhausted(order, 'deadline-passed', moment);
 
     const route = routes.find(
@@ -117,10 +117,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   private beginCheck(order: Order, { now }: Moment): Begun {
     const request = openRequestOf(order);
     const supplier = this.rules.suppliers.get(request.supplier);
-    if (!supplier) return parked(order, `supplier ${request.supplier} is no longer configured`);
+    if (!supplier) return unconfigured(order, `supplier ${request.supplier} is no longer configured`);
     const isRepointed = supplier.identity !== request.identity;
     if (isRepointed && !(request.mayAskElsewhere && supplier.canQuery))
-      return parked(order, repointed(request));
+      return unconfigured(order, repointed(request));
 
     const repeat = { ...request, step: 'repeat', lastSentBy: now + this.rules.config.leaseMs } as const;
     const queries = request.queries + 1;
@@ -167,7 +167,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   private settleNotFound(order: Order, { now }: Moment, isWoken: boolean): Decision | undefined {
     const request = openRequestOf(order);
     const supplier = this.rules.suppliers.get(request.supplier);
-    if (supplier?.identity !== request.identity) return parkedAfterSetback(order, repointed(request));
+    if (supplier?.identity !== request.identity)
+      return { subject: order, next: unconfigured(order, repointed(request)).next, wasSetback: true };
     if (order.progress.hold !== undefined) return undefined;
     if (supplier.deduplicates) {
       return {
@@ -208,7 +209,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
   private beginCallback(order: Order): Begun {
     if (!this.rules.config.platforms.has(order.platform))
-      return parked(order, `platform ${order.platform} is no longer configured`);
+      return unconfigured(order, `platform ${order.platform} is no longer configured`);
     const subject = revised(order, { callbacks: order.progress.callbacks + 1 });
     return { subject, destination: platformDestination(order.platform), task: callbackTask(order) };
   }
@@ -305,11 +306,8 @@ function parkedAfterSetback(order: Order, reason: string): Decision {
   return { subject: order, next: { action: 'park', reason }, wasSetback: true };
 }
 
-/** Whether a parked order could go on under another configuration. */
-export function awaitsConfiguration(parkedReason: string | null): boolean {
-  return /^(supplier|platform|none) .*(is (no longer )?configured|repointed since .*)$/.test(
-    parkedReason ?? '',
-  );
+function unconfigured(order: Order, reason: string): Settlement<Order> {
+  return { subject: order, history: [], next: { action: 'park', reason, awaitsConfiguration: true } };
 }
 
 function repointed({ supplier }: SupplierRequest): string {

@@ -59,20 +59,10 @@ export class Notifications {
     { requestId, claim }: Notification,
   ): Promise<boolean> {
     const event = { event: 'notification', supplier, requestId, claim };
-    const changes = await this.runner.write((stepperAt) =>
-      this.runner.records.revise({ by: 'id', ids: [orderId] }, (entries, time) =>
-        entries
-          .filter(
-            ({
-              subject: {
-                status,
-                progress: { request },
-              },
-            }) =>
-              status === OrderStatus.CHARGING && request?.id === requestId && request.supplier === supplier,
-          )
-          .map((entry) => stepperAt(time).wake(entry, event)),
-      ),
+    const isOpen = ({ status, progress: { request } }: Order): boolean =>
+      status === OrderStatus.CHARGING && request?.id === requestId && request.supplier === supplier;
+    const changes = await this.runner.revise({ by: 'id', ids: [orderId] }, (entries, stepper) =>
+      entries.filter(({ subject }) => isOpen(subject)).map((entry) => stepper.wake(entry, event)),
     );
     return changes.length > 0;
   }

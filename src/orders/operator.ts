@@ -2,10 +2,11 @@ import pLimit from 'p-limit';
 import { messageOf } from '../input/input-error.js';
 import type { Moment, Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
+import type { Signature } from '../retry/signature.js';
 import type { StoredOrder } from '../store/order-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
-import { supplierEvent, type Signature } from './events.js';
+import { supplierEvent } from './events.js';
 import {
   cancel,
   needsSuppliersWord,
@@ -131,18 +132,17 @@ export class Operator {
   private async commit(deciders: Map<string, Decide>, dryRun: boolean): Promise<Map<string, string>> {
     const ids = [...deciders.keys()];
     let refusals = new Map<string, string>();
-    await this.runner.write(
-      (stepperAt) =>
-        this.runner.records.revise({ by: 'id', ids }, (entries, time) => {
-          const stepper = stepperAt(time);
-          refusals = new Map(ids.map((id) => [id, 'it is finished']));
-          return entries.flatMap((entry) => {
-            const decision = deciders.get(entry.record.id)?.(entry, stepper.moment) ?? 'it was not selected';
-            if (typeof decision === 'string') refusals.set(entry.record.id, decision);
-            else refusals.delete(entry.record.id);
-            return typeof decision === 'string' || dryRun ? [] : stepper.apply(entry, decision);
-          });
-        }),
+    await this.runner.revise(
+      { by: 'id', ids },
+      (entries, stepper) => {
+        refusals = new Map(ids.map((id) => [id, 'it is finished']));
+        return entries.flatMap((entry) => {
+          const decision = deciders.get(entry.record.id)?.(entry, stepper.moment) ?? 'it was not selected';
+          if (typeof decision === 'string') refusals.set(entry.record.id, decision);
+          else refusals.delete(entry.record.id);
+          return typeof decision === 'string' || dryRun ? [] : stepper.apply(entry, decision);
+        });
+      },
       { mayClaim: false },
     );
     return refusals;

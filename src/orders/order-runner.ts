@@ -1,5 +1,6 @@
 import type { Logger } from '../logging/logger.js';
 import { maskAccountIn } from '../logging/redaction.js';
+import type { Engine } from '../retry/engine.js';
 import type { Change } from '../retry/record.js';
 import { Runner, type SubjectKind, type Surroundings } from '../retry/runner.js';
 import type { RecordStore } from '../store/record-store.js';
@@ -10,6 +11,7 @@ import type { OrderRules } from './rules.js';
 import type { OrderOutcome, OrderTask } from './task.js';
 
 export type OrderRunner = Runner<Order, OrderTask, OrderOutcome>;
+export type OrderEngine = Engine<Order, OrderTask, OrderOutcome>;
 export type PerformOrderTask = SubjectKind<Order, OrderTask, OrderOutcome>['perform'];
 
 const UNREMARKABLE_ANSWERS = ['charged', 'pending', 'delivered'];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { bearerToken, destinationSettings, httpUrl, text } from '../config/settings.js';
+import { bearerToken, destinationSettings, httpUrl } from '../config/settings.js';
 import { identifier, wholeNumber } from '../input/fields.js';
 import { validate } from '../input/input-error.js';
 import { MAX_FEN } from '../input/money.js';
@@ -15,18 +15,14 @@ import {
   type Reply,
   type Route,
 } from '../wire/inbound.js';
-import { JSON_HEADERS, send } from '../wire/outbound.js';
-import { webhookHeaders } from '../wire/signatures.js';
+import { keyOfSigningSecret, postWebhook, signingSecret } from '../wire/webhook.js';
 import { undelivered, type OrderDesk, type Platform, type PlatformType } from './platform.js';
 
 const settings = z.strictObject({
   type: z.literal('http'),
   token: bearerToken,
   callbackUrl: httpUrl,
-  signingSecret: text.regex(
-    /^(whsec_)?[A-Za-z\d+/]{4,}={0,2}$/,
-    'must be base64, with or without "whsec_" before it',
-  ),
+  signingSecret,
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;
@@ -43,7 +39,7 @@ const SEND_AGAIN = problem(503, 'the request could not be handled now; send it a
 
 export const httpPlatform = {
   settings,
-  secrets: ({ token, signingSecret }) => [token, signingSecret.replace(/^whsec_/, '')],
+  secrets: ({ token, signingSecret }) => [token, keyOfSigningSecret(signingSecret)],
   routes,
   connect,
 } satisfies PlatformType<Settings>;
@@ -104,15 +100,11 @@ function connect({ callbackUrl, signingSecret }: Settings): Platform {
         data: { reason: failure, ...order },
       });
       // An order has one result, so its id serves as the webhook's over all retries.
-      const headers = Object.assign(
-        webhookHeaders(signingSecret, order.orderId, body, Date.now()),
-        JSON_HEADERS,
+      const response = await postWebhook(
+        { url: callbackUrl, secret: signingSecret, id: order.orderId, body },
+        call,
       );
-      const response = await send({ method: 'POST', url: callbackUrl, headers, body }, call);
-      if (response.status !== 'answered') return response;
-      return response.httpStatus >= 200 && response.httpStatus < 300
-        ? { status: 'delivered' }
-        : undelivered(response);
+      return response.status === 'answered' ? undelivered(response) : response;
     },
   };
 }

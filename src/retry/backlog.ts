@@ -1,4 +1,5 @@
-import { isReady, LANES, type Lane } from './record.js';
+import { isNewWork, type Lane } from './lane.js';
+import { isReady } from './record.js';
 import type { Runner } from './runner.js';
 
 const MAX_RECORDS_PER_CLAIM = 256;
@@ -17,9 +18,8 @@ export class Backlog<Subject, Task, Outcome> {
     });
   }
 
-  /** Starts on each such lane that has due records. Does not wait for them, so no lane delays another. */
-  async takeUpDue({ waitsForJob }: { waitsForJob: boolean }): Promise<void> {
-    const lanes = (Object.keys(LANES) as Lane[]).filter((lane) => LANES[lane].waitsForJob === waitsForJob);
+  /** Starts on each of these lanes that has due records. Does not wait for them, so no lane delays another. */
+  async takeUpDue(lanes: readonly Lane[]): Promise<void> {
     for (const due of await this.runner.records.dueLanes(lanes)) void this.drain(due.destination, due.lane);
   }
 
@@ -39,7 +39,7 @@ export class Backlog<Subject, Task, Outcome> {
     const { destinations, log } = this.runner.surroundings;
     this.draining.set(key, state);
     try {
-      const feed = { isNewWork: LANES[lane].isNewWork, outlastsOutage: true, claim };
+      const feed = { isNewWork: isNewWork(lane), outlastsOutage: true, claim };
       while (state.hasNews && (await destinations.get(destination).drain(feed)));
     } catch (error) {
       log.warn({ err: error, destination }, 'could not claim waiting work; the next poll tries again');
@@ -50,13 +50,12 @@ export class Backlog<Subject, Task, Outcome> {
 
   private async claim(destination: string, lane: Lane, limit: number): Promise<boolean> {
     let found = 0;
-    const changes = await this.runner.write(
-      (stepperAt) =>
-        this.runner.records.revise({ by: 'due', destination, lane, limit }, (entries, time) => {
-          found = entries.length;
-          const stepper = stepperAt(time);
-          return entries.flatMap((entry) => stepper.resume(entry) ?? []);
-        }),
+    const changes = await this.runner.revise(
+      { by: 'due', destination, lanes: [lane], limit },
+      (entries, stepper) => {
+        found = entries.length;
+        return entries.flatMap((entry) => stepper.resume(entry) ?? []);
+      },
       { turnAt: destination },
     );
     // A record that was found and not changed lost its slot to other work.

@@ -12,7 +12,12 @@ export const ID_LENGTH = 25;
 
 /** Capital letters and digits: the time, then 82 random bits. Safe even after a backup is restored. */
 export function newId(now: number, random: Random): string {
-  return base36(now, 9) + randomCharacters(8, random) + randomCharacters(8, random);
+  return idFloor(now) + randomCharacters(8, random) + randomCharacters(8, random);
+}
+
+/** Sorts before every id of this millisecond, and after every earlier one. */
+export function idFloor(time: number): string {
+  return base36(time, 9);
 }
 
 export function randomCharacters(length: number, random: Random): string {

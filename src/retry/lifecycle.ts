@@ -1,4 +1,5 @@
 import type { Random } from './ids.js';
+import type { Tray } from './lane.js';
 import type { HistoryEvent } from './record.js';
 
 /** All that a lifecycle may know of the world. */
@@ -28,6 +29,8 @@ export interface Call<Subject, Task> {
   task: Task;
   /** Given if the call could go elsewhere instead: when waiting for it stops making sense. */
   expiresAt?: number;
+  /** Given if the call is not ours to make. Whoever collects it from there gets the claim. */
+  tray?: Tray;
 }
 
 export interface Settlement<Subject> {
@@ -41,8 +44,15 @@ export interface Settlement<Subject> {
 export type Next =
   | { action: 'done' }
   | { action: 'continue' }
-  | { action: 'retry'; destination: string; delayMs: number; expiresAt?: number }
-  | { action: 'park'; reason: string };
+  | { action: 'retry'; destination: string; delayMs: number; expiresAt?: number; tray?: Tray }
+  | {
+      action: 'park';
+      reason: string;
+      /** By default it stays where it was. */
+      destination?: string;
+      /** Another configuration might let it go on, so each start and reload looks at it again. */
+      awaitsConfiguration?: boolean;
+    };
 
 export const CONTINUE: Next = { action: 'continue' };
 

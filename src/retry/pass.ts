@@ -1,6 +1,8 @@
 import { EventEmitter, once } from 'node:events';
-import type { Page } from '../store/record-store.js';
+import type { Page } from '../store/record-reader.js';
+import { isTray } from './lane.js';
 import type { Moment, Settlement } from './lifecycle.js';
+import { pagesOf } from './pages.js';
 import { isClaimed, isDue, isParked, isReady, type Change, type Entry, type RetryRecord } from './record.js';
 import type { Runner } from './runner.js';
 
@@ -64,12 +66,9 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   }
 
   private async workDestination(destination: string): Promise<void> {
-    const { pageSize: limit, dryRun } = this.options;
-    let afterId: string | undefined = '';
-    while (afterId !== undefined && this.remaining > 0) {
-      const page: RetryRecord[] = await this.options.readPage({ destination, afterId, limit });
-      afterId = page.length === limit ? page.at(-1)?.id : undefined;
-
+    const { pageSize, dryRun } = this.options;
+    for await (const page of pagesOf(pageSize, (range) => this.options.readPage({ destination, ...range }))) {
+      if (this.remaining <= 0) return;
       const unseen = page.filter(({ id }) => !this.alreadyTaken.has(id));
       const queue = unseen.filter((record) => this.isWorkable(record));
       this.passOver(unseen.length - queue.length);
@@ -97,6 +96,8 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   private isWorkable(record: RetryRecord): boolean {
     const { startedAt, ignoreDueTime, revive } = this.options;
     if (isParked(record)) return revive !== undefined;
+    const isReadyToCollect = isTray(record.lane) && record.token === null && isDue(record, startedAt);
+    if (isReadyToCollect) return false;
     return ignoreDueTime ? !isClaimed(record, startedAt) : isDue(record, startedAt);
   }
 
@@ -137,21 +138,16 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     const { revive } = this.options;
     const versions = new Map(records.map(({ id, version }) => [id, version]));
     const isUntouched = ({ record }: Entry<Subject>): boolean => versions.get(record.id) === record.version;
-    const changes = await this.runner.write(
-      (stepperAt) =>
-        this.runner.records.revise(
-          { by: 'id', ids: [...versions.keys()], skipsBusy: true },
-          (entries, time) => {
-            const stepper = stepperAt(time);
-            return entries
-              .filter(isUntouched)
-              .map((entry) =>
-                revive && isParked(entry.record)
-                  ? stepper.apply(entry, revive(entry.subject, stepper.moment))
-                  : stepper.hasten(entry),
-              );
-          },
-        ),
+    const changes = await this.runner.revise(
+      { by: 'id', ids: [...versions.keys()], skipsBusy: true },
+      (entries, stepper) =>
+        entries
+          .filter(isUntouched)
+          .map((entry) =>
+            revive && isParked(entry.record)
+              ? stepper.apply(entry, revive(entry.subject, stepper.moment))
+              : stepper.hasten(entry),
+          ),
       { turnAt: destination, follower: (change) => this.follow(change) },
     );
     return changes.length;

@@ -1,15 +1,8 @@
-/** Where a record waits at its destination. New work has nothing open there; the rest is under way. */
-export const LANES = {
-  new: { isNewWork: true, waitsForJob: false },
-  restart: { isNewWork: true, waitsForJob: true },
-  next: { isNewWork: false, waitsForJob: false },
-  retry: { isNewWork: false, waitsForJob: true },
-};
-export type Lane = keyof typeof LANES;
+import { waitsForSlotOnly, type Lane } from './lane.js';
 
 /** Whether it lacks nothing but a slot. */
 export function isReady({ record, isDone }: Change<unknown>): boolean {
-  return !isDone && !LANES[record.lane].waitsForJob;
+  return !isDone && waitsForSlotOnly(record.lane);
 }
 
 /** The engine's row for one unfinished subject. It has the subject's id. */
@@ -19,7 +12,7 @@ export interface RetryRecord {
   lane: Lane;
   /** While claimed, the end of the lease. Null while parked. */
   dueAt: number | null;
-  /** Set while the subject is committed to no destination: the sweep may move it, and looks again then. */
+  /** When the sweep must look again. While it is set and nobody has the record, the sweep may also move it. */
   expiresAt: number | null;
   retryCount: number;
   /** Whether the next claim adds to `retryCount`. */

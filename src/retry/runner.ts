@@ -2,13 +2,14 @@ import { EventEmitter, once } from 'node:events';
 import { messageOf } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import { CommitInDoubtError, DatabaseUnavailableError, type TransactionTime } from '../store/database.js';
-import type { RecordStore } from '../store/record-store.js';
+import type { RecordStore, Selector } from '../store/record-store.js';
 import { sleep, within, type Clock } from '../time/clock.js';
 import type { Destinations } from './destinations.js';
 import type { Health, Slot } from './gate.js';
 import type { Random } from './ids.js';
+import type { Tray } from './lane.js';
 import type { Interruption, Lifecycle } from './lifecycle.js';
-import type { Change } from './record.js';
+import type { Change, Entry } from './record.js';
 import { Stepper } from './stepper.js';
 
 const SETTLE_AGAIN_MS = 250;
@@ -16,6 +17,9 @@ const COMMIT_IN_DOUBT: Interruption = {
   status: 'not-started',
   message: 'the commit of the claim was in doubt',
 };
+
+/** Whoever collects calls sets their own limit. */
+const COLLECTORS_SLOT: Slot = { release: () => undefined };
 
 /** What the runner needs to know of one kind of subject. */
 export interface SubjectKind<Subject, Task, Outcome> {
@@ -41,6 +45,8 @@ export interface WriteOptions<Subject> {
   turnAt?: string;
   /** False if the write must start no call. */
   mayClaim?: boolean;
+  /** Claims in these trays, and nowhere else. The caller has the calls made, and settles them. */
+  collects?: readonly Tray[];
   follower?: Follower<Subject>;
 }
 
@@ -98,7 +104,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
         this.emit('committed', change);
         const claim = claims.get(change);
         claims.delete(change);
-        if (claim) this.hold(change, this.execute(claim, options.follower));
+        if (claim && !options.collects) this.hold(change, this.execute(claim, options.follower));
         else if (options.follower) options.follower(change);
         else this.emit('rested', change);
       }
@@ -115,6 +121,18 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     }
   }
 
+  /** The commonest write: `decide` sees each selected record under its lock. */
+  revise(
+    selector: Selector,
+    decide: (entries: Entry<Subject>[], stepper: Stepper<Subject, Task, Outcome>) => Change<Subject>[],
+    options?: WriteOptions<Subject>,
+  ): Promise<Change<Subject>[]> {
+    return this.write(
+      (stepperAt) => this.records.revise(selector, (entries, time) => decide(entries, stepperAt(time))),
+      options,
+    );
+  }
+
   /** Claims nothing more, and waits for the calls in flight to be recorded. False if some could not be. */
   async stop(): Promise<boolean> {
     if (this.state === 'stopped') return this.wasDrained;
@@ -128,7 +146,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
   private createStepper(
     time: TransactionTime,
     claims: Map<Change<Subject>, Claim<Subject, Task>>,
-    { turnAt, mayClaim = true }: WriteOptions<Subject>,
+    { turnAt, mayClaim = true, collects }: WriteOptions<Subject>,
   ): Stepper<Subject, Task, Outcome> {
     const { destinations, random } = this.surroundings;
     const leaseMs = this.kind.leaseMs();
@@ -139,8 +157,9 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
       {
         leaseMs,
         holds: (token) => this.heldTokens.has(token),
-        reserve: (destination) => {
+        reserve: (destination, tray) => {
           if (!mayClaim || this.state !== 'running') return undefined;
+          if (tray ?? collects) return tray && collects?.includes(tray) ? COLLECTORS_SLOT : undefined;
           const dispatcher = destinations.get(destination);
           return destination === turnAt ? dispatcher.gate.reserve() : dispatcher.reserveInPassing();
         },

@@ -1,5 +1,6 @@
 import type { Slot } from './gate.js';
 import { newId } from './ids.js';
+import { isTray, waitsForSlotOnly, type Lane, type Tray } from './lane.js';
 import {
   CONTINUE,
   type Call,
@@ -8,15 +9,7 @@ import {
   type Moment,
   type Settlement,
 } from './lifecycle.js';
-import {
-  isClaimed,
-  LANES,
-  type Change,
-  type Entry,
-  type HistoryEvent,
-  type Lane,
-  type RetryRecord,
-} from './record.js';
+import { isClaimed, type Change, type Entry, type HistoryEvent, type RetryRecord } from './record.js';
 
 const LEASE_ENDED: Interruption = { status: 'lost', message: 'the lease ended without an answer' };
 
@@ -25,7 +18,7 @@ export interface ClaimDesk<Subject, Task> {
   leaseMs: number;
   /** Whether this process still holds the claim's outcome, or is waiting for it. */
   holds(token: string): boolean;
-  reserve(destination: string): Slot | undefined;
+  reserve(destination: string, tray: Tray | undefined): Slot | undefined;
   accept(change: Change<Subject>, task: Task, slot: Slot): void;
 }
 
@@ -37,8 +30,8 @@ export class Stepper<Subject, Task, Outcome> {
     private readonly desk: ClaimDesk<Subject, Task>,
   ) {}
 
-  /** A subject that is about to be stored for the first time. */
-  start(id: string, subject: Subject): Change<Subject> {
+  /** A subject that is about to be stored for the first time. It has an outcome if its first call was made elsewhere. */
+  start(id: string, subject: Subject, outcome?: Outcome): Change<Subject> {
     const record: RetryRecord = {
       id,
       destination: '',
@@ -52,7 +45,9 @@ export class Stepper<Subject, Task, Outcome> {
       parkedReason: null,
       version: 0,
     };
-    return this.advance(draft({ record, subject }));
+    return outcome === undefined
+      ? this.advance(draft({ record, subject }))
+      : this.settle({ record, subject }, outcome);
   }
 
   /** A record that nobody is working on. Undefined if it would only go on waiting as before. */
@@ -62,6 +57,7 @@ export class Stepper<Subject, Task, Outcome> {
     const isStillWaiting =
       change.record.token === null &&
       change.record.destination === entry.record.destination &&
+      change.record.lane === entry.record.lane &&
       change.record.dueAt === entry.record.dueAt &&
       change.subject === entry.subject &&
       !change.isDone;
@@ -72,6 +68,7 @@ export class Stepper<Subject, Task, Outcome> {
   hasten(entry: Entry<Subject>): Change<Subject> {
     if (entry.record.token === null)
       return this.apply(entry, { subject: entry.subject, history: [], next: CONTINUE });
+    // The database was away for longer than the lease, and the outcome is about to be written.
     if (this.desk.holds(entry.record.token)) return this.renew(entry);
     const lost = this.lifecycle.settle(entry.subject, LEASE_ENDED, this.moment, entry.record.isWoken);
     // The lease has served as the backoff.
@@ -100,9 +97,10 @@ export class Stepper<Subject, Task, Outcome> {
     return settlement.next.action === 'continue' ? this.advance(change) : change;
   }
 
-  /** The database was away for longer than the lease, and the outcome is about to be written. */
-  private renew({ record, subject }: Entry<Subject>): Change<Subject> {
-    return draft({ subject, record: { ...record, dueAt: this.moment.now + this.desk.leaseMs } });
+  /** Starts the lease of a claim afresh. */
+  renew({ record, subject }: Entry<Subject>): Change<Subject> {
+    const dueAt = this.moment.now + this.desk.leaseMs;
+    return draft({ subject, record: { ...record, dueAt, expiresAt: isTray(record.lane) ? dueAt : null } });
   }
 
   private advance(change: Change<Subject>): Change<Subject> {
@@ -114,23 +112,25 @@ export class Stepper<Subject, Task, Outcome> {
 
   private claimOrQueue(change: Change<Subject>, call: Call<Subject, Task>): Change<Subject> {
     const { record } = change;
-    const { destination } = call;
-    const slot = this.desk.reserve(destination);
+    const { destination, tray } = call;
+    const slot = this.desk.reserve(destination, tray);
     if (!slot) {
       const expiresAt = call.expiresAt ?? null;
-      const lane = expiresAt === null ? record.lane : LANES[record.lane].waitsForJob ? 'restart' : 'new';
+      const lane = tray ?? queueFor(record.lane, expiresAt !== null);
       return { ...change, record: { ...record, destination, lane, expiresAt } };
     }
 
+    const leaseEndsAt = this.moment.now + this.desk.leaseMs;
     const claimed: Change<Subject> = {
       ...change,
       subject: call.subject,
       record: {
         ...record,
         destination,
-        lane: 'retry',
-        dueAt: this.moment.now + this.desk.leaseMs,
-        expiresAt: null,
+        lane: tray ?? 'retry',
+        dueAt: leaseEndsAt,
+        // No job drains a tray, and whoever collected the call may never come back.
+        expiresAt: tray ? leaseEndsAt : null,
         retryCount: record.retryCount + (record.followsSetback ? 1 : 0),
         followsSetback: false,
         token: newId(this.moment.now, this.moment.random),
@@ -165,15 +165,27 @@ export class Stepper<Subject, Task, Outcome> {
       case 'continue':
         return waiting('next', this.moment.now);
       case 'retry':
-        return waiting(next.expiresAt === undefined ? 'retry' : 'restart', this.moment.now + next.delayMs, {
-          destination: next.destination,
-          expiresAt: next.expiresAt ?? null,
-        });
+        return waiting(
+          next.tray ?? (next.expiresAt === undefined ? 'retry' : 'restart'),
+          this.moment.now + next.delayMs,
+          {
+            destination: next.destination,
+            expiresAt: next.expiresAt ?? null,
+          },
+        );
       case 'park':
         history.push({ event: 'parked', message: next.reason });
-        return waiting('retry', null, { parkedReason: next.reason });
+        return waiting(next.awaitsConfiguration ? 'unconfigured' : 'retry', null, {
+          destination: next.destination ?? change.record.destination,
+          parkedReason: next.reason,
+        });
     }
   }
+}
+
+function queueFor(lane: Lane, couldGoElsewhere: boolean): Lane {
+  if (couldGoElsewhere) return waitsForSlotOnly(lane) ? 'new' : 'restart';
+  return isTray(lane) ? 'retry' : lane;
 }
 
 function draft<Subject>({ record, subject }: Entry<Subject>): Change<Subject> {

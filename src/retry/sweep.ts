@@ -1,6 +1,5 @@
-import type { Selector } from '../store/record-store.js';
 import { EVERYTHING } from './destinations.js';
-import { isClaimed, isParked, type Change, type Entry } from './record.js';
+import { isClaimed, isParked, type Change } from './record.js';
 import type { Follower, Runner } from './runner.js';
 
 const PAGE_SIZE = 200;
@@ -8,7 +7,7 @@ const PAGE_SIZE = 200;
 const MAX_PAGES = 25;
 
 /**
- * Reconsiders records that would otherwise wait for a slot that is not coming: those past their deadline,
+ * Reconsiders records that would otherwise wait for a slot that is not coming: those past their deadline or lease,
  * those at an unavailable destination, and those whose destination left the configuration.
  */
 export class Sweep<Subject, Task, Outcome> {
@@ -49,19 +48,48 @@ export class Sweep<Subject, Task, Outcome> {
     }
   }
 
+  /** For a destination at which nobody collects any longer. Does a bounded share, like a sweep. */
+  async emptyTrays(destination: string): Promise<void> {
+    const { records } = this.runner;
+    for (const { tray } of await records.trays(destination)) {
+      const ids = await records.idsIn(destination, tray, MAX_PAGES * PAGE_SIZE);
+      while (ids.length > 0) await this.reconsider(ids.splice(0, PAGE_SIZE));
+    }
+  }
+
   /** Has the lifecycle look at these records now, without making any call. */
   async reconsider(ids: string[], follower?: Follower<Subject>): Promise<Change<Subject>[]> {
     if (ids.length === 0) return [];
-    const selector: Selector = { by: 'id', ids, skipsBusy: true };
-    return this.runner.write(
-      (stepperAt) =>
-        this.runner.records.revise(selector, (entries, time) => {
-          const stepper = stepperAt(time);
-          const isWaiting = ({ record }: Entry<Subject>): boolean =>
-            !isParked(record) && !isClaimed(record, time.now);
-          return entries.filter(isWaiting).flatMap((entry) => stepper.resume(entry) ?? []);
-        }),
+    return this.runner.revise(
+      { by: 'id', ids, skipsBusy: true },
+      (entries, stepper) =>
+        entries
+          .filter(({ record }) => !isParked(record) && !isClaimed(record, stepper.moment.now))
+          .flatMap((entry) => stepper.resume(entry) ?? []),
       { mayClaim: false, follower },
     );
+  }
+
+  /**
+   * Frees what was parked for want of a setting that is there by now, if `mayGoOn` agrees with what would follow.
+   * While nodes are reloaded one by one, those that lag park the work of a destination that is new to them.
+   */
+  async restore(mayGoOn: (before: Subject, after: Subject) => boolean = () => true): Promise<void> {
+    const { records } = this.runner;
+    for (const destination of await records.destinations()) {
+      const ids = await records.idsIn(destination, 'unconfigured');
+      while (ids.length > 0) {
+        await this.runner.revise(
+          { by: 'id', ids: ids.splice(0, PAGE_SIZE) },
+          (entries, stepper) =>
+            entries.flatMap((entry) => {
+              if (entry.record.lane !== 'unconfigured') return [];
+              const change = stepper.hasten(entry);
+              return !isParked(change.record) && mayGoOn(entry.subject, change.subject) ? change : [];
+            }),
+          { mayClaim: false },
+        );
+      }
+    }
   }
 }

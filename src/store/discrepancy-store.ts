@@ -1,5 +1,5 @@
 import type { Discrepancy } from '../orders/discrepancy.js';
-import { operatorEvent, type Signature } from '../orders/events.js';
+import { operatorEvent, type Signature } from '../retry/signature.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
 import { appendHistory } from './history.js';

@@ -31,11 +31,41 @@ const MIGRATIONS: Migration[] = [
     'create index budan_orders_by_account on budan_orders (account)',
     'create index budan_orders_by_arrival on budan_orders (received_at)',
 
+    `create table budan_sendings (
+      id ${text(32)} not null primary key,
+      message_id ${text(128)} not null,
+      sender ${text(64)} not null,
+      digest ${text(64)} not null,
+      recipients ${json} not null,
+      terms ${json} not null,
+      payload ${json} not null
+    ) ${tableOptions}`,
+    'create unique index budan_sendings_by_message on budan_sendings (message_id, sender)',
+
+    ...Object.entries({
+      budan_messages: '',
+      budan_message_log: `, ending ${text(16)} not null, result ${json}`,
+    }).map(
+      ([table, moreColumns]) => `create table ${table} (
+        id ${text(32)} not null primary key,
+        sending_id ${text(32)} not null,
+        message_id ${text(128)} not null,
+        sender ${text(64)} not null,
+        app ${text(64)} not null,
+        topic ${text(128)} not null,
+        instance ${text(128)},
+        progress ${json} not null,
+        updated_at bigint not null${moreColumns}
+      ) ${tableOptions}`,
+    ),
+    'create index budan_messages_by_message on budan_messages (message_id)',
+    'create index budan_message_log_by_message on budan_message_log (message_id)',
+
     `create table budan_retry_records (
       id ${text(32)} not null primary key,
       kind ${text(16)} not null,
       destination ${text(96)} not null,
-      lane ${text(8)} not null,
+      lane ${text(270)} not null,
       due_at bigint,
       expires_at bigint,
       retry_count integer not null,

@@ -1,12 +1,14 @@
 import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
 import type { OrderFilter, StatusTerm } from '../orders/filter.js';
 import type { Order } from '../orders/order.js';
+import type { RecordSearch } from '../retry/engine.js';
 import type { RetryRecord } from '../retry/record.js';
+import { given } from './conditions.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
 import { orderTable, toOrder } from './order-rows.js';
-import { toRecord } from './record-rows.js';
-import type { Page } from './record-store.js';
+import { recordsOf, toRecord } from './record-rows.js';
+import type { Page } from './record-reader.js';
 import type { OrderRow, RecordRow, Tables } from './tables.js';
 
 export interface StoredOrder {
@@ -22,7 +24,7 @@ export interface StoredOrder {
 type WithOrders = Tables & { o: OrderRow };
 
 /** Read-only questions about orders, for people and jobs. */
-export class OrderSearch {
+export class OrderSearch implements RecordSearch<OrderFilter> {
   constructor(private readonly database: Database) {}
 
   /** Newest first. */
@@ -50,7 +52,7 @@ export class OrderSearch {
     return (await this.list(filter, 1)).length > 0;
   }
 
-  async knownNumbers(outOrderIds: string[]): Promise<string[]> {
+  async unknownNumbers(outOrderIds: string[]): Promise<string[]> {
     const rows = await this.database.read(
       (session) =>
         session.run(
@@ -61,34 +63,37 @@ export class OrderSearch {
         ),
       'report',
     );
-    return rows.map((row) => row.out_order_id);
+    const known = new Set(rows.map((row) => row.out_order_id));
+    return outOrderIds.filter((number) => !known.has(number));
   }
 
   /** The retry records of matching orders, in order of id. */
-  recordPage(filter: RecordFilter, { destination, afterId, limit }: Page): Promise<RetryRecord[]> {
+  recordPage(
+    filter: OrderFilter,
+    { destination, afterId, limit, dueBy }: Page & { dueBy?: number },
+  ): Promise<RetryRecord[]> {
     return this.database.read(async (session) => {
-      const rest = recordsMatching(session, filter)
+      const rest = recordsMatching(session, filter, dueBy)
         .where('r.destination', '=', destination)
         .where('r.id', '>', afterId);
       return (await session.run(rest.selectAll('r').orderBy('r.id').limit(limit))).map(toRecord);
     }, 'report');
   }
 
-  countRecords(filter: RecordFilter): Promise<number> {
+  countRecords(filter: OrderFilter, dueBy?: number): Promise<number> {
     return this.database.read(async (session) => {
       const [row] = await session.run(
-        recordsMatching(session, filter).select(({ fn }) => fn.countAll().as('count')),
+        recordsMatching(session, filter, dueBy).select(({ fn }) => fn.countAll().as('count')),
       );
       return Number(row?.count);
     }, 'report');
   }
 }
 
-export type RecordFilter = OrderFilter & { dueBy?: number };
-
 function recordsMatching(
   session: Session,
-  { dueBy, ...filter }: RecordFilter,
+  filter: OrderFilter,
+  dueBy: number | undefined,
 ): SelectQueryBuilder<WithOrders & { r: RecordRow }, 'r' | 'o', object> {
   const records = session.sql
     .selectFrom('budan_retry_records as r')
@@ -103,10 +108,6 @@ function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter)
     term === 'CALLBACK_FAILED' ? where('o.callback_failed', '=', 1) : where('o.status', '=', term);
   const unfinishedIds = where.selectFrom('budan_retry_records as p').select('p.id');
   const parkedIds = unfinishedIds.where('p.due_at', 'is', null);
-  const given = <T>(
-    value: T | undefined,
-    condition: (value: T) => Expression<SqlBool>,
-  ): Expression<SqlBool>[] => (value === undefined ? [] : [condition(value)]);
 
   return where.and([
     ...given(filter.outOrderIds, (numbers) => where('o.out_order_id', 'in', numbers)),
@@ -121,13 +122,4 @@ function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter)
     ...given(filter.isUnfinished, () => where('o.id', 'in', unfinishedIds)),
     ...given(filter.isParked, (isParked) => where('o.id', isParked ? 'in' : 'not in', parkedIds)),
   ]);
-}
-
-async function recordsOf(session: Session, orders: { id: string }[]): Promise<Map<string, RetryRecord>> {
-  if (orders.length === 0) return new Map();
-  const ids = orders.map(({ id }) => id);
-  const rows = await session.run(
-    session.sql.selectFrom('budan_retry_records').selectAll().where('id', 'in', ids),
-  );
-  return new Map(rows.map((row) => [row.id, toRecord(row)]));
 }

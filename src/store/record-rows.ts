@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
-import type { Change, Lane, RetryRecord } from '../retry/record.js';
+import type { Lane } from '../retry/lane.js';
+import type { Change, RetryRecord } from '../retry/record.js';
 import type { Session } from './session.js';
 import { appendHistory } from './history.js';
-import type { RecordRow } from './tables.js';
+import type { RecordRow, Tables } from './tables.js';
 
 const CHANGING_COLUMNS = [
   'destination',
@@ -37,35 +38,58 @@ export async function lockRecords(
   return { records, busyIds: busy.map(({ id }) => id) };
 }
 
-/** Passes over rows that another node is claiming. */
+/** Takes from each lane in turn, up to the limit. Passes over rows that another node is claiming. */
 export async function lockDueRecords(
   session: Session,
   kind: string,
-  { destination, lane, limit }: { destination: string; lane: Lane; limit: number },
+  { destination, lanes, limit }: { destination: string; lanes: readonly Lane[]; limit: number },
   now: number,
 ): Promise<RetryRecord[]> {
   const { dialect } = session;
-  const query = sql<RecordRow>`
-    select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
-    where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${now}
-    order by due_at limit ${limit} ${dialect.lockClause('skip')}`;
-  return take(session, await session.run(query.compile(session.sql)));
+  const records: RetryRecord[] = [];
+  for (const lane of lanes) {
+    if (records.length === limit) break;
+    const query = sql<RecordRow>`
+      select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
+      where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${now}
+      order by due_at limit ${limit - records.length} ${dialect.lockClause('skip')}`;
+    records.push(...take(session, await session.run(query.compile(session.sql))));
+  }
+  return records;
 }
 
 /** Writes the records and the history of these changes. The records must be locked, or new. */
 export function saveRecords(session: Session, kind: string, changes: Change<unknown>[], now: number): void {
   const rows = changes.filter(({ isDone }) => !isDone).map(({ record }) => toRow(kind, record));
   if (rows.length > 0) session.defer(session.dialect.insert('budan_retry_records', rows, CHANGING_COLUMNS));
-  const doneIds = changes.filter(({ isDone }) => isDone).map(({ record }) => record.id);
-  if (doneIds.length > 0) {
-    const query = sql`${session.dialect.deleteFrom('budan_retry_records')} where id in ${session.dialect.list(doneIds)}`;
-    session.defer(query.compile(session.sql));
-  }
+  deleteByIds(
+    session,
+    'budan_retry_records',
+    changes.filter(({ isDone }) => isDone).map(({ record }) => record.id),
+  );
   appendHistory(
     session,
     changes.map(({ record, history }) => ({ id: record.id, history })),
     now,
   );
+}
+
+export function deleteByIds(session: Session, table: keyof Tables, ids: string[]): void {
+  if (ids.length === 0) return;
+  const { dialect } = session;
+  session.defer(sql`${dialect.deleteFrom(table)} where id in ${dialect.list(ids)}`.compile(session.sql));
+}
+
+export async function recordsOf(
+  session: Session,
+  subjects: { id: string }[],
+): Promise<Map<string, RetryRecord>> {
+  if (subjects.length === 0) return new Map();
+  const ids = subjects.map(({ id }) => id);
+  const rows = await session.run(
+    session.sql.selectFrom('budan_retry_records').selectAll().where('id', 'in', ids),
+  );
+  return new Map(rows.map((row) => [row.id, toRecord(row)]));
 }
 
 function take({ takenIds }: Session, rows: RecordRow[]): RetryRecord[] {

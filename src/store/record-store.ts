@@ -1,12 +1,12 @@
-import type { SelectQueryBuilder } from 'kysely';
-import type { Change, Entry, HistoryEvent, Lane, RetryRecord } from '../retry/record.js';
+import type { Lane } from '../retry/lane.js';
+import type { Change, Entry, HistoryEvent, RetryRecord } from '../retry/record.js';
 import { sleep } from '../time/clock.js';
 import { ObstacleError, type Database, type TransactionTime } from './database.js';
 import type { Session } from './session.js';
 import { appendLateAnswers } from './history.js';
-import { lockDueRecords, lockRecords, saveRecords, toRecord } from './record-rows.js';
+import { RecordReader } from './record-reader.js';
+import { lockDueRecords, lockRecords, saveRecords } from './record-rows.js';
 import { allEnded, type BulkOperation, type SharedCommits } from './shared-commits.js';
-import type { Tables } from './tables.js';
 
 const BUSY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 0];
 
@@ -22,13 +22,7 @@ export interface SubjectTable<Subject> {
 
 export type Selector =
   | { by: 'id'; ids: readonly string[]; skipsBusy?: boolean }
-  | { by: 'due'; destination: string; lane: Lane; limit: number };
-
-export interface Page {
-  destination: string;
-  afterId: string;
-  limit: number;
-}
+  | { by: 'due'; destination: string; lanes: readonly Lane[]; limit: number };
 
 /** Decides on locked entries. It is called again if the transaction has to start over. */
 export type Revision<Subject> = (entries: Entry<Subject>[], time: TransactionTime) => Change<Subject>[];
@@ -40,12 +34,14 @@ export interface Settling<Subject> {
 }
 
 /** The retry records of one kind of subject. */
-export class RecordStore<Subject> {
+export class RecordStore<Subject> extends RecordReader {
   constructor(
-    private readonly database: Database,
+    database: Database,
     private readonly commits: SharedCommits,
     private readonly subjects: SubjectTable<Subject>,
-  ) {}
+  ) {
+    super(database, subjects.kind);
+  }
 
   /** Resolves to the change that was written, or to none if the claim was superseded. */
   settle(claimed: RetryRecord, settling: Settling<Subject>): Promise<Change<Subject>[]> {
@@ -54,75 +50,6 @@ export class RecordStore<Subject> {
 
   revise(selector: Selector, revision: Revision<Subject>): Promise<Change<Subject>[]> {
     return this.untilNotBusy(() => this.commits.submit(this.reviseEach, { selector, revision }));
-  }
-
-  /** Every destination that has records. Hops along the index, so a long backlog costs no more. */
-  destinations(): Promise<string[]> {
-    return this.database.read(async (session) => {
-      const found: string[] = [];
-      for (;;) {
-        const after = this.own(session)
-          .select('destination')
-          .where('destination', '>', found.at(-1) ?? '');
-        const [row] = await session.run(after.orderBy('destination').limit(1));
-        if (!row) return found;
-        found.push(row.destination);
-      }
-    });
-  }
-
-  async dueLanes(lanes: readonly Lane[]): Promise<{ destination: string; lane: Lane }[]> {
-    const destinations = await this.destinations();
-    return this.database.read(async (session) => {
-      const due = this.own(session)
-        .select(['destination', 'lane'])
-        .where('due_at', '<=', await session.now());
-      const found = [];
-      for (const destination of destinations) {
-        for (const lane of lanes) {
-          found.push(
-            ...(await session.run(
-              due.where('destination', '=', destination).where('lane', '=', lane).limit(1),
-            )),
-          );
-        }
-      }
-      return found;
-    });
-  }
-
-  expiredIds(limit: number): Promise<string[]> {
-    return this.database.read(async (session) => {
-      const expired = this.own(session)
-        .select('id')
-        .where('expires_at', '<=', await session.now());
-      return (await session.run(expired.orderBy('expires_at').limit(limit))).map(({ id }) => id);
-    });
-  }
-
-  page({ destination, afterId, limit }: Page): Promise<RetryRecord[]> {
-    return this.database.read(async (session) => {
-      const rest = this.own(session)
-        .selectAll()
-        .where('destination', '=', destination)
-        .where('id', '>', afterId);
-      return (await session.run(rest.orderBy('id').limit(limit))).map(toRecord);
-    });
-  }
-
-  /** Whether this many records or more wait unstarted at the destination. */
-  hasNewRecords(destination: string, count: number): Promise<boolean> {
-    return this.database.read(async (session) => {
-      const waiting = this.own(session)
-        .select('lane')
-        .where('destination', '=', destination)
-        .where('lane', '=', 'new');
-      return (await session.run(waiting.limit(1).offset(count - 1))).length > 0;
-    });
-  }
-
-  private own(session: Session): SelectQueryBuilder<Tables, 'budan_retry_records', object> {
-    return session.sql.selectFrom('budan_retry_records').where('kind', '=', this.subjects.kind);
   }
 
   private async untilNotBusy(write: () => Promise<Written<Subject>>): Promise<Change<Subject>[]> {

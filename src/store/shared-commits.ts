@@ -1,9 +1,6 @@
 import { DatabaseUnavailableError, ObstacleError, type Database, type TransactionTime } from './database.js';
 import type { Session } from './session.js';
 
-const MAX_WRITES_PER_COMMIT = 256;
-/** Work under way takes a commit for each step, so a flood of arrivals must not make commits long. */
-const MAX_ARRIVALS_BESIDE_WORK = 64;
 /** Each may have cost a time-out, and after this many it is not one write's fault. */
 const MAX_SINGLE_SETBACKS = 3;
 
@@ -16,6 +13,12 @@ export type BulkOperation<Input, Result> = (
 
 /** Is given a way to withdraw a write, which has no effect once its transaction has begun. */
 export type OnQueued = (withdraw: () => void) => void;
+
+export interface CommitSize {
+  writes: number;
+  /** Work under way takes a commit for each step, so a flood of arrivals must not make commits long. */
+  arrivalsBesideWork: number;
+}
 
 interface Write {
   operation: BulkOperation<never, unknown>;
@@ -30,7 +33,10 @@ export class SharedCommits {
   private readonly arrivals: Write[] = [];
   private committers = 0;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly size: CommitSize = { writes: 256, arrivalsBesideWork: 64 },
+  ) {}
 
   /** Resolves once the write is on disk. With `onQueued` it is new work, which may have to wait its turn. */
   submit<Input, Result>(
@@ -55,8 +61,8 @@ export class SharedCommits {
     do {
       // One turn of the event loop gathers the writes that are about to follow.
       await this.database.clock.nextTurn();
-      const batch = this.underWay.splice(0, MAX_WRITES_PER_COMMIT);
-      const room = batch.length > 0 ? MAX_ARRIVALS_BESIDE_WORK : MAX_WRITES_PER_COMMIT;
+      const batch = this.underWay.splice(0, this.size.writes);
+      const room = batch.length > 0 ? this.size.arrivalsBesideWork : this.size.writes;
       await this.commit([...batch, ...this.arrivals.splice(0, room)]);
     } while (this.underWay.length + this.arrivals.length > 0);
     this.committers--;

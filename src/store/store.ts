@@ -1,3 +1,4 @@
+import type { Message } from '../messages/message.js';
 import type { Order } from '../orders/order.js';
 import type { Clock } from '../time/clock.js';
 import { Database } from './database.js';
@@ -5,6 +6,9 @@ import { DestinationStore } from './destination-store.js';
 import type { Dialect } from './dialect.js';
 import { DiscrepancyStore } from './discrepancy-store.js';
 import { History } from './history.js';
+import { messageTable } from './message-rows.js';
+import { MessageSearch } from './message-search.js';
+import { MessageStore } from './message-store.js';
 import { migrate } from './migrations.js';
 import { orderTable } from './order-rows.js';
 import { OrderSearch } from './order-search.js';
@@ -13,6 +17,9 @@ import { OrderTallies } from './order-tallies.js';
 import { RecordStore } from './record-store.js';
 import { SharedCommits } from './shared-commits.js';
 
+/** A write may carry 64 KiB, twice that when escaped, and MariaDB takes 16 MiB in one trip. */
+const MESSAGE_COMMITS = { writes: 64, arrivalsBesideWork: 40 };
+
 /** Everything that budan keeps, in SQLite or MySQL. */
 export class Store {
   readonly history: History;
@@ -20,6 +27,9 @@ export class Store {
   readonly orderRecords: RecordStore<Order>;
   readonly orderSearch: OrderSearch;
   readonly orderTallies: OrderTallies;
+  readonly messages: MessageStore;
+  readonly messageRecords: RecordStore<Message>;
+  readonly messageSearch: MessageSearch;
   readonly destinations: DestinationStore;
   readonly discrepancies: DiscrepancyStore;
 
@@ -30,6 +40,11 @@ export class Store {
     this.orderRecords = new RecordStore(database, commits, orderTable);
     this.orderSearch = new OrderSearch(database);
     this.orderTallies = new OrderTallies(database);
+    // Commits of their own, so that a flood of messages cannot queue ahead of an order.
+    const messageCommits = new SharedCommits(database, MESSAGE_COMMITS);
+    this.messages = new MessageStore(database, messageCommits);
+    this.messageRecords = new RecordStore(database, messageCommits, messageTable);
+    this.messageSearch = new MessageSearch(database);
     this.destinations = new DestinationStore(database);
     this.discrepancies = new DiscrepancyStore(database);
   }

@@ -1,7 +1,8 @@
 import type { Generated } from 'kysely';
+import type { Ending } from '../messages/message.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
-import type { Lane } from '../retry/record.js';
+import type { Lane } from '../retry/lane.js';
 
 export interface OrderRow {
   id: string;
@@ -24,6 +25,38 @@ export interface OrderRow {
   updated_at: number;
   /** JSON: the latest request and the budgets. */
   progress: string;
+}
+
+/** One for each message that was sent, kept for good so that a repeat is known. Never changes. */
+export interface SendingRow {
+  id: string;
+  message_id: string;
+  sender: string;
+  digest: string;
+  /** JSON, as are the next two. */
+  recipients: string;
+  terms: string;
+  payload: string;
+}
+
+/** One for each app that has yet to confirm. */
+export interface MessageRow {
+  id: string;
+  sending_id: string;
+  message_id: string;
+  sender: string;
+  app: string;
+  topic: string;
+  instance: string | null;
+  /** JSON. */
+  progress: string;
+  updated_at: number;
+}
+
+export interface MessageLogRow extends MessageRow {
+  ending: Ending;
+  /** JSON. */
+  result: string | null;
 }
 
 export interface RecordRow {
@@ -66,6 +99,9 @@ export interface DiscrepancyRow {
 export interface Tables {
   budan_schema: { version: number };
   budan_orders: OrderRow;
+  budan_sendings: SendingRow;
+  budan_messages: MessageRow;
+  budan_message_log: MessageLogRow;
   budan_retry_records: RecordRow;
   budan_history: HistoryRow;
   budan_discrepancies: DiscrepancyRow;

@@ -1,4 +1,9 @@
 import { ContainerInstance, type Token } from 'typedi';
+import type { Config } from '../config/schema.js';
+import { Inboxes } from '../messages/inboxes.js';
+import { createMessageRunner } from '../messages/message-runner.js';
+import { MessageOperator } from '../messages/operator.js';
+import { PostOffice } from '../messages/post-office.js';
 import { discrepancyRaiser } from '../orders/discrepancy-log.js';
 import { Intake } from '../orders/intake.js';
 import { Notifications } from '../orders/notifications.js';
@@ -6,23 +11,24 @@ import { Operator } from '../orders/operator.js';
 import { createOrderRunner, type PerformOrderTask } from '../orders/order-runner.js';
 import type { OrderRules } from '../orders/rules.js';
 import { SupplierInquiry } from '../orders/supplier-inquiry.js';
-import { Backlog } from '../retry/backlog.js';
 import { Destinations } from '../retry/destinations.js';
+import { Engine } from '../retry/engine.js';
 import type { Surroundings } from '../retry/runner.js';
-import { Sweep } from '../retry/sweep.js';
 import type { Store } from '../store/store.js';
-import { performWith, type Setup } from './setup.js';
+import { performWith, pushWith, type Setup } from './setup.js';
 import {
-  BACKLOG,
   DESTINATIONS,
+  INBOXES,
   INTAKE,
   LOG,
+  MESSAGE_ENGINE,
+  MESSAGE_OPERATOR,
   NOTIFICATIONS,
   OPERATOR,
-  RUNNER,
+  ORDER_ENGINE,
+  POST_OFFICE,
   SETUP,
   STORE,
-  SWEEP,
 } from './tokens.js';
 
 /** The main thread's parts. */
@@ -40,6 +46,7 @@ export function createAppContainer(
       );
     });
   const surroundings = { destinations, clock, random, log };
+  const config = (): Config => setup().config;
   const rules = (): OrderRules => setup().rules;
   const perform: PerformOrderTask = (task, attempt) => performWith(setup(), task, attempt);
   const inquiry = new SupplierInquiry(perform, rules, surroundings);
@@ -51,12 +58,23 @@ export function createAppContainer(
   provide(LOG, () => log);
   provide(STORE, () => store);
   provide(DESTINATIONS, () => destinations);
-  provide(RUNNER, () => createOrderRunner(rules, perform, store.orderRecords, surroundings));
-  provide(BACKLOG, () => new Backlog(parts.get(RUNNER)));
-  provide(SWEEP, () => new Sweep(parts.get(RUNNER)));
-  provide(INTAKE, () => new Intake(store.orders, parts.get(RUNNER), rules, raise));
-  provide(NOTIFICATIONS, () => new Notifications(store, parts.get(RUNNER), inquiry, raise));
-  provide(OPERATOR, () => new Operator(parts.get(RUNNER), store, inquiry, rules));
+
+  const orders = createOrderRunner(rules, perform, store.orderRecords, surroundings);
+  provide(ORDER_ENGINE, () => new Engine(orders));
+  provide(INTAKE, () => new Intake(store.orders, orders, rules, raise));
+  provide(NOTIFICATIONS, () => new Notifications(store, orders, inquiry, raise));
+  provide(OPERATOR, () => new Operator(orders, store, inquiry, rules));
   parts.get(NOTIFICATIONS).followRunner();
+
+  const messages = createMessageRunner(
+    config,
+    (task, attempt) => pushWith(setup(), task, attempt),
+    store.messageRecords,
+    surroundings,
+  );
+  provide(MESSAGE_ENGINE, () => new Engine(messages));
+  provide(POST_OFFICE, () => new PostOffice(store.messages, messages, config));
+  provide(INBOXES, () => new Inboxes(messages));
+  provide(MESSAGE_OPERATOR, () => new MessageOperator(messages, store));
   return parts;
 }

@@ -13,7 +13,7 @@ import { Routine } from '../time/routine.js';
 import { createAppContainer } from './app-container.js';
 import { createJobs } from './job-table.js';
 import { prepareSetup, type Setup } from './setup.js';
-import { DESTINATIONS, LOG, RUNNER, STORE } from './tokens.js';
+import { DESTINATIONS, ENGINES, LOG, STORE } from './tokens.js';
 
 const FIXED_SETTINGS: Record<string, (config: Config) => unknown> = {
   database: databaseUrl,
@@ -95,7 +95,8 @@ export class App {
   /** Claims nothing more, and records the calls in flight. False if some outcome could not be recorded. */
   async drain(): Promise<boolean> {
     this.get(DESTINATIONS).stop();
-    return this.get(RUNNER).stop();
+    const drained = await Promise.all(ENGINES.map((engine) => this.get(engine).runner.stop()));
+    return !drained.includes(false);
   }
 
   async close(): Promise<void> {

@@ -1,12 +1,13 @@
 import type { ContainerInstance } from 'typedi';
 import { CheckBalances } from '../../jobs/check-balances.js';
 import { RetryFailedOrders } from '../../jobs/retry-failed-orders.js';
+import { RetryMessages } from '../../jobs/retry-messages.js';
 import { loadConfig } from '../config/load.js';
 import type { Config, Schedule } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import type { Job } from '../retry/job.js';
 import { askBalanceWith, type Setup } from './setup.js';
-import { BACKLOG, DESTINATIONS, LOG, RUNNER, SETUP, STORE, SWEEP } from './tokens.js';
+import { DESTINATIONS, LOG, MESSAGE_ENGINE, ORDER_ENGINE, SETUP, STORE } from './tokens.js';
 
 interface JobBinding {
   defaultSchedule: Schedule;
@@ -21,13 +22,15 @@ export const JOBS = new Map<string, JobBinding>([
     {
       defaultSchedule: { every: 1000 },
       create: (parts, setup) =>
-        new RetryFailedOrders(
-          () => setup().config,
-          parts.get(STORE),
-          parts.get(RUNNER),
-          parts.get(BACKLOG),
-          parts.get(SWEEP),
-        ),
+        new RetryFailedOrders(() => setup().config, parts.get(STORE).orderSearch, parts.get(ORDER_ENGINE)),
+    },
+  ],
+  [
+    'retry-messages',
+    {
+      defaultSchedule: { every: 1000 },
+      create: (parts, setup) =>
+        new RetryMessages(() => setup().config, parts.get(STORE).messageSearch, parts.get(MESSAGE_ENGINE)),
     },
   ],
   [

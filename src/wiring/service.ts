@@ -5,12 +5,24 @@ import { createPublicServer } from '../http/public-server.js';
 import { Listener } from '../http/server.js';
 import { messageOf } from '../input/input-error.js';
 import type { Logger, LogSink } from '../logging/logger.js';
-import { StrandedOrders } from '../orders/stranded-orders.js';
+import { reviewStrandedOrders } from '../orders/stranded-orders.js';
+import { READY_LANES } from '../retry/lane.js';
 import { systemClock } from '../time/clock.js';
 import { Routine } from '../time/routine.js';
 import { App } from './app.js';
 import { startSchedules, type Stoppable } from './schedules.js';
-import { BACKLOG, INTAKE, LOG, NOTIFICATIONS, RUNNER, SETUP, STORE, SWEEP } from './tokens.js';
+import {
+  ENGINES,
+  INBOXES,
+  INTAKE,
+  LOG,
+  MESSAGE_ENGINE,
+  NOTIFICATIONS,
+  ORDER_ENGINE,
+  POST_OFFICE,
+  SETUP,
+  STORE,
+} from './tokens.js';
 
 /** How soon this process notices what other nodes and commands have written. */
 const POLL_MS = 500;
@@ -21,7 +33,7 @@ export class Service {
   private readonly stopping = new AbortController();
   private publicListener: Listener | undefined;
   private adminListener: Listener | undefined;
-  /** Set by a start or a reload, until the orders at its suppliers have been looked through. */
+  /** Set by a start or a reload, until the work at its destinations has been looked through. */
   private isReviewDue = true;
   private poll: Routine | undefined;
   private schedules: Stoppable[] = [];
@@ -69,11 +81,12 @@ export class Service {
     });
   }
 
-  /** False if the outcome of some call could not be recorded. Its order resumes when the lease ends. */
+  /** False if the outcome of some call could not be recorded. Its subject resumes when the lease ends. */
   async stop(): Promise<boolean> {
     this.stopping.abort();
     await this.reconfiguring(() => undefined);
     const routines = [this.poll, ...this.schedules].map((routine) => routine?.stop());
+    this.app.get(INBOXES).close();
     await this.publicListener?.close();
     const wasDrained = await this.app.drain();
     await Promise.all([...routines, this.adminListener?.close()]);
@@ -86,7 +99,7 @@ export class Service {
     const config = (): Config => app.config;
     const { listen, admin } = app.config;
 
-    app.get(BACKLOG).followRunner();
+    for (const engine of ENGINES) app.get(engine).backlog.followRunner();
     if (admin) {
       const server = createAdminServer({ config, log, jobs: app.jobs, stopping: this.stopping.signal });
       this.adminListener = await Listener.open(server, admin.listen);
@@ -96,6 +109,9 @@ export class Service {
       log,
       intake: app.get(INTAKE),
       notifications: app.get(NOTIFICATIONS),
+      postOffice: app.get(POST_OFFICE),
+      inboxes: app.get(INBOXES),
+      redactor: () => app.get(SETUP)().redactor,
       pingDatabase: () => app.get(STORE).now(),
     });
     this.publicListener = await Listener.open(server, listen);
@@ -106,25 +122,25 @@ export class Service {
     log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
   }
 
-  private async reviewStrandedOrders(): Promise<void> {
+  private async reviewStrandedWork(): Promise<void> {
     const { app, log } = this;
-    const stranded = new StrandedOrders(
-      app.get(STORE),
-      app.get(RUNNER),
-      (ids) => app.get(SWEEP).reconsider(ids),
-      log,
-    );
-    await stranded.review(app.get(SETUP)().rules).catch((error: unknown) => {
+    try {
+      await reviewStrandedOrders(app.get(STORE), app.get(ORDER_ENGINE), app.get(SETUP)().rules);
+      await app.get(MESSAGE_ENGINE).sweep.restore();
+    } catch (error) {
       this.isReviewDue = true;
-      log.warn({ err: error }, 'could not look for orders at dropped or repointed suppliers');
-    });
+      log.warn(
+        { err: error },
+        'could not look for work at destinations that were dropped, repointed or restored',
+      );
+    }
   }
 
   private async catchUp(): Promise<void> {
-    await this.app.get(BACKLOG).takeUpDue({ waitsForJob: false });
+    for (const engine of ENGINES) await this.app.get(engine).backlog.takeUpDue(READY_LANES);
     await this.app.get(INTAKE).measureBacklog();
     if (!this.isReviewDue || this.stopping.signal.aborted) return;
     this.isReviewDue = false;
-    void this.reconfiguring(() => this.reviewStrandedOrders());
+    void this.reconfiguring(() => this.reviewStrandedWork());
   }
 }

@@ -3,7 +3,8 @@ import { secretsOf } from '../config/secrets.js';
 import { InputError, messageOf } from '../input/input-error.js';
 import { createLogger, type LogSink } from '../logging/logger.js';
 import { Redactor } from '../logging/redaction.js';
-import { platformDestination, supplierDestination } from '../orders/destination.js';
+import type { Outcome, PushTask } from '../messages/message.js';
+import { limitsOf } from '../operations/limits.js';
 import { OrderRules } from '../orders/rules.js';
 import type { OrderOutcome, OrderTask } from '../orders/task.js';
 import { WorkerPool } from '../pool/worker-pool.js';
@@ -64,14 +65,6 @@ export function askBalanceWith({ config, pool }: Setup, supplier: string): Promi
   );
 }
 
-export function limitsOf({ platforms, suppliers, breaker }: Config): Map<string, Limits> {
-  const limits = new Map<string, Limits>();
-  for (const [parties, destinationOf] of [
-    [platforms, platformDestination],
-    [suppliers, supplierDestination],
-  ] as const) {
-    for (const [name, { concurrency, ratePerSecond }] of parties)
-      limits.set(destinationOf(name), { concurrency, ratePerSecond, breaker });
-  }
-  return limits;
+export function pushWith({ pool }: Setup, task: PushTask, attempt: Attempt): Promise<Outcome | Interruption> {
+  return pool.run({ handler: 'push', activity: 'push', task }, attempt);
 }

@@ -2,6 +2,7 @@ import { Token, type ContainerInstance } from 'typedi';
 import { CallbackFailureStrategy } from '../../strategies/callback-failure.js';
 import { CallbackSuccessStrategy } from '../../strategies/callback-success.js';
 import { CheckSupplierStrategy } from '../../strategies/check-supplier.js';
+import type { PushMessageStrategy } from '../../strategies/push-message.js';
 import { RechargeStrategy } from '../../strategies/recharge.js';
 import { OrderStatus, type UnfinishedStatus } from '../orders/status.js';
 import type { FailedOrderStrategy } from '../orders/task.js';
@@ -11,6 +12,7 @@ import type { Supplier } from '../suppliers/supplier.js';
 
 export const SUPPLIERS = new Token<Directory<Supplier>>('suppliers');
 export const PLATFORMS = new Token<Directory<Platform>>('platforms');
+export const PUSH_MESSAGE = new Token<PushMessageStrategy>('push-message');
 
 interface Binding {
   token: Token<FailedOrderStrategy>;

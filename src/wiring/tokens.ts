@@ -1,14 +1,14 @@
 import { Token } from 'typedi';
 import type { Logger } from '../logging/logger.js';
+import type { Inboxes } from '../messages/inboxes.js';
+import type { MessageEngine } from '../messages/message-runner.js';
+import type { MessageOperator } from '../messages/operator.js';
+import type { PostOffice } from '../messages/post-office.js';
 import type { Intake } from '../orders/intake.js';
 import type { Notifications } from '../orders/notifications.js';
 import type { Operator } from '../orders/operator.js';
-import type { Order } from '../orders/order.js';
-import type { OrderRunner } from '../orders/order-runner.js';
-import type { OrderOutcome, OrderTask } from '../orders/task.js';
-import type { Backlog } from '../retry/backlog.js';
+import type { OrderEngine } from '../orders/order-runner.js';
 import type { Destinations } from '../retry/destinations.js';
-import type { Sweep } from '../retry/sweep.js';
 import type { Store } from '../store/store.js';
 import type { Setup } from './setup.js';
 
@@ -17,9 +17,16 @@ export const SETUP = new Token<() => Setup>('setup');
 export const LOG = new Token<Logger>('log');
 export const STORE = new Token<Store>('store');
 export const DESTINATIONS = new Token<Destinations>('destinations');
-export const RUNNER = new Token<OrderRunner>('runner');
-export const BACKLOG = new Token<Backlog<Order, OrderTask, OrderOutcome>>('backlog');
+
+export const ORDER_ENGINE = new Token<OrderEngine>('order engine');
 export const INTAKE = new Token<Intake>('intake');
 export const NOTIFICATIONS = new Token<Notifications>('notifications');
-export const SWEEP = new Token<Sweep<Order, OrderTask, OrderOutcome>>('sweep');
 export const OPERATOR = new Token<Operator>('operator');
+
+export const MESSAGE_ENGINE = new Token<MessageEngine>('message engine');
+export const POST_OFFICE = new Token<PostOffice>('post office');
+export const INBOXES = new Token<Inboxes>('inboxes');
+export const MESSAGE_OPERATOR = new Token<MessageOperator>('message operator');
+
+/** One for each kind of subject. */
+export const ENGINES = [ORDER_ENGINE, MESSAGE_ENGINE] as Token<OrderEngine | MessageEngine>[];

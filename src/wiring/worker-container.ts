@@ -1,4 +1,5 @@
 import { ContainerInstance } from 'typedi';
+import { PushMessageStrategy } from '../../strategies/push-message.js';
 import type { Config } from '../config/schema.js';
 import { importUserModule } from '../config/user-module.js';
 import { InputError, messageOf } from '../input/input-error.js';
@@ -9,7 +10,7 @@ import { platformTypeOf } from '../platforms/platform-types.js';
 import { Directory } from '../pool/directory.js';
 import type { Supplier } from '../suppliers/supplier.js';
 import { supplierTypeOf } from '../suppliers/supplier-types.js';
-import { PLATFORMS, STRATEGIES, SUPPLIERS } from './strategy-table.js';
+import { PLATFORMS, PUSH_MESSAGE, STRATEGIES, SUPPLIERS } from './strategy-table.js';
 
 /** One worker thread's suppliers, platforms and strategies. */
 export async function createWorkerContainer(config: Config): Promise<ContainerInstance> {
@@ -24,6 +25,7 @@ export async function createWorkerContainer(config: Config): Promise<ContainerIn
     platforms.set(name, platformTypeOf(settings).connect(settings));
 
   const container = new ContainerInstance('worker').set(SUPPLIERS, suppliers).set(PLATFORMS, platforms);
+  container.set(PUSH_MESSAGE, new PushMessageStrategy(config.apps));
   for (const status of UNFINISHED_STATUSES) {
     const { token, builtIn } = STRATEGIES[status];
     container.set({ id: token, factory: builtIn });

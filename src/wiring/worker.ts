@@ -8,16 +8,17 @@ import { messageOf } from '../input/input-error.js';
 import { createLogger } from '../logging/logger.js';
 import { Redactor } from '../logging/redaction.js';
 import { traceIdFrom } from '../logging/trace.js';
+import { executePush } from '../messages/execution.js';
+import type { PushTask } from '../messages/message.js';
 import { executeTask } from '../orders/execution.js';
 import type { SupplierAbilities } from '../orders/rules.js';
-import type { OrderOutcome, OrderTask } from '../orders/task.js';
+import type { OrderTask } from '../orders/task.js';
 import { batchRunner, report, type Assignment, type WorkerData } from '../pool/assignment.js';
 import { createCallContext } from '../pool/call-context.js';
 import { Tickets } from '../pool/tickets.js';
-import type { Interruption } from '../retry/lifecycle.js';
 import { askBalance, type BalanceAnswer } from '../suppliers/balance.js';
 import { systemClock } from '../time/clock.js';
-import { STRATEGIES, SUPPLIERS } from './strategy-table.js';
+import { PUSH_MESSAGE, STRATEGIES, SUPPLIERS } from './strategy-table.js';
 import { createWorkerContainer } from './worker-container.js';
 
 export type Inspection = { suppliers: Map<string, SupplierAbilities> } | { problem: string };
@@ -29,6 +30,7 @@ const { setup: config, tickets: ticketBuffer } = workerData as WorkerData<Config
 const tickets = new Tickets(ticketBuffer);
 const redactor = new Redactor(secretsOf(config));
 const log = createLogger(config.logLevel, () => redactor, { write: (logLine) => report({ logLine }) });
+const surroundings = { config, log, redactor, clock: systemClock };
 const container = createWorkerContainer(config);
 // Each task reports the failure; unhandled, it would end the thread before the first could.
 container.catch(() => undefined);
@@ -49,24 +51,17 @@ export async function inspect(): Promise<Inspection> {
   }
 }
 
-export const runBatch = batchRunner(async (assignment) =>
-  assignment.handler === 'balance'
-    ? balance(await container, assignment as Assignment<string>)
-    : perform(await container, assignment as Assignment<OrderTask>),
-);
+export const runBatch = batchRunner(async (assignment) => {
+  const parts = await container;
+  if (assignment.handler === 'balance') return balance(parts, assignment as Assignment<string>);
 
-function perform(
-  parts: ContainerInstance,
-  { task, ticket, leaseEndsAt, retryCount }: Assignment<OrderTask>,
-): Promise<OrderOutcome | Interruption> {
-  const strategy = parts.get(STRATEGIES[task.status].token);
-  return executeTask(
-    strategy,
-    task,
-    { leaseEndsAt, retryCount, start: () => tickets.redeem(ticket) },
-    { config, log, redactor, clock: systemClock },
-  );
-}
+  const { ticket, leaseEndsAt, retryCount } = assignment;
+  const attempt = { leaseEndsAt, retryCount, start: () => tickets.redeem(ticket) };
+  if (assignment.handler === 'push')
+    return executePush(parts.get(PUSH_MESSAGE), assignment.task as PushTask, attempt, surroundings);
+  const task = assignment.task as OrderTask;
+  return executeTask(parts.get(STRATEGIES[task.status].token), task, attempt, surroundings);
+});
 
 async function balance(
   parts: ContainerInstance,

@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { simulate } from './world.js';
 
-const FINDINGS = ['lost', 'chargedTwice', 'falselyReported', 'notNotified'];
+const FINDINGS = ['lost', 'chargedTwice', 'falselyReported', 'notNotified', 'undelivered', 'misdelivered'];
 
 if (isMainThread) await main();
 else parentPort.postMessage(await runShare(workerData));
@@ -39,19 +39,20 @@ async function main() {
   for (const { seed, findings } of failures.slice(0, 10))
     console.log(`seed ${seed}: ${findings}; see it with --replay ${seed}`);
   console.log(
-    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed; ${failures.length} seeds broke a promise`,
+    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('messagesHandled')} messages handled; ${failures.length} seeds broke a promise`,
   );
   process.exitCode = failures.length > 0 || total('runs') === 0 ? 1 : 0;
 }
 
 async function runShare({ first, end, step }) {
-  const result = { runs: 0, succeeded: 0, failed: 0, failures: [] };
+  const result = { runs: 0, succeeded: 0, failed: 0, messagesHandled: 0, failures: [] };
   let seed = first;
   process.on('unhandledRejection', (error) => result.failures.push({ seed, findings: error.stack }));
   for (; seed < end; seed += step) {
     const audit = await simulate(seed);
     result.runs++;
     result.succeeded += audit.succeeded;
+    result.messagesHandled += audit.messagesHandled;
     result.failed += audit.failed;
     const findings = FINDINGS.filter((name) => audit[name].length > 0).join(', ') || 'never acknowledged';
     if (!audit.isClean) result.failures.push({ seed, findings });

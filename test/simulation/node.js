@@ -1,14 +1,16 @@
 import pino from 'pino';
 import { ContainerInstance } from 'typedi';
 import { Redactor } from '#src/logging/redaction.js';
+import { executePush } from '#src/messages/execution.js';
 import { executeTask } from '#src/orders/execution.js';
 import { DestinationSync } from '#src/retry/destination-sync.js';
+import { READY_LANES } from '#src/retry/lane.js';
 import { DatabaseUnavailableError } from '#src/store/database.js';
 import { Routine } from '#src/time/routine.js';
 import { createAppContainer } from '#src/wiring/app-container.js';
 import { createJobs } from '#src/wiring/job-table.js';
 import { PLATFORMS, STRATEGIES, SUPPLIERS } from '#src/wiring/strategy-table.js';
-import { BACKLOG, DESTINATIONS, RUNNER } from '#src/wiring/tokens.js';
+import { DESTINATIONS, ENGINES, MESSAGE_ENGINE, ORDER_ENGINE } from '#src/wiring/tokens.js';
 import { QUIET_PERIOD_MS, TIMEOUT_MS } from './settings.js';
 import { ProcessClock } from './timeline.js';
 
@@ -36,28 +38,35 @@ export class SimulatedNode {
       clock: this.clock,
       random: timeline.random,
     });
-    this.job = createJobs(this.parts).get('retry-failed-orders');
-    this.parts
-      .get(RUNNER)
-      .on('committed', ({ subject, record, history }) =>
-        world.trace(
-          () =>
-            `${name}: ${subject.outOrderId} is ${subject.status}, ${record.token ? 'claimed' : 'waiting'} at ${record.destination} ${JSON.stringify(history)}`,
-        ),
-      );
+    this.jobs = createJobs(this.parts);
+    const trace = (engine, describe) =>
+      this.parts
+        .get(engine)
+        .runner.on('committed', ({ subject, record, history }) =>
+          world.trace(
+            () =>
+              `${name}: ${describe(subject)}, ${record.token ? 'claimed' : 'waiting'} at ${record.destination} ${JSON.stringify(history)}`,
+          ),
+        );
+    trace(ORDER_ENGINE, ({ outOrderId, status }) => `${outOrderId} is ${status}`);
+    trace(MESSAGE_ENGINE, ({ id, ending }) => `${id} is ${ending ?? 'unfinished'}`);
   }
 
   serve() {
-    const backlog = this.parts.get(BACKLOG);
+    const backlogs = ENGINES.map((engine) => this.parts.get(engine).backlog);
     const sync = new DestinationSync(
       this.parts.get(DESTINATIONS),
       this.store.destinations,
       this.name,
       this.clock,
     );
-    backlog.followRunner();
+    for (const backlog of backlogs) backlog.followRunner();
     const beat = () =>
-      Promise.all([sync.obeyPauses(), backlog.takeUpDue({ waitsForJob: false }), this.job.tick()]);
+      Promise.all([
+        sync.obeyPauses(),
+        ...backlogs.map((backlog) => backlog.takeUpDue(READY_LANES)),
+        ...['retry-failed-orders', 'retry-messages'].map((job) => this.jobs.get(job).tick()),
+      ]);
     new Routine(this.clock, BEAT_MS, beat, tolerateOutage).startAfter(
       this.#world.timeline.between(0, BEAT_MS),
     );
@@ -82,18 +91,25 @@ export class SimulatedNode {
     const worker = new ContainerInstance('worker')
       .set(SUPPLIERS, { get: supplier })
       .set(PLATFORMS, { get: () => platform });
-    this.#setup = {
-      ...setup,
-      pool: {
-        run: ({ task }, attempt) => this.#work(STRATEGIES[task.status].builtIn(worker), task, attempt, setup),
+    const webhook = {
+      execute: async (task, call) => {
+        const answer = await this.#call(call, () => world.apps.receive(task.to, task), true);
+        return answer.status === 'confirmed'
+          ? answer
+          : { ...answer, status: 'failed', message: answer.status };
       },
     };
+    const run = ({ handler, task }, attempt) =>
+      handler === 'push'
+        ? this.#work(executePush, webhook, task, attempt, setup)
+        : this.#work(executeTask, STRATEGIES[task.status].builtIn(worker), task, attempt, setup);
+    this.#setup = { ...setup, pool: { run } };
   }
 
-  async #work(strategy, task, attempt, { config }) {
+  async #work(execute, strategy, task, attempt, { config }) {
     const { timeline, faultRate } = this.#world;
     await this.clock.sleep(timeline.between(0, timeline.fault(faultRate) ? 3000 : 5));
-    const outcome = await executeTask(
+    const outcome = await execute(
       strategy,
       task,
       { ...attempt, start: () => true },

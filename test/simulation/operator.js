@@ -1,10 +1,16 @@
 import { EVERYTHING } from '#src/retry/destinations.js';
-import { OPERATOR } from '#src/wiring/tokens.js';
+import { MESSAGE_OPERATOR, OPERATOR } from '#src/wiring/tokens.js';
 import { SimulatedNode } from './node.js';
 import { SUPPLIERS } from './settings.js';
 
 const SIGNED = { actor: 'operator', note: 'simulated', dryRun: false };
-const PAUSABLE = [EVERYTHING, 'platform:shop', ...Object.keys(SUPPLIERS).map((name) => `supplier:${name}`)];
+const PAUSABLE = [
+  EVERYTHING,
+  'platform:shop',
+  'app:crm',
+  'app:erp',
+  ...Object.keys(SUPPLIERS).map((name) => `supplier:${name}`),
+];
 
 /** A person with the commands. They look at the suppliers' books and tell the truth, but cannot see the network. */
 export class SimulatedOperator {
@@ -48,8 +54,17 @@ export class SimulatedOperator {
     if (outOrderId.length > 0) await this.#repush({ outOrderId });
   }
 
+  /** Likewise touches only what is parked, or tied to an instance that is gone. */
+  async attendToMessages() {
+    const { parts, jobs } = this.#process;
+    await parts.get(MESSAGE_OPERATOR).apply('release', { instance: 'gone' }, SIGNED);
+    this.#world.apps.repushes++;
+    if (this.#world.timeline.chance(0.5)) await jobs.get('retry-messages').run({ state: 'parked' }, SIGNED);
+    else await parts.get(MESSAGE_OPERATOR).apply('resend', { states: ['parked'] }, SIGNED);
+  }
+
   #repush(parameters) {
-    return this.#process.job.run({ includeParked: true, ...parameters }, SIGNED);
+    return this.#process.jobs.get('retry-failed-orders').run({ includeParked: true, ...parameters }, SIGNED);
   }
 
   #resolve(orders) {

@@ -1,6 +1,6 @@
 import { parseConfig } from '#src/config/load.js';
+import { limitsOf } from '#src/operations/limits.js';
 import { OrderRules } from '#src/orders/rules.js';
-import { limitsOf } from '#src/wiring/setup.js';
 
 export const TIMEOUT_MS = 1000;
 export const LEASE_MS = 2000;
@@ -24,7 +24,7 @@ const LISTS = [
 ];
 const setups = new Map();
 
-/** A configuration by chance, with the real parser. Unless it is `whole`, a supplier may be dropped or repointed. */
+/** A configuration by chance, with the real parser. Unless it is `whole`, a supplier or an app may be dropped or changed. */
 export function someSetup(timeline, { whole }) {
   const choices = {
     suppliers: timeline.pick(LISTS),
@@ -53,13 +53,14 @@ function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }) {
     deduplicates: SUPPLIERS[name].deduplicates,
     ...limits,
   });
+  const webhook = { webhookUrl: 'http://127.0.0.1/', signingSecret: 'c2VjcmV0', ...limits };
   const settings = {
     lease: `${LEASE_MS}ms`,
     quietPeriod: `${QUIET_PERIOD_MS}ms`,
     orderDeadline: isPatient ? '12s' : '3s',
     whenExhausted,
     circuitBreaker: { failures: 3, pause: '2s' },
-    retry: { recharge: policy, check: policy, callback: policy },
+    retry: { recharge: policy, check: policy, callback: policy, message: policy },
     platforms: {
       shop: {
         type: 'http',
@@ -70,6 +71,13 @@ function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }) {
       },
     },
     suppliers: Object.fromEntries(names.map((name) => [name, supplierSettings(name)])),
+    apps: {
+      crm: { token: 'crm', topics: ['news'] },
+      erp:
+        damage === 'dropped'
+          ? undefined
+          : { token: 'erp', topics: ['news'], ...(damage !== 'repointed' && webhook) },
+    },
     products: { vip: { suppliers } },
   };
   const config = parseConfig(JSON.stringify(settings), '/', {});

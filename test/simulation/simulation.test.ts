@@ -3,11 +3,11 @@ import { launch } from '../support/processes.ts';
 
 const simulate = (...args) => launch(process.execPath, ['test/simulation/main.js', ...args]).ended;
 
-test('the four promises hold for 500 seeds', async () => {
+test('the promises hold, for orders and messages, for 500 seeds', async () => {
   expect(await simulate('--seeds', '500')).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
-      /^500 seeds, \d{4} orders succeeded, \d{3,} failed; 0 seeds broke a promise\n$/,
+      /^500 seeds, \d{4} orders succeeded, \d{3,} failed, \d{4} messages handled; 0 seeds broke a promise\n$/,
     ),
   });
 });

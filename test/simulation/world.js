@@ -1,6 +1,7 @@
 import { stateOf } from '#src/orders/status.js';
 import { isClean, Ledger } from '#src/sandbox/ledger.js';
 import { INTAKE, NOTIFICATIONS } from '#src/wiring/tokens.js';
+import { SimulatedApps } from './apps.js';
 import { SimulatedDatabase } from './database.js';
 import { SimulatedNode, tolerateOutage } from './node.js';
 import { SimulatedOperator } from './operator.js';
@@ -18,12 +19,13 @@ export async function simulate(seed, onTrace) {
   const world = new World(seed, onTrace);
   await world.storm();
   await world.calm();
-  const audit = world.ledger.audit();
-  return { ...audit, isClean: isClean(audit) && audit.acknowledged === ORDERS };
+  return world.audit();
 }
 
 class World {
   ledger = new Ledger();
+  apps = new SimulatedApps(this);
+  isOver = false;
   #accounts = new Map();
   #nodes;
   #operator;
@@ -45,6 +47,17 @@ class World {
     this.#onTrace?.(`${this.timeline.now % 1e9} ${describe()}`);
   }
 
+  audit() {
+    const [orders, messages] = [this.ledger.audit(), this.apps.audit()];
+    const areMessagesClean =
+      messages.areMessagesAcknowledged && messages.undelivered.length + messages.misdelivered.length === 0;
+    return {
+      ...orders,
+      ...messages,
+      isClean: isClean(orders) && orders.acknowledged === ORDERS && areMessagesClean,
+    };
+  }
+
   async storm() {
     const { timeline } = this;
     const sometime = (action) => timeline.after(timeline.between(0, STORM_MS), action);
@@ -57,6 +70,9 @@ class World {
     for (let count = timeline.between(0, 6); count > 0; count--) sometime(() => this.#strike());
     for (let count = timeline.between(0, 6); count > 0; count--)
       sometime(() => this.#operator.meddle().catch(tolerateOutage));
+    this.apps.start(STORM_MS);
+    for (let count = timeline.between(0, 4); count > 0; count--)
+      sometime(() => this.#operator.attendToMessages().catch(tolerateOutage));
     await timeline.runFor(STORM_MS);
   }
 
@@ -65,15 +81,15 @@ class World {
     timeline.hasFaults = false;
     this.trace(() => 'the faults stop');
     for (const node of this.#nodes) node.reload(this.setup);
-    const isOver = () => isClean(this.ledger.audit()) && this.ledger.audit().acknowledged === ORDERS;
-    for (let step = 0; step < MAX_CALM_STEPS && !isOver(); step++) {
+    for (let step = 0; step < MAX_CALM_STEPS && !this.audit().isClean; step++) {
       this.#operator
         .resumeAll()
-        .then(() => this.#operator.attendToParked())
+        .then(() => Promise.all([this.#operator.attendToParked(), this.#operator.attendToMessages()]))
         .catch(tolerateOutage);
       await timeline.runFor(CALM_STEP_MS);
     }
     // Whatever is still in the network arrives after the platform has its answers.
+    this.isOver = true;
     for (const { clock } of this.#nodes) clock.isDead = true;
     await timeline.runFor(QUIET_PERIOD_MS);
   }
@@ -85,7 +101,7 @@ class World {
   }
 
   notify(supplier, notification) {
-    void this.#ask(({ parts }) => parts.get(NOTIFICATIONS).receive(supplier, notification));
+    void this.ask(({ parts }) => parts.get(NOTIFICATIONS).receive(supplier, notification));
   }
 
   /** A callback has reached the platform. */
@@ -99,7 +115,7 @@ class World {
   async #place(sale) {
     const arrival = { ...sale, productCode: 'vip', quantity: 1, traceId: 'trace' };
     for (;;) {
-      const admission = await this.#ask(({ parts }) => parts.get(INTAKE).submit(arrival));
+      const admission = await this.ask(({ parts }) => parts.get(INTAKE).submit(arrival));
       if (admission?.order) {
         this.ledger.recordAcknowledgement(sale);
         return this.#believe(sale, admission.order);
@@ -111,7 +127,7 @@ class World {
   /** As JD does, which refunds on "failed", and may be told so of an order that has not arrived. */
   async #enquire(sale) {
     const barsUnknown = this.timeline.chance(0.5);
-    const lookup = await this.#ask(({ parts }) =>
+    const lookup = await this.ask(({ parts }) =>
       barsUnknown
         ? parts.get(INTAKE).bar({ ...sale, traceId: 'trace' }, 'unknown-order')
         : parts.get(INTAKE).find(sale.platform, sale.outOrderId),
@@ -124,13 +140,13 @@ class World {
   }
 
   /** Reaches some node. Resolves to undefined if no answer comes back. */
-  #ask(handle) {
+  ask(handle) {
     const { timeline } = this;
     const node = timeline.pick(this.#nodes);
     return new Promise((resolve) => {
       timeline.after(1000, () => resolve(undefined));
       node.clock.after(timeline.between(0, timeline.fault(this.faultRate) ? 4000 : 20), async () => {
-        const answer = await handle(node);
+        const answer = await handle(node).catch(tolerateOutage);
         if (!timeline.fault(this.faultRate)) resolve(answer);
       });
     });

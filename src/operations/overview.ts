@@ -1,10 +1,15 @@
 import type { Config } from '../config/schema.js';
+import { supplierAt } from '../orders/destination.js';
 import { EVERYTHING } from '../retry/destinations.js';
 import type { Pause } from '../store/destination-store.js';
-import type { ParkedGroup, WaitingOrder } from '../store/order-tallies.js';
+import type { ParkedGroup } from '../store/record-reader.js';
 import type { Store } from '../store/store.js';
 import { isLowBalance } from '../suppliers/supplier.js';
-import { platformDestination, supplierAt, supplierDestination } from './destination.js';
+import { limitsOf } from './limits.js';
+
+export type Oldest =
+  | { platform: string; outOrderId: string; receivedAt: number }
+  | { from: string; id: string; receivedAt: number };
 
 export interface DestinationStatus {
   destination: string;
@@ -15,16 +20,18 @@ export interface DestinationStatus {
   breakerOpenOn: string[];
   /** What opened a breaker that is open, or that closed in the last ten minutes. */
   lastTrip: { cause: string; at: number } | null;
-  /** Unfinished orders that are not parked. */
+  /** Unfinished orders or messages that are not parked. */
   backlog: number;
-  oldest: WaitingOrder | null;
+  oldest: Oldest | null;
   balance: { balanceFen: number; checkedAt: number; low: boolean } | null;
 }
 
 export interface Overview {
   now: number;
   destinations: DestinationStatus[];
+  /** Orders. */
   parked: ParkedGroup[];
+  parkedMessages: ParkedGroup[];
   openDiscrepancies: number;
 }
 
@@ -33,12 +40,9 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   const pauses = await store.destinations.pauses();
   const breakers = await store.destinations.breakers();
   const balances = await store.destinations.balances();
-  const backlogs = await store.orderTallies.backlogs();
+  const backlogs = await readBacklogs(store);
 
-  const configured = [
-    ...[...config.suppliers.keys()].map(supplierDestination),
-    ...[...config.platforms.keys()].map(platformDestination),
-  ];
+  const configured = [...limitsOf(config).keys()];
   const names = new Set([...configured, ...backlogs.keys(), ...pauses.keys()]);
   names.delete(EVERYTHING);
 
@@ -65,7 +69,27 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   return {
     now: await store.now(),
     destinations,
-    parked: await store.orderTallies.parkedByReason(),
+    parked: await store.orderRecords.parkedByReason(),
+    parkedMessages: await store.messageRecords.parkedByReason(),
     openDiscrepancies: await store.discrepancies.countOpen(),
   };
+}
+
+async function readBacklogs(store: Store): Promise<Map<string, { count: number; oldest?: Oldest }>> {
+  const backlogs = new Map<string, { count: number; oldest?: Oldest }>();
+  for (const { destination, count, oldestId } of await store.orderRecords.backlogs()) {
+    const order = await store.orders.findById(oldestId);
+    const oldest = order && {
+      platform: order.platform,
+      outOrderId: order.outOrderId,
+      receivedAt: order.receivedAt,
+    };
+    backlogs.set(destination, { count, oldest });
+  }
+  for (const { destination, count, oldestId } of await store.messageRecords.backlogs()) {
+    const message = (await store.messageSearch.list({ deliveryIds: [oldestId] }, 1))[0]?.message;
+    const oldest = message && { from: message.from, id: message.id, receivedAt: message.terms.sentAt };
+    backlogs.set(destination, { count, oldest });
+  }
+  return backlogs;
 }

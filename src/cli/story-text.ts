@@ -1,0 +1,45 @@
+import type { HistoryEntry } from '../store/history.js';
+import { formatDuration } from '../time/duration.js';
+import { formatTime } from '../time/zoned-time.js';
+import { formatTable } from './output.js';
+
+const TO_THE_MILLISECOND = 'YYYY-MM-DD HH:mm:ss.SSS';
+
+/** What is known of an order or a message, then what happened to it. A fact that is null is left out. */
+export function formatStory(
+  facts: Record<string, string | null>,
+  history: HistoryEntry[],
+  zone: string,
+): string {
+  const rows = Object.entries(facts).flatMap(([name, value]) => (value === null ? [] : [[name, value]]));
+  const timeline = history.map((entry) => [
+    formatTime(entry.at, zone, TO_THE_MILLISECOND),
+    describeEvent(entry, zone),
+  ]);
+  return `${formatTable(rows)}\n\nTimeline (${zone})\n${formatTable(timeline)}`;
+}
+
+function describeEvent(entry: HistoryEntry, zone: string): string {
+  const field = (name: string): string => String(entry[name]);
+  const optional = (name: string, describe: (value: string) => string): string =>
+    entry[name] === undefined ? '' : describe(field(name));
+
+  const actions: Partial<Record<string, string>> = {
+    send: `sent request ${field('requestId')} to ${field('supplier')}`,
+    repeat: `sent the same request to ${field('supplier')} again`,
+    query: `asked ${field('supplier')}${optional('actor', (actor) => ` for ${actor}`)}`,
+    callback: `told ${field('platform')} "${field('result')}"`,
+    notification: `notified by ${field('supplier')}${optional('claim', (claim) => ` that it is ${claim}`)}`,
+    operator: `${field('action')} by ${field('actor')}${optional('note', (note) => `: ${note}`)}`,
+  };
+  return [
+    actions[entry.event] ?? entry.event,
+    optional('sentAt', (at) => ` at ${formatTime(Number(at), zone, TO_THE_MILLISECOND)}`),
+    optional('answer', (answer) => ` → ${answer}`),
+    optional('reason', (reason) => ` (${reason})`),
+    optional('durationMs', (ms) => ` in ${formatDuration(Number(ms))}`),
+    optional('supplierOrderId', (id) => `, supplier's order ${id}`),
+    optional('isLate', () => ', too late to count'),
+    optional('message', (message) => `: ${message}`),
+  ].join('');
+}

@@ -1,0 +1,39 @@
+import type { Config } from '../config/schema.js';
+import { oneOf, oneOrMany } from '../input/fields.js';
+import { InputError } from '../input/input-error.js';
+
+export const UNFINISHED_STATES = ['waiting', 'in-flight', 'parked'] as const;
+export const FINISHED_STATES = ['confirmed', 'discarded'] as const;
+export type MessageState = (typeof UNFINISHED_STATES)[number] | (typeof FINISHED_STATES)[number];
+
+export const messageStates = oneOrMany(oneOf(...UNFINISHED_STATES, ...FINISHED_STATES));
+
+/** Messages must match every field that is given, and any value in a list. */
+export interface MessageFilter {
+  ids?: string[];
+  deliveryIds?: string[];
+  from?: string;
+  /** The addressee. */
+  app?: string;
+  topic?: string;
+  instance?: string;
+  states?: readonly MessageState[];
+  sentFrom?: number;
+  sentUntil?: number;
+  retriesBelow?: number;
+}
+
+/** A misspelt name would otherwise look like "nothing to do". An app that was dropped may still have messages. */
+export async function refuseSenselessFilter(
+  filter: MessageFilter,
+  { apps }: Config,
+  hasMessages: (filter: MessageFilter) => Promise<boolean>,
+): Promise<void> {
+  for (const field of ['app', 'from'] as const) {
+    const name = filter[field];
+    if (name !== undefined && !apps.has(name) && !(await hasMessages({ [field]: name })))
+      throw new InputError(`app ${name} is not configured and has no messages`);
+  }
+  if ((filter.sentFrom ?? 0) > (filter.sentUntil ?? Infinity))
+    throw new InputError('the time range ends before it starts');
+}

@@ -1,0 +1,94 @@
+import { identifier } from '../input/fields.js';
+import { ANY_TRAY, type Tray } from '../retry/lane.js';
+import type { RetryPolicy } from '../retry/policy.js';
+
+/** One message on its way to one app. A message to a topic becomes one of these for each subscriber. */
+export interface Message extends MessageSummary {
+  /** JSON, exactly as the sender wrote it. */
+  payload: string;
+  /** JSON: what the app gave with its confirmation. */
+  result: string | null;
+}
+
+export interface MessageSummary {
+  /** Ours, and so that of the retry record. */
+  deliveryId: string;
+  /** Ours, for what the deliveries of one message share. */
+  sendingId: string;
+  /** The sender's. */
+  id: string;
+  from: string;
+  to: string;
+  topic: string;
+  /** Only a puller that names this instance gets it. */
+  instance: string | null;
+  terms: Terms;
+  progress: Progress;
+  ending: Ending | null;
+}
+
+export type Ending = 'confirmed' | 'discarded';
+
+/** Fixed when the message is sent. */
+export interface Terms {
+  sentAt: number;
+  traceId: string;
+  policy: RetryPolicy;
+  /** Present on a recorded call. */
+  call?: RecordedCall;
+}
+
+export interface RecordedCall {
+  provider: string;
+  direction: 'in' | 'out';
+  operation: string;
+  description?: string;
+  /** Of the first attempt, which ran in place. */
+  durationMs: number;
+  /** Otherwise each failure waits for a person. */
+  isAutomatic: boolean;
+}
+
+export interface Progress {
+  notBefore: number;
+  /** Those that ended, well or badly. */
+  attempts: number;
+  /** What the policy counts. A resend clears it, except on a recorded call. */
+  failures: number;
+  lastError: string | null;
+}
+
+export type Outcome = (
+  | { status: 'confirmed'; result?: string; message?: undefined }
+  | {
+      status: 'failed';
+      message: string;
+      /** Other messages would probably have failed too. */
+      isAppDown?: boolean;
+      retryAfterMs?: number;
+    }
+) & { durationMs?: number };
+
+/** What an app is given. */
+export type Envelope = Pick<Message, 'id' | 'from' | 'topic' | 'payload'>;
+
+export type PushTask = Envelope & Pick<Message, 'deliveryId' | 'to'> & { traceId: string };
+
+/** A topic or an instance's name. Being one line, neither can hold the tab that parts them in a tray's name. */
+export const label = identifier.refine((text) => text === text.trim(), 'must not begin or end with a space');
+
+const APP = 'app:';
+
+export function appDestination(name: string): string {
+  return APP + name;
+}
+
+/** Each instance and topic has a tray of its own, so a backlog that nobody pulls is in no puller's way. */
+export function trayOf({ instance, topic }: Pick<Message, 'instance' | 'topic'>): Tray {
+  return `${ANY_TRAY}${instance ?? ''}\t${topic}`;
+}
+
+/** JSON, with the payload as it was sent. */
+export function formatEnvelope({ id, from, topic, payload }: Envelope, more?: object): string {
+  return `${JSON.stringify({ id, from, topic, ...more }).slice(0, -1)},"payload":${payload}}`;
+}

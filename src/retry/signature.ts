@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import type { HistoryEvent } from './record.js';
+
+/** Who did something by hand, and why. */
+export interface Signature {
+  actor: string;
+  note?: string;
+}
+
+export const noteText = z
+  .string()
+  .trim()
+  .min(1, 'must not be blank')
+  .max(500, 'must be at most 500 characters');
+
+export function operatorEvent(action: string, { actor, note }: Signature): HistoryEvent {
+  return { event: 'operator', action, actor, note };
+}

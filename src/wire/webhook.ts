@@ -1,0 +1,25 @@
+import { text } from '../config/settings.js';
+import type { CallContext } from '../pool/call-context.js';
+import { JSON_HEADERS, send, type NoResponse, type Response } from './outbound.js';
+import { webhookHeaders } from './signatures.js';
+
+export const signingSecret = text.regex(
+  /^(whsec_)?[A-Za-z\d+/]{4,}={0,2}$/,
+  'must be base64, with or without "whsec_" before it',
+);
+
+/** The part of a signing secret that must stay out of logs. */
+export function keyOfSigningSecret(secret: string): string {
+  return secret.replace(/^whsec_/, '');
+}
+
+/** A Standard Webhooks POST. `id` must be the same on every retry. */
+export async function postWebhook(
+  { url, secret, id, body }: { url: string; secret: string; id: string; body: string },
+  call: CallContext,
+): Promise<{ status: 'delivered' } | Response | NoResponse> {
+  const headers = Object.assign(webhookHeaders(secret, id, body, Date.now()), JSON_HEADERS);
+  const response = await send({ method: 'POST', url, headers, body }, call);
+  const isTaken = response.status === 'answered' && response.httpStatus >= 200 && response.httpStatus < 300;
+  return isTaken ? { status: 'delivered' } : response;
+}
