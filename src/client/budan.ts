@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import {
+  methodDecoration,
+  type MethodDecoration,
+  type MethodOptions,
+  type Registration,
+} from './decorator.js';
+import { BudanError, safely, type ErrorListener } from './errors.js';
+import { toJson } from './json.js';
+import { RecordOutbox } from './record-outbox.js';
+import { RecordedCall, type CallOptions, type CallPayload, type Recording } from './recorded-call.js';
+import type { Duration, RetryPolicy } from './retry-policy.js';
+import { Sealer } from './sealing.js';
+import { MemorySeenStore, type SeenStore } from './seen-store.js';
+import { Transport } from './transport.js';
+import { Worker, type Handler } from './worker.js';
+
+export interface ClientOptions {
+  /** The service's `listen` address. */
+  url: string;
+  token: string;
+  /** This process's name, for messages that are tied to one. */
+  instance?: string;
+  /** Messages handled at once. By default 10. */
+  concurrency?: number;
+  seen?: SeenStore;
+  /** How long a message or a record is sent again while the service is away. By default 10,000. */
+  patienceMs?: number;
+  /** False for a process that records calls, and leaves their re-pushes to another. */
+  runsRepushes?: boolean;
+  /** The first encrypts the arguments of failed calls, and any decrypts. The token comes last. */
+  sealingSecrets?: string[];
+  /** By default, errors are printed to standard error. */
+  onError?: ErrorListener;
+}
+
+export interface Outgoing {
+  topic: string;
+  payload: unknown;
+  /** Unique within this app; a repeat is stored once. By default random. */
+  id?: string;
+  /** By default, each subscriber of the topic. */
+  to?: string;
+  instance?: string;
+  delay?: Duration;
+  retry?: RetryPolicy;
+}
+
+export interface Sent {
+  id: string;
+  recipients: string[];
+}
+
+/** One app's connection to the service. */
+export class Budan {
+  private readonly transport: Transport;
+  private readonly worker: Worker;
+  private readonly recording: Recording;
+  private readonly recordedTopics = new Set<string>();
+  private readonly patienceMs: number;
+  private readonly runsRepushes: boolean;
+
+  constructor(options: ClientOptions) {
+    const {
+      url,
+      token,
+      instance,
+      concurrency = 10,
+      seen = new MemorySeenStore(),
+      sealingSecrets = [],
+    } = options;
+    const { patienceMs = 10_000 } = options;
+    if (!Number.isInteger(concurrency) || concurrency < 1)
+      throw new BudanError('concurrency must be a whole number above 0');
+    if (!(patienceMs > 0)) throw new BudanError('patienceMs must be above 0');
+    if (!sealingSecrets.every(Boolean)) throw new BudanError('sealingSecrets must not hold an empty secret');
+    const onError = safely(options.onError);
+    this.patienceMs = patienceMs;
+    this.runsRepushes = options.runsRepushes ?? true;
+    this.transport = new Transport(url, token);
+    this.worker = new Worker(this.transport, { instance, concurrency, seen, onError });
+    this.recording = {
+      outbox: new RecordOutbox(this.transport, this.patienceMs, onError),
+      sealer: new Sealer([...sealingSecrets, token]),
+      onError,
+    };
+  }
+
+  /** Resolves once the message is on disk. After an error with no `status`, it may or may not be. */
+  async send({ id = randomUUID(), payload = null, ...rest }: Outgoing): Promise<Sent> {
+    return this.transport.insist('/messages', toJson({ id, payload, ...rest }), this.patienceMs);
+  }
+
+  /** Registers work for this app's own handler of that name. */
+  redo(
+    name: string,
+    payload: unknown,
+    policy?: RetryPolicy,
+    options?: Pick<Outgoing, 'id' | 'delay' | 'instance'>,
+  ): Promise<Sent> {
+    return this.send({ ...options, topic: name, to: '@self', payload, retry: policy });
+  }
+
+  /** Starts to pull this topic or redo task. The payload's type is your word; nothing checks it. */
+  handle<Payload = unknown>(name: string, handler: Handler<Payload>): void {
+    this.worker.add(name, handler as Handler);
+    this.worker.start();
+  }
+
+  /** The same function, with each call recorded. */
+  wrap<Args extends unknown[], Result>(
+    options: CallOptions<undefined, NoInfer<Args>, NoInfer<Result>>,
+    fn: (...args: Args) => Result,
+  ): (...args: Args) => Result {
+    const registration = this.register<undefined, Args, Result>(options, fn);
+    registration.serve(() => undefined);
+    return (...args) => registration.recorded.apply(undefined, args);
+  }
+
+  /** A method decorator that does what `wrap` does. */
+  recorded<This = never, Args extends unknown[] = [], Result = unknown>(
+    options: MethodOptions<This, Args, Result>,
+  ): MethodDecoration<This, Args, Result> {
+    return methodDecoration(options, (callOptions, method) => this.register(callOptions, method));
+  }
+
+  /** Pulls no more, and waits for the handlers that run and the records that are on their way. */
+  async stop(): Promise<void> {
+    await this.worker.stop();
+    await this.recording.outbox.flush();
+  }
+
+  private register<This, Args extends unknown[], Result>(
+    options: CallOptions<This, Args, Result>,
+    fn: (this: This, ...args: Args) => Result,
+  ): Registration<This, Args, Result> {
+    const call = new RecordedCall(fn, options, this.recording);
+    // Two functions under one name would be run with each other's arguments.
+    if (this.recordedTopics.has(call.topic))
+      throw new BudanError(`${call.topic} is recorded twice; give each an operation of its own`);
+    this.recordedTopics.add(call.topic);
+    return {
+      recorded(...args) {
+        return call.runInPlace(this, args);
+      },
+      serve: (target) => {
+        if (this.runsRepushes)
+          this.handle<CallPayload>(call.topic, (payload, { id }) => call.runAgain(target, payload, id));
+      },
+    };
+  }
+}

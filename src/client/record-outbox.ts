@@ -1,0 +1,62 @@
+import pLimit from 'p-limit';
+import { messageOf } from '../input/input-error.js';
+import { LostRecordError, type BudanError, type ErrorListener } from './errors.js';
+import type { Transport } from './transport.js';
+
+/** A failure may need a re-push, so successes cannot take all the room. */
+const MAX_WAITING = { forSuccess: 10_000, forFailure: 20_000 };
+const REQUESTS_AT_ONCE = 32;
+
+/** Sends records in the background. Each is either stored or reported. */
+export class RecordOutbox {
+  private readonly requests = pLimit(REQUESTS_AT_ONCE);
+  private lastStoredAt = 0;
+  private isServiceAway = false;
+  private readonly waiting = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly patienceMs: number,
+    private readonly onError: ErrorListener,
+  ) {}
+
+  /** Never rejects. */
+  async add(record: string, { isFailure }: { isFailure: boolean }): Promise<void> {
+    if (this.waiting.size >= (isFailure ? MAX_WAITING.forFailure : MAX_WAITING.forSuccess)) {
+      this.onError(new LostRecordError(`${this.waiting.size} others are waiting to be`, record));
+      return;
+    }
+    if (this.waiting.size === 0) process.on('exit', this.reportAll);
+    const sending = this.send(record);
+    this.waiting.set(record, sending);
+    await sending;
+  }
+
+  async flush(): Promise<void> {
+    while (this.waiting.size > 0) await Promise.all(this.waiting.values());
+  }
+
+  private async send(record: string): Promise<void> {
+    const addedAt = Date.now();
+    try {
+      await this.requests(async () => {
+        // Time in the queue counts only while nothing gets through.
+        const leftMs = Math.max(addedAt, this.lastStoredAt) + this.patienceMs - Date.now();
+        if (leftMs < 0 && this.isServiceAway) throw new Error('the service is away');
+        await this.transport.insist('/messages/record', record, leftMs);
+        this.lastStoredAt = Date.now();
+        this.isServiceAway = false;
+      });
+    } catch (error) {
+      this.isServiceAway = ((error as BudanError).status ?? 503) >= 500;
+      this.onError(new LostRecordError(messageOf(error), record));
+    }
+    this.waiting.delete(record);
+    if (this.waiting.size === 0) process.off('exit', this.reportAll);
+  }
+
+  private readonly reportAll = (): void => {
+    for (const record of this.waiting.keys())
+      this.onError(new LostRecordError('the process is ending', record));
+  };
+}

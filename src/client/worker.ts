@@ -1,0 +1,138 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../input/input-error.js';
+import { BudanError, type ErrorListener } from './errors.js';
+import { toJson } from './json.js';
+import { Lease } from './lease.js';
+import type { SeenStore } from './seen-store.js';
+import { pauseAfter, type Transport } from './transport.js';
+
+/** Short, because a stop lets the pull end: cutting it off could strand a message that was on its way. */
+const PULL_WAIT_MS = 2000;
+const MAX_PER_PULL = 100;
+
+export interface Delivery {
+  id: string;
+  from: string;
+  topic: string;
+  /** From 1. */
+  attempt: number;
+  /** Aborts if the lease is lost, after which another process may be given the message. */
+  signal: AbortSignal;
+}
+
+/** Returning confirms the message, and throwing fails it. */
+export type Handler<Payload = unknown> = (payload: Payload, delivery: Delivery) => unknown;
+
+type Pulled = Omit<Delivery, 'signal'> & { payload: unknown; receipt: string; leaseMs: number };
+
+export interface WorkerSettings {
+  instance: string | undefined;
+  concurrency: number;
+  seen: SeenStore;
+  onError: ErrorListener;
+}
+
+/** Pulls the topics that have a handler, as many messages as it has room for. */
+export class Worker {
+  private readonly handlers = new Map<string, Handler>();
+  private readonly running = new Set<Promise<void>>();
+  /** By seen-store key. A message whose lease was lost can come back while its handler still runs. */
+  private readonly latestRuns = new Map<string, Promise<unknown>>();
+  private readonly stopping = new AbortController();
+  private pulling: Promise<void> | undefined;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly settings: WorkerSettings,
+  ) {}
+
+  add(topic: string, handler: Handler): void {
+    // One bad topic would have every pull refused.
+    if (!/^(?!\s)\P{Cc}{1,128}(?<!\s)$/u.test(topic))
+      throw new BudanError(
+        `"${topic}" is no topic: it must be one line of up to 128 characters, with no space around it`,
+      );
+    if (this.handlers.has(topic)) throw new BudanError(`${topic} already has a handler`);
+    this.handlers.set(topic, handler);
+  }
+
+  start(): void {
+    this.pulling ??= this.pullUntilStopped();
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.pulling;
+    await Promise.all(this.running);
+  }
+
+  private async pullUntilStopped(): Promise<void> {
+    const { signal } = this.stopping;
+    const { concurrency, onError } = this.settings;
+    // Lets the handlers that are added together go into the first pull.
+    await nextTurn();
+    for (let failures = 0; !signal.aborted;) {
+      if (this.running.size >= concurrency) {
+        await Promise.race(this.running);
+        continue;
+      }
+      try {
+        for (const message of await this.pull(concurrency - this.running.size)) this.begin(message);
+        failures = 0;
+      } catch (error) {
+        if (++failures === 1)
+          onError(new BudanError(`could not pull, and will keep trying: ${messageOf(error)}`));
+        await sleep(pauseAfter(failures), undefined, { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  private async pull(room: number): Promise<Pulled[]> {
+    const pull = {
+      max: Math.min(room, MAX_PER_PULL),
+      wait: `${PULL_WAIT_MS}ms`,
+      instance: this.settings.instance,
+      topics: [...this.handlers.keys()],
+    };
+    return (await this.transport.post<{ messages: Pulled[] }>('/messages/pull', toJson(pull), PULL_WAIT_MS))
+      .messages;
+  }
+
+  private begin(message: Pulled): void {
+    const work = this.work(message).finally(() => this.running.delete(work));
+    this.running.add(work);
+  }
+
+  private async work(message: Pulled): Promise<void> {
+    const key = `${message.from} ${message.id}`;
+    const lease = new Lease(this.transport, message, this.settings.onError);
+    const handle = (): Promise<unknown> => this.handleUnlessSeen(key, message, lease.signal);
+    const run = this.latestRuns.get(key)?.then(handle, handle) ?? handle();
+    this.latestRuns.set(key, run);
+    await run.then(
+      (result) => lease.confirm(result),
+      (error: unknown) => lease.fail(messageOf(error)),
+    );
+    if (this.latestRuns.get(key) === run) this.latestRuns.delete(key);
+  }
+
+  private async handleUnlessSeen(
+    key: string,
+    { id, from, topic, attempt, payload }: Pulled,
+    signal: AbortSignal,
+  ): Promise<unknown> {
+    const { seen, onError } = this.settings;
+    if (await seen.has(key)) return undefined;
+    signal.throwIfAborted();
+    const handler = this.handlers.get(topic);
+    if (!handler) throw new BudanError(`${topic} has no handler`);
+    const result = await handler(payload, { id, from, topic, attempt, signal });
+    try {
+      await seen.add(key);
+    } catch (error) {
+      // The work is done, so failing the message would only have it done twice.
+      onError(new BudanError(`the seen-store did not take message ${id}: ${messageOf(error)}`));
+    }
+    return result;
+  }
+}
