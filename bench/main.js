@@ -1,13 +1,14 @@
-// npm run bench -- [throughput] [cpu] [overload] [backlog] [archive] [--rounds N] [--database sqlite|mysql] [--only PATTERN]
+// npm run bench -- [throughput] [messages] [cpu] [overload] [backlog] [archive] [--rounds N] [--database sqlite|mysql] [--only PATTERN]
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { cpu } from './cpu.js';
+import { messages } from './messages.js';
 import { overload } from './overload.js';
 import { archive, backlog } from './scale.js';
 import { throughput } from './throughput.js';
 import { World } from './world.js';
 
-const MEASURES = { throughput, cpu, overload, backlog, archive };
+const MEASURES = { throughput, messages, cpu, overload, backlog, archive };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
 
 export const TOKEN = 'bench-token';
-const CONNECTIONS = 64;
+export const APP_TOKEN = 'bench-app-token';
+export const CONNECTIONS = 64;
 const CHARGED = JSON.stringify({ status: 'charged', supplierOrderId: 'S2026030100001', costFen: 4950 });
 const HEADERS = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' };
 
@@ -31,6 +32,10 @@ export function budanSettings(worldUrl, deadPort) {
     suppliers: {
       quick: { type: 'http', baseUrl: worldUrl, token: TOKEN },
       dead: { type: 'http', baseUrl: `http://127.0.0.1:${deadPort}`, token: TOKEN },
+    },
+    apps: {
+      pulling: { token: APP_TOKEN },
+      pushed: { token: 'unused', webhookUrl: `${worldUrl}/webhook`, signingSecret: 'whsec_YmVuY2gtc2VjcmV0' },
     },
     products: { vip: { priceYuan: 15, suppliers: ['quick'] }, stuck: { suppliers: ['dead'] } },
   };
@@ -117,8 +122,9 @@ export class World {
       this.charges++;
       return CHARGED;
     }
-    if (path !== '/callback') return CHARGED;
-    this.awaited.delete(JSON.parse(body).data.outOrderId);
+    if (path.startsWith('/charges')) return CHARGED;
+    const { data, payload } = JSON.parse(body);
+    this.awaited.delete((data ?? payload).outOrderId);
     if (this.awaited.size === 0) this.#onAllDone?.();
     return '';
   }

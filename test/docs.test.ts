@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
+import { Apps } from './support/apps.ts';
 import { afterTest } from './support/cleanup.ts';
 import { launch, ROOT } from './support/processes.ts';
 import { eventually } from './support/waiting.ts';
@@ -85,6 +86,32 @@ test('the examples fit the exported types, and a wrong answer does not', async (
     cwd: world.folder,
   }).ended;
   expect(stdout.match(/^\S+(?=\(\d+,\d+\): error)/gm)).toEqual(['wrong.mjs']);
+});
+
+test('the curl lines of the messages page send, pull and confirm', async () => {
+  const apps = await Apps.start();
+  const env = { BUDAN: apps.world.url, ERP_TOKEN: 'shop-app-token', CRM_TOKEN: 'crm-app-token' };
+  const run = async (line, more = {}) =>
+    (await launch('sh', ['-c', line], { env: { ...env, ...more } }).ended).stdout;
+  const [send, pull, confirm] = codeBlocks('docs/messages.md', 'sh');
+  await run(send);
+  const pulled = await run(pull);
+  expect(pulled).toContain('"payload":{"invoiceId": 9007199254740993}');
+  await run(confirm, { RECEIPT: JSON.parse(pulled).messages[0].receipt });
+  await apps.until({ app: 'crm' }, { state: 'confirmed' });
+});
+
+test('the program on the client page runs, and ends on SIGTERM', async () => {
+  const apps = await Apps.start();
+  const env = { BUDAN_URL: apps.world.url, CRM_TOKEN: 'crm-app-token' };
+  const app = launch(
+    process.execPath,
+    ['--input-type=module', '--eval', codeBlocks('docs/client.md', 'js')[0]],
+    { env },
+  );
+  await apps.until({ states: ['confirmed'] }, { topic: 'sync-customer' }, { topic: 'call:bank:refund' });
+  app.child.kill('SIGTERM');
+  expect(await app.ended).toEqual({ code: 0, stdout: 'syncing customer 42, attempt 1\n', stderr: '' });
 });
 
 test('every link between pages leads to a page', () => {
