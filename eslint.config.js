@@ -10,7 +10,10 @@ const boundaries = {
   sql: { regex: '^(kysely|mysql2|better-sqlite3)', message: 'Only store/ holds SQL.' },
   sandbox: { regex: '/sandbox/', message: 'Only the demo may use the sandbox.' },
   subjects: { regex: '/(orders|messages)/', message: 'The engine knows records, not their subjects.' },
-  service: { regex: '^\\.\\./(?!input/input-error)', message: 'The client loads nothing of the service.' },
+  service: {
+    regex: '^\\.\\./(?!input/input-error|time/clock)',
+    message: 'The client loads nothing of the service.',
+  },
   store: { regex: '/store/', message: 'Code that runs in a worker never touches the database.' },
 };
 

@@ -1,7 +1,7 @@
 // An app that uses the client: it sends a message, records a call and handles a redo task.
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Budan, type RepushOutcome } from 'budan/client';
+import { Budan } from 'budan/client';
 
 const budan = new Budan({ url: process.env.BUDAN_URL ?? '', token: 'example-crm-token' });
 
@@ -19,13 +19,14 @@ class Contracts {
     this.note(contract, booked);
   }
 
-  @budan.recorded({
+  @budan.recorded<Contracts, 'book'>({
     provider: 'erp',
-    description: ({ number }: Contract) => `book contract ${number}`,
+    target: () => contracts,
+    description: ({ number }) => `book contract ${number}`,
     redact: ['bankAccount'],
-    isSuccess: ({ booked }: { booked: boolean }) => booked,
-    onResult(this: Contracts, outcome: RepushOutcome<unknown>, contract: Contract) {
-      this.note(contract, outcome.succeeded);
+    isSuccess: ({ booked }) => booked,
+    onResult({ succeeded }, contract) {
+      this.note(contract, succeeded);
     },
   })
   async book(contract: Contract): Promise<{ booked: boolean }> {
@@ -42,7 +43,7 @@ class Contracts {
   }
 }
 
-const contracts = new Contracts();
+const contracts: Contracts = new Contracts();
 
 budan.handle<{ month: string }>('build-report', async ({ month }, { attempt }) => {
   console.log(`building the report for ${month}, attempt ${attempt}`);

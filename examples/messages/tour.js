@@ -54,7 +54,8 @@ async function tour() {
     '\n3. erp is repaired, and an operator resends both. The result handler updates the contract.\n',
   );
   erp.tell('repair');
-  await command('messages', 'resend', '--state', 'parked', '--note', 'erp is back');
+  await command('messages', 'resend', '--app', 'erp', '--note', 'erp is back');
+  await command('messages', 'resend', '--calls');
   await service.said(/"messageId":"invoice-1".*message confirmed/);
   await service.said(/"call:erp:book".*message confirmed/);
   await command('messages', 'show', 'invoice-1');

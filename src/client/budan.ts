@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { checkedOptions, type CallOptions } from './call-options.js';
 import {
   methodDecoration,
+  type AnyFunction,
   type MethodDecoration,
   type MethodOptions,
-  type Registration,
 } from './decorator.js';
-import { BudanError, safely, type ErrorListener } from './errors.js';
+import { BudanError, type ErrorListener } from './errors.js';
 import { toJson } from './json.js';
 import { RecordOutbox } from './record-outbox.js';
-import { RecordedCall, type CallOptions, type CallPayload, type Recording } from './recorded-call.js';
+import { RecordedCall, type CallPayload, type Recording } from './recorded-call.js';
+import { Reporter } from './reporter.js';
 import type { Duration, RetryPolicy } from './retry-policy.js';
 import { Sealer } from './sealing.js';
 import { MemorySeenStore, type SeenStore } from './seen-store.js';
@@ -74,21 +76,27 @@ export class Budan {
       throw new BudanError('concurrency must be a whole number above 0');
     if (!(patienceMs > 0)) throw new BudanError('patienceMs must be above 0');
     if (!sealingSecrets.every(Boolean)) throw new BudanError('sealingSecrets must not hold an empty secret');
-    const onError = safely(options.onError);
+    const reporter = new Reporter(options.onError);
     this.patienceMs = patienceMs;
     this.runsRepushes = options.runsRepushes ?? true;
     this.transport = new Transport(url, token);
-    this.worker = new Worker(this.transport, { instance, concurrency, seen, onError });
+    this.worker = new Worker(this.transport, { instance, concurrency, seen, reporter });
     this.recording = {
-      outbox: new RecordOutbox(this.transport, this.patienceMs, onError),
+      outbox: new RecordOutbox(this.transport, this.patienceMs, reporter),
       sealer: new Sealer([...sealingSecrets, token]),
-      onError,
+      reporter,
     };
   }
 
   /** Resolves once the message is on disk. After an error with no `status`, it may or may not be. */
   async send({ id = randomUUID(), payload = null, ...rest }: Outgoing): Promise<Sent> {
-    return this.transport.insist('/messages', toJson({ id, payload, ...rest }), this.patienceMs);
+    let body: string;
+    try {
+      body = toJson({ id, payload, ...rest });
+    } catch {
+      throw new BudanError('the payload cannot be written as JSON; it may refer to itself');
+    }
+    return this.transport.insist('/messages', body, this.patienceMs);
   }
 
   /** Registers work for this app's own handler of that name. */
@@ -104,49 +112,38 @@ export class Budan {
   /** Starts to pull this topic or redo task. The payload's type is your word; nothing checks it. */
   handle<Payload = unknown>(name: string, handler: Handler<Payload>): void {
     this.worker.add(name, handler as Handler);
-    this.worker.start();
   }
 
   /** The same function, with each call recorded. */
-  wrap<Args extends unknown[], Result>(
-    options: CallOptions<undefined, NoInfer<Args>, NoInfer<Result>>,
-    fn: (...args: Args) => Result,
-  ): (...args: Args) => Result {
-    const registration = this.register<undefined, Args, Result>(options, fn);
-    registration.serve(() => undefined);
-    return (...args) => registration.recorded.apply(undefined, args);
+  wrap<Fn extends AnyFunction>(
+    options: CallOptions<ThisParameterType<Fn>, Parameters<Fn>, Awaited<ReturnType<Fn>>>,
+    fn: Fn,
+  ): Fn {
+    return this.record(options, fn);
   }
 
-  /** A method decorator that does what `wrap` does. */
-  recorded<This = never, Args extends unknown[] = [], Result = unknown>(
-    options: MethodOptions<This, Args, Result>,
-  ): MethodDecoration<This, Args, Result> {
-    return methodDecoration(options, (callOptions, method) => this.register(callOptions, method));
+  /** A method decorator that does what `wrap` does. Give it the class and the method's name to have its options typed. */
+  recorded<This, Name extends keyof This = never>(
+    options: MethodOptions<This, Name>,
+  ): MethodDecoration<This> {
+    return methodDecoration(options, (operation, method) => this.record({ ...options, operation }, method));
   }
 
   /** Pulls no more, and waits for the handlers that run and the records that are on their way. */
   async stop(): Promise<void> {
     await this.worker.stop();
     await this.recording.outbox.flush();
+    await this.recording.reporter.flush();
   }
 
-  private register<This, Args extends unknown[], Result>(
-    options: CallOptions<This, Args, Result>,
-    fn: (this: This, ...args: Args) => Result,
-  ): Registration<This, Args, Result> {
-    const call = new RecordedCall(fn, options, this.recording);
+  private record<Fn extends AnyFunction>(options: object, fn: Fn): Fn {
+    const call = new RecordedCall(fn, checkedOptions(options), this.recording);
     // Two functions under one name would be run with each other's arguments.
     if (this.recordedTopics.has(call.topic))
       throw new BudanError(`${call.topic} is recorded twice; give each an operation of its own`);
     this.recordedTopics.add(call.topic);
-    return {
-      recorded(...args) {
-        return call.runInPlace(this, args);
-      },
-      serve: (target) => {
-        if (this.runsRepushes)
-          this.handle<CallPayload>(call.topic, (payload, { id }) => call.runAgain(target, payload, id));
-      },
-    };
+    if (this.runsRepushes)
+      this.handle<CallPayload>(call.topic, (payload, { id }) => call.runAgain(payload, id));
+    return new Proxy(fn, { apply: (_, self, args: unknown[]) => call.runInPlace(self, args) });
   }
 }

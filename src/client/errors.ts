@@ -23,16 +23,10 @@ export class LostRecordError extends BudanError {
   }
 }
 
+/** Thrown by a handler, it parks the message at once, whatever retries are left. */
+export class NeedsPersonError extends BudanError {
+  override name = 'NeedsPersonError';
+}
+
 /** Hears of what goes wrong in the background, where there is no caller to throw to. */
-export type ErrorListener = (error: BudanError) => void;
-
-function printError(error: BudanError): void {
-  console.error(`budan: ${error.message}${error instanceof LostRecordError ? ` ${error.record}` : ''}`);
-}
-
-/** A listener that fails must neither break a business call nor hide the error. */
-export function safely(listener: (error: BudanError) => unknown = printError): ErrorListener {
-  return (error) => {
-    new Promise((resolve) => resolve(listener(error))).catch(() => printError(error));
-  };
-}
+export type ErrorListener = (error: BudanError) => unknown;

@@ -1,7 +1,8 @@
 import { messageOf } from '../input/input-error.js';
-import { BudanError, type ErrorListener } from './errors.js';
+import { BudanError, NeedsPersonError } from './errors.js';
 import { toJson } from './json.js';
 import { Redaction } from './redaction.js';
+import type { Reporter } from './reporter.js';
 import type { Transport } from './transport.js';
 
 const EXTENSIONS_PER_LEASE = 3;
@@ -12,11 +13,12 @@ export class Lease {
   private readonly lost = new AbortController();
   private readonly extending: NodeJS.Timeout;
   private readonly running: NodeJS.Timeout;
+  private hasEnded = false;
 
   constructor(
     private readonly transport: Transport,
     private readonly message: { id: string; receipt: string; leaseMs: number },
-    private readonly onError: ErrorListener,
+    private readonly reporter: Reporter,
   ) {
     this.extending = setInterval(() => void this.extend(), message.leaseMs / EXTENSIONS_PER_LEASE);
     this.running = setTimeout(() => this.lose(), message.leaseMs);
@@ -28,19 +30,22 @@ export class Lease {
 
   /** The result is only for people to read, so one that is too large or not JSON must not fail the message. */
   confirm(result: unknown): Promise<void> {
-    return this.end('confirm', { result: new Redaction([]).show(result) });
+    return this.end('confirm', { result: new Redaction().show(result) });
   }
 
-  fail(error: string): Promise<void> {
-    return this.end('fail', { error: error.slice(0, MAX_ERROR_LENGTH) });
+  fail(error: unknown): Promise<void> {
+    return this.end('fail', {
+      error: new Redaction().describe(error).slice(0, MAX_ERROR_LENGTH),
+      park: error instanceof NeedsPersonError,
+    });
   }
 
   private async extend(): Promise<void> {
     try {
       await this.transport.post('/messages/extend', toJson({ receipt: this.message.receipt }));
-      this.running.refresh();
+      if (!this.hasEnded) this.running.refresh();
     } catch (error) {
-      if ((error as BudanError).status === 409) this.lose();
+      if ((error as BudanError).status === 409 && !this.hasEnded) this.lose();
     }
   }
 
@@ -51,13 +56,14 @@ export class Lease {
 
   private async end(action: 'confirm' | 'fail', details: object): Promise<void> {
     const { id, receipt, leaseMs } = this.message;
+    this.hasEnded = true;
     clearInterval(this.extending);
     clearTimeout(this.running);
     try {
       await this.transport.insist(`/messages/${action}`, toJson({ receipt, ...details }), leaseMs);
     } catch (error) {
       const cause = `could not ${action} message ${id}, so it may come again or be parked: ${messageOf(error)}`;
-      this.onError(new BudanError(cause, (error as BudanError).status));
+      this.reporter.report(new BudanError(cause, (error as BudanError).status));
     }
   }
 }

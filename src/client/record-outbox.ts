@@ -1,6 +1,8 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../input/input-error.js';
-import { LostRecordError, type BudanError, type ErrorListener } from './errors.js';
+import { systemClock, within } from '../time/clock.js';
+import { LostRecordError, type BudanError } from './errors.js';
+import type { Reporter } from './reporter.js';
 import type { Transport } from './transport.js';
 
 /** A failure may need a re-push, so successes cannot take all the room. */
@@ -10,6 +12,7 @@ const REQUESTS_AT_ONCE = 32;
 /** Sends records in the background. Each is either stored or reported. */
 export class RecordOutbox {
   private readonly requests = pLimit(REQUESTS_AT_ONCE);
+  private readonly expected = new Set<Promise<void>>();
   private lastStoredAt = 0;
   private isServiceAway = false;
   private readonly waiting = new Map<string, Promise<void>>();
@@ -17,13 +20,13 @@ export class RecordOutbox {
   constructor(
     private readonly transport: Transport,
     private readonly patienceMs: number,
-    private readonly onError: ErrorListener,
+    private readonly reporter: Reporter,
   ) {}
 
   /** Never rejects. */
   async add(record: string, { isFailure }: { isFailure: boolean }): Promise<void> {
     if (this.waiting.size >= (isFailure ? MAX_WAITING.forFailure : MAX_WAITING.forSuccess)) {
-      this.onError(new LostRecordError(`${this.waiting.size} others are waiting to be`, record));
+      this.reporter.report(new LostRecordError(`${this.waiting.size} others are waiting to be`, record));
       return;
     }
     if (this.waiting.size === 0) process.on('exit', this.reportAll);
@@ -32,7 +35,15 @@ export class RecordOutbox {
     await sending;
   }
 
+  /** For a call that is still running. */
+  expect(recording: Promise<void>): void {
+    this.expected.add(recording);
+    void recording.finally(() => this.expected.delete(recording));
+  }
+
+  /** Gives the calls that still run a while to end, and then waits for every record. */
   async flush(): Promise<void> {
+    await within(systemClock, this.patienceMs, Promise.all(this.expected), () => []);
     while (this.waiting.size > 0) await Promise.all(this.waiting.values());
   }
 
@@ -49,7 +60,7 @@ export class RecordOutbox {
       });
     } catch (error) {
       this.isServiceAway = ((error as BudanError).status ?? 503) >= 500;
-      this.onError(new LostRecordError(messageOf(error), record));
+      this.reporter.report(new LostRecordError(messageOf(error), record));
     }
     this.waiting.delete(record);
     if (this.waiting.size === 0) process.off('exit', this.reportAll);
@@ -57,6 +68,6 @@ export class RecordOutbox {
 
   private readonly reportAll = (): void => {
     for (const record of this.waiting.keys())
-      this.onError(new LostRecordError('the process is ending', record));
+      this.reporter.reportAtExit(new LostRecordError('the process is ending', record));
   };
 }

@@ -2,20 +2,22 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { BudanError } from './errors.js';
+import { BudanError, NeedsPersonError } from './errors.js';
 
 const CIPHER = 'aes-256-gcm';
 const FORMAT = 'v1';
 /** Leaves room for the rest of a record within the service's 64 KiB. */
 const MAX_SEALED_BYTES = 24_000;
+/** More would not fit, and copying them would hold up the call. */
+const MAX_OBJECTS = 20_000;
 const COPYABLE_CLASSES =
   /^(Object|Array|Date|RegExp|Map|Set|Buffer|ArrayBuffer|(Big)?(Int|Uint|Float)\d+Array)$/;
 
 /** The arguments as they are now, before the call can change them. Throws if a copy would not be the same. */
-export function snapshotOf(args: unknown[], { mayLoseClasses }: { mayLoseClasses: boolean }): Buffer {
-  const className = mayLoseClasses ? undefined : foreignClassIn(args, new Set());
+export function snapshotOf(args: unknown): Buffer {
+  const className = foreignClassIn(args, new Set());
   if (className !== undefined)
-    throw new BudanError(`an argument holds a ${className}; give \`restore\` to rebuild it`);
+    throw new BudanError(`an argument holds a ${className}; give \`save\` and \`restore\``);
   try {
     return serialize(args);
   } catch {
@@ -47,21 +49,19 @@ export class Sealer {
     );
   }
 
-  open(sealed: string, label: string): unknown[] {
+  open(sealed: string, label: string): unknown {
     const part = (index: number): Buffer => Buffer.from(sealed.split('.')[index] ?? '', 'base64url');
     for (const key of this.keys) {
       try {
         const decipher = createDecipheriv(CIPHER, key, part(1), { authTagLength: 16 })
           .setAAD(Buffer.from(label))
           .setAuthTag(part(3));
-        return deserialize(
-          inflateRawSync(Buffer.concat([decipher.update(part(2)), decipher.final()])),
-        ) as unknown[];
+        return deserialize(inflateRawSync(Buffer.concat([decipher.update(part(2)), decipher.final()])));
       } catch {
         continue;
       }
     }
-    throw new BudanError(
+    throw new NeedsPersonError(
       'its arguments were sealed under another token or secret; add that one to `sealingSecrets`',
     );
   }
@@ -69,7 +69,7 @@ export class Sealer {
 
 function foreignClassIn(value: unknown, visited: Set<unknown>): string | undefined {
   if (typeof value !== 'object' || value === null || visited.has(value)) return undefined;
-  visited.add(value);
+  if (visited.add(value).size > MAX_OBJECTS) throw new BudanError('the arguments are too large to keep');
   const name = (Object.getPrototypeOf(value) as object | null)?.constructor.name ?? 'Object';
   if (!COPYABLE_CLASSES.test(name)) return name;
   if (ArrayBuffer.isView(value)) return undefined;

@@ -1,4 +1,4 @@
-/** Remembers which messages have been handled. A key is the sender's name and the message's id. */
+/** Remembers which messages have been handled. A key is the receiving app, the sending app and the id. */
 export interface SeenStore {
   has(key: string): boolean | Promise<boolean>;
   add(key: string): unknown;
@@ -7,6 +7,8 @@ export interface SeenStore {
 /** The default. It knows only this process's latest messages, and forgets them at a restart. */
 export class MemorySeenStore implements SeenStore {
   private readonly keys = new Set<string>();
+  /** A new iterator would first skip every key that was deleted. */
+  private readonly oldestFirst = this.keys.values();
 
   constructor(private readonly capacity = 100_000) {}
 
@@ -16,7 +18,6 @@ export class MemorySeenStore implements SeenStore {
 
   add(key: string): void {
     this.keys.add(key);
-    const [oldest = ''] = this.keys;
-    if (this.keys.size > this.capacity) this.keys.delete(oldest);
+    if (this.keys.size > this.capacity) this.keys.delete(this.oldestFirst.next().value ?? '');
   }
 }

@@ -22,7 +22,7 @@ export class Transport {
       );
     // fetch would quote a bad token in its error.
     if (typeof token !== 'string' || !/^[ -~]+$/.test(token))
-      throw new BudanError("token must be the app's token");
+      throw new BudanError("token must be the app's token, in printable ASCII with no line break");
     this.url = parsed.href.replace(/\/+$/, '');
   }
 

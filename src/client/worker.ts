@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../input/input-error.js';
-import { BudanError, type ErrorListener } from './errors.js';
+import { BudanError } from './errors.js';
 import { toJson } from './json.js';
 import { Lease } from './lease.js';
+import type { Reporter } from './reporter.js';
 import type { SeenStore } from './seen-store.js';
 import { pauseAfter, type Transport } from './transport.js';
 
@@ -23,13 +24,13 @@ export interface Delivery {
 /** Returning confirms the message, and throwing fails it. */
 export type Handler<Payload = unknown> = (payload: Payload, delivery: Delivery) => unknown;
 
-type Pulled = Omit<Delivery, 'signal'> & { payload: unknown; receipt: string; leaseMs: number };
+type Pulled = Omit<Delivery, 'signal'> & { to: string; payload: unknown; receipt: string; leaseMs: number };
 
 export interface WorkerSettings {
   instance: string | undefined;
   concurrency: number;
   seen: SeenStore;
-  onError: ErrorListener;
+  reporter: Reporter;
 }
 
 /** Pulls the topics that have a handler, as many messages as it has room for. */
@@ -47,6 +48,8 @@ export class Worker {
   ) {}
 
   add(topic: string, handler: Handler): void {
+    if (this.stopping.signal.aborted) throw new BudanError('the client has been stopped');
+    if (typeof handler !== 'function') throw new BudanError(`the handler of ${topic} must be a function`);
     // One bad topic would have every pull refused.
     if (!/^(?!\s)\P{Cc}{1,128}(?<!\s)$/u.test(topic))
       throw new BudanError(
@@ -54,9 +57,6 @@ export class Worker {
       );
     if (this.handlers.has(topic)) throw new BudanError(`${topic} already has a handler`);
     this.handlers.set(topic, handler);
-  }
-
-  start(): void {
     this.pulling ??= this.pullUntilStopped();
   }
 
@@ -68,7 +68,7 @@ export class Worker {
 
   private async pullUntilStopped(): Promise<void> {
     const { signal } = this.stopping;
-    const { concurrency, onError } = this.settings;
+    const { concurrency, reporter } = this.settings;
     // Lets the handlers that are added together go into the first pull.
     await nextTurn();
     for (let failures = 0; !signal.aborted;) {
@@ -81,7 +81,7 @@ export class Worker {
         failures = 0;
       } catch (error) {
         if (++failures === 1)
-          onError(new BudanError(`could not pull, and will keep trying: ${messageOf(error)}`));
+          reporter.report(new BudanError(`could not pull, and will keep trying: ${messageOf(error)}`));
         await sleep(pauseAfter(failures), undefined, { signal }).catch(() => undefined);
       }
     }
@@ -104,14 +104,14 @@ export class Worker {
   }
 
   private async work(message: Pulled): Promise<void> {
-    const key = `${message.from} ${message.id}`;
-    const lease = new Lease(this.transport, message, this.settings.onError);
+    const key = `${message.to} ${message.from} ${message.id}`;
+    const lease = new Lease(this.transport, message, this.settings.reporter);
     const handle = (): Promise<unknown> => this.handleUnlessSeen(key, message, lease.signal);
     const run = this.latestRuns.get(key)?.then(handle, handle) ?? handle();
     this.latestRuns.set(key, run);
     await run.then(
       (result) => lease.confirm(result),
-      (error: unknown) => lease.fail(messageOf(error)),
+      (error: unknown) => lease.fail(error),
     );
     if (this.latestRuns.get(key) === run) this.latestRuns.delete(key);
   }
@@ -121,7 +121,7 @@ export class Worker {
     { id, from, topic, attempt, payload }: Pulled,
     signal: AbortSignal,
   ): Promise<unknown> {
-    const { seen, onError } = this.settings;
+    const { seen, reporter } = this.settings;
     if (await seen.has(key)) return undefined;
     signal.throwIfAborted();
     const handler = this.handlers.get(topic);
@@ -131,7 +131,7 @@ export class Worker {
       await seen.add(key);
     } catch (error) {
       // The work is done, so failing the message would only have it done twice.
-      onError(new BudanError(`the seen-store did not take message ${id}: ${messageOf(error)}`));
+      reporter.report(new BudanError(`the seen-store did not take message ${id}: ${messageOf(error)}`));
     }
     return result;
   }

@@ -19,6 +19,7 @@ test('the client loads no driver, native module or part of the service', async (
     'input',
     'lossless-json',
     'p-limit',
+    'time',
     'yocto-queue',
   ]);
 });
@@ -76,21 +77,21 @@ test('work that outlasts an outage and its lease is told so, and is not done twi
   expect(await sending).toEqual({ id: 'm2', recipients: ['books'] });
   await apps.until('m1', { state: 'in-flight', attempts: 1 });
   mayEnd.open();
-  await apps.until('m1', { story: ['delivery lost', 'delivery confirmed'] });
+  await apps.until('m1', { state: 'confirmed', attempts: 2 });
   expect(signals).toHaveLength(1);
   expect(crm.errors[0].message).toContain('could not pull');
 });
 
-test("the user's seen-store decides what is skipped, by sender and id", async () => {
+test("the user's seen-store decides what is skipped, by app, sender and id", async () => {
   const apps = await Apps.start();
-  const seen = new Set(['shop m1']);
+  const seen = new Set(['crm shop m1', 'shop books m1']);
   const handled = [];
   apps.client('crm', { seen }).handle('note', (_, { from, id }) => void handled.push(`${from} ${id}`));
   await apps.send('m1');
   await apps.send('m1', { from: 'books' });
   await apps.until('m1', { state: 'confirmed' }, { state: 'confirmed' });
   expect(handled).toEqual(['books m1']);
-  expect([...seen]).toEqual(['shop m1', 'books m1']);
+  expect([...seen]).toEqual(['crm shop m1', 'shop books m1', 'crm books m1']);
 });
 
 test('work that is done is confirmed, whatever it returns and even if the seen-store fails', async () => {
@@ -107,8 +108,8 @@ test('work that is done is confirmed, whatever it returns and even if the seen-s
 
 test('the default seen-store forgets the oldest', () => {
   const seen = new MemorySeenStore(2);
-  for (const key of 'abc') seen.add(key);
-  expect([...'abc'].map((key) => seen.has(key))).toEqual([false, true, true]);
+  for (const key of 'xyabc') seen.add(key);
+  expect([...'xyabc'].map((key) => seen.has(key))).toEqual([false, false, false, true, true]);
 });
 
 test('mistakes are named at once', async () => {

@@ -1,6 +1,8 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
+import { Budan } from 'budan/client';
 import { Apps } from '../support/apps.ts';
 import { launch, ROOT } from '../support/processes.ts';
 import { eventually } from '../support/waiting.ts';
@@ -44,7 +46,7 @@ test('a failure waits for a person, then runs with the arguments as they were, t
   const pay = apps
     .client('crm')
     .wrap(
-      { ...PAY, redact: ['card'], onResult: (outcome, { fen }) => outcomes.push([outcome, fen]) },
+      { ...PAY, redact: ['card'], onResult: (outcome, { card }) => outcomes.push([outcome, card]) },
       async (order) => {
         calls.push([order.card, order.fen, order.at.getTime()]);
         order.card = 'changed';
@@ -66,8 +68,8 @@ test('a failure waits for a person, then runs with the arguments as they were, t
 
   expect(calls).toEqual(Array(3).fill(['card-secret', 5n, 7]));
   expect(outcomes).toEqual([
-    [{ succeeded: false, error }, 5n],
-    [{ succeeded: true, result: 'paid' }, 5n],
+    [{ succeeded: false, error }, 'card-secret'],
+    [{ succeeded: true, result: 'paid' }, 'card-secret'],
   ]);
   expect(JSON.stringify([record, apps.world.logs])).not.toContain('card-secret');
 });
@@ -89,6 +91,121 @@ test('a rejected result reaches its caller, and automatic retries end at the cap
   );
   expect((await apps.world.cli('messages', 'resend', id)).code).toBe(1);
   expect(calls).toBe(4);
+});
+
+test('a call whose success test throws may have succeeded, so it is never retried without a person', async () => {
+  const apps = await Apps.start();
+  let calls = 0;
+  const options = { ...PAY, automatic: true, isSuccess: ({ data }) => data.ok };
+  expect(await apps.client('crm').wrap(options, async () => ({ code: calls++ }))()).toEqual({ code: 0 });
+  await apps.until(
+    {},
+    { state: 'parked', attempts: 1, lastError: expect.stringContaining('may have succeeded') },
+  );
+  const other = apps.client('books');
+  await other.wrap(options, async () => (calls++ === 1 ? { data: { ok: false } } : {}))();
+  await apps.until({ app: 'books' }, { parkedReason: 'app books asked for a person to look at it' });
+  expect(calls).toBe(3);
+});
+
+test.each([
+  [{ redacts: ['card'] }, 'redacts is not an option'],
+  [{ redact: 'card' }, 'redact must be a list'],
+  [{ retry: { delay: 1000 } }, 'retry must be a policy'],
+  [{ retry: { tries: 1 } }, 'retry must be a policy'],
+  [{ save: () => 1 }, 'go together'],
+])('the options %j are refused before any call', (options, cause) => {
+  const crm = new Budan({ url: NOWHERE, token: 't', runsRepushes: false });
+  expect(() => crm.wrap({ ...PAY, ...options }, fail)).toThrow(cause);
+});
+
+test("a thrown object's fields and an error's cause are kept, and a path redacts too", async () => {
+  const apps = await Apps.start();
+  const pay = apps.client('crm').wrap({ ...PAY, redact: ['user.card'] }, (error) => Promise.reject(error));
+  await pay({ code: 7, user: { card: 1 } }).catch(() => undefined);
+  await apps.until({}, { lastError: '{"code":7,"user":{"card":"[redacted]"}}' });
+  await pay(new Error('outer', { cause: new Error('inner') })).catch(() => undefined);
+  await apps.until({}, {}, { lastError: 'outer: inner' });
+});
+
+test('a wrapped function keeps its this, name and length', async () => {
+  const apps = await Apps.start();
+  const account = {
+    fen: 5,
+    pay(more) {
+      return this.fen + more;
+    },
+  };
+  account.pay = apps.client('crm').wrap(PAY, account.pay);
+  expect([account.pay(2), account.pay.name, account.pay.length]).toEqual([7, 'pay', 1]);
+});
+
+const SECRET = 'pass word!"1';
+const form = new FormData();
+form.set('card', SECRET);
+
+test.each([
+  ['a field that toJSON omits', [{ card: SECRET, toJSON: () => ({}) }]],
+  [
+    'a getter',
+    [
+      Object.create({
+        get card() {
+          return SECRET;
+        },
+      }),
+    ],
+  ],
+  ['a list of pairs', [{ headers: [['Card', SECRET]] }]],
+  ['a URL', [new URL(`http://127.0.0.1/?${new URLSearchParams({ card: SECRET })}`)]],
+  ['a form', [form]],
+  ['a set', [new Set([{ card: SECRET }])]],
+  ['a buffer by position', [0, Buffer.from(SECRET)]],
+  [
+    'a field after a huge argument',
+    [
+      Array(30_000)
+        .fill(0)
+        .map(() => ({})),
+      0,
+      { card: SECRET },
+    ],
+  ],
+  ['a field of the error alone', [{ [SECRET]: SECRET }], { card: SECRET }],
+])('a secret in %s leaves the process in no spelling', async (_, args, ...[errorFields]) => {
+  const errors = [];
+  const crm = new Budan({
+    url: NOWHERE,
+    token: 't',
+    patienceMs: 1,
+    runsRepushes: false,
+    onError: (error) => errors.push(error),
+  });
+  const error = new Error(
+    [SECRET, encodeURIComponent(SECRET), new URLSearchParams({ x: SECRET }), JSON.stringify(SECRET)].join(),
+  );
+  await crm
+    .wrap({ ...PAY, redact: ['card', 1] }, () => Promise.reject(Object.assign(error, errorFields)))(...args)
+    .catch(() => undefined);
+  await crm.stop();
+  const { sealed, ...shown } = JSON.parse(errors.at(-1).record).payload;
+  expect(JSON.parse(errors.at(-1).record).error).toBe('[redacted],[redacted],x=[redacted],"[redacted]"');
+  expect(JSON.stringify([shown, errors.map(({ message }) => message)])).not.toContain('word');
+  expect(sealed ?? shown.unsealed).toBeDefined();
+});
+
+test('a stop waits for a call that still runs, and for the listener that hears of its lost record', async () => {
+  const saved = [];
+  const crm = new Budan({
+    url: NOWHERE,
+    token: 't',
+    patienceMs: 300,
+    runsRepushes: false,
+    onError: (error) => sleep(50).then(() => saved.push(error)),
+  });
+  void crm.wrap(PAY, () => sleep(50))();
+  await crm.stop();
+  expect(saved).toMatchObject([{ name: 'LostRecordError' }]);
 });
 
 test('a result handler that throws is reported, and does not have the call made again', async () => {
@@ -118,17 +235,14 @@ test('a call is not run again with arguments that lost their class, unless they 
     )(new Money())
     .catch(() => undefined);
   expect(crm.errors).toMatchObject([{ message: expect.stringContaining('an argument holds a Money') }]);
-  await apps.runJob({ state: 'parked' });
-  await apps.until(
-    {},
-    { state: 'parked', attempts: 2, lastError: expect.stringContaining('cannot be re-pushed') },
-  );
+  expect(await apps.runJob({ state: 'parked', calls: true })).toMatchObject({ selected: 1, parked: 1 });
+  await apps.until({}, { state: 'parked', attempts: 1, payload: expect.stringContaining('holds a Money') });
   expect(seen).toEqual([true]);
 
-  const restore = (copy) => [Object.assign(new Money(), copy)];
+  const [save, restore] = [({ fen }) => fen, (fen) => [Object.assign(new Money(), { fen })]];
   await crm
     .wrap(
-      { ...PAY, operation: 'refund', automatic: true, retry: { maxRetries: 1 }, restore },
+      { ...PAY, operation: 'refund', automatic: true, retry: { maxRetries: 1 }, save, restore },
       pay,
     )(new Money())
     .catch(() => undefined);
@@ -148,12 +262,12 @@ test('another process runs the re-push, if it has the secret that sealed the arg
   const without = apps.client('crm');
   without.wrap(PAY, (text) => text);
   await apps.until({}, { state: 'parked' });
-  await apps.runJob({ state: 'parked' });
+  await apps.runJob({ state: 'parked', calls: true });
   await apps.until({}, { state: 'parked', lastError: expect.stringContaining('sealingSecrets') });
   await without.stop();
 
   apps.client('crm', { sealingSecrets: ['new', 'old'] }).wrap(PAY, (text) => text);
-  await apps.runJob({ state: 'parked' });
+  await apps.runJob({ state: 'parked', calls: true });
   await apps.until({}, { state: 'confirmed', result: '"kept"' });
 });
 
@@ -189,14 +303,12 @@ test('a process that ends with a record unsent says so', async () => {
 });
 
 test.each([[[]], [['--experimentalDecorators']]])(
-  'a decorated method is re-pushed on the right object or not at all, with %j',
+  'a decorated method is re-pushed on the object that its target gives, with %j',
   async (flags) => {
     const apps = await Apps.start();
     const { folder } = apps.world;
     mkdirSync(join(folder, 'node_modules'));
     symlinkSync(ROOT, join(folder, 'node_modules/budan'));
-    const untargeted =
-      flags.length > 0 ? '' : "@budan.recorded({ provider: 'bank', automatic: true, retry: 'unlimited' })";
     const file = apps.world.write(
       'app.mts',
       `import { Budan } from 'budan/client';
@@ -209,10 +321,22 @@ test.each([[[]], [['--experimentalDecorators']]])(
         if (this.#calls++ === 0) throw new Error('down');
         return [this.name, fen];
       }
-      ${untargeted} async refund() { throw new Error('down'); }
+      @budan.recorded<Account, 'refund'>({ provider: 'bank', target: () => accounts.b!, description: (fen) => fen.toFixed(), isSuccess: (name) => name.length > 0 })
+      refund(fen: number, note: string): string { return note; }
     }
     const accounts: Record<string, Account> = { a: new Account('a'), b: new Account('b') };
-    await Promise.allSettled([accounts.a!.pay('a', 5), accounts.a!.refund()]);`,
+    await accounts.a!.pay('a', 5).catch(() => accounts.a!.refund(7, ''));
+    const at: (day: Date, fen: number) => number = budan.wrap(
+      { provider: 'bank', operation: 'at', description: (day) => day.toJSON(), onResult: (outcome) => outcome.result?.toFixed(),
+        save: (day, fen) => [+day, fen], restore: ([time, fen]: [number, number]) => [new Date(time), fen] },
+      (day: Date, fen: number) => +day + fen,
+    );
+    export function wrongUse() {
+      // @ts-expect-error: the result is no string
+      budan.wrap({ provider: 'a', operation: 'b', isSuccess: (result: string) => result === '' }, at);
+      // @ts-expect-error: the target is of another class
+      class Other { @budan.recorded({ provider: 'a', target: () => new Date() }) run() {} }
+    }`,
     );
     const options = [
       '--strict',
@@ -232,10 +356,6 @@ test.each([[[]], [['--experimentalDecorators']]])(
 
     launch(process.execPath, ['app.mjs'], { cwd: folder });
     await apps.until({ topic: 'call:bank:pay' }, { state: 'confirmed', result: '["a",5]' });
-    if (untargeted)
-      await apps.until(
-        { topic: 'call:bank:refund' },
-        { lastError: expect.stringContaining('several objects') },
-      );
+    await apps.until({ topic: 'call:bank:refund' }, { state: 'parked', call: { description: '7' } });
   },
 );
