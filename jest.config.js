@@ -6,5 +6,7 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
+  // Much of a test is waiting for other processes.
+  maxWorkers: 2,
   testTimeout: 60_000,
 };

@@ -9,7 +9,7 @@ const PULLERS = 4;
 const PULL = { max: 32, wait: '100ms' };
 const WAKE_PROBES = 200;
 
-/** From the first send to the last confirmation, and how long a waiting pull takes to get a message. */
+/** From the first send until the last webhook arrives or the last confirmation is answered, and how long a waiting pull takes to get a message. */
 export async function messages(world, { rounds, databases }) {
   const results = databases.map((kind) => ({ kind, pushed: [], pulled: [], wakeMs: [] }));
   for (let round = 0; round < rounds; round++) {
@@ -28,8 +28,8 @@ export async function messages(world, { rounds, databases }) {
     }
   }
   printTable(
-    `${MESSAGES} messages on ${CONNECTIONS} connections, median (lowest–highest) of ${rounds} rounds`,
-    ['Database', 'Pushed/s', 'Pulled and confirmed/s', 'Send to waiting pull, ms', 'Its p99, ms'],
+    `${MESSAGES} messages sent on ${CONNECTIONS} connections, and pulled on ${PULLERS}, median (lowest–highest) of ${rounds} rounds`,
+    ['Database', 'Pushed/s', 'Pulled and confirmed/s', 'Send to idle pull, ms', 'Its p99, ms'],
     results.map(({ kind, pushed, pulled, wakeMs }) => [
       kind,
       spread(pushed),
@@ -57,7 +57,7 @@ class App {
     });
   }
 
-  pull() {
+  async pull() {
     const confirmed = new Set();
     const endsAt = Date.now() + 120_000;
     const puller = async () => {
@@ -66,9 +66,12 @@ class App {
         for (const { id } of await this.#pullAndConfirm(PULL)) confirmed.add(id);
       }
     };
-    return this.#perSecond(() =>
-      Promise.all([this.#sendAll('pulling'), ...Array.from({ length: PULLERS }, puller)]),
+    const pullers = Array.from({ length: PULLERS }, puller);
+    const perSecond = await this.#perSecond(() =>
+      Promise.all([this.#sendAll('pulling'), Promise.race(pullers)]),
     );
+    await Promise.all(pullers);
+    return perSecond;
   }
 
   async wake() {

@@ -6,7 +6,7 @@ export const ORDERS = 10_000;
 /** The systems take turns, each time freshly started on an empty store, and warmed up. */
 export async function throughput(world, { rounds, only }) {
   const results = Object.keys(SYSTEMS)
-    .filter((name) => new RegExp(only).test(name))
+    .filter((name) => only?.some((word) => name.includes(word)) ?? true)
     .map((name) => ({ name, perSecond: [], ackP99: [] }));
   for (let round = 0; round < rounds; round++) {
     for (const { name, perSecond, ackP99 } of results) {

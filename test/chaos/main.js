@@ -1,9 +1,10 @@
-// npm run chaos -- [--orders COUNT] [--database mysql|sqlite]
+// npm run chaos -- --help
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
+import { program } from 'commander';
 import { seededFaults } from '#src/sandbox/faults.js';
 import { isClean } from '#src/sandbox/ledger.js';
 import { Sandbox } from '#src/sandbox/sandbox.js';
+import { countOption, databaseOption } from '../support/options.js';
 import { BLOWS } from './blows.js';
 import { Cluster } from './cluster.js';
 
@@ -13,14 +14,13 @@ const MAX_ROUNDS_OF_BLOWS = 3;
 const LEAST_SHARE_SUCCEEDED = 0.99;
 const STALLED_AFTER_MS = 120_000;
 
-const { values } = parseArgs({
-  options: {
-    orders: { type: 'string', default: '100000' },
-    database: { type: 'string', multiple: true, default: ['mysql', 'sqlite'] },
-  },
-});
+const values = program
+  .addOption(countOption('--orders <count>', 'on each database', 100_000))
+  .addOption(databaseOption())
+  .parse()
+  .opts();
 for (const kind of values.database) {
-  if (!(await run(kind, Number(values.orders)))) process.exitCode = 1;
+  if (!(await run(kind, values.orders))) process.exitCode = 1;
 }
 
 async function run(kind, count) {

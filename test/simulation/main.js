@@ -1,9 +1,9 @@
-// npm run simulate -- [--seeds COUNT] [--from SEED]
-// npm run simulate -- --replay SEED
+// npm run simulate -- --help
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { parseArgs } from 'node:util';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { program } from 'commander';
+import { countOption } from '../support/options.js';
 import { simulate } from './world.js';
 
 const FINDINGS = ['lost', 'chargedTwice', 'falselyReported', 'notNotified', 'undelivered', 'misdelivered'];
@@ -12,23 +12,23 @@ if (isMainThread) await main();
 else parentPort.postMessage(await runShare(workerData));
 
 async function main() {
-  const options = {
-    seeds: { type: 'string', default: '100000' },
-    from: { type: 'string', default: '1' },
-    replay: { type: 'string' },
-  };
-  const { values } = parseArgs({ options });
+  const values = program
+    .addOption(countOption('--seeds <count>', 'how many to run', 100_000))
+    .addOption(countOption('--from <seed>', 'the first', 1))
+    .addOption(countOption('--replay <seed>', 'tell one, event by event'))
+    .parse()
+    .opts();
   if (values.replay) {
-    const audit = await simulate(Number(values.replay), console.log);
+    const audit = await simulate(values.replay, console.log);
     console.log(JSON.stringify(audit));
     process.exitCode = audit.isClean ? 0 : 1;
     return;
   }
 
-  const [from, step] = [Number(values.from), availableParallelism()];
+  const [from, step] = [values.from, availableParallelism()];
   const shares = Array.from({ length: step }, async (_, offset) => {
     const worker = new Worker(new URL(import.meta.url), {
-      workerData: { first: from + offset, end: from + Number(values.seeds), step },
+      workerData: { first: from + offset, end: from + values.seeds, step },
     });
     return (await once(worker, 'message'))[0];
   });
