@@ -1,7 +1,8 @@
+import { z } from 'zod';
 import type { Config } from '../src/config/schema.js';
 import { identifier, oneOf, oneOrMany } from '../src/input/fields.js';
 import { validate } from '../src/input/input-error.js';
-import { refuseSenselessFilter, type MessageFilter } from '../src/messages/filter.js';
+import { refuseSenselessFilter, withoutUnnamedCalls, type MessageFilter } from '../src/messages/filter.js';
 import { revive } from '../src/messages/interventions.js';
 import { appDestination } from '../src/messages/message.js';
 import type { MessageEngine } from '../src/messages/message-runner.js';
@@ -18,6 +19,7 @@ const parametersIn = (zone: string) =>
     app: identifier.optional(),
     topic: identifier.optional(),
     instance: identifier.optional(),
+    calls: z.boolean('must be true or false').optional(),
     state: oneOrMany(oneOf('waiting', 'parked')).optional(),
     startTime: timeBound(zone, 'start').optional(),
     endTime: timeBound(zone, 'end').optional(),
@@ -45,6 +47,7 @@ export class RetryMessages implements Job {
       app: parameters.app,
       topic: parameters.topic,
       instance: parameters.instance,
+      isCall: parameters.calls,
       states: parameters.state,
       sentFrom: parameters.startTime,
       sentUntil: parameters.endTime,
@@ -52,12 +55,17 @@ export class RetryMessages implements Job {
     };
     await refuseSenselessFilter(filter, this.config(), (named) => search.hasAny(named));
 
+    const includeParked = parameters.includeParked || parameters.state?.includes('parked') === true;
     if (!parameters.dryRun) await this.emptyTraysOfPushedApps();
     const report = await this.engine.run(
-      { search, filter, revive: (message) => revive(message, { actor: context.actor }) },
+      {
+        search,
+        filter: includeParked ? withoutUnnamedCalls(filter) : filter,
+        revive: (message) => revive(message, { actor: context.actor }),
+      },
       {
         ...parameters,
-        includeParked: parameters.includeParked || parameters.state?.includes('parked') === true,
+        includeParked,
       },
       context,
     );

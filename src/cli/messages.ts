@@ -34,6 +34,7 @@ interface Options extends CommonOptions {
   app?: string;
   topic?: string;
   instance?: string;
+  calls?: boolean;
   state?: string[];
   since?: string;
   until?: string;
@@ -68,6 +69,7 @@ function selectingCommand(messages: Command, name: string, description: string):
     .option('--app <app>', 'addressed to this app')
     .option('--from <app>', 'sent by this app')
     .option('--topic <topic>', 'with this topic')
+    .option('--calls', 'recorded calls only')
     .option('--instance <name>', 'tied to this instance')
     .option(
       '--state <states>',
@@ -135,6 +137,10 @@ function intervene(
         const rows = report.refusals.map(({ id, to, refusal }) => [id, to ?? '', `refused: ${refusal}`]);
         return `${formatTable(rows)}\n${report.done} ${dryRun ? 'would be ' : ''}${PAST_TENSE[action]}, ${report.refused} refused`.trimStart();
       });
+      if (report.leftOutCalls)
+        console.error(
+          'Recorded calls were left out. To re-push them, give their ids, their --topic or --calls.',
+        );
       if (report.refused > 0) process.exitCode = EXIT.failed;
     },
     withoutLog,
@@ -156,6 +162,7 @@ async function readFilter(
     app: read('app', identifier),
     topic: read('topic', identifier),
     instance: read('instance', identifier),
+    isCall: options.calls,
     states: read('state', messageStates),
     sentFrom: read('since', timeBound(config.timezone, 'start')),
     sentUntil: read('until', timeBound(config.timezone, 'end')),

@@ -57,7 +57,11 @@ export function addMessageRoutes(
       return send(reply, await handle(validate(schema, members, 'the body'), caller));
     });
   };
-  const failure = (error: string): Outcome => ({ status: 'failed', message: redactor().excerpt(error) });
+  const failure = (error: string, needsPerson = false): Outcome => ({
+    status: 'failed',
+    needsPerson,
+    message: redactor().excerpt(error),
+  });
   const settle = async (app: string, receipt: string, outcome: Outcome): Promise<Reply> =>
     (await inboxes.settle(app, receipt, outcome)) ? jsonReply(200, {}) : STALE;
   const post = async (posting: Posting): Promise<Reply> => {
@@ -107,7 +111,7 @@ export function addMessageRoutes(
     );
     const messages = deliveries.map((delivery) => {
       const { receipt, attempt, leaseExpiresAt } = delivery;
-      return formatEnvelope(delivery, { receipt, attempt, leaseExpiresAt, leaseMs });
+      return formatEnvelope(delivery, { to: app, receipt, attempt, leaseExpiresAt, leaseMs });
     });
     return { ...jsonReply(200, {}), body: `{"messages":[${messages.join()}]}` };
   });
@@ -115,7 +119,9 @@ export function addMessageRoutes(
   route('/messages/confirm', confirmBody, ({ receipt, result }, { app }) =>
     settle(app, receipt, { status: 'confirmed', result: result?.text }),
   );
-  route('/messages/fail', failBody, ({ receipt, error }, { app }) => settle(app, receipt, failure(error)));
+  route('/messages/fail', failBody, ({ receipt, error, park }, { app }) =>
+    settle(app, receipt, failure(error, park)),
+  );
   route('/messages/extend', extendBody, async ({ receipt }, { app }) => {
     const lease = await inboxes.extend(app, receipt);
     return lease ? jsonReply(200, { ...lease, leaseMs: config().leaseMs }) : STALE;

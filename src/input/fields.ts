@@ -56,6 +56,9 @@ export function wholeNumber(min: number, max: number): z.ZodType<number> {
     .refine((value) => value >= min && value <= max, expected);
 }
 
+/** A JSON flag that is off unless given. */
+export const switchedOn = z.boolean('must be true or false').default(false);
+
 export function oneOf<const Value extends string>(...values: Value[]): z.ZodType<Value, Value> {
   return z.enum(values, requiredOr(`must be one of ${values.join(', ')}`));
 }

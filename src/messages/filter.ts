@@ -17,10 +17,17 @@ export interface MessageFilter {
   app?: string;
   topic?: string;
   instance?: string;
+  isCall?: boolean;
   states?: readonly MessageState[];
   sentFrom?: number;
   sentUntil?: number;
   retriesBelow?: number;
+}
+
+/** A recorded call may not be safe to repeat, so a broad resend leaves calls out. */
+export function withoutUnnamedCalls(filter: MessageFilter): MessageFilter {
+  const namesThem = (filter.isCall ?? filter.ids ?? filter.deliveryIds ?? filter.topic) !== undefined;
+  return namesThem ? filter : { ...filter, isCall: false };
 }
 
 /** A misspelt name would otherwise look like "nothing to do". An app that was dropped may still have messages. */

@@ -3,6 +3,7 @@ import { isTray, type Tray } from '../retry/lane.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import { isClaimed, type Change, type Entry } from '../retry/record.js';
 import type { Stepper } from '../retry/stepper.js';
+import type { TrayState } from '../store/record-reader.js';
 import { sleep } from '../time/clock.js';
 import {
   appDestination,
@@ -85,7 +86,9 @@ export class Inboxes {
         if (due.length > 0) await sleep(clock, LOOK_AGAIN_MS);
         else
           await news.finally(
-            clock.after(Math.min(leftMs, POLL_MS, trays[0]?.dueInMs ?? Infinity), () => waiter.wake()),
+            clock.after(Math.min(leftMs, untilNextPollMs(clock.now()), trays[0]?.dueInMs ?? Infinity), () =>
+              waiter.wake(),
+            ),
           );
       }
       return [];
@@ -96,9 +99,10 @@ export class Inboxes {
 
   /** False if the receipt is stale, or another app's. */
   async settle(app: string, receipt: string, outcome: Outcome | Interruption): Promise<boolean> {
-    return (
-      (await this.withClaim(app, receipt, (entry, stepper) => stepper.settle(entry, outcome))) !== undefined
-    );
+    if (await this.withClaim(app, receipt, (entry, stepper) => stepper.settle(entry, outcome))) return true;
+    if (outcome.status === 'confirmed' && receipt.length === 2 * ID_LENGTH)
+      await this.noteLateConfirmation(app, receipt);
+    return false;
   }
 
   async extend(app: string, receipt: string): Promise<Lease | undefined> {
@@ -113,7 +117,7 @@ export class Inboxes {
   }
 
   /** The trays that the pull is for, the one that has been due the longest first. */
-  private async lookAt({ instance }: Pull, waiter: Waiter): Promise<{ tray: Tray; dueInMs: number }[]> {
+  private async lookAt({ instance }: Pull, waiter: Waiter): Promise<TrayState[]> {
     const { records, surroundings } = this.runner;
     if (surroundings.destinations.isPaused(waiter.destination)) return [];
     const trays = await Promise.all(
@@ -138,6 +142,22 @@ export class Inboxes {
     return [];
   }
 
+  /** Without it, a person would see a parked call that seems to have failed, and have it made again. */
+  private async noteLateConfirmation(app: string, receipt: string): Promise<void> {
+    await this.runner.revise({ by: 'id', ids: [receipt.slice(0, ID_LENGTH)] }, (entries, stepper) =>
+      entries.flatMap((entry) => {
+        const { to, progress } = entry.subject;
+        if (to !== app || progress.wasConfirmedLate) return [];
+        const lastError = 'it was confirmed after its lease had ended';
+        const subject: Message = {
+          ...entry.subject,
+          progress: { ...progress, wasConfirmedLate: true, lastError },
+        };
+        return stepper.annotate(entry, subject, { event: 'delivery', answer: 'confirmed', isLate: true });
+      }),
+    );
+  }
+
   private async withClaim(
     app: string,
     receipt: string,
@@ -157,6 +177,11 @@ export class Inboxes {
     );
     return change;
   }
+}
+
+/** All waiting pulls look at the same moments, and so share one read. */
+function untilNextPollMs(now: number): number {
+  return POLL_MS - (now % POLL_MS);
 }
 
 function prefixesFor(instance: string | undefined): Tray[] {

@@ -2,7 +2,7 @@
 import { CONTINUE, type Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
 import { operatorEvent, type Signature } from '../retry/signature.js';
-import { isSpent, parkAsSpent } from './lifecycle.js';
+import { isSpent } from './lifecycle.js';
 import type { Message } from './message.js';
 
 export type Decision = Settlement<Message> | string;
@@ -10,7 +10,8 @@ export type Decision = Settlement<Message> | string;
 /** Due now, under the same id and with the same content. A recorded call's cap holds; any other budget starts over. */
 export function resend(message: Message, signature: Signature): Decision {
   const { terms, progress, ending } = message;
-  if (terms.call && ending === 'confirmed') return 'the call succeeded, and would be made twice';
+  if (terms.call && (ending === 'confirmed' || progress.wasConfirmedLate))
+    return 'the call succeeded, and would be made twice';
   if (terms.call && isSpent(message))
     return `the call has reached its cap of ${terms.policy.maxRetries} retries`;
   const failures = terms.call ? progress.failures : 0;
@@ -23,11 +24,11 @@ export function resend(message: Message, signature: Signature): Decision {
   return { subject, history: [operatorEvent('resent', signature)], next: CONTINUE };
 }
 
-/** For a job, which has no way to refuse: a call that is at its cap stays parked. */
+/** For a job, which has no way to refuse: a call that must not be made again stays parked. */
 export function revive(message: Message, signature: Signature): Settlement<Message> {
   const decision = resend(message, signature);
   return typeof decision === 'string'
-    ? { subject: message, history: [], next: parkAsSpent(message) }
+    ? { subject: message, history: [], next: { action: 'park', reason: decision } }
     : decision;
 }
 

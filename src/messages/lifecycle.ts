@@ -18,6 +18,8 @@ export class MessageLifecycle implements Lifecycle<Message, PushTask, Outcome> {
     if (!app) return instead(park(message, `app ${to} is no longer configured`, true));
     if (app.push && instance !== null)
       return instead(park(message, `it is tied to an instance, and app ${to} no longer pulls`, true));
+    if (terms.call && progress.wasConfirmedLate)
+      return instead(park(message, `a call of app ${to} succeeded after its lease`));
     if (now < progress.notBefore) return instead(this.retry(message, progress.notBefore - now));
 
     const task = { deliveryId, id, from, to, topic, payload, traceId: terms.traceId };
@@ -51,18 +53,32 @@ export class MessageLifecycle implements Lifecycle<Message, PushTask, Outcome> {
     }
 
     const failures = progress.failures + 1;
-    const subject = { ...message, progress: { ...progress, attempts, failures, lastError: outcome.message } };
-    const askedWaitMs = 'retryAfterMs' in outcome ? outcome.retryAfterMs : undefined;
-    return { subject, history, next: this.afterFailure(subject, askedWaitMs ?? 0, moment), wasSetback: true };
+    const subject = {
+      ...message,
+      progress: {
+        ...progress,
+        attempts,
+        failures,
+        lastError:
+          outcome.status === 'lost' && progress.wasConfirmedLate ? progress.lastError : outcome.message,
+      },
+    };
+    const next = this.afterFailure(subject, outcome.status === 'failed' ? outcome : {}, moment);
+    return { subject, history, next, wasSetback: true };
   }
 
-  private afterFailure(message: Message, askedWaitMs: number, { random }: Moment): Next {
+  private afterFailure(
+    message: Message,
+    { needsPerson, retryAfterMs = 0 }: { needsPerson?: boolean; retryAfterMs?: number },
+    { random }: Moment,
+  ): Next {
     const { to, terms, progress } = message;
     if (isSpent(message)) return parkAsSpent(message);
     if (terms.call?.isAutomatic === false)
       return park(message, `a call of app ${to} failed, and waits for a re-push`);
+    if (needsPerson) return park(message, `app ${to} asked for a person to look at it`);
     const delayMs = delayBeforeRetry(terms.policy, progress.failures, random);
-    return this.retry(message, Math.max(delayMs, Math.ceil(Math.min(askedWaitMs, LONGEST_HOLD_MS))));
+    return this.retry(message, Math.max(delayMs, Math.ceil(Math.min(retryAfterMs, LONGEST_HOLD_MS))));
   }
 
   private retry(message: Message, delayMs: number): Next {
@@ -75,7 +91,7 @@ export function isSpent({ terms, progress }: Message): boolean {
   return progress.failures > terms.policy.maxRetries;
 }
 
-export function parkAsSpent(message: Message): Next {
+function parkAsSpent(message: Message): Next {
   const { to, terms } = message;
   return park(
     message,

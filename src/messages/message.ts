@@ -56,6 +56,8 @@ export interface Progress {
   /** What the policy counts. A resend clears it, except on a recorded call. */
   failures: number;
   lastError: string | null;
+  /** The app confirmed it with a stale receipt, so it has been handled. */
+  wasConfirmedLate?: true;
 }
 
 export type Outcome = (
@@ -65,6 +67,8 @@ export type Outcome = (
       message: string;
       /** Other messages would probably have failed too. */
       isAppDown?: boolean;
+      /** The app says that a retry would do no good, or would not be safe. */
+      needsPerson?: boolean;
       retryAfterMs?: number;
     }
 ) & { durationMs?: number };

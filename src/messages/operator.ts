@@ -6,7 +6,7 @@ import type { Stepper } from '../retry/stepper.js';
 import type { StoredMessage } from '../store/message-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
-import { UNFINISHED_STATES, type MessageFilter } from './filter.js';
+import { UNFINISHED_STATES, withoutUnnamedCalls, type MessageFilter } from './filter.js';
 import { discard, release, resend, type Decision } from './interventions.js';
 import type { Message, Outcome, PushTask } from './message.js';
 import type { MessageRunner } from './message-runner.js';
@@ -24,6 +24,8 @@ export interface InterventionReport {
   dryRun: boolean;
   done: number;
   refused: number;
+  /** Recorded calls matched too, and were not asked for. */
+  leftOutCalls: boolean;
   /** The first thousand. */
   refusals: { id: string; to: string | null; refusal: string }[];
 }
@@ -48,14 +50,23 @@ export class MessageOperator {
     filter: MessageFilter,
     intervention: MessageIntervention,
   ): Promise<InterventionReport> {
-    const report: InterventionReport = { dryRun: intervention.dryRun, done: 0, refused: 0, refusals: [] };
+    const report: InterventionReport = {
+      dryRun: intervention.dryRun,
+      done: 0,
+      refused: 0,
+      refusals: [],
+      leftOutCalls: false,
+    };
     const refuse = (id: string, to: string | null, refusal: string): void => {
       if (report.refused++ < MAX_REFUSALS_LISTED) report.refusals.push({ id, to, refusal });
     };
     await this.refuseToGuess(filter);
 
     const unmatched = new Set(filter.ids);
-    const selection = { ...filter, states: filter.states ?? defaultStates(action, filter) };
+    const matching = { ...filter, states: filter.states ?? defaultStates(action, filter) };
+    const selection = action === 'resend' ? withoutUnnamedCalls(matching) : matching;
+    report.leftOutCalls =
+      selection !== matching && (await this.store.messageSearch.hasAny({ ...matching, isCall: true }));
     for await (const page of this.store.messageSearch.pages(selection, MESSAGES_PER_COMMIT)) {
       const refusals = await this.commit(action, page, intervention);
       for (const { message } of page) {

@@ -1,7 +1,7 @@
 // The bodies that apps send.
 import { z } from 'zod';
 import { writtenPolicy } from '../config/retry-policy.js';
-import { identifier, oneOf, oneOrMany, requiredOr, wholeNumber } from '../input/fields.js';
+import { identifier, oneOf, oneOrMany, requiredOr, switchedOn, wholeNumber } from '../input/fields.js';
 import { RawJson } from '../input/raw-json.js';
 import { durationMs } from '../time/duration.js';
 import { label } from './message.js';
@@ -45,7 +45,7 @@ export const recordBody = z
     operation: identifier,
     description: text.optional(),
     durationMs: wholeNumber(0, Number.MAX_SAFE_INTEGER),
-    automatic: z.boolean('must be true or false').default(false),
+    automatic: switchedOn,
     result: json.optional(),
     error: text.optional(),
   })
@@ -62,5 +62,5 @@ export const pullBody = z.strictObject({
 });
 
 export const confirmBody = z.strictObject({ receipt, result: json.optional() });
-export const failBody = z.strictObject({ receipt, error: text });
+export const failBody = z.strictObject({ receipt, error: text, park: switchedOn });
 export const extendBody = z.strictObject({ receipt });

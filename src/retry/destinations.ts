@@ -23,7 +23,7 @@ export class Destinations extends EventEmitter<{ breaker: [destination: string, 
   private readonly dispatchers = new Map<string, Dispatcher>();
   private limits: ReadonlyMap<string, Limits> = new Map();
   private paused: ReadonlySet<string> = new Set();
-  private isStopped = false;
+  isStopped = false;
 
   constructor(private readonly clock: Clock) {
     super();

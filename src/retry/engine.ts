@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { wholeNumber } from '../input/fields.js';
+import { switchedOn, wholeNumber } from '../input/fields.js';
 import type { Page } from '../store/record-reader.js';
 import { Backlog } from './backlog.js';
 import type { JobContext } from './job.js';
@@ -9,8 +9,6 @@ import { Pass, type PassReport } from './pass.js';
 import { isParked, type RetryRecord } from './record.js';
 import type { Runner } from './runner.js';
 import { Sweep } from './sweep.js';
-
-const switchedOn = z.boolean('must be true or false').default(false);
 
 /** What every retry job takes besides its filters. */
 export const passParameters = z.strictObject({
@@ -41,9 +39,12 @@ export class Engine<Subject, Task, Outcome> {
   readonly backlog: Backlog<Subject, Task, Outcome>;
   readonly sweep: Sweep<Subject, Task, Outcome>;
 
-  constructor(readonly runner: Runner<Subject, Task, Outcome>) {
+  constructor(
+    readonly runner: Runner<Subject, Task, Outcome>,
+    { canReroute }: { canReroute: boolean },
+  ) {
     this.backlog = new Backlog(runner);
-    this.sweep = new Sweep(runner);
+    this.sweep = new Sweep(runner, canReroute);
   }
 
   /** Only sets the due work going. If it waited for the results, one slow destination would hold up the next beat. */

@@ -97,6 +97,11 @@ export class Stepper<Subject, Task, Outcome> {
     return settlement.next.action === 'continue' ? this.advance(change) : change;
   }
 
+  /** Changes the subject, and leaves its record as it is. */
+  annotate({ record }: Entry<Subject>, subject: Subject, event: HistoryEvent): Change<Subject> {
+    return { ...draft({ record, subject }), history: [event] };
+  }
+
   /** Starts the lease of a claim afresh. */
   renew({ record, subject }: Entry<Subject>): Change<Subject> {
     const dueAt = this.moment.now + this.desk.leaseMs;

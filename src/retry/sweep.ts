@@ -13,7 +13,11 @@ const MAX_PAGES = 25;
 export class Sweep<Subject, Task, Outcome> {
   private readonly cursors = new Map<string, string>();
 
-  constructor(private readonly runner: Runner<Subject, Task, Outcome>) {}
+  /** `canReroute` if a subject may have somewhere else to go. */
+  constructor(
+    private readonly runner: Runner<Subject, Task, Outcome>,
+    private readonly canReroute: boolean,
+  ) {}
 
   async run(follower?: Follower<Subject>): Promise<void> {
     const { records, surroundings } = this.runner;
@@ -25,9 +29,10 @@ export class Sweep<Subject, Task, Outcome> {
     }
     for (const destination of await records.destinations()) {
       const isGone = !surroundings.destinations.isConfigured(destination);
-      if (isGone || !surroundings.destinations.get(destination).gate.isAvailable) {
-        await this.evacuate(destination, isGone, follower);
-      }
+      const mustLeave = isGone
+        ? await records.hasUnparked(destination)
+        : this.canReroute && !surroundings.destinations.get(destination).gate.isAvailable;
+      if (mustLeave) await this.evacuate(destination, isGone, follower);
     }
   }
 
@@ -75,10 +80,11 @@ export class Sweep<Subject, Task, Outcome> {
    * While nodes are reloaded one by one, those that lag park the work of a destination that is new to them.
    */
   async restore(mayGoOn: (before: Subject, after: Subject) => boolean = () => true): Promise<void> {
-    const { records } = this.runner;
+    const { records, surroundings } = this.runner;
     for (const destination of await records.destinations()) {
+      if (!this.canReroute && !surroundings.destinations.isConfigured(destination)) continue;
       const ids = await records.idsIn(destination, 'unconfigured');
-      while (ids.length > 0) {
+      while (ids.length > 0 && !surroundings.destinations.isStopped) {
         await this.runner.revise(
           { by: 'id', ids: ids.splice(0, PAGE_SIZE) },
           (entries, stepper) =>

@@ -77,6 +77,7 @@ function toRow(message: Message, now: number): MessageRow {
     app: message.to,
     topic: message.topic,
     instance: message.instance,
+    is_call: Number(message.terms.call !== undefined),
     progress: JSON.stringify(message.progress),
     updated_at: now,
   };

@@ -1,8 +1,9 @@
 import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
 import { FINISHED_STATES, UNFINISHED_STATES, type MessageFilter } from '../messages/filter.js';
-import type { Message, MessageSummary } from '../messages/message.js';
+import type { Ending, Message, MessageSummary } from '../messages/message.js';
 import type { RecordSearch } from '../retry/engine.js';
 import { idFloor } from '../retry/ids.js';
+import { ANY_TRAY } from '../retry/lane.js';
 import type { RetryRecord } from '../retry/record.js';
 import { given } from './conditions.js';
 import type { Database } from './database.js';
@@ -32,6 +33,7 @@ const SUMMARY_COLUMNS = [
   'm.app',
   'm.topic',
   'm.instance',
+  'm.is_call',
   'm.progress',
   'm.updated_at',
 ] as const;
@@ -43,22 +45,21 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
   /** Newest first, from the unfinished and from the log. */
   list(filter: MessageFilter, limit: number, beforeId = LAST_ID): Promise<StoredMessage[]> {
     return this.database.snapshot(async (session) => {
-      const unfinished = unfinishedMatching(session, filter, await session.now()).select(SUMMARY_COLUMNS);
-      const endings = FINISHED_STATES.filter((state) => filter.states?.includes(state) ?? true);
-      const finished = session.sql
-        .selectFrom('budan_message_log as m')
-        .select([...SUMMARY_COLUMNS, 'm.ending'])
-        .where((where) => matches(where, filter))
-        .where('m.ending', 'in', endings);
-
-      const rows = [
-        ...(await session.run(unfinished.where('m.id', '<', beforeId).orderBy('m.id', 'desc').limit(limit))),
-        ...(endings.length > 0
-          ? await session.run(finished.where('m.id', '<', beforeId).orderBy('m.id', 'desc').limit(limit))
-          : []),
-      ]
-        .sort((a, b) => (a.id < b.id ? 1 : -1))
-        .slice(0, limit);
+      const exact = await withDeliveryIds(session, filter);
+      const unfinished = unfinishedMatching(session, exact, await session.now()).select(SUMMARY_COLUMNS);
+      const found = await session.run(
+        unfinished.where('m.id', '<', beforeId).orderBy('m.id', 'desc').limit(limit),
+      );
+      for (const sort of logSorts(filter)) {
+        const finished = session.sql
+          .selectFrom('budan_message_log as m')
+          .select([...SUMMARY_COLUMNS, 'm.ending'])
+          .where((where) => where.and([matches(session, where, exact), where.and(sort)]));
+        found.push(
+          ...(await session.run(finished.where('m.id', '<', beforeId).orderBy('m.id', 'desc').limit(limit))),
+        );
+      }
+      const rows = found.sort((a, b) => (a.id < b.id ? 1 : -1)).slice(0, limit);
       const [records, terms] = [await recordsOf(session, rows), await termsOf(session, rows)];
       return rows.map((row) => ({
         message: toSummary({ ...row, terms: terms.get(row.sending_id) ?? '' }),
@@ -109,7 +110,12 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
     { destination, afterId, limit, dueBy }: Page & { dueBy?: number },
   ): Promise<RetryRecord[]> {
     return this.database.read(async (session) => {
-      const rest = unfinishedMatching(session, filter, await session.now(), dueBy)
+      const rest = unfinishedMatching(
+        session,
+        await withDeliveryIds(session, filter),
+        await session.now(),
+        dueBy,
+      )
         .where('r.kind', '=', messageTable.kind)
         .where('r.destination', '=', destination)
         .where('r.id', '>', afterId);
@@ -119,11 +125,36 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
 
   countRecords(filter: MessageFilter, dueBy?: number): Promise<number> {
     return this.database.read(async (session) => {
-      const matching = unfinishedMatching(session, filter, await session.now(), dueBy);
+      const matching = unfinishedMatching(
+        session,
+        await withDeliveryIds(session, filter),
+        await session.now(),
+        dueBy,
+      );
       const [row] = await session.run(matching.select(({ fn }) => fn.countAll().as('count')));
       return Number(row?.count);
     }, 'report');
   }
+}
+
+/** Looks the senders' ids up first. Beside other conditions, the planner may not choose their index. */
+async function withDeliveryIds(session: Session, { ids, ...filter }: MessageFilter): Promise<MessageFilter> {
+  if (!ids) return filter;
+  const named = (table: 'budan_messages' | 'budan_message_log'): Promise<{ id: string }[]> =>
+    session.run(session.sql.selectFrom(table).select('id').where('message_id', 'in', ids));
+  const found = [...(await named('budan_messages')), ...(await named('budan_message_log'))].map(
+    ({ id }) => id,
+  );
+  return { ...filter, deliveryIds: found.filter((id) => filter.deliveryIds?.includes(id) ?? true) };
+}
+
+/** One query of the log for each, so that each reads a range of an index in order. */
+function logSorts({ states, isCall }: MessageFilter): { ending?: Ending; is_call?: number }[] {
+  if (!states && isCall === undefined) return [{}];
+  const callFlags = isCall === undefined ? [0, 1] : [Number(isCall)];
+  return FINISHED_STATES.filter((ending) => states?.includes(ending) ?? true).flatMap((ending) =>
+    callFlags.map((is_call) => ({ ending, is_call })),
+  );
 }
 
 function unfinishedMatching(
@@ -143,20 +174,31 @@ function unfinishedMatching(
         parked: where('r.due_at', 'is', null),
       };
       return where.and([
-        matches(where, filter),
+        matches(session, where, filter),
         ...given(filter.states, (states) =>
           where.or(UNFINISHED_STATES.filter((state) => states.includes(state)).map((state) => tests[state])),
         ),
         ...given(filter.retriesBelow, (count) => where('r.retry_count', '<', count)),
-        ...given(dueBy, (time) => where('r.due_at', '<=', time)),
+        // What is due in a tray waits for its puller, not for a job.
+        ...given(dueBy, (time) =>
+          where('r.due_at', '<=', time).and(
+            where('r.lane', 'not like', `${ANY_TRAY}%`).or('r.token', 'is not', null),
+          ),
+        ),
       ]);
     });
 }
 
-function matches(where: ExpressionBuilder<WithMessages, 'm'>, filter: MessageFilter): Expression<SqlBool> {
+function matches(
+  { dialect }: Session,
+  where: ExpressionBuilder<WithMessages, 'm'>,
+  filter: MessageFilter,
+): Expression<SqlBool> {
   return where.and([
-    ...given(filter.ids, (ids) => where('m.message_id', 'in', ids)),
-    ...given(filter.deliveryIds, (ids) => where('m.id', 'in', ids)),
+    ...given(filter.isCall, (isCall) => where('m.is_call', '=', Number(isCall))),
+    ...given(filter.deliveryIds, (ids) =>
+      ids.length > 0 ? where('m.id', 'in', dialect.list(ids)) : where.or([]),
+    ),
     ...given(filter.from, (name) => where('m.sender', '=', name)),
     ...given(filter.app, (name) => where('m.app', '=', name)),
     ...given(filter.topic, (topic) => where('m.topic', '=', topic)),

@@ -54,12 +54,16 @@ const MIGRATIONS: Migration[] = [
         app ${text(64)} not null,
         topic ${text(128)} not null,
         instance ${text(128)},
+        is_call smallint not null,
         progress ${json} not null,
         updated_at bigint not null${moreColumns}
       ) ${tableOptions}`,
     ),
     'create index budan_messages_by_message on budan_messages (message_id)',
     'create index budan_message_log_by_message on budan_message_log (message_id)',
+    'create index budan_message_log_by_app on budan_message_log (app, id)',
+    'create index budan_message_log_by_topic on budan_message_log (topic, id)',
+    'create index budan_message_log_by_sort on budan_message_log (ending, is_call, id)',
 
     `create table budan_retry_records (
       id ${text(32)} not null primary key,

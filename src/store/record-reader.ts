@@ -4,12 +4,18 @@ import type { RetryRecord } from '../retry/record.js';
 import type { Database } from './database.js';
 import { toRecord } from './record-rows.js';
 import type { Session } from './session.js';
+import { SharedReads } from './shared-reads.js';
 import type { Tables } from './tables.js';
 
 export interface Page {
   destination: string;
   afterId: string;
   limit: number;
+}
+
+export interface TrayState {
+  tray: Tray;
+  dueInMs: number;
 }
 
 export interface ParkedGroup {
@@ -19,6 +25,8 @@ export interface ParkedGroup {
 
 /** Questions about the retry records of one kind of subject. None of them takes a lock. */
 export class RecordReader {
+  private readonly trayReads = new SharedReads<TrayState[]>();
+
   constructor(
     protected readonly database: Database,
     private readonly kind: string,
@@ -65,22 +73,18 @@ export class RecordReader {
   }
 
   /** The trays with such a name that hold records, each with how long it is until its first falls due. */
-  async trays(destination: string, prefix: Tray = ANY_TRAY): Promise<{ tray: Tray; dueInMs: number }[]> {
-    const found: { tray: Tray; dueAt: number }[] = [];
-    for (;;) {
-      // A read for each hop, so that an app with many topics does not keep the connection from others.
-      const [row] = await this.database.read((session) => {
-        const rest = this.own(session)
-          .select(['lane', 'due_at'])
-          .where('destination', '=', destination)
-          .where('lane', '>', found.at(-1)?.tray ?? prefix);
-        return session.run(rest.orderBy('lane').orderBy('due_at').limit(1));
-      });
-      if (!row?.lane.startsWith(prefix)) break;
-      found.push({ tray: row.lane as Tray, dueAt: row.due_at ?? Infinity });
-    }
-    const now = found.length > 0 ? await this.now() : 0;
-    return found.map(({ tray, dueAt }) => ({ tray, dueInMs: dueAt - now }));
+  trays(destination: string, prefix: Tray = ANY_TRAY): Promise<TrayState[]> {
+    return this.trayReads.get(`${destination} ${prefix}`, () => this.readTrays(destination, prefix));
+  }
+
+  hasUnparked(destination: string): Promise<boolean> {
+    return this.database.read(async (session) => {
+      const unparked = this.own(session)
+        .select('lane')
+        .where('destination', '=', destination)
+        .where('due_at', 'is not', null);
+      return (await session.run(unparked.limit(1))).length > 0;
+    });
   }
 
   idsIn(destination: string, lane: Lane, limit = Number.MAX_SAFE_INTEGER): Promise<string[]> {
@@ -141,6 +145,24 @@ export class RecordReader {
         .where('lane', '=', 'new');
       return (await session.run(waiting.limit(1).offset(count - 1))).length > 0;
     });
+  }
+
+  private async readTrays(destination: string, prefix: Tray): Promise<TrayState[]> {
+    const found: { tray: Tray; dueAt: number }[] = [];
+    for (;;) {
+      // A read for each hop, so that an app with many topics does not keep the connection from others.
+      const [row] = await this.database.read((session) => {
+        const rest = this.own(session)
+          .select(['lane', 'due_at'])
+          .where('destination', '=', destination)
+          .where('lane', '>', found.at(-1)?.tray ?? prefix);
+        return session.run(rest.orderBy('lane').orderBy('due_at').limit(1));
+      });
+      if (!row?.lane.startsWith(prefix)) break;
+      found.push({ tray: row.lane as Tray, dueAt: row.due_at ?? Infinity });
+    }
+    const now = found.length > 0 ? await this.now() : 0;
+    return found.map(({ tray, dueAt }) => ({ tray, dueInMs: dueAt - now }));
   }
 
   private own(session: Session): SelectQueryBuilder<Tables, 'budan_retry_records', object> {

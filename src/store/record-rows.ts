@@ -49,10 +49,13 @@ export async function lockDueRecords(
   const records: RetryRecord[] = [];
   for (const lane of lanes) {
     if (records.length === limit) break;
+    const [key, wanted] = [`${destination} ${lane}`, limit - records.length];
+    const offset = session.askedFor.get(key) ?? 0;
+    session.askedFor.set(key, offset + wanted);
     const query = sql<RecordRow>`
       select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
       where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${now}
-      order by due_at limit ${limit - records.length} ${dialect.lockClause('skip')}`;
+      order by due_at limit ${wanted} offset ${offset} ${dialect.lockClause('skip')}`;
     records.push(...take(session, await session.run(query.compile(session.sql))));
   }
   return records;

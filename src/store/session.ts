@@ -10,6 +10,8 @@ export class Session {
   readonly sql: Kysely<Tables>;
   /** Records that some write of this transaction is working on. To its other writes they are busy. */
   readonly takenIds = new Set<string>();
+  /** By lane: how many due records the writes of this transaction have asked for. Its own locks skip nothing. */
+  readonly askedFor = new Map<string, number>();
   private readonly waiting: Statement[] = [];
   private lastTrip: Promise<unknown> = Promise.resolve();
   private nextTrip: Promise<unknown[][]> | undefined;

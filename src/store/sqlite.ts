@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DummyDriver, Kysely, sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import pLimit from 'p-limit';
@@ -66,8 +66,10 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
 
 export function sqliteDialect(path: string, clock: Clock): Dialect {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // SQLite would let every user read it. One that exists is never opened here, since closing it drops SQLite's locks.
+  if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
   const connections: Record<Purpose, SharedConnection> = {
-    write: new SharedConnection({ path, cacheKib: 16_000 }),
+    write: new SharedConnection({ path, cacheKib: 8000 }),
     // A reader's cache is emptied by each commit, so a large one only takes memory.
     read: new SharedConnection({ path, cacheKib: 1000 }),
     report: new SharedConnection({ path, cacheKib: 1000 }),

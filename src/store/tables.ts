@@ -48,6 +48,7 @@ export interface MessageRow {
   app: string;
   topic: string;
   instance: string | null;
+  is_call: number;
   /** JSON. */
   progress: string;
   updated_at: number;

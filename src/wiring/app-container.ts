@@ -60,7 +60,7 @@ export function createAppContainer(
   provide(DESTINATIONS, () => destinations);
 
   const orders = createOrderRunner(rules, perform, store.orderRecords, surroundings);
-  provide(ORDER_ENGINE, () => new Engine(orders));
+  provide(ORDER_ENGINE, () => new Engine(orders, { canReroute: true }));
   provide(INTAKE, () => new Intake(store.orders, orders, rules, raise));
   provide(NOTIFICATIONS, () => new Notifications(store, orders, inquiry, raise));
   provide(OPERATOR, () => new Operator(orders, store, inquiry, rules));
@@ -72,7 +72,7 @@ export function createAppContainer(
     store.messageRecords,
     surroundings,
   );
-  provide(MESSAGE_ENGINE, () => new Engine(messages));
+  provide(MESSAGE_ENGINE, () => new Engine(messages, { canReroute: false }));
   provide(POST_OFFICE, () => new PostOffice(store.messages, messages, config));
   provide(INBOXES, () => new Inboxes(messages));
   provide(MESSAGE_OPERATOR, () => new MessageOperator(messages, store));

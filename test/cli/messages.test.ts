@@ -95,10 +95,13 @@ describeEachDatabase('the message commands', (newDatabase) => {
     const apps = await start({ ...shortLease(200), jobs: { 'retry-messages': 'off' } });
     await apps.post('crm', '/record', { ...CALL, id: 'good', result: 1 });
     await apps.post('crm', '/record', { ...CALL, id: 'bad', error: 'no', retry: { maxRetries: 1 } });
-    expect((await apps.world.cli('messages', 'resend', '--state', 'confirmed')).stdout).toContain(
+    expect((await apps.world.cli('messages', 'resend', '--state', 'confirmed', '--calls')).stdout).toContain(
       'would be made twice',
     );
-    await apps.runJob({ ignoreDueTime: true });
+    await apps.runJob({ ignoreDueTime: true, includeParked: true });
+    expect((await apps.world.cli('messages', 'resend', '--app', 'crm')).stderr).toContain(
+      'calls were left out',
+    );
     expect(await apps.pull()).toEqual([]);
 
     expect(await apps.runJob({ id: ['bad', 'typo'], includeParked: true })).toMatchObject({
@@ -111,11 +114,27 @@ describeEachDatabase('the message commands', (newDatabase) => {
       'has reached its cap of 1 retries',
     );
     await apps.runJob();
-    expect(await apps.runJob({ state: 'parked' })).toMatchObject({ selected: 1, parked: 1 });
+    expect(await apps.runJob({ state: 'parked', calls: true })).toMatchObject({ selected: 1, parked: 1 });
     expect(await apps.pull()).toEqual([]);
     await apps.until('bad', { state: 'parked', attempts: 2 });
   });
 });
+
+test.each([[false], [true]])(
+  'a call that was confirmed too late is not made again, with automatic %j',
+  async (automatic) => {
+    const apps = await Apps.start({ ...shortLease(200), jobs: { 'retry-messages': 'off' } });
+    await apps.post('crm', '/record', { ...CALL, id: 'c1', error: 'no', automatic });
+    await apps.runJob({ id: 'c1', includeParked: true });
+    const { receipt, leaseExpiresAt } = await apps.take();
+    await eventually(() => expect(Date.now()).toBeGreaterThan(leaseExpiresAt));
+    expect((await apps.post('crm', '/confirm', { receipt })).status).toBe(409);
+
+    expect(await apps.pull()).toEqual([]);
+    await apps.until('c1', { state: 'parked', lastError: 'it was confirmed after its lease had ended' });
+    expect((await apps.world.cli('messages', 'resend', 'c1')).stdout).toContain('would be made twice');
+  },
+);
 
 test('what is ambiguous, misspelt or unbounded is bad usage', async () => {
   const apps = await Apps.start();

@@ -22,7 +22,7 @@ test('init writes a private, working configuration with fresh secrets, and never
     code: 0,
     stdout: '[]\n',
   });
-  expect(existsSync(join(folders[0], 'data/budan.db'))).toBe(true);
+  expect(statSync(join(folders[0], 'data/budan.db')).mode & 0o777).toBe(0o600);
 });
 
 test.each([

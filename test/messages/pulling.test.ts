@@ -32,7 +32,7 @@ describeEachDatabase('pulling', (newDatabase) => {
     await apps.until('m1', { state: 'confirmed', result: '{"ok":true}', story: ['delivery confirmed'] });
   });
 
-  test('an unconfirmed message comes back after its lease, and the old receipt changes nothing', async () => {
+  test('an unconfirmed message comes back after its lease, and the old receipt is refused', async () => {
     const apps = await start({ ...shortLease(1000), jobs: { 'retry-messages': 'off' } });
     await apps.send('m1');
     const first = await apps.take();
@@ -41,7 +41,9 @@ describeEachDatabase('pulling', (newDatabase) => {
     expect(second.leaseExpiresAt).toBeGreaterThanOrEqual(first.leaseExpiresAt + 1000);
     expect((await apps.post('crm', '/confirm', { receipt: first.receipt })).status).toBe(409);
     expect((await apps.post('crm', '/confirm', { receipt: second.receipt })).status).toBe(200);
-    await apps.until('m1', { story: ['delivery lost', 'delivery confirmed'] });
+    await apps.until('m1', {
+      history: [{ answer: 'lost' }, { answer: 'confirmed', isLate: true }, { answer: 'confirmed' }],
+    });
   });
 
   test('a message whose consumer never returns is parked, and one that nobody pulled spends nothing', async () => {
@@ -91,6 +93,14 @@ describeEachDatabase('pulling', (newDatabase) => {
     expect(await ids({ max: 9, topics: ['a'] })).toEqual(['a']);
     expect(await ids({ max: 9, instance: 'host' })).toEqual(['host', 'ab']);
     expect(await ids({ max: 9 })).toEqual([]);
+  });
+
+  test('pulls that share a commit do not come back empty while there is a backlog', async () => {
+    const apps = await start();
+    await Promise.all(times(100, (index) => apps.send(`m${index}`)));
+    const pulls = await Promise.all(times(40, () => apps.pull({ max: 2 })));
+    expect(pulls.filter((messages) => messages.length === 0)).toEqual([]);
+    expect(new Set(pulls.flat().map(({ id }) => id)).size).toBe(pulls.flat().length);
   });
 
   test('pullers on two nodes get each message once', async () => {

@@ -59,8 +59,11 @@ export class SimulatedOperator {
     const { parts, jobs } = this.#process;
     await parts.get(MESSAGE_OPERATOR).apply('release', { instance: 'gone' }, SIGNED);
     this.#world.apps.repushes++;
-    if (this.#world.timeline.chance(0.5)) await jobs.get('retry-messages').run({ state: 'parked' }, SIGNED);
-    else await parts.get(MESSAGE_OPERATOR).apply('resend', { states: ['parked'] }, SIGNED);
+    for (const calls of [true, false]) {
+      if (this.#world.timeline.chance(0.5))
+        await jobs.get('retry-messages').run({ state: 'parked', calls }, SIGNED);
+      else await parts.get(MESSAGE_OPERATOR).apply('resend', { isCall: calls }, SIGNED);
+    }
   }
 
   #repush(parameters) {

@@ -53,7 +53,7 @@ function admit(store, outOrderId, { fields = {}, onQueued = () => undefined, ...
 }
 
 function claimDue(store, lane, limit = 10) {
-  const selector = { by: 'due', destination: 'supplier:a', lane, limit };
+  const selector = { by: 'due', destination: 'supplier:a', lanes: [lane], limit };
   return store.orderRecords.revise(selector, (entries, time) =>
     entries.map((entry) => stepperAt(time).resume(entry)),
   );
