@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const SOURCE = ['src/**/*.ts', 'strategies/**/*.ts', 'jobs/**/*.ts'];
+const SOURCE = ['src/**/*.{ts,tsx}', 'strategies/**/*.ts', 'jobs/**/*.ts'];
 
 const boundaries = {
   plugins: { regex: '/(strategies|jobs)/', message: 'Only wiring/ imports strategies and jobs.' },

@@ -8,6 +8,20 @@ import { startBudan } from './systems.js';
 import { ORDERS } from './throughput.js';
 
 const PROBES = 200;
+/** Those that match nothing are the hard ones. */
+const CONSOLE_FILTERS = [
+  {},
+  { isParked: true },
+  { isParked: false },
+  { isUnfinished: true },
+  { platform: 'other' },
+  { supplier: 'dead' },
+  { supplier: 'quick', platform: 'shop' },
+  { statuses: ['FAILED_NOTIFIED'], platform: 'shop' },
+  { statuses: ['CHARGED_NOTIFIED'], supplier: 'dead' },
+  { statuses: ['CALLBACK_FAILED', 'CHARGED_NOTIFIED'] },
+  { receivedUntil: 1 },
+];
 
 export async function backlog(world, { rounds, databases }) {
   const rows = [];
@@ -44,7 +58,16 @@ export async function archive(world, { rounds, databases }) {
   }
   printTable(
     'With finished orders stored',
-    ['Database', 'Stored', 'Orders/s', 'Kept', 'Idle tick, ms', 'By number, ms', 'By account, ms'],
+    [
+      'Database',
+      'Stored',
+      'Orders/s',
+      'Kept',
+      'Idle tick, ms',
+      'By number, ms',
+      'By account, ms',
+      'Slowest console list, ms',
+    ],
     rows,
   );
 }
@@ -85,23 +108,31 @@ async function sideBySide(world, kind, rounds, story, counts, report) {
 async function idleCosts({ configFile, sample }) {
   const app = await App.open(loadConfigWithJobs(configFile), { write: () => undefined });
   const { orderSearch } = app.get(STORE);
-  const cost = async (work) => {
-    const times = [];
-    for (let probe = 0; probe < PROBES; probe++) {
-      const startedAt = performance.now();
-      await work(sample[Math.floor(Math.random() * sample.length)]);
-      times.push(performance.now() - startedAt);
-    }
-    return rounded(median(times));
-  };
+  const cost = async (work) =>
+    rounded(await medianMs(PROBES, () => work(sample[Math.floor(Math.random() * sample.length)])));
   const costs = [
     await cost(() => app.jobs.get('retry-failed-orders').tick()),
     await cost(({ outOrderId }) => orderSearch.list({ outOrderIds: [outOrderId] }, 1000)),
     await cost(({ account }) => orderSearch.list({ accounts: [account] }, 1000)),
   ];
+  const lists = [];
+  for (const filter of CONSOLE_FILTERS) lists.push(await medianMs(5, () => orderSearch.list(filter, 51)));
+  lists.push(await medianMs(5, () => orderSearch.list({ anyOf: [sample[0].account], platform: 'shop' }, 51)));
+  lists.push(await medianMs(5, () => orderSearch.list({ platform: 'shop' }, 51, sample[1].id)));
+  costs.push(rounded(Math.max(...lists)));
   await app.drain();
   await app.close();
   return costs;
+}
+
+async function medianMs(probes, work) {
+  const times = [];
+  while (times.length < probes) {
+    const startedAt = performance.now();
+    await work();
+    times.push(performance.now() - startedAt);
+  }
+  return median(times);
 }
 
 function peakMegabytes(pid) {

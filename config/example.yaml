@@ -4,8 +4,11 @@
 database: sqlite:data/budan.db # or mysql://user:password@host:3306/budan
 listen: 127.0.0.1:8080 # platforms, suppliers and apps call this port
 admin:
-  listen: 127.0.0.1:8081 # operators call this one
-  token: ${BUDAN_ADMIN_TOKEN}
+  listen: 127.0.0.1:8081 # the console, the admin API and /metrics
+  token: ${BUDAN_ADMIN_TOKEN} # signs in to the console
+  # operators: # so that the history says who acted
+  #   on-call: { token: '${ON_CALL_TOKEN}', access: full }
+  #   support: { token: '${SUPPORT_TOKEN}', access: read-only }
 
 # timezone: Asia/Shanghai
 # threads: 1
@@ -20,6 +23,11 @@ admin:
 #   check: { delay: 5s, multiplier: 2, maxDelay: 5m, maxRetries: 300 }
 #   callback: { delay: 5s, multiplier: 2, maxDelay: 1h, maxRetries: 80 }
 #   message: { delay: 2m, multiplier: 2, maxRetries: 3 }
+
+# Off unless set.
+# alerts: { webhookUrl: 'http://127.0.0.1:9300/alerts' }
+# retention: { history: 180d, messages: 30d }
+# xxlJob: { adminUrl: 'http://127.0.0.1:8088/xxl-job-admin', accessToken: '${XXL_JOB_TOKEN}' }
 
 # Where orders come from.
 platforms:

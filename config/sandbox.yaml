@@ -1,4 +1,4 @@
-# What `budan demo` runs on. The demo adds the database, the admin token, and the
+# What `budan demo` runs on. The demo adds the database, the tokens, and the
 # sandbox's platforms and suppliers. The waits are short, so that repairs can be watched.
 
 listen: 127.0.0.1:0
@@ -7,8 +7,9 @@ jobs:
 retry:
   recharge: { delay: 500ms }
   check: { delay: 300ms, maxDelay: 1s }
-  callback: { delay: 300ms, maxDelay: 1s }
+  callback: { delay: 300ms, maxDelay: 500ms, maxRetries: 10 }
 circuitBreaker: { pause: 2s }
+quietPeriod: 3s
 
 products:
   phone-50:

@@ -34,13 +34,17 @@ export class RetryFailedOrders implements Job {
     private readonly engine: OrderEngine,
   ) {}
 
+  get parameters(): ReturnType<typeof parametersIn> {
+    return parametersIn(this.config().timezone);
+  }
+
   tick(): Promise<void> {
     return this.engine.tick();
   }
 
   async run(given: unknown, context: JobContext): Promise<PassReport & { notFound?: string[] }> {
     const { search } = this;
-    const parameters = validate(parametersIn(this.config().timezone), given, 'the parameters');
+    const parameters = validate(this.parameters, given, 'the parameters');
     const filter: OrderFilter = {
       outOrderIds: parameters.outOrderId,
       platform: parameters.platform,

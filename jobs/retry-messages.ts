@@ -33,6 +33,10 @@ export class RetryMessages implements Job {
     private readonly engine: MessageEngine,
   ) {}
 
+  get parameters(): ReturnType<typeof parametersIn> {
+    return parametersIn(this.config().timezone);
+  }
+
   async tick(): Promise<void> {
     await this.emptyTraysOfPushedApps();
     await this.engine.tick();
@@ -40,7 +44,7 @@ export class RetryMessages implements Job {
 
   async run(given: unknown, context: JobContext): Promise<PassReport & { notFound?: string[] }> {
     const { search } = this;
-    const parameters = validate(parametersIn(this.config().timezone), given, 'the parameters');
+    const parameters = validate(this.parameters, given, 'the parameters');
     const filter: MessageFilter = {
       ids: parameters.id,
       from: parameters.from,

@@ -5,11 +5,12 @@ import { dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
+import { parkOrders, QUICK_TO_PARK } from './support/admin.ts';
 import { Apps } from './support/apps.ts';
 import { afterTest } from './support/cleanup.ts';
 import { launch, ROOT } from './support/processes.ts';
 import { eventually } from './support/waiting.ts';
-import { orderNumber, World } from './support/world.ts';
+import { ADMIN_TOKEN, orderNumber, World } from './support/world.ts';
 
 const pageText = (page) => readFileSync(join(ROOT, page), 'utf8');
 
@@ -99,6 +100,15 @@ test('the curl lines of the messages page send, pull and confirm', async () => {
   expect(pulled).toContain('"payload":{"invoiceId": 9007199254740993}');
   await run(confirm, { RECEIPT: JSON.parse(pulled).messages[0].receipt });
   await apps.until({ app: 'crm' }, { state: 'confirmed' });
+});
+
+test('the curl lines of the console page list and resolve an order', async () => {
+  const world = await World.start(QUICK_TO_PARK);
+  await parkOrders(world, [1], 'supplier');
+  const env = { ADMIN: world.service.adminUrl, TOKEN: ADMIN_TOKEN };
+  const { stdout } = await launch('sh', ['-c', codeBlocks('docs/console.md', 'sh')[0]], { env }).ended;
+  expect(stdout).toMatch(/^\[\{.*"outOrderId":"N1".*\]\{"dryRun":false,"done":1/);
+  await world.expectCleanLedger({ succeeded: 1 });
 });
 
 test('the program on the client page runs, and ends on SIGTERM', async () => {

@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import type { Command } from 'commander';
+import type { z } from 'zod';
 import { databaseUrl, type Config } from '../config/schema.js';
+import { wholeNumber } from '../input/fields.js';
+import { validate } from '../input/input-error.js';
+import { MAX_LISTED, type Books } from '../operations/context.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 import { App } from '../wiring/app.js';
 import { loadConfigWithJobs } from '../wiring/job-table.js';
-import { EXIT, logSinkFor } from './output.js';
+import { EXIT, logSinkFor, printReport } from './output.js';
 
 export interface CommonOptions {
   config: string;
@@ -21,21 +25,44 @@ export function reportingCommand(parent: Command, name: string, description: str
   return withConfigOption(parent.command(name).description(description)).option('--json', 'print only JSON');
 }
 
-/** For an option that may be repeated, or list its values. */
-export function commaList(list: string, earlier: string[] = []): string[] {
-  return [...earlier, ...list.split(',')];
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Those of a command's options that the schema knows. */
+export function readOptions<Query>(schema: z.ZodType<Query> & { shape: object }, options: object): Query {
+  const known = Object.entries(options).filter(([name]) => name in schema.shape);
+  return validate(schema, Object.fromEntries(known), 'the options', (name) => `--${name}`);
+}
+
+export function withLimitOption(command: Command): Command {
+  return command.option('--limit <count>', 'list at most this many', '1000');
+}
+
+export async function printList<Item>(
+  options: CommonOptions & { limit: string },
+  list: (limit: number) => Promise<Item[]>,
+  asText: (items: Item[]) => string,
+): Promise<void> {
+  const limit = validate(wholeNumber(1, MAX_LISTED), options.limit, '--limit');
+  const found = await list(limit + 1);
+  const items = found.slice(0, limit);
+  printReport(options, items, () => asText(items));
+  if (found.length > limit)
+    console.error(`These are the newest ${limit}. For more, raise --limit or give --until.`);
 }
 
 /** For commands that need no worker. */
 export async function withStore(
   options: CommonOptions,
-  work: (store: Store, config: Config) => Promise<void>,
+  work: (books: Books) => Promise<void>,
 ): Promise<void> {
   const config = loadConfigWithJobs(options.config);
   noteNewDatabase(config);
   const store = await Store.open(databaseUrl(config), systemClock);
   try {
-    await work(store, config);
+    await work({ store, config });
   } finally {
     await store.close();
   }

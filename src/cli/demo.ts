@@ -6,9 +6,14 @@ import type { Command } from 'commander';
 import { databaseUrl, type Config } from '../config/schema.js';
 import { wholeNumber } from '../input/fields.js';
 import { InputError, validate } from '../input/input-error.js';
-import { UNFINISHED_STATUSES } from '../orders/status.js';
 import { DEMO_ORDERS, demoOrder, plantFaults, playDemo, writeDemoConfig } from '../sandbox/demo.js';
 import { isClean, type Audit } from '../sandbox/ledger.js';
+import {
+  placeBackgroundOrders,
+  placeTroubledOrders,
+  PRACTICE_ORDERS,
+  startTroubledApp,
+} from '../sandbox/practice.js';
 import { Sandbox } from '../sandbox/sandbox.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
@@ -45,7 +50,10 @@ async function demo(options: Options): Promise<void> {
     const configFile = writeDemoConfig(sandbox, directory, options.database);
     const config = loadConfigWithJobs(configFile);
     await refuseUsedDatabase(config);
-    service = await Service.start(config, narrator);
+    let isNarrating = true;
+    service = await Service.start(config, {
+      write: (line) => (isNarrating ? narrator.write(line) : undefined),
+    });
     const url = service.url ?? '';
 
     console.log(
@@ -53,14 +61,19 @@ async function demo(options: Options): Promise<void> {
     );
     plantFaults(sandbox, seed);
     await playDemo(sandbox, url, stopping, (news) => console.log(`\n${news}\n`));
-    await untilQuiet(service.app.get(STORE), stopping);
+    const { orderSearch } = service.app.get(STORE);
+    // A callback whose answer was dropped is still being repeated when the ledger already has it.
+    await waitUntil(async () => !(await orderSearch.hasAny({ isUnfinished: true })), stopping);
     const audit = sandbox.ledger.audit();
     console.log(`\n${summary(sandbox, audit)}`);
     if (!isClean(audit)) process.exitCode = EXIT.failed;
 
     if (!options.keep || stopping.aborted) return;
-    console.log(`\n${invitation(sandbox, url, configFile)}`);
-    await untilAborted(stopping);
+    isNarrating = false;
+    console.log('\nNow parking some work for you to practise on…');
+    await stayUp(sandbox, service, stopping, () =>
+      console.log(`\n${invitation(sandbox, service as Service, configFile)}`),
+    );
   } finally {
     await service?.stop();
     await sandbox.stop();
@@ -68,19 +81,42 @@ async function demo(options: Options): Promise<void> {
   }
 }
 
+async function stayUp(
+  sandbox: Sandbox,
+  { app, url = '' }: Service,
+  stopping: AbortSignal,
+  onReady: () => void,
+): Promise<void> {
+  const crm = await startTroubledApp(url, app.config.apps.get('crm')?.token ?? '');
+  try {
+    const troubles = await placeTroubledOrders(sandbox, url);
+    const { orderSearch } = app.get(STORE);
+    await waitUntil(
+      async () => (await orderSearch.ids({ isParked: true }, PRACTICE_ORDERS)).length === PRACTICE_ORDERS,
+      stopping,
+    );
+    troubles.heal();
+    const background = placeBackgroundOrders(sandbox, url, stopping);
+    await app.jobRunner.run('check-balances', {}, { actor: 'demo' });
+    onReady();
+    await Promise.all([background, untilAborted(stopping)]);
+  } finally {
+    await crm.stop();
+  }
+}
+
 /** The demo's workers would take real orders to the sandbox. */
 async function refuseUsedDatabase(config: Config): Promise<void> {
   const store = await Store.open(databaseUrl(config), systemClock);
-  const isUsed = await store.orderSearch.hasAny({}).finally(() => store.close());
-  if (isUsed) throw new InputError('--database already holds orders; the demo needs an empty one');
+  const isUsed = await Promise.all([store.orderSearch.hasAny({}), store.messageSearch.hasAny({})])
+    .then((found) => found.includes(true))
+    .finally(() => store.close());
+  if (isUsed)
+    throw new InputError('--database already holds orders or messages; the demo needs an empty one');
 }
 
-/** A callback whose answer was dropped is still being repeated when the ledger already has it. */
-async function untilQuiet(store: Store, stopping: AbortSignal): Promise<void> {
-  for (let checks = 0; checks < 100 && !stopping.aborted; checks++) {
-    if (!(await store.orderSearch.hasAny({ statuses: [...UNFINISHED_STATUSES] }))) return;
-    await sleep(100);
-  }
+async function waitUntil(isSo: () => Promise<boolean>, stopping: AbortSignal): Promise<void> {
+  for (let checks = 0; checks < 200 && !stopping.aborted && !(await isSo()); checks++) await sleep(100);
 }
 
 function summary({ parties, ledger }: Sandbox, audit: Audit): string {
@@ -104,12 +140,15 @@ function summary({ parties, ledger }: Sandbox, audit: Audit): string {
   return `The sandbox's ledger\n${table}\n${verdict}`;
 }
 
-function invitation(sandbox: Sandbox, url: string, configFile: string): string {
+function invitation(sandbox: Sandbox, { url = '', adminUrl = '', app }: Service, configFile: string): string {
   const [platform, order] = demoOrder(sandbox, 1001);
   const { path, body } = platform.submission(order);
   const budan = `node ${relative(process.cwd(), process.argv[1] ?? '')}`;
   return [
-    'Still up; Ctrl-C stops it. Send an order, then read its story:',
+    'Still up; Ctrl-C stops it. Open the console:',
+    `  ${adminUrl}/#token=${app.config.admin?.token ?? ''}`,
+    '',
+    'Or send an order, then read its story:',
     `  curl ${url}/platforms/${platform.name}${path} -d '${body}'`,
     `  ${budan} orders show ${order.outOrderId} --config ${configFile}`,
   ].join('\n');

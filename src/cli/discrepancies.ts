@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { validate } from '../input/input-error.js';
+import { MAX_LISTED } from '../operations/context.js';
+import { closeDiscrepancies } from '../operations/discrepancies.js';
 import { noteText } from '../retry/signature.js';
 import type { StoredDiscrepancy } from '../store/discrepancy-store.js';
 import { formatTime } from '../time/zoned-time.js';
 import { currentActor, reportingCommand, withStore, type CommonOptions } from './context.js';
 import { EXIT, formatTable, printReport } from './output.js';
-
-const MAX_LISTED = 10_000;
 
 export function addDiscrepancyCommands(program: Command): void {
   const discrepancies = program
@@ -22,7 +22,7 @@ export function addDiscrepancyCommands(program: Command): void {
 }
 
 function list(options: CommonOptions & { all?: boolean }): Promise<void> {
-  return withStore(options, async (store, { timezone }) => {
+  return withStore(options, async ({ store, config: { timezone } }) => {
     const found = await store.discrepancies.list({ includeClosed: options.all ?? false, limit: MAX_LISTED });
     const rowOf = ({ id, foundAt, platform, outOrderId, message, closed }: StoredDiscrepancy): string[] => [
       id,
@@ -41,10 +41,8 @@ function list(options: CommonOptions & { all?: boolean }): Promise<void> {
 
 function close(ids: string[], options: CommonOptions & { note: string }): Promise<void> {
   const signature = { actor: currentActor(), note: validate(noteText, options.note, '--note') };
-  return withStore(options, async (store) => {
-    const report = { closed: [] as string[], notOpen: [] as string[] };
-    for (const id of ids)
-      report[(await store.discrepancies.close(id, signature)) ? 'closed' : 'notOpen'].push(id);
+  return withStore(options, async (books) => {
+    const report = await closeDiscrepancies(books, ids, signature);
     printReport(options, report, () =>
       formatTable([
         ...report.closed.map((id) => [id, 'closed']),

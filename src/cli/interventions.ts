@@ -1,58 +1,41 @@
 import { Option, type Command } from 'commander';
-import { InputError, validate } from '../input/input-error.js';
-import { noteText } from '../retry/signature.js';
-import type { OrderFilter } from '../orders/filter.js';
+import { validate } from '../input/input-error.js';
+import { actOnOrders, type OrderAction } from '../operations/orders.js';
 import { RESOLUTIONS, type Resolution } from '../orders/interventions.js';
-import type { Intervention, Operator, Ruling } from '../orders/operator.js';
-import { selectOrders } from '../orders/selection.js';
-import { OrderStatus } from '../orders/status.js';
-import type { StoredOrder } from '../store/order-search.js';
+import { noteText } from '../retry/signature.js';
 import { OPERATOR, STORE } from '../wiring/tokens.js';
 import { currentActor, reportingCommand, withApp, withoutLog, type CommonOptions } from './context.js';
-import { readFilter, withFilterOptions, type FilterOptions } from './order-filter.js';
+import { readQuery, withFilterOptions } from './order-filter.js';
 import { EXIT, formatTable, printReport } from './output.js';
 
-interface Options extends CommonOptions, FilterOptions {
+interface Options extends CommonOptions {
   note: string;
   dryRun?: boolean;
   force?: boolean;
 }
 
-interface Action {
-  done: string;
-  /** What a filter is narrowed to, so that it selects only orders that the action is meant for. */
-  scope: OrderFilter;
-  apply(operator: Operator, orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]>;
-}
+const PLAIN_ACTIONS = [
+  {
+    name: 'repush',
+    done: 're-pushed',
+    description: 'take orders up now; the parked get a fresh deadline and budgets',
+  },
+  { name: 'park', done: 'parked', description: 'stop working on orders until a person says so' },
+  { name: 'cancel', done: 'cancelled', description: 'fail orders of which nothing can be charged' },
+] as const;
 
 export function addInterventionCommands(orders: Command): void {
   interventionCommand(orders, 'resolve', 'settle parked orders')
     .addOption(new Option('--as <result>', 'what really happened').choices(RESOLUTIONS).makeOptionMandatory())
     .option('--force', 'overrule a "pending" or "charged" that the supplier said earlier and does not repeat')
     .action((numbers: string[], options: Options & { as: Resolution }) =>
-      intervene(numbers, options, {
-        done: `resolved as ${options.as}`,
-        // An order that only waits for a supplier has no request which that supplier could have charged.
-        scope: { isParked: true, statuses: options.as === 'charged' ? [OrderStatus.CHARGING] : undefined },
-        apply: (operator, selected, intervention) => operator.resolve(selected, options.as, intervention),
-      }),
+      intervene(numbers, options, { name: 'resolve', as: options.as }, `resolved as ${options.as}`),
     );
-  interventionCommand(orders, 'park', 'stop working on orders until a person says so').action(
-    (numbers: string[], options: Options) =>
-      intervene(numbers, options, {
-        done: 'parked',
-        scope: { isUnfinished: true },
-        apply: (operator, selected, intervention) => operator.park(selected, intervention),
-      }),
-  );
-  interventionCommand(orders, 'cancel', 'fail orders of which nothing can be charged').action(
-    (numbers: string[], options: Options) =>
-      intervene(numbers, options, {
-        done: 'cancelled',
-        scope: { isUnfinished: true },
-        apply: (operator, selected, intervention) => operator.cancel(selected, intervention),
-      }),
-  );
+  for (const { name, done, description } of PLAIN_ACTIONS) {
+    interventionCommand(orders, name, description).action((numbers: string[], options: Options) =>
+      intervene(numbers, options, { name }, done),
+    );
+  }
 }
 
 function interventionCommand(orders: Command, name: string, description: string): Command {
@@ -62,57 +45,30 @@ function interventionCommand(orders: Command, name: string, description: string)
     .option('--dry-run', 'report what would happen, and change nothing');
 }
 
-function intervene(numbers: string[], options: Options, action: Action): Promise<void> {
+function intervene(numbers: string[], options: Options, action: OrderAction, done: string): Promise<void> {
+  const { dryRun = false, force } = options;
   const intervention = {
     actor: currentActor(),
     note: validate(noteText, options.note, '--note'),
-    dryRun: options.dryRun ?? false,
-    force: options.force,
+    dryRun,
+    force,
   };
+  const outcome = dryRun ? `would be ${done}` : done;
   return withApp(
     options,
     async (app) => {
-      const store = app.get(STORE);
-      const filter = await readFilter(options, store, app.config);
-      if (numbers.length === 0 && Object.values(filter).every((value) => value === undefined)) {
-        throw new InputError('give order numbers, or a filter such as --supplier or --parked');
-      }
-      const scope: OrderFilter = numbers.length > 0 ? { outOrderIds: numbers } : action.scope;
-      const { orders, missing } = await selectOrders(store.orderSearch, {
-        ...filter,
-        ...scope,
-        statuses: filter.statuses ?? scope.statuses,
-      });
-      const rulings = [
-        ...(await action.apply(app.get(OPERATOR), orders, intervention)),
-        ...missing.map((outOrderId) => ({
-          platform: options.platform ?? '',
+      const books = { store: app.get(STORE), config: app.config, operator: app.get(OPERATOR) };
+      const report = await actOnOrders(books, readQuery(numbers, options, app.config), action, intervention);
+      printReport(options, report, () => {
+        const rows = report.orders.map(({ platform, outOrderId, refusal }) => [
+          platform,
           outOrderId,
-          refusal: 'there is no such order',
-        })),
-      ];
-      report(rulings, options, action);
+          refusal ? `refused: ${refusal}` : outcome,
+        ]);
+        return `${formatTable(rows)}\n${report.done} ${outcome}, ${report.refused} refused`.trimStart();
+      });
+      if (report.refused > 0) process.exitCode = EXIT.failed;
     },
     withoutLog,
   );
-}
-
-function report(rulings: Ruling[], options: Options, { done }: Action): void {
-  const refused = rulings.filter(({ refusal }) => refusal !== undefined).length;
-  const summary = {
-    dryRun: options.dryRun ?? false,
-    done: rulings.length - refused,
-    refused,
-    orders: rulings,
-  };
-  const outcome = options.dryRun ? `would be ${done}` : done;
-  printReport(options, summary, () => {
-    const rows = rulings.map(({ platform, outOrderId, refusal }) => [
-      platform,
-      outOrderId,
-      refusal ? `refused: ${refusal}` : outcome,
-    ]);
-    return `${formatTable(rows)}\n${summary.done} ${outcome}, ${refused} refused`.trimStart();
-  });
-  if (refused > 0) process.exitCode = EXIT.failed;
 }

@@ -2,6 +2,7 @@ import { SingleBar } from 'cli-progress';
 import type { Command } from 'commander';
 import { InputError } from '../input/input-error.js';
 import { parseJson } from '../input/json.js';
+import { hasFailures } from '../operations/job-runner.js';
 import type { JobContext } from '../retry/job.js';
 import { describeUnknownJob } from '../wiring/job-table.js';
 import {
@@ -38,14 +39,13 @@ async function runJob(name: string, json: string, options: CommonOptions): Promi
   await withApp(
     options,
     async (app) => {
-      const job = app.jobs.get(name);
-      if (!job) throw new InputError(describeUnknownJob(name));
+      if (!app.jobs.has(name)) throw new InputError(describeUnknownJob(name));
       void untilAborted(signal).then(() => app.drain());
       const context = { actor: currentActor(), signal, onProgress: bar && drawOn(bar) };
-      const report = await job.run(parameters, context).finally(() => bar?.stop());
+      const report = await app.jobRunner.run(name, parameters, context).finally(() => bar?.stop());
       printReport(options, report, () => formatTable(rowsOf(report)));
       if (signal.aborted) console.error('budan: interrupted; the report covers only what had been started');
-      if (signal.aborted || ('failed' in report && report.failed !== 0)) process.exitCode = EXIT.failed;
+      if (signal.aborted || hasFailures(report)) process.exitCode = EXIT.failed;
     },
     quieten,
   );

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../input/input-error.js';
+import { DESCRIPTION, VERSION } from '../manifest.js';
 import { addDemoCommand } from './demo.js';
 import { addDiscrepancyCommands } from './discrepancies.js';
 import { addInitCommand } from './init.js';
@@ -13,15 +13,7 @@ import { addPauseCommands } from './pause.js';
 import { addServeCommand } from './serve.js';
 import { addStatusCommand } from './status.js';
 
-const manifest = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8')) as {
-  version: string;
-  description: string;
-};
-
-const program = new Command('budan')
-  .description(manifest.description)
-  .version(manifest.version)
-  .exitOverride();
+const program = new Command('budan').description(DESCRIPTION).version(VERSION).exitOverride();
 addDemoCommand(program);
 addInitCommand(program);
 addServeCommand(program);

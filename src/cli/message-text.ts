@@ -1,16 +1,9 @@
-import type { Message } from '../messages/message.js';
 import type { MessageView } from '../messages/view.js';
-import type { HistoryEntry } from '../store/history.js';
+import type { MessageStory } from '../operations/messages.js';
 import { formatDuration } from '../time/duration.js';
 import { formatTime } from '../time/zoned-time.js';
 import { formatTable } from './output.js';
 import { formatStory } from './story-text.js';
-
-interface MessageStory {
-  view: MessageView;
-  content: Pick<Message, 'payload' | 'result'>;
-  history: HistoryEntry[];
-}
 
 export function formatMessageList(messages: MessageView[], zone: string): string {
   if (messages.length === 0) return 'No messages match.';
@@ -29,7 +22,10 @@ export function formatMessageList(messages: MessageView[], zone: string): string
   ]);
 }
 
-export function formatMessage({ view, content, history }: MessageStory, zone: string): string {
+export function formatMessage(
+  { history, payloadJson, resultJson, ...view }: MessageStory,
+  zone: string,
+): string {
   const { id, from, to, call, parkedReason, nextAttemptAt } = view;
   const facts = {
     Message: `${id} from ${from} to ${to} (ours: ${view.deliveryId})`,
@@ -44,8 +40,8 @@ export function formatMessage({ view, content, history }: MessageStory, zone: st
     [call ? 'Cap on retries' : 'Retries per send']: String(view.maxRetries ?? 'unlimited'),
     Due: nextAttemptAt === null ? null : formatTime(nextAttemptAt, zone),
     Trace: view.traceId,
-    Payload: content.payload,
-    Result: content.result,
+    Payload: payloadJson,
+    Result: resultJson,
   };
   return formatStory(
     facts,
@@ -55,7 +51,7 @@ export function formatMessage({ view, content, history }: MessageStory, zone: st
 }
 
 /** The payload and the result are set in as they were sent, with every digit. */
-export function formatMessageAsJson({ view, content, history }: MessageStory): string {
-  const rest = JSON.stringify({ ...view, history }, null, 2).slice(0, -2);
-  return `${rest},\n  "payload": ${content.payload},\n  "result": ${content.result ?? 'null'}\n}`;
+export function formatMessageAsJson({ payloadJson, resultJson, ...story }: MessageStory): string {
+  const rest = JSON.stringify(story, null, 2).slice(0, -2);
+  return `${rest},\n  "payload": ${payloadJson},\n  "result": ${resultJson ?? 'null'}\n}`;
 }

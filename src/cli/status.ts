@@ -10,7 +10,7 @@ const MAX_CAUSE_LENGTH = 80;
 export function addStatusCommand(program: Command): void {
   reportingCommand(program, 'status', 'show each supplier, platform and app, and what is parked').action(
     (options: CommonOptions) =>
-      withStore(options, async (store, config) => {
+      withStore(options, async ({ store, config }) => {
         const overview = await readOverview(store, config);
         printReport(options, overview, () => formatOverview(overview));
       }),

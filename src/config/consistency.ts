@@ -11,7 +11,7 @@ export function* inconsistencies(config: Config): Iterable<string> {
     if (config.leaseMs < 2 * timeoutMs)
       yield `lease must be at least twice ${setting}.timeout, which is ${formatDuration(timeoutMs)}`;
   }
-  yield* sharedAppTokens(config);
+  yield* sharedTokens(config);
   for (const [name, product] of config.products) {
     for (const problem of productProblems(product, config)) yield `products.${name}.${problem}`;
   }
@@ -25,13 +25,18 @@ function* timeouts(config: Config): Iterable<[setting: string, timeoutMs: number
   for (const [name, { push }] of config.apps) if (push) yield [`apps.${name}`, push.timeout];
 }
 
-/** Its token is all that tells which app is calling. */
-function* sharedAppTokens({ apps }: Config): Iterable<string> {
-  const owners = new Map<string, string>();
-  for (const [name, { token }] of apps) {
-    const owner = owners.get(token);
-    if (owner !== undefined) yield `apps.${name} and apps.${owner} have the same token`;
-    owners.set(token, name);
+/** A token is all that tells who is calling. */
+function* sharedTokens({ apps, admin }: Config): Iterable<string> {
+  const holders = [
+    ...(admin ? [['admin', admin] as const] : []),
+    ...[...(admin?.operators ?? [])].map(
+      ([name, operator]) => [`admin.operators.${name}`, operator] as const,
+    ),
+    ...[...apps].map(([name, app]) => [`apps.${name}`, app] as const),
+  ];
+  for (const [setting, { token }] of holders) {
+    const [first] = holders.find(([, other]) => other.token === token) ?? [];
+    if (first !== setting) yield `${setting} and ${String(first)} have the same token`;
   }
 }
 

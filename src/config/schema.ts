@@ -5,28 +5,22 @@ import { identifier, oneOf, oneOrMany, wholeNumber } from '../input/fields.js';
 import { yuanAsFen } from '../input/money.js';
 import { LOG_LEVELS } from '../logging/logger.js';
 import { appSettings } from '../messages/app-settings.js';
+import { alertSettings } from '../monitoring/alert-webhook.js';
 import { UNFINISHED_STATUSES } from '../orders/status.js';
 import { platformSettings } from '../platforms/platform-types.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';
-import { durationMs, timerMs } from '../time/duration.js';
+import { ageMs, durationMs, timerMs } from '../time/duration.js';
 import { isTimeZone } from '../time/zoned-time.js';
+import { xxlJobSettings } from '../xxl-job/settings.js';
 import { retryPolicy } from './retry-policy.js';
-import { bearerToken, namedSection, section, text } from './settings.js';
+import { address, bearerToken, namedSection, section, text } from './settings.js';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
-const ADDRESS = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i;
 
 const name = z
   .string()
   .regex(/^[\p{L}\d][\p{L}\d_.-]{0,63}$/u, 'must be named with up to 64 letters, digits, "-", "_" and "."');
-
-const address = text
-  .refine((value) => Number(ADDRESS.exec(value)?.[3]) <= 65_535, 'must be HOST:PORT, such as 127.0.0.1:8080')
-  .transform((value) => {
-    const [, ipv6, host = '', port] = ADDRESS.exec(value) ?? [];
-    return { host: ipv6 ?? host, port: Number(port) };
-  });
 
 const database = text.refine(
   (value) =>
@@ -81,10 +75,25 @@ const product = z.strictObject({
   whenExhausted: whenExhausted.optional(),
 });
 
+const admin = z.strictObject({
+  listen: address.prefault('127.0.0.1:8081'),
+  token: bearerToken,
+  operators: namedSection(
+    name.refine(
+      (operator) => operator !== 'admin',
+      'must have another name, since admin.token acts as admin',
+    ),
+    z.strictObject({ token: bearerToken, access: oneOf('read-only', 'full').default('read-only') }),
+  ),
+});
+
 const written = z.strictObject({
   database: database.prefault('sqlite:data/budan.db'),
   listen: address.prefault('127.0.0.1:8080'),
-  admin: z.strictObject({ listen: address.prefault('127.0.0.1:8081'), token: bearerToken }).optional(),
+  admin: admin.optional(),
+  alerts: alertSettings.optional(),
+  xxlJob: xxlJobSettings.optional(),
+  retention: section(z.strictObject({ history: ageMs.optional(), messages: ageMs.optional() })),
   timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
   logLevel: oneOf(...LOG_LEVELS).default('info'),
   threads: wholeNumber(1, 256).default(1),

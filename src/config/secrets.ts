@@ -7,6 +7,11 @@ import type { Config } from './schema.js';
 export function secretsOf(config: Config): string[] {
   return [
     config.admin?.token ?? '',
+    ...[...(config.admin?.operators.values() ?? [])].map(({ token }) => token),
+    config.xxlJob?.accessToken ?? '',
+    // A chat's webhook has its key in the URL.
+    config.alerts?.webhookUrl ?? '',
+    keyOfSigningSecret(config.alerts?.signingSecret ?? ''),
     unescape(URL.parse(config.database)?.password ?? ''),
     ...[...config.platforms.values()].flatMap((settings) => platformTypeOf(settings).secrets(settings)),
     ...[...config.suppliers.values()].flatMap((settings) => supplierTypeOf(settings).secrets(settings)),

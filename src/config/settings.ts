@@ -21,6 +21,15 @@ export const baseUrl = httpUrl
   .refine((value) => !/[?#]/.test(value), 'must have no query string')
   .transform((value) => value.replace(/\/+$/, ''));
 
+const ADDRESS = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i;
+
+export const address = text
+  .refine((value) => Number(ADDRESS.exec(value)?.[3]) <= 65_535, 'must be HOST:PORT, such as 127.0.0.1:8080')
+  .transform((value) => {
+    const [, ipv6, host = '', port] = ADDRESS.exec(value) ?? [];
+    return { host: ipv6 ?? host, port: Number(port) };
+  });
+
 export function decimal(min: number, max: number): z.ZodType<number> {
   const expected = `must be a number from ${min} to ${max}`;
   return z

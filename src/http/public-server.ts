@@ -3,6 +3,7 @@ import type { Config } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import { traceIdFrom } from '../logging/trace.js';
+import type { Meters } from '../monitoring/meters.js';
 import type { Intake } from '../orders/intake.js';
 import type { Notifications } from '../orders/notifications.js';
 import type { OrderDesk } from '../platforms/platform.js';
@@ -19,6 +20,7 @@ const OK = jsonReply(200, { status: 'ok' });
 
 interface Parts extends MessageParts {
   log: Logger;
+  meters: Meters;
   intake: Intake;
   notifications: Notifications;
   pingDatabase: () => Promise<unknown>;
@@ -37,7 +39,7 @@ export function createPublicServer(parts: Parts): FastifyInstance {
     const isReady = await within(systemClock, READY_WITHIN_MS, ping, () => false);
     return send(reply, isReady ? OK : problem(503, 'the database does not answer'));
   });
-  mount(server, '/platforms', parts, (config) => platformRoutes(config, parts.intake));
+  mount(server, '/platforms', parts, (config) => platformRoutes(config, parts));
   mount(server, '/suppliers', parts, (config) => supplierRoutes(config, parts.notifications));
   addMessageRoutes(server, parts);
   return server;
@@ -84,7 +86,7 @@ function serves(route: Route, method: string, path: string): boolean {
   return route.path.endsWith('*') ? path.startsWith(route.path.slice(0, -1)) : path === route.path;
 }
 
-function platformRoutes({ platforms }: Config, intake: Intake): Map<string, Route[]> {
+function platformRoutes({ platforms }: Config, { intake, meters }: Parts): Map<string, Route[]> {
   const deskOf = (platform: string): OrderDesk => ({
     submit: (order, { headers }) =>
       intake.submit({ platform, traceId: traceIdFrom(headers.traceparent), ...order }),
@@ -92,8 +94,22 @@ function platformRoutes({ platforms }: Config, intake: Intake): Map<string, Rout
       intake.bar({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }, refusal),
     find: (outOrderId) => intake.find(platform, outOrderId),
   });
+  const timed = (platform: string, route: Route): Route => ({
+    ...route,
+    async handle(request) {
+      const startedAt = performance.now();
+      const reply = await route.handle(request);
+      meters.noteAck(platform, performance.now() - startedAt);
+      return reply;
+    },
+  });
   return new Map(
-    [...platforms].map(([name, settings]) => [name, platformTypeOf(settings).routes(settings, deskOf(name))]),
+    [...platforms].map(([name, settings]) => [
+      name,
+      platformTypeOf(settings)
+        .routes(settings, deskOf(name))
+        .map((route) => timed(name, route)),
+    ]),
   );
 }
 

@@ -4,7 +4,7 @@ import Fastify, {
   type FastifyReply,
   type FastifyRequest,
 } from 'fastify';
-import { InputError, messageOf } from '../input/input-error.js';
+import { InputError, messageOf, NotFoundError, RefusedError } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import { DatabaseUnavailableError } from '../store/database.js';
 import { problem, type InboundRequest, type Reply } from '../wire/inbound.js';
@@ -33,6 +33,8 @@ export function createServer(log: Logger, maxBodyBytes: number): FastifyInstance
   server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));
   server.setErrorHandler((error: FastifyError, _, reply) => {
     if (error instanceof InputError) return send(reply, problem(400, error.message));
+    if (error instanceof NotFoundError) return send(reply, problem(404, error.message));
+    if (error instanceof RefusedError) return send(reply, problem(409, error.message));
     if (error instanceof DatabaseUnavailableError)
       return send(reply, problem(503, 'the database is unavailable; try again'));
     if (error.statusCode === 413)

@@ -53,11 +53,26 @@ export function wholeNumber(min: number, max: number): z.ZodType<number> {
   return z
     .preprocess(numberAsText, z.string(requiredOr(expected)).regex(/^\d+(\.0+)?$/, expected))
     .transform(Number)
-    .refine((value) => value >= min && value <= max, expected);
+    .refine((value) => value >= min && value <= max, expected)
+    .meta({ type: 'integer', minimum: min, maximum: max, pattern: undefined });
 }
 
 /** A JSON flag that is off unless given. */
 export const switchedOn = z.boolean('must be true or false').default(false);
+
+/** A flag that may come from a query string. */
+export const truth = z.preprocess(
+  (value) => (value === 'true' || value === 'false' ? value === 'true' : value),
+  z.boolean('must be true or false'),
+);
+
+/** For a list whose values hold no comma. */
+export function commaSeparated<T>(list: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess(
+    (value) => [value].flat().flatMap((item) => (typeof item === 'string' ? item.split(',') : [item])),
+    list,
+  );
+}
 
 export function oneOf<const Value extends string>(...values: Value[]): z.ZodType<Value, Value> {
   return z.enum(values, requiredOr(`must be one of ${values.join(', ')}`));

@@ -3,13 +3,24 @@ import type { z } from 'zod';
 /** Something that a user or a caller gave us is wrong. The message names the field and the cause. */
 export class InputError extends Error {}
 
+/** What was asked for does not exist. */
+export class NotFoundError extends Error {}
+
+/** It was understood, but the state of things does not allow it. */
+export class RefusedError extends Error {}
+
 const MOST_ISSUES_SHOWN = 10;
 
-/** `name` is what to call the value as a whole; its fields go by their own names. */
-export function validate<T>(schema: z.ZodType<T>, value: unknown, name: string): T {
+/** `name` is what to call the value as a whole; its fields go by their own names, as `spell` writes them. */
+export function validate<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+  name: string,
+  spell = (field: string): string => field,
+): T {
   const result = schema.safeParse(value, { error: plainMessage });
   if (result.success) return result.data;
-  const problems = result.error.issues.flatMap((issue) => describeIssue(issue, name));
+  const problems = result.error.issues.flatMap((issue) => describeIssue(issue, name, spell));
   throw new InputError(problems.slice(0, MOST_ISSUES_SHOWN).join('; '));
 }
 
@@ -28,8 +39,8 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return ['object', 'record'].includes(issue.expected) ? 'must be an object of names and values' : undefined;
 }
 
-function describeIssue(issue: z.core.$ZodIssue, name: string): string[] {
-  const at = (...path: PropertyKey[]): string => path.map(String).join('.').slice(0, 200);
+function describeIssue(issue: z.core.$ZodIssue, name: string, spell: (field: string) => string): string[] {
+  const at = (...path: PropertyKey[]): string => spell(path.map(String).join('.').slice(0, 200));
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => `${at(...issue.path, key)} is not a known name`);
   const message = (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined) ?? issue.message;

@@ -6,7 +6,7 @@ import type { Stepper } from '../retry/stepper.js';
 import type { StoredMessage } from '../store/message-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
-import { UNFINISHED_STATES, withoutUnnamedCalls, type MessageFilter } from './filter.js';
+import { narrowedTo, type MessageAction, type MessageFilter } from './filter.js';
 import { discard, release, resend, type Decision } from './interventions.js';
 import type { Message, Outcome, PushTask } from './message.js';
 import type { MessageRunner } from './message-runner.js';
@@ -29,8 +29,6 @@ export interface InterventionReport {
   /** The first thousand. */
   refusals: { id: string; to: string | null; refusal: string }[];
 }
-
-export type MessageAction = 'resend' | 'discard' | 'release';
 
 const DECIDERS: Record<MessageAction, (entry: Entry<Message>, signature: Signature) => Decision> = {
   resend: ({ subject }, signature) => resend(subject, signature),
@@ -62,11 +60,11 @@ export class MessageOperator {
     };
     await this.refuseToGuess(filter);
 
-    const unmatched = new Set(filter.ids);
-    const matching = { ...filter, states: filter.states ?? defaultStates(action, filter) };
-    const selection = action === 'resend' ? withoutUnnamedCalls(matching) : matching;
+    const [unmatched, unmatchedDeliveries] = [new Set(filter.ids), new Set(filter.deliveryIds)];
+    const selection = narrowedTo(action, filter);
     report.leftOutCalls =
-      selection !== matching && (await this.store.messageSearch.hasAny({ ...matching, isCall: true }));
+      selection.isCall !== filter.isCall &&
+      (await this.store.messageSearch.hasAny({ ...selection, isCall: true }));
     for await (const page of this.store.messageSearch.pages(selection, MESSAGES_PER_COMMIT)) {
       const refusals = await this.commit(action, page, intervention);
       for (const { message } of page) {
@@ -74,10 +72,14 @@ export class MessageOperator {
         if (refusal === undefined) report.done++;
         else refuse(message.id, message.to, refusal);
         unmatched.delete(message.id);
+        unmatchedDeliveries.delete(message.deliveryId);
       }
       await sleep(this.runner.surroundings.clock, PAUSE_BETWEEN_COMMITS_MS);
     }
-    for (const id of unmatched) refuse(id, filter.app ?? null, await this.whyUnmatched(id, filter));
+    for (const id of unmatched)
+      refuse(id, filter.app ?? null, await this.whyUnmatched({ ...filter, ids: [id] }));
+    for (const id of unmatchedDeliveries)
+      refuse(id, null, await this.whyUnmatched({ ...filter, deliveryIds: [id] }));
     return report;
   }
 
@@ -97,8 +99,8 @@ export class MessageOperator {
     }
   }
 
-  private async whyUnmatched(id: string, filter: MessageFilter): Promise<string> {
-    const [found] = await this.store.messageSearch.list({ ...filter, ids: [id], states: undefined }, 1);
+  private async whyUnmatched(filter: MessageFilter): Promise<string> {
+    const [found] = await this.store.messageSearch.list({ ...filter, states: undefined }, 1);
     if (!found) return 'there is no such message';
     return found.message.ending === null
       ? 'it is in another state'
@@ -160,9 +162,4 @@ export class MessageOperator {
     );
     return refusals;
   }
-}
-
-/** By filter alone, only what waits for a person is resent or discarded. What is finished must always be asked for. */
-function defaultStates(action: MessageAction, { ids, deliveryIds }: MessageFilter): MessageFilter['states'] {
-  return (ids ?? deliveryIds) !== undefined || action === 'release' ? UNFINISHED_STATES : ['parked'];
 }

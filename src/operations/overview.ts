@@ -28,10 +28,11 @@ export interface DestinationStatus {
 
 export interface Overview {
   now: number;
+  pauseOfAll: Pause | null;
   destinations: DestinationStatus[];
   /** Orders. */
   parked: ParkedGroup[];
-  parkedMessages: ParkedGroup[];
+  parkedMessages: (ParkedGroup & { areCalls: boolean })[];
   openDiscrepancies: number;
 }
 
@@ -68,9 +69,10 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   });
   return {
     now: await store.now(),
+    pauseOfAll: pauses.get(EVERYTHING) ?? null,
     destinations,
     parked: await store.orderRecords.parkedByReason(),
-    parkedMessages: await store.messageRecords.parkedByReason(),
+    parkedMessages: await store.messageSearch.parkedByReason(),
     openDiscrepancies: await store.discrepancies.countOpen(),
   };
 }

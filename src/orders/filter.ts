@@ -6,7 +6,10 @@ import { OrderStatus } from './status.js';
 
 /** Orders must match every field that is given, and any value in a list. */
 export interface OrderFilter {
+  ids?: string[];
   outOrderIds?: string[];
+  /** The spellings of something that may be an order number, an account, or one of our ids. */
+  anyOf?: string[];
   platform?: string;
   supplier?: string;
   /** The spellings of one account. */
@@ -16,6 +19,7 @@ export interface OrderFilter {
   receivedUntil?: number;
   retriesBelow?: number;
   isParked?: boolean;
+  parkedReason?: string;
   isUnfinished?: true;
   /** Of the open request. */
   supplierIdentity?: string;

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { messageOf } from '../input/input-error.js';
-import type { Moment, Settlement } from '../retry/lifecycle.js';
+import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
-import type { Signature } from '../retry/signature.js';
+import { operatorEvent, type Signature } from '../retry/signature.js';
 import type { StoredOrder } from '../store/order-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
@@ -12,6 +12,7 @@ import {
   needsSuppliersWord,
   objectionTo,
   park,
+  repush,
   resolve,
   type Evidence,
   type Resolution,
@@ -52,6 +53,16 @@ export class Operator {
     private readonly inquiry: SupplierInquiry,
     private readonly rules: () => OrderRules,
   ) {}
+
+  /** What the job does with `includeParked` and `ignoreDueTime`, without waiting for the calls. */
+  repush(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
+    const decide: Decide = ({ subject, record }, moment) => {
+      if (record.token !== null) return 'a call is in flight';
+      if (isParked(record)) return repush(subject, intervention, moment);
+      return { subject, history: [operatorEvent('re-pushed', intervention)], next: CONTINUE };
+    };
+    return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
+  }
 
   park(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }) =>

@@ -27,7 +27,7 @@ const settings = z.strictObject({
 });
 type Settings = z.output<typeof settings>;
 
-const orderBody = z.strictObject({
+export const orderBody = z.strictObject({
   outOrderId: identifier,
   product: identifier,
   account: identifier,

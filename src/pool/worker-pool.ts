@@ -51,6 +51,10 @@ export class WorkerPool<Setup> {
     this.quarantine = this.hire(QUARANTINE, Infinity);
   }
 
+  get tasks(): number {
+    return this.running;
+  }
+
   /** Starts the threads, and asks one what it loaded. */
   async inspect(): Promise<unknown> {
     const inspection = this.shared.piscina.run(undefined, { name: 'inspect' }) as Promise<unknown>;

@@ -67,6 +67,10 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     return this.breaker.isClosed;
   }
 
+  get slotsInUse(): number {
+    return this.calls.activeCount;
+  }
+
   get isProbing(): boolean {
     return this.breaker.isProbing;
   }

@@ -20,6 +20,10 @@ export function idFloor(time: number): string {
   return base36(time, 9);
 }
 
+export function timeOfId(id: string): number {
+  return parseInt(id.slice(0, 9), 36);
+}
+
 export function randomCharacters(length: number, random: Random): string {
   return base36(random() * 36 ** length, length);
 }

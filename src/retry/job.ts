@@ -1,3 +1,5 @@
+import type { z } from 'zod';
+
 export interface JobContext {
   /** Who asked, for the history. */
   actor: string;
@@ -7,6 +9,7 @@ export interface JobContext {
 }
 
 export interface Job {
+  readonly parameters: z.ZodObject;
   /** Runs to its end. Rejects with an `InputError`, having done nothing, if the parameters are wrong. */
   run(parameters: unknown, context: JobContext): Promise<object>;
   /** One beat of the job's schedule. */

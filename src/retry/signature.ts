@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requiredOr } from '../input/fields.js';
 import type { HistoryEvent } from './record.js';
 
 /** Who did something by hand, and why. */
@@ -8,7 +9,7 @@ export interface Signature {
 }
 
 export const noteText = z
-  .string()
+  .string(requiredOr('must be text'))
   .trim()
   .min(1, 'must not be blank')
   .max(500, 'must be at most 500 characters');

@@ -20,7 +20,8 @@ export const DEMO_ORDERS = 60;
 export function writeDemoConfig(sandbox: Sandbox, directory: string, database: string): string {
   const document = parseDocument(readFileSync(BASE_CONFIG, 'utf8'));
   const admin = { listen: '127.0.0.1:0', token: randomBytes(16).toString('hex') };
-  for (const [name, value] of Object.entries({ database, admin, ...sandbox.settings }))
+  const apps = { crm: { token: randomBytes(16).toString('hex'), topics: ['invoice.created'] } };
+  for (const [name, value] of Object.entries({ database, admin, apps, ...sandbox.settings }))
     document.set(name, value);
   const file = join(directory, 'budan.yaml');
   writeFileSync(file, document.toString(), { mode: 0o600 });

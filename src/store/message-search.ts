@@ -8,7 +8,7 @@ import type { RetryRecord } from '../retry/record.js';
 import { given } from './conditions.js';
 import type { Database } from './database.js';
 import { messageTable, toSummary } from './message-rows.js';
-import type { Page } from './record-reader.js';
+import type { Page, ParkedGroup } from './record-reader.js';
 import { recordsOf, toRecord } from './record-rows.js';
 import type { Session } from './session.js';
 import type { MessageRow, RecordRow, Tables } from './tables.js';
@@ -82,6 +82,24 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
     return (await this.list(filter, 1)).length > 0;
   }
 
+  parkedByReason(): Promise<(ParkedGroup & { areCalls: boolean })[]> {
+    return this.database.read(async (session) => {
+      const groups = session.sql
+        .selectFrom('budan_retry_records as r')
+        .innerJoin('budan_messages as m', 'm.id', 'r.id')
+        .select(({ fn }) => ['r.parked_reason', 'm.is_call', fn.countAll<number>().as('count')])
+        .where('r.kind', '=', messageTable.kind)
+        .where('r.due_at', 'is', null)
+        .groupBy(['r.parked_reason', 'm.is_call']);
+      const rows = await session.run(groups.orderBy('count', 'desc'));
+      return rows.map((row) => ({
+        reason: row.parked_reason ?? '',
+        count: row.count,
+        areCalls: row.is_call === 1,
+      }));
+    }, 'report');
+  }
+
   contentOf({ deliveryId, sendingId }: MessageSummary): Promise<Pick<Message, 'payload' | 'result'>> {
     return this.database.read(async (session) => {
       const [sending] = await session.run(
@@ -149,7 +167,8 @@ async function withDeliveryIds(session: Session, { ids, ...filter }: MessageFilt
 }
 
 /** One query of the log for each, so that each reads a range of an index in order. */
-function logSorts({ states, isCall }: MessageFilter): { ending?: Ending; is_call?: number }[] {
+function logSorts({ states, isCall, parkedReason }: MessageFilter): { ending?: Ending; is_call?: number }[] {
+  if (parkedReason !== undefined) return [];
   if (!states && isCall === undefined) return [{}];
   const callFlags = isCall === undefined ? [0, 1] : [Number(isCall)];
   return FINISHED_STATES.filter((ending) => states?.includes(ending) ?? true).flatMap((ending) =>
@@ -178,6 +197,7 @@ function unfinishedMatching(
         ...given(filter.states, (states) =>
           where.or(UNFINISHED_STATES.filter((state) => states.includes(state)).map((state) => tests[state])),
         ),
+        ...given(filter.parkedReason, (reason) => where('r.parked_reason', '=', reason)),
         ...given(filter.retriesBelow, (count) => where('r.retry_count', '<', count)),
         // What is due in a tray waits for its puller, not for a job.
         ...given(dueBy, (time) =>

@@ -30,6 +30,9 @@ const MIGRATIONS: Migration[] = [
     'create unique index budan_orders_by_number on budan_orders (out_order_id, platform)',
     'create index budan_orders_by_account on budan_orders (account)',
     'create index budan_orders_by_arrival on budan_orders (received_at)',
+    'create index budan_orders_by_platform on budan_orders (platform, received_at)',
+    'create index budan_orders_by_supplier on budan_orders (supplier, received_at)',
+    'create index budan_orders_by_status on budan_orders (status, received_at)',
 
     `create table budan_sendings (
       id ${text(32)} not null primary key,
@@ -101,6 +104,8 @@ const MIGRATIONS: Migration[] = [
       closure ${json}
     ) ${tableOptions}`,
 
+    'create index budan_discrepancies_by_order on budan_discrepancies (order_id)',
+
     `create table budan_pauses (
       destination ${text(96)} not null primary key,
       actor ${text(400)} not null,
@@ -122,6 +127,34 @@ const MIGRATIONS: Migration[] = [
       supplier ${text(64)} not null primary key,
       balance_fen bigint not null,
       checked_at bigint not null
+    ) ${tableOptions}`,
+
+    `create table budan_job_runs (
+      id ${text(32)} not null primary key,
+      job ${text(64)} not null,
+      actor ${text(400)} not null,
+      parameters ${json} not null,
+      started_at bigint not null,
+      updated_at bigint not null,
+      done bigint not null,
+      total bigint not null,
+      ending ${json}
+    ) ${tableOptions}`,
+
+    `create table budan_activity (
+      at bigint not null,
+      process ${text(36)} not null,
+      received integer not null,
+      succeeded integer not null,
+      failed integer not null,
+      ${[2, 5, 10, 25, 50, 100, 250, 500, 1000].map((ms) => `acks_${ms} integer not null`).join()},
+      primary key (at, process)
+    ) ${tableOptions}`,
+
+    `create table budan_alerts (
+      id ${text(32)} not null primary key,
+      told ${json} not null,
+      leased_until bigint not null
     ) ${tableOptions}`,
   ],
 ];

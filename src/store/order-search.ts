@@ -1,15 +1,17 @@
-import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
-import type { OrderFilter, StatusTerm } from '../orders/filter.js';
+import type { SelectQueryBuilder } from 'kysely';
+import type { OrderFilter } from '../orders/filter.js';
 import type { Order } from '../orders/order.js';
 import type { RecordSearch } from '../retry/engine.js';
 import type { RetryRecord } from '../retry/record.js';
-import { given } from './conditions.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
+import { matches, type WithOrders } from './order-conditions.js';
+import { listingsOf } from './order-listing.js';
 import { orderTable, toOrder } from './order-rows.js';
 import { recordsOf, toRecord } from './record-rows.js';
 import type { Page } from './record-reader.js';
-import type { OrderRow, RecordRow, Tables } from './tables.js';
+import { allEnded } from './shared-commits.js';
+import type { RecordRow } from './tables.js';
 
 export interface StoredOrder {
   order: Order;
@@ -21,22 +23,17 @@ export interface StoredOrder {
   record?: RetryRecord;
 }
 
-type WithOrders = Tables & { o: OrderRow };
-
 /** Read-only questions about orders, for people and jobs. */
 export class OrderSearch implements RecordSearch<OrderFilter> {
   constructor(private readonly database: Database) {}
 
   /** Newest first. */
-  list(filter: OrderFilter, limit: number): Promise<StoredOrder[]> {
+  list(filter: OrderFilter, limit: number, beforeId?: string): Promise<StoredOrder[]> {
     return this.database.snapshot(async (session) => {
-      const matching = session.sql
-        .selectFrom('budan_orders as o')
-        .selectAll()
-        .where((where) => matches(where, filter));
-      const rows = await session.run(
-        matching.orderBy('o.received_at', 'desc').orderBy('o.id', 'desc').limit(limit),
+      const parts = listingsOf(session, filter, beforeId).map((listing) =>
+        session.run(listing.selectAll().limit(limit)),
       );
+      const rows = newest(await allEnded(parts), limit);
       const records = await recordsOf(session, rows);
       return rows.map((row) => ({
         order: toOrder(row),
@@ -45,6 +42,15 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
         updatedAt: row.updated_at,
         record: records.get(row.id),
       }));
+    });
+  }
+
+  ids(filter: OrderFilter, limit: number): Promise<string[]> {
+    return this.database.snapshot(async (session) => {
+      const parts = listingsOf(session, filter, undefined).map((listing) =>
+        session.run(listing.select('o.id').limit(limit)),
+      );
+      return newest(await allEnded(parts), limit).map(({ id }) => id);
     });
   }
 
@@ -103,23 +109,9 @@ function recordsMatching(
   return dueBy === undefined ? records : records.where('r.due_at', '<=', dueBy);
 }
 
-function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter): Expression<SqlBool> {
-  const isStatus = (term: StatusTerm): Expression<SqlBool> =>
-    term === 'CALLBACK_FAILED' ? where('o.callback_failed', '=', 1) : where('o.status', '=', term);
-  const unfinishedIds = where.selectFrom('budan_retry_records as p').select('p.id');
-  const parkedIds = unfinishedIds.where('p.due_at', 'is', null);
-
-  return where.and([
-    ...given(filter.outOrderIds, (numbers) => where('o.out_order_id', 'in', numbers)),
-    ...given(filter.platform, (name) => where('o.platform', '=', name)),
-    ...given(filter.supplier, (name) => where('o.supplier', '=', name)),
-    ...given(filter.accounts, (spellings) => where('o.account', 'in', spellings)),
-    ...given(filter.statuses, (terms) => where.or([...new Set(terms)].map(isStatus))),
-    ...given(filter.receivedFrom, (time) => where('o.received_at', '>=', time)),
-    ...given(filter.receivedUntil, (time) => where('o.received_at', '<=', time)),
-    ...given(filter.retriesBelow, (count) => where('o.retry_count', '<', count)),
-    ...given(filter.supplierIdentity, (identity) => where('o.supplier_identity', '=', identity)),
-    ...given(filter.isUnfinished, () => where('o.id', 'in', unfinishedIds)),
-    ...given(filter.isParked, (isParked) => where('o.id', isParked ? 'in' : 'not in', parkedIds)),
-  ]);
+function newest<Row extends { id: string }>(parts: Row[][], limit: number): Row[] {
+  return parts
+    .flat()
+    .sort((a, b) => (a.id < b.id ? 1 : -1))
+    .slice(0, limit);
 }

@@ -1,11 +1,14 @@
 import type { Message } from '../messages/message.js';
 import type { Order } from '../orders/order.js';
 import type { Clock } from '../time/clock.js';
+import { ActivityStore } from './activity-store.js';
+import { AlertStore } from './alert-store.js';
 import { Database } from './database.js';
 import { DestinationStore } from './destination-store.js';
 import type { Dialect } from './dialect.js';
 import { DiscrepancyStore } from './discrepancy-store.js';
 import { History } from './history.js';
+import { JobRunStore } from './job-run-store.js';
 import { messageTable } from './message-rows.js';
 import { MessageSearch } from './message-search.js';
 import { MessageStore } from './message-store.js';
@@ -14,6 +17,7 @@ import { orderTable } from './order-rows.js';
 import { OrderSearch } from './order-search.js';
 import { OrderStore } from './order-store.js';
 import { OrderTallies } from './order-tallies.js';
+import { Pruning } from './pruning.js';
 import { RecordStore } from './record-store.js';
 import { SharedCommits } from './shared-commits.js';
 
@@ -32,6 +36,10 @@ export class Store {
   readonly messageSearch: MessageSearch;
   readonly destinations: DestinationStore;
   readonly discrepancies: DiscrepancyStore;
+  readonly jobRuns: JobRunStore;
+  readonly activity: ActivityStore;
+  readonly alerts: AlertStore;
+  readonly pruning: Pruning;
 
   constructor(private readonly database: Database) {
     const commits = new SharedCommits(database);
@@ -47,6 +55,10 @@ export class Store {
     this.messageSearch = new MessageSearch(database);
     this.destinations = new DestinationStore(database);
     this.discrepancies = new DiscrepancyStore(database);
+    this.jobRuns = new JobRunStore(database);
+    this.activity = new ActivityStore(database);
+    this.alerts = new AlertStore(database);
+    this.pruning = new Pruning(database);
   }
 
   /** Opens `sqlite:PATH` or `mysql://…`, and migrates it. */

@@ -3,6 +3,7 @@ import type { Ending } from '../messages/message.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
 import type { Lane } from '../retry/lane.js';
+import type { Slice } from './activity-store.js';
 
 export interface OrderRow {
   id: string;
@@ -27,7 +28,7 @@ export interface OrderRow {
   progress: string;
 }
 
-/** One for each message that was sent, kept for good so that a repeat is known. Never changes. */
+/** One for each message that was sent, kept for good so that a repeat is known. Only pruning changes it. */
 export interface SendingRow {
   id: string;
   message_id: string;
@@ -115,5 +116,18 @@ export interface Tables {
     tripped_at: number;
     reported_at: number;
   };
+  budan_job_runs: {
+    id: string;
+    job: string;
+    actor: string;
+    parameters: string;
+    started_at: number;
+    updated_at: number;
+    done: number;
+    total: number;
+    ending: string | null;
+  };
+  budan_activity: Slice & { process: string };
+  budan_alerts: { id: string; told: string; leased_until: number };
   budan_balances: { supplier: string; balance_fen: number; checked_at: number };
 }

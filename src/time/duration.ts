@@ -7,15 +7,16 @@ const EXPECTED = 'must be a duration such as 250ms, 30s, 2m, 1h or 7d';
 export const DAY_MS = 86_400_000;
 export const LONGEST_DURATION_MS = 365 * DAY_MS;
 
-/** `30s` and the like, as milliseconds. */
-export const durationMs = z
+/** `30s` and the like, as milliseconds, however long. */
+export const ageMs = z
   .string(EXPECTED)
   .regex(DURATION, EXPECTED)
   .transform((text) => {
     const [, amount = '', unit = ''] = DURATION.exec(text) ?? [];
     return Math.round(Number(amount) * (UNIT_MS[unit] ?? 0));
-  })
-  .refine((ms) => ms <= LONGEST_DURATION_MS, 'must be at most 365d');
+  });
+
+export const durationMs = ageMs.refine((ms) => ms <= LONGEST_DURATION_MS, 'must be at most 365d');
 
 /** A duration that is handed to a timer, which cannot wait for weeks. */
 export const timerMs = durationMs.refine((ms) => ms > 0 && ms <= DAY_MS, 'must be between 1ms and 1d');

@@ -16,6 +16,8 @@ export interface OutboundRequest {
   body?: string;
 }
 
+export type CallLimits = Pick<CallContext, 'deadlineAt' | 'traceparent'>;
+
 export interface Response {
   status: 'answered';
   httpStatus: number;
@@ -35,7 +37,7 @@ const agent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
 /** Makes one request, once: no retry and no redirect. Never rejects, and ends by the call's deadline. */
 export function send(
   { method, url, headers, body }: OutboundRequest,
-  call: CallContext,
+  call: CallLimits,
 ): Promise<Response | NoResponse> {
   return new Promise((resolve) => {
     const { origin, pathname, search } = new URL(url);

@@ -1,6 +1,5 @@
 import { text } from '../config/settings.js';
-import type { CallContext } from '../pool/call-context.js';
-import { JSON_HEADERS, send, type NoResponse, type Response } from './outbound.js';
+import { JSON_HEADERS, send, type CallLimits, type NoResponse, type Response } from './outbound.js';
 import { webhookHeaders } from './signatures.js';
 
 export const signingSecret = text.regex(
@@ -15,10 +14,13 @@ export function keyOfSigningSecret(secret: string): string {
 
 /** A Standard Webhooks POST. `id` must be the same on every retry. */
 export async function postWebhook(
-  { url, secret, id, body }: { url: string; secret: string; id: string; body: string },
-  call: CallContext,
+  { url, secret, id, body }: { url: string; secret: string | undefined; id: string; body: string },
+  call: CallLimits,
 ): Promise<{ status: 'delivered' } | Response | NoResponse> {
-  const headers = Object.assign(webhookHeaders(secret, id, body, Date.now()), JSON_HEADERS);
+  const headers =
+    secret === undefined
+      ? JSON_HEADERS
+      : Object.assign(webhookHeaders(secret, id, body, Date.now()), JSON_HEADERS);
   const response = await send({ method: 'POST', url, headers, body }, call);
   const isTaken = response.status === 'answered' && response.httpStatus >= 200 && response.httpStatus < 300;
   return isTaken ? { status: 'delivered' } : response;

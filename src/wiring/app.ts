@@ -4,6 +4,9 @@ import type { ContainerInstance, Token } from 'typedi';
 import { databaseUrl, type Config } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import { createLogger, type LogSink } from '../logging/logger.js';
+import { Activity } from '../monitoring/activity.js';
+import { Meters } from '../monitoring/meters.js';
+import { JobRunner } from '../operations/job-runner.js';
 import { DESTINATION_SYNC_MS, DestinationSync } from '../retry/destination-sync.js';
 import { secureRandom } from '../retry/ids.js';
 import type { Job } from '../retry/job.js';
@@ -13,17 +16,23 @@ import { Routine } from '../time/routine.js';
 import { createAppContainer } from './app-container.js';
 import { createJobs } from './job-table.js';
 import { prepareSetup, type Setup } from './setup.js';
-import { DESTINATIONS, ENGINES, LOG, STORE } from './tokens.js';
+import { DESTINATIONS, ENGINES, LOG, MESSAGE_ENGINE, ORDER_ENGINE, STORE } from './tokens.js';
 
 const FIXED_SETTINGS: Record<string, (config: Config) => unknown> = {
   database: databaseUrl,
   listen: ({ listen }) => listen,
   'admin.listen': ({ admin }) => admin?.listen,
+  'xxlJob.listen': ({ xxlJob }) => xxlJob?.listen,
 };
+const SAVE_ACTIVITY_MS = 2000;
 
 /** One process's parts, from start to end. It listens on no port and takes up no work by itself. */
 export class App {
   readonly jobs: ReadonlyMap<string, Job>;
+  readonly jobRunner: JobRunner;
+  readonly meters: Meters;
+  private readonly activity: Activity;
+  private readonly savingActivity: Routine;
   private readonly container: ContainerInstance;
   private readonly sync: DestinationSync;
   private readonly syncing: Routine;
@@ -41,6 +50,17 @@ export class App {
       random: secureRandom,
     });
     this.jobs = createJobs(this.container);
+    this.jobRunner = new JobRunner(this.jobs, store.jobRuns, log);
+    this.activity = new Activity(store.activity);
+    this.meters = new Meters(this.activity);
+    this.get(ORDER_ENGINE).runner.on('committed', (change) => this.meters.noteOrder(change));
+    this.get(MESSAGE_ENGINE).runner.on('committed', (change) => this.meters.noteMessage(change));
+    this.savingActivity = new Routine(
+      systemClock,
+      SAVE_ACTIVITY_MS,
+      () => this.activity.save(),
+      (error) => log.debug({ err: error }, 'could not save the counts for the charts'),
+    );
     this.sync = new DestinationSync(
       this.get(DESTINATIONS),
       store.destinations,
@@ -64,6 +84,7 @@ export class App {
       const app = new App(setup, store, logSink);
       await app.sync.obeyPauses();
       app.syncing.startAfter(DESTINATION_SYNC_MS);
+      app.savingActivity.startAfter(SAVE_ACTIVITY_MS);
       return app;
     } catch (error) {
       await Promise.all([setup.pool.close(), store?.close()]);
@@ -100,9 +121,14 @@ export class App {
   }
 
   async close(): Promise<void> {
-    await this.syncing.stop();
+    await Promise.all([this.syncing.stop(), this.savingActivity.stop()]);
     // If the database is away, the report expires by itself.
-    await Promise.allSettled([this.sync.withdraw(), this.setup.pool.close(), this.retiredPools]);
+    await Promise.allSettled([
+      this.sync.withdraw(),
+      this.activity.save(),
+      this.setup.pool.close(),
+      this.retiredPools,
+    ]);
     await this.get(STORE).close();
   }
 }

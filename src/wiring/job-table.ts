@@ -1,7 +1,9 @@
 import type { ContainerInstance } from 'typedi';
 import { CheckBalances } from '../../jobs/check-balances.js';
+import { Retention } from '../../jobs/retention.js';
 import { RetryFailedOrders } from '../../jobs/retry-failed-orders.js';
 import { RetryMessages } from '../../jobs/retry-messages.js';
+import { SendAlerts } from '../../jobs/send-alerts.js';
 import { loadConfig } from '../config/load.js';
 import type { Config, Schedule } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
@@ -46,6 +48,17 @@ export const JOBS = new Map<string, JobBinding>([
           parts.get(STORE).destinations,
           parts.get(LOG),
         ),
+    },
+  ],
+  [
+    'send-alerts',
+    { defaultSchedule: { every: 15_000 }, create: (parts, setup) => new SendAlerts(setup, parts.get(STORE)) },
+  ],
+  [
+    'retention',
+    {
+      defaultSchedule: { every: 60_000 },
+      create: (parts, setup) => new Retention(() => setup().config, parts.get(STORE)),
     },
   ],
 ]);

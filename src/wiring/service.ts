@@ -1,23 +1,30 @@
+import type { FastifyInstance } from 'fastify';
 import pLimit from 'p-limit';
+import type { Registry } from 'prom-client';
 import type { Config } from '../config/schema.js';
 import { createAdminServer } from '../http/admin-server.js';
 import { createPublicServer } from '../http/public-server.js';
 import { Listener } from '../http/server.js';
 import { messageOf } from '../input/input-error.js';
 import type { Logger, LogSink } from '../logging/logger.js';
+import { readGauges } from '../monitoring/gauges.js';
 import { reviewStrandedOrders } from '../orders/stranded-orders.js';
 import { READY_LANES } from '../retry/lane.js';
 import { systemClock } from '../time/clock.js';
 import { Routine } from '../time/routine.js';
+import { Executor } from '../xxl-job/executor.js';
 import { App } from './app.js';
 import { startSchedules, type Stoppable } from './schedules.js';
 import {
+  DESTINATIONS,
   ENGINES,
   INBOXES,
   INTAKE,
   LOG,
   MESSAGE_ENGINE,
+  MESSAGE_OPERATOR,
   NOTIFICATIONS,
+  OPERATOR,
   ORDER_ENGINE,
   POST_OFFICE,
   SETUP,
@@ -35,6 +42,7 @@ export class Service {
   private adminListener: Listener | undefined;
   /** Set by a start or a reload, until the work at its destinations has been looked through. */
   private isReviewDue = true;
+  private executor: Executor | undefined;
   private poll: Routine | undefined;
   private schedules: Stoppable[] = [];
   /** Reloads and reviews, one at a time. */
@@ -85,7 +93,7 @@ export class Service {
   async stop(): Promise<boolean> {
     this.stopping.abort();
     await this.reconfiguring(() => undefined);
-    const routines = [this.poll, ...this.schedules].map((routine) => routine?.stop());
+    const routines = [this.poll, this.executor, ...this.schedules].map((routine) => routine?.stop());
     this.app.get(INBOXES).close();
     await this.publicListener?.close();
     const wasDrained = await this.app.drain();
@@ -97,16 +105,14 @@ export class Service {
   private async open(): Promise<void> {
     const { app, log } = this;
     const config = (): Config => app.config;
-    const { listen, admin } = app.config;
+    const { listen, admin, xxlJob } = app.config;
 
     for (const engine of ENGINES) app.get(engine).backlog.followRunner();
-    if (admin) {
-      const server = createAdminServer({ config, log, jobs: app.jobs, stopping: this.stopping.signal });
-      this.adminListener = await Listener.open(server, admin.listen);
-    }
+    if (admin) this.adminListener = await Listener.open(this.createAdminServer(), admin.listen);
     const server = createPublicServer({
       config,
       log,
+      meters: app.meters,
       intake: app.get(INTAKE),
       notifications: app.get(NOTIFICATIONS),
       postOffice: app.get(POST_OFFICE),
@@ -116,10 +122,33 @@ export class Service {
     });
     this.publicListener = await Listener.open(server, listen);
 
+    if (xxlJob) {
+      this.executor = new Executor(() => app.config.xxlJob ?? xxlJob, config, app.jobRunner, log);
+      await this.executor.start();
+    }
+
     const onError = (error: unknown): void => log.warn({ err: error }, 'could not poll the database');
     this.poll = new Routine(systemClock, POLL_MS, () => this.catchUp(), onError).startAfter(0);
     this.schedules = startSchedules(app.jobs, app.config, log);
     log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
+  }
+
+  private createAdminServer(): FastifyInstance {
+    const { app, log } = this;
+    const store = app.get(STORE);
+    const readMetrics = async (): Promise<Registry[]> => {
+      const workload = { destinations: app.get(DESTINATIONS), tasks: app.get(SETUP)().pool.tasks };
+      return [app.meters.registry, await readGauges({ store, config: app.config }, workload)];
+    };
+    return createAdminServer({
+      ...{ log, store, readMetrics },
+      config: () => app.config,
+      orderOperator: app.get(OPERATOR),
+      messageOperator: app.get(MESSAGE_OPERATOR),
+      jobs: app.jobRunner,
+      stopping: this.stopping.signal,
+      publicUrl: () => this.url ?? '',
+    });
   }
 
   private async reviewStrandedWork(): Promise<void> {

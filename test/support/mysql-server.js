@@ -10,7 +10,7 @@ import { createConnection } from 'mysql2/promise';
 
 const run = promisify(execFile);
 
-function findOnPath(...names) {
+export function findOnPath(...names) {
   // Debian keeps servers in /usr/sbin, which only root has on PATH.
   const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
   return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);

@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import { VERSION } from '../../manifest.js';
+import type { Described } from './endpoint.js';
+import { PUBLIC_PATHS } from './public-paths.js';
+
+const NEEDS_NO_TOKEN = ['/healthz', '/readyz'];
+const PROBLEM = {
+  'application/problem+json': {
+    schema: jsonSchema(z.object({ title: z.string(), status: z.int(), detail: z.string() })),
+  },
+};
+
+/** OpenAPI 3.1 for both ports, from the schemas that check the requests. */
+export function openApiDocument(adminPaths: Described[], publicUrl: string): object {
+  const paths: Record<string, Record<string, object>> = {};
+  const add = (described: Described, more: object): void => {
+    (paths[described.path] ??= {})[described.method.toLowerCase()] = { ...operationOf(described), ...more };
+  };
+  for (const described of adminPaths) add(described, { tags: ['admin'] });
+  for (const described of PUBLIC_PATHS)
+    add(described, {
+      tags: ['public'],
+      servers: [{ url: publicUrl }],
+      ...(NEEDS_NO_TOKEN.includes(described.path) && { security: [] }),
+    });
+  return {
+    openapi: '3.1.0',
+    info: { title: 'budan', version: VERSION },
+    servers: [{ url: '/' }],
+    security: [{ token: [] }],
+    components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    paths,
+  };
+}
+
+function operationOf({
+  method,
+  path,
+  summary,
+  input,
+  documentedInput = input,
+  output,
+  answers = { 200: 'Done' },
+}: Described): object {
+  const request = documentedInput && jsonSchema(documentedInput, 'input');
+  const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
+    name,
+    in: 'path',
+    required: true,
+    schema: { type: 'string' },
+  }));
+  const inQuery = Object.entries((method === 'GET' ? request?.properties : undefined) ?? {}).map(
+    ([name, schema]) => ({
+      name,
+      in: 'query',
+      required: request?.required?.includes(name) ?? false,
+      schema,
+    }),
+  );
+  const success = output && { 'application/json': { schema: jsonSchema(output) } };
+  const responses = Object.entries(answers).map(
+    ([status, description]) =>
+      [status, { description, content: Number(status) < 300 ? success : PROBLEM }] as const,
+  );
+  return {
+    operationId: `${method.toLowerCase()}${path.replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase())}`,
+    summary,
+    parameters: [...inPath, ...inQuery],
+    requestBody: method === 'POST' ? { content: { 'application/json': { schema: request } } } : undefined,
+    responses: { ...Object.fromEntries(responses), default: { description: 'An error', content: PROBLEM } },
+  };
+}
+
+function jsonSchema(schema: z.ZodType, io: 'input' | 'output' = 'output'): z.core.JSONSchema.BaseSchema {
+  return { ...z.toJSONSchema(schema, { io, unrepresentable: 'any' }), $schema: undefined };
+}

@@ -1,0 +1,13 @@
+import { z } from 'zod';
+import { wholeNumber } from '../../input/fields.js';
+
+export const limit = wholeNumber(1, 1000).default(100);
+
+export const paging = {
+  limit,
+  before: z
+    .string('must be an id')
+    .regex(/^[\dA-Z]{25}$/, 'must be an id')
+    .optional()
+    .describe("budan's id of the last item of the page before"),
+};

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Config } from '../config/schema.js';
+import { InputError, RefusedError } from '../input/input-error.js';
+import { appDestination } from '../messages/message.js';
+import { platformDestination, supplierDestination } from '../orders/destination.js';
+import { DESTINATION_SYNC_MS } from '../retry/destination-sync.js';
+import { EVERYTHING } from '../retry/destinations.js';
+import type { Signature } from '../retry/signature.js';
+import type { Books } from './context.js';
+import { limitsOf } from './limits.js';
+
+/** Exactly one is given. */
+export interface PauseTarget {
+  supplier?: string;
+  platform?: string;
+  app?: string;
+  all?: boolean;
+}
+
+export async function pause(
+  { store, config }: Books,
+  target: PauseTarget,
+  signature: Signature,
+): Promise<{ paused: string[] }> {
+  const destination = destinationOf(target, config);
+  await store.destinations.pause(destination, signature);
+  // So that by the time of the answer, every node that can reach the database has heard.
+  await sleep(3 * DESTINATION_SYNC_MS);
+  return { paused: [destination] };
+}
+
+export async function resume({ store, config }: Books, target: PauseTarget): Promise<{ resumed: string[] }> {
+  const paused = [...(await store.destinations.pauses()).keys()];
+  const destination = destinationOf(target, config, paused);
+  if (destination !== EVERYTHING && paused.includes(EVERYTHING))
+    throw new RefusedError('everything is paused; end that with `budan resume --all`');
+  const resumed = paused.filter((name) => destination === EVERYTHING || name === destination);
+  await store.destinations.resume(resumed);
+  return { resumed };
+}
+
+export function nameOf(destination: string): string {
+  return destination === EVERYTHING ? 'everything' : destination.replace(':', ' ');
+}
+
+/** A pause may outlive its supplier's place in the configuration, and can still be ended. */
+function destinationOf(
+  { supplier, platform, app, all }: PauseTarget,
+  config: Config,
+  paused: string[] = [],
+): string {
+  const [destination, ...others] = [
+    supplier === undefined ? [] : supplierDestination(supplier),
+    platform === undefined ? [] : platformDestination(platform),
+    app === undefined ? [] : appDestination(app),
+    all ? EVERYTHING : [],
+  ].flat();
+  if (destination === undefined || others.length > 0)
+    throw new InputError('give one of --supplier, --platform, --app and --all');
+  if (![EVERYTHING, ...limitsOf(config).keys(), ...paused].includes(destination))
+    throw new InputError(`${nameOf(destination)} is not configured`);
+  return destination;
+}
