@@ -1,0 +1,98 @@
+import { render, type JSX } from 'preact';
+import { mayAct, savedToken, session, signIn, signOut } from './api.js';
+import { isChinese, switchLanguage, t } from './language.js';
+import { DiscrepanciesPage } from './pages/discrepancies.js';
+import { JobsPage } from './pages/jobs.js';
+import { MessagePage } from './pages/message.js';
+import { MessagesPage } from './pages/messages.js';
+import { OrderPage } from './pages/order.js';
+import { OrdersPage } from './pages/orders.js';
+import { OverviewPage } from './pages/overview.js';
+import { SignInPage } from './pages/sign-in.js';
+import { Form } from './parts/form.js';
+import { go, link, useRoute, type Route } from './route.js';
+
+const PAGES = {
+  '': t('Overview', '概览'),
+  orders: t('Orders', '订单'),
+  messages: t('Messages', '消息'),
+  calls: t('Recorded calls', '调用记录'),
+  discrepancies: t('Discrepancies', '差异'),
+  jobs: t('Jobs', '任务'),
+};
+
+function Console(): JSX.Element {
+  const route = useRoute();
+  const searchHint = t('Order or phone number', '订单号或手机号');
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href={link('')}>
+          <img src="icon.svg" alt="" /> budan
+        </a>
+        <nav>
+          {Object.entries(PAGES).map(([page, title]) => (
+            <a key={page} href={link(page)} aria-current={page === route.page ? 'page' : undefined}>
+              {title}
+            </a>
+          ))}
+        </nav>
+        <Form onSubmit={({ search }) => go('orders', { search })}>
+          <input type="search" name="search" placeholder={searchHint} aria-label={searchHint} />
+        </Form>
+        <span class="quiet">
+          {session().name}
+          {!mayAct() && t(' (read-only)', '（只读）')}
+        </span>
+        <button class="plain" onClick={switchLanguage}>
+          {t('中文', 'English')}
+        </button>
+        <button class="plain" onClick={signOut}>
+          {t('Sign out', '退出')}
+        </button>
+      </header>
+      <main key={JSON.stringify(route)}>{pageOf(route)}</main>
+      <footer class="quiet">{t(`Times are in ${session().timezone}`, `时区：${session().timezone}`)}</footer>
+    </>
+  );
+}
+
+function pageOf({ page, id, query }: Route): JSX.Element {
+  switch (page) {
+    case 'orders':
+      return id ? <OrderPage id={id} /> : <OrdersPage query={query} />;
+    case 'messages':
+    case 'calls':
+      return id ? <MessagePage id={id} /> : <MessagesPage page={page} query={query} />;
+    case 'discrepancies':
+      return <DiscrepanciesPage query={query} />;
+    case 'jobs':
+      return <JobsPage />;
+    default:
+      return <OverviewPage query={query} />;
+  }
+}
+
+/** A link may bring the token after its `#`, which is never sent to a server. It is wiped from the address at once. */
+function takeTokenFromLink(): string | null {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (token === null || location.hash.startsWith('#/')) return null;
+  history.replaceState(null, '', link(''));
+  return token;
+}
+
+function showConsole(): void {
+  render(<Console />, document.body);
+}
+
+function showSignIn(error?: unknown): void {
+  render(
+    <SignInPage onSignedIn={showConsole} firstError={(error as Error | undefined)?.message} />,
+    document.body,
+  );
+}
+
+document.documentElement.lang = isChinese ? 'zh-CN' : 'en';
+const token = takeTokenFromLink() ?? savedToken();
+if (token === null) showSignIn();
+else signIn(token).then(showConsole, showSignIn);

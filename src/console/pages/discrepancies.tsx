@@ -1,0 +1,96 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { StoredDiscrepancy } from '../../store/discrepancy-store.js';
+import { mayAct, post, type Query } from '../api.js';
+import { formatTime } from '../format.js';
+import { t } from '../language.js';
+import { useLoaded } from '../loading.js';
+import { Confirmation } from '../parts/dialog.js';
+import { Badge, Card, Table, WhenLoaded } from '../parts/display.js';
+import { link } from '../route.js';
+import { sentence } from '../words.js';
+
+const MAX_LISTED = 1000;
+
+export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Element {
+  const loaded = useLoaded<StoredDiscrepancy[]>('discrepancies', { all, limit: String(MAX_LISTED) });
+  const [closing, setClosing] = useState<StoredDiscrepancy>();
+  const finish = (): void => {
+    setClosing(undefined);
+    loaded.reload();
+  };
+  const close = async (id: string, note: string | undefined): Promise<void> => {
+    const { notOpen } = await post<{ notOpen: string[] }>('discrepancies/close', { id, note });
+    if (notOpen.length > 0) throw new Error(t('Somebody else has closed it.', '已被他人关闭。'));
+  };
+  const standing = (row: StoredDiscrepancy): JSX.Element =>
+    row.closed ? (
+      <>
+        <Badge name={t('Closed', '已关闭')} />
+        <small>{`${row.closed.actor}: ${row.closed.note ?? ''}`}</small>
+      </>
+    ) : (
+      <Badge name={t('Open', '未关闭')} tone="warn" />
+    );
+
+  return (
+    <>
+      <div class="heading">
+        <h1>{t('Discrepancies', '差异')}</h1>
+        <nav class="segments">
+          <a href={link('discrepancies')} aria-current={all ? undefined : 'true'}>
+            {t('Open', '未关闭')}
+          </a>
+          <a href={link('discrepancies', { all: 'true' })} aria-current={all ? 'true' : undefined}>
+            {t('All', '全部')}
+          </a>
+        </nav>
+      </div>
+      <Card>
+        <WhenLoaded loaded={loaded}>
+          {(rows) => (
+            <Table
+              rows={rows}
+              empty={t('The outside world agrees with the books.', '没有差异。')}
+              columns={[
+                [
+                  t('Order', '订单号'),
+                  ({ orderId, outOrderId }) => <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
+                ],
+                [t('Found', '发现时间'), ({ foundAt }) => formatTime(foundAt)],
+                [t('What', '内容'), ({ message }) => sentence(message), 'wide'],
+                [t('State', '状态'), standing],
+                [
+                  '',
+                  (row) =>
+                    !row.closed &&
+                    mayAct() && (
+                      <button class="small" onClick={() => setClosing(row)}>
+                        {t('Close', '关闭')}
+                      </button>
+                    ),
+                  'number',
+                ],
+              ]}
+            />
+          )}
+        </WhenLoaded>
+        {loaded.data?.length === MAX_LISTED && (
+          <p class="empty">{t(`These are the newest ${MAX_LISTED}.`, `仅显示最新的 ${MAX_LISTED} 条。`)}</p>
+        )}
+      </Card>
+      {closing && (
+        <Confirmation
+          title={t('Close the discrepancy', '关闭差异')}
+          explanation={t(
+            'Say what was done about it. The order itself does not change.',
+            '请说明处理方式。订单本身不会改变。',
+          )}
+          note="required"
+          act={({ note }) => close(closing.id, note)}
+          onClose={finish}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,95 @@
+import { applyEdits, format } from 'jsonc-parser';
+import type { JSX } from 'preact';
+import type { MessageStory } from '../../operations/messages.js';
+import { messageActions } from '../actions.js';
+import { formatSpan, formatTime } from '../format.js';
+import { t } from '../language.js';
+import { useLoaded } from '../loading.js';
+import { ActionButtons } from '../parts/action-buttons.js';
+import { Badge, Card, Facts, WhenLoaded } from '../parts/display.js';
+import { Timeline } from '../parts/timeline.js';
+import { word } from '../words.js';
+
+export function MessagePage({ id }: { id: string }): JSX.Element {
+  const loaded = useLoaded<MessageStory>(`messages/${id}`, {}, 2000);
+  return (
+    <WhenLoaded loaded={loaded}>
+      {(story) => (
+        <>
+          <div class="heading">
+            <h1>
+              {story.call?.description ?? story.id} <Badge name={story.state} />
+            </h1>
+            <ActionButtons
+              actions={messageActions(story.call !== null).filter(({ name }) => fits(name, story))}
+              target={{ ids: [id], filter: { state: story.state } }}
+              onDone={loaded.reload}
+            />
+          </div>
+          <div class="columns">
+            <div>
+              <Timeline
+                first={{
+                  at: story.sentAt,
+                  text: story.call
+                    ? t(`Recorded by ${story.from}`, `${story.from} 记录了调用`)
+                    : t(`Sent by ${story.from}`, `${story.from} 发出消息`),
+                }}
+                history={story.history}
+                next={nextFor(story)}
+              />
+              <Json title={t('Payload', '内容')} text={story.payloadJson} />
+              {story.resultJson !== null && <Json title={t('Result', '结果')} text={story.resultJson} />}
+            </div>
+            <Details {...story} />
+          </div>
+        </>
+      )}
+    </WhenLoaded>
+  );
+}
+
+function fits(action: string, { state, instance, call }: MessageStory): boolean {
+  const isUnfinished = state === 'waiting' || state === 'parked';
+  if (action === 'resend') return isUnfinished || state === 'discarded' || (state === 'confirmed' && !call);
+  return isUnfinished && (action !== 'release' || instance !== null);
+}
+
+function nextFor({ state, to, nextAttemptAt }: MessageStory): string | undefined {
+  if (state === 'parked') return t('Nothing, until a person resends or discards it.', '等待人工重发或丢弃。');
+  if (state === 'in-flight') return t(`${to} has it now.`, `${to} 正在处理。`);
+  if (nextAttemptAt === null) return undefined;
+  return t(
+    `${to} may have it from ${formatTime(nextAttemptAt)}.`,
+    `自 ${formatTime(nextAttemptAt)} 起可投递给 ${to}。`,
+  );
+}
+
+/** Indented without being parsed, so that every digit stays. */
+function Json({ title, text }: { title: string; text: string }): JSX.Element {
+  return (
+    <Card title={title}>
+      <pre>{applyEdits(text, format(text, undefined, { tabSize: 2, insertSpaces: true }))}</pre>
+    </Card>
+  );
+}
+
+function Details({ call, ...story }: MessageStory): JSX.Element {
+  return (
+    <Card title={t('Details', '详情')}>
+      <Facts
+        facts={[
+          [t('Id', '编号'), story.id],
+          [t('Topic', '主题'), story.topic],
+          [word('app'), story.to],
+          [t('Instance', '实例'), story.instance],
+          [t('Provider', '对方'), call && `${call.direction === 'out' ? '→' : '←'} ${call.provider}`],
+          [t('Duration', '耗时'), call && formatSpan(call.durationMs)],
+          [t('Attempts', '尝试次数'), String(story.attempts)],
+          [t('Retries allowed', '重试上限'), String(story.maxRetries ?? t('Unlimited', '不限'))],
+          [t('Trace', '链路编号'), story.traceId],
+        ]}
+      />
+    </Card>
+  );
+}

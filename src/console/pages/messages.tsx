@@ -1,0 +1,72 @@
+import type { JSX } from 'preact';
+import type { MessageView } from '../../messages/view.js';
+import { messageActions } from '../actions.js';
+import { session, type Query } from '../api.js';
+import { formatTime } from '../format.js';
+import { t } from '../language.js';
+import { Badge, type Column } from '../parts/display.js';
+import { ChoiceFilter, TextFilter } from '../parts/form.js';
+import { WorkList } from '../parts/work-list.js';
+import { link } from '../route.js';
+import { word } from '../words.js';
+
+const STATES = ['waiting', 'in-flight', 'parked', 'confirmed', 'discarded'];
+
+export function MessagesPage({ page, query }: { page: 'messages' | 'calls'; query: Query }): JSX.Element {
+  const areCalls = page === 'calls';
+  const filters = (
+    <>
+      <TextFilter label={t('Id', '编号')} name="id" query={query} />
+      <TextFilter label={t('Topic', '主题')} name="topic" query={query} />
+      <ChoiceFilter label={t('State', '状态')} name="state" query={query} choices={STATES} textOf={word} />
+      <ChoiceFilter label={word('app')} name="app" query={query} choices={session().apps} />
+      <TextFilter label={t('Instance', '实例')} name="instance" query={query} />
+    </>
+  );
+  const open = ({ deliveryId }: MessageView, text: string): JSX.Element => (
+    <a href={link(`${page}/${deliveryId}`)}>{text}</a>
+  );
+  const leading: Column<MessageView>[] = areCalls
+    ? [
+        [t('Call', '调用'), (row) => open(row, row.call?.description ?? row.id)],
+        [
+          t('Provider', '对方'),
+          ({ call }) => call && `${call.direction === 'out' ? '→' : '←'} ${call.provider}`,
+        ],
+        [t('Operation', '操作'), ({ call }) => call?.operation],
+      ]
+    : [
+        [t('Id', '编号'), (row) => open(row, row.id)],
+        [t('Topic', '主题'), ({ topic }) => topic],
+        [t('Sender', '发送方'), ({ from }) => from],
+      ];
+  return (
+    <>
+      <h1>{areCalls ? t('Recorded calls', '调用记录') : t('Messages', '消息')}</h1>
+      <WorkList<MessageView>
+        page={page}
+        source={['messages', { calls: String(areCalls) }]}
+        query={query}
+        filters={filters}
+        actions={messageActions(areCalls)}
+        idOf={({ deliveryId }) => deliveryId}
+        columns={[
+          ...leading,
+          [word('app'), ({ to, instance }) => (instance === null ? to : `${to} @ ${instance}`)],
+          [t('Time', '时间'), ({ sentAt }) => formatTime(sentAt)],
+          [
+            t('State', '状态'),
+            ({ state, lastError }) => (
+              <>
+                <Badge name={state} />
+                {state !== 'confirmed' && lastError && <small>{lastError.slice(0, 120)}</small>}
+              </>
+            ),
+            'wide',
+          ],
+          [t('Attempts', '尝试'), ({ attempts }) => attempts, 'number'],
+        ]}
+      />
+    </>
+  );
+}

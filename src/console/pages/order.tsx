@@ -1,0 +1,126 @@
+import type { JSX } from 'preact';
+import type { OrderView } from '../../orders/view.js';
+import type { HistoryEntry } from '../../store/history.js';
+import { ORDER_ACTIONS } from '../actions.js';
+import { formatTime, formatYuan } from '../format.js';
+import { t } from '../language.js';
+import { useLoaded } from '../loading.js';
+import { ActionButtons } from '../parts/action-buttons.js';
+import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
+import { Timeline } from '../parts/timeline.js';
+import { sentence, word } from '../words.js';
+
+export function OrderPage({ id }: { id: string }): JSX.Element {
+  const loaded = useLoaded<OrderView & { history: HistoryEntry[] }>(`orders/${id}`, {}, 2000);
+  return (
+    <WhenLoaded loaded={loaded}>
+      {(order) => (
+        <>
+          <div class="heading">
+            <h1>
+              {order.outOrderId} <Badge name={order.status} /> {order.parked && <Badge name="parked" />}
+            </h1>
+            <ActionButtons
+              actions={ORDER_ACTIONS.filter(({ name }) => fits(name, order))}
+              target={{ ids: [id], filter: {} }}
+              onDone={loaded.reload}
+            />
+          </div>
+          <p class={`banner large ${order.parked ? 'warn' : toneOf(order.status)}`}>{verdictOn(order)}</p>
+          <div class="columns">
+            <Timeline
+              first={{
+                at: order.receivedAt,
+                text: t(`Received from ${order.platform}`, `收到 ${order.platform} 的订单`),
+              }}
+              history={order.history}
+              next={nextFor(order)}
+            />
+            <Details {...order} />
+          </div>
+        </>
+      )}
+    </WhenLoaded>
+  );
+}
+
+function fits(action: string, order: OrderView): boolean {
+  const status: string = order.status;
+  if (status.endsWith('_NOTIFIED')) return false;
+  return { resolve: order.parked, park: !order.parked, cancel: status === 'RECEIVED' }[action] ?? true;
+}
+
+/** What a support agent can tell the buyer. */
+function verdictOn({
+  status,
+  account,
+  supplier,
+  platform,
+  failure,
+  history,
+}: OrderView & { history: HistoryEntry[] }): string {
+  const operator = history.find(({ action }) => action === 'resolved as charged')?.actor;
+  const at =
+    operator === undefined
+      ? (supplier ?? t('an operator', '操作员'))
+      : t(`operator ${String(operator)}`, `操作员 ${String(operator)}`);
+  const charged = t(`${account} was charged, according to ${at}. `, `据 ${at} 确认，${account} 已充值成功。`);
+  const failed = t(`Nothing was charged: ${failure ?? ''}. `, `未充值：${sentence(failure ?? '')}。`);
+  const told = t(`${platform} has been told.`, `已通知 ${platform}。`);
+  const notTold = t(`${platform} has yet to take the result.`, `${platform} 尚未接收结果。`);
+  return {
+    RECEIVED: t(
+      'Nothing has been charged yet. No supplier has the order.',
+      '尚未充值，订单不在任何供应商处。',
+    ),
+    CHARGING: t(
+      `The request went to ${at}, and its result is not known yet. Do not refund it or top it up by hand.`,
+      `请求已发给 ${at}，结果尚未确定。请勿退款或手工补充。`,
+    ),
+    CHARGED: charged + notTold,
+    FAILED: failed + notTold,
+    CHARGED_NOTIFIED: charged + told,
+    FAILED_NOTIFIED: failed + told,
+  }[status];
+}
+
+function nextFor({ status, parkedReason, inFlight, nextAttemptAt }: OrderView): string | undefined {
+  if (parkedReason !== null)
+    return t('Nothing, until a person re-pushes or resolves it.', '等待人工重推或处理。');
+  if (inFlight) return t('A call is in flight.', '正在调用中。');
+  if (nextAttemptAt === null) return undefined;
+  const steps: Record<string, string | undefined> = {
+    RECEIVED: t('It is sent to a supplier', '向供应商发起充值'),
+    CHARGING: t('The supplier is asked', '向供应商查询'),
+  };
+  const step = steps[status] ?? t('The platform is told', '通知平台');
+  const time = formatTime(nextAttemptAt);
+  return nextAttemptAt > Date.now()
+    ? t(`${step} at ${time}.`, `将于 ${time} ${step}。`)
+    : t(
+        `${step} as soon as it can be. It has been due since ${time}; the overview shows pauses and breakers.`,
+        `等待${step}（自 ${time} 起）。暂停和熔断情况见概览。`,
+      );
+}
+
+function Details(order: OrderView): JSX.Element {
+  return (
+    <Card title={t('Details', '详情')}>
+      <Facts
+        facts={[
+          [t('Account', '账号'), order.account],
+          [t('Product', '商品'), order.quantity > 0 ? `${order.product} × ${order.quantity}` : null],
+          [word('platform'), order.platform],
+          [word('supplier'), order.supplier],
+          [t("Supplier's order", '供应商单号'), order.supplierOrderId],
+          [t('Request', '请求号'), order.requestId],
+          [t('Price', '售价'), formatYuan(order.priceFen)],
+          [t('Cost', '成本'), formatYuan(order.costFen)],
+          [t('Retries', '重试次数'), String(order.retryCount)],
+          [t("budan's id", 'budan 单号'), order.orderId],
+          [t('Trace', '链路编号'), order.traceId],
+        ]}
+      />
+    </Card>
+  );
+}

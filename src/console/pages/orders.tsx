@@ -1,0 +1,77 @@
+import type { JSX } from 'preact';
+import type { OrderView } from '../../orders/view.js';
+import { ORDER_ACTIONS } from '../actions.js';
+import { session, type Query } from '../api.js';
+import { formatTime } from '../format.js';
+import { t } from '../language.js';
+import { Badge } from '../parts/display.js';
+import { ChoiceFilter, TextFilter } from '../parts/form.js';
+import { WorkList } from '../parts/work-list.js';
+import { link } from '../route.js';
+import { sentence, word } from '../words.js';
+
+const STATUSES = ['RECEIVED', 'CHARGING', 'CHARGED', 'FAILED', 'CHARGED_NOTIFIED', 'FAILED_NOTIFIED'];
+
+export function OrdersPage({ query }: { query: Query }): JSX.Element {
+  const { platforms, suppliers } = session();
+  const filters = (
+    <>
+      <TextFilter label={t('Order or account', '订单号或账号')} name="search" query={query} />
+      <ChoiceFilter
+        label={t('Status', '状态')}
+        name="status"
+        query={query}
+        choices={STATUSES}
+        textOf={word}
+      />
+      <ChoiceFilter
+        label={t('Parked', '是否挂起')}
+        name="parked"
+        query={query}
+        choices={['true', 'false']}
+        textOf={(choice) => (choice === 'true' ? t('Yes', '是') : t('No', '否'))}
+      />
+      <ChoiceFilter label={word('platform')} name="platform" query={query} choices={platforms} />
+      <ChoiceFilter label={word('supplier')} name="supplier" query={query} choices={suppliers} />
+    </>
+  );
+  return (
+    <>
+      <h1>{t('Orders', '订单')}</h1>
+      <WorkList<OrderView>
+        page="orders"
+        source={['orders', {}]}
+        query={query}
+        filters={filters}
+        actions={ORDER_ACTIONS}
+        idOf={({ orderId }) => orderId}
+        columns={[
+          [
+            t('Order', '订单号'),
+            ({ orderId, outOrderId }) => <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
+          ],
+          [t('Received', '接收时间'), ({ receivedAt }) => formatTime(receivedAt)],
+          [word('platform'), ({ platform }) => platform],
+          [t('Account', '账号'), ({ account }) => account],
+          [
+            t('Product', '商品'),
+            ({ product, quantity }) => (quantity > 1 ? `${product} × ${quantity}` : product),
+          ],
+          [word('supplier'), ({ supplier }) => supplier],
+          [t('Status', '状态'), (order) => <Standing {...order} />, 'wide'],
+          [t('Retries', '重试'), ({ retryCount }) => retryCount, 'number'],
+        ]}
+      />
+    </>
+  );
+}
+
+function Standing({ status, parkedReason, failure }: OrderView): JSX.Element {
+  const why = parkedReason ?? failure;
+  return (
+    <>
+      <Badge name={status} /> {parkedReason !== null && <Badge name="parked" />}
+      {why !== null && <small>{sentence(why)}</small>}
+    </>
+  );
+}

@@ -1,0 +1,129 @@
+import type { JSX } from 'preact';
+import type { ActivityPoint, ActivityReport } from '../../monitoring/activity.js';
+import type { Overview } from '../../operations/overview.js';
+import type { Query } from '../api.js';
+import { formatCount } from '../format.js';
+import { t } from '../language.js';
+import { useLoaded } from '../loading.js';
+import { Chart } from '../parts/chart.js';
+import { Destinations } from '../parts/destinations.js';
+import { Card, Table, WhenLoaded } from '../parts/display.js';
+import { link } from '../route.js';
+import { sentence } from '../words.js';
+
+const REFRESH_MS = 3000;
+const RANGES = {
+  '10m': t('10 min', '10 分钟'),
+  '1h': t('1 hour', '1 小时'),
+  '24h': t('24 hours', '24 小时'),
+  '7d': t('7 days', '7 天'),
+};
+
+export function OverviewPage({ query: { range = '10m' } }: { query: Query }): JSX.Element {
+  const status = useLoaded<Overview>('status', {}, REFRESH_MS);
+  const activity = useLoaded<ActivityReport>('activity', { range }, REFRESH_MS);
+  return (
+    <>
+      <div class="heading">
+        <h1>{t('Overview', '概览')}</h1>
+        <nav class="segments">
+          {Object.entries(RANGES).map(([name, title]) => (
+            <a key={name} href={link('', { range: name })} aria-current={name === range ? 'true' : undefined}>
+              {title}
+            </a>
+          ))}
+        </nav>
+      </div>
+      <WhenLoaded loaded={activity}>{(report) => <Charts {...report} />}</WhenLoaded>
+      <WhenLoaded loaded={status}>
+        {(overview) => (
+          <div class="columns">
+            <Destinations overview={overview} onChange={status.reload} />
+            <NeedsPerson {...overview} />
+          </div>
+        )}
+      </WhenLoaded>
+    </>
+  );
+}
+
+function Charts({ points, total }: ActivityReport): JSX.Element {
+  const times = points.map(({ at }) => at);
+  const figure = (value: number | null, unit: string): JSX.Element => (
+    <strong>{value === null ? '–' : formatCount(value) + unit}</strong>
+  );
+  return (
+    <div class="charts">
+      <Card title={t('Orders', '订单量')} aside={figure(total.received, '')}>
+        <Chart
+          times={times}
+          max={5}
+          series={[
+            {
+              label: t('Received', '接收'),
+              colour: '#4c7bf0',
+              isBars: true,
+              values: points.map(({ received }) => received),
+            },
+          ]}
+        />
+      </Card>
+      <Card title={t('Success rate', '成功率')} aside={figure(successPercent(total), '%')}>
+        <Chart
+          times={times}
+          unit="%"
+          max={100}
+          series={[{ label: t('Succeeded', '成功'), colour: '#12a06a', values: points.map(successPercent) }]}
+        />
+      </Card>
+      <Card title={t('Time to acknowledge, p99', '应答耗时 p99')} aside={figure(total.ackP99Ms, ' ms')}>
+        <Chart
+          times={times}
+          unit=" ms"
+          max={10}
+          series={[
+            { label: 'p50', colour: '#4c7bf0', values: points.map(({ ackP50Ms }) => ackP50Ms) },
+            { label: 'p99', colour: '#e08a1e', values: points.map(({ ackP99Ms }) => ackP99Ms) },
+          ]}
+        />
+      </Card>
+    </div>
+  );
+}
+
+/** Rounded down, so that 100% means all. */
+function successPercent({ succeeded, failed }: ActivityPoint): number | null {
+  return succeeded + failed === 0 ? null : Math.floor((1000 * succeeded) / (succeeded + failed)) / 10;
+}
+
+function NeedsPerson({ parked, parkedMessages, openDiscrepancies }: Overview): JSX.Element {
+  const rows = [
+    ...parked.map(({ count, reason }) => ({
+      count,
+      reason,
+      href: link('orders', { parked: 'true', reason }),
+    })),
+    ...parkedMessages.map(({ count, reason, areCalls }) => ({
+      count,
+      reason,
+      href: link(areCalls ? 'calls' : 'messages', { state: 'parked', reason }),
+    })),
+    {
+      count: openDiscrepancies,
+      reason: t('open discrepancies', '未关闭的差异'),
+      href: link('discrepancies'),
+    },
+  ].filter(({ count }) => count > 0);
+  return (
+    <Card title={t('Waiting for a person', '待人工处理')}>
+      <Table
+        rows={rows}
+        empty={t('Nothing is parked.', '没有挂起的记录。')}
+        columns={[
+          [t('Reason', '原因'), ({ reason, href }) => <a href={href}>{sentence(reason)}</a>, 'wide'],
+          [t('Count', '数量'), ({ count }) => <span class="badge warn">{formatCount(count)}</span>, 'number'],
+        ]}
+      />
+    </Card>
+  );
+}

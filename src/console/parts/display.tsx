@@ -1,0 +1,125 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { t } from '../language.js';
+import type { Loaded } from '../loading.js';
+import { word } from '../words.js';
+
+export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
+
+const TONES: [Tone, string[]][] = [
+  ['good', ['CHARGED_NOTIFIED', 'charged', 'delivered', 'confirmed', 'finished']],
+  ['bad', ['FAILED', 'FAILED_NOTIFIED', 'failed', 'declined', 'rejected', 'unavailable', 'abandoned']],
+  ['warn', ['parked', 'unknown', 'lost', 'not-found', 'not-sent', 'interrupted']],
+  ['busy', ['RECEIVED', 'CHARGING', 'CHARGED', 'pending', 'waiting', 'in-flight', 'running']],
+];
+
+export function toneOf(name: string): Tone {
+  return TONES.find(([, names]) => names.includes(name))?.[0] ?? 'plain';
+}
+
+export function Badge({ name, tone = toneOf(name) }: { name: string; tone?: Tone }): JSX.Element {
+  return <span class={`badge ${tone}`}>{word(name)}</span>;
+}
+
+export function Card({
+  title,
+  aside,
+  children,
+}: {
+  title?: string;
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <section class="card" aria-label={title}>
+      {title && (
+        <header>
+          <h2>{title}</h2>
+          {aside}
+        </header>
+      )}
+      {children}
+    </section>
+  );
+}
+
+export function Problem({ text }: { text: string | undefined }): JSX.Element | null {
+  return text === undefined ? null : (
+    <p class="banner bad" role="alert">
+      {text}
+    </p>
+  );
+}
+
+export function WhenLoaded<Data>({
+  loaded: { data, error },
+  children,
+}: {
+  loaded: Loaded<Data>;
+  children: (data: Data) => ComponentChildren;
+}): JSX.Element {
+  return (
+    <>
+      <Problem text={error} />
+      {data === undefined
+        ? error === undefined && <p class="empty">{t('Loading…', '加载中…')}</p>
+        : children(data)}
+    </>
+  );
+}
+
+/** A fact without a value is left out. */
+export function Facts({ facts }: { facts: [name: string, value: string | null | undefined][] }): JSX.Element {
+  return (
+    <dl>
+      {facts.map(
+        ([name, value]) =>
+          value && (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}
+
+export type Column<Row> = [
+  heading: ComponentChildren,
+  cell: (row: Row) => ComponentChildren,
+  style?: 'number' | 'tight' | 'wide',
+];
+
+export function Table<Row>({
+  rows,
+  columns,
+  empty,
+}: {
+  rows: Row[];
+  columns: Column<Row>[];
+  empty: string;
+}): JSX.Element {
+  if (rows.length === 0) return <p class="empty">{empty}</p>;
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(([heading, , style]) => (
+              <th class={style}>{heading}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {columns.map(([, cell, style]) => (
+                <td class={style}>{cell(row)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

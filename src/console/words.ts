@@ -1,0 +1,100 @@
+// The service's vocabulary, for people. What is not listed is shown as the service wrote it.
+import { isChinese, t } from './language.js';
+
+const WORDS: Record<string, string | undefined> = {
+  RECEIVED: t('Received', '已接收'),
+  CHARGING: t('Charging', '充值中'),
+  CHARGED: t('Charged, not yet told', '已充值，待通知'),
+  FAILED: t('Failed, not yet told', '已失败，待通知'),
+  CHARGED_NOTIFIED: t('Succeeded', '成功'),
+  FAILED_NOTIFIED: t('Failed', '失败'),
+  waiting: t('Waiting', '等待中'),
+  'in-flight': t('In flight', '投递中'),
+  parked: t('Parked', '已挂起'),
+  confirmed: t('Confirmed', '已确认'),
+  discarded: t('Discarded', '已丢弃'),
+  running: t('Running', '运行中'),
+  finished: t('Finished', '已完成'),
+  interrupted: t('Interrupted', '已中断'),
+  abandoned: t('Its process ended', '进程已退出'),
+  succeeded: t('Succeeded', '成功'),
+  failed: t('Failed', '失败'),
+  charged: t('Charged', '已充值'),
+  pending: t('Pending', '处理中'),
+  declined: t('Declined', '被拒绝'),
+  unknown: t('No clear answer', '结果不明'),
+  'not-found': t('Not found', '查无此单'),
+  'not-sent': t('Not sent', '未发出'),
+  'not-started': t('Not started', '未开始'),
+  lost: t('No answer recorded', '未记录到应答'),
+  delivered: t('Delivered', '已送达'),
+  rejected: t('Rejected', '被拒收'),
+  unavailable: t('Unavailable', '不可用'),
+  'try-another': t('Try another supplier', '可换供应商'),
+  final: t('For good', '不可重试'),
+  supplier: t('Supplier', '供应商'),
+  platform: t('Platform', '平台'),
+  app: t('App', '应用'),
+  selected: t('Selected', '选中'),
+  rescheduled: t('Rescheduled', '稍后重试'),
+  skipped: t('Skipped', '跳过'),
+};
+
+const SENTENCES: [english: RegExp, chinese: string][] = [
+  [/^by an operator: (.*)/s, '人工挂起：$1'],
+  [/^none of its suppliers is configured$/, '该商品的供应商均未配置'],
+  [/^(?:supplier|platform|app) (\S+) is no longer configured$/, '$1 已不在配置中'],
+  [/^supplier (\S+) has been repointed.*/, '请求发出后，供应商 $1 的账号或地址已变更'],
+  [/^supplier (\S+) gave no result and cannot.*/, '供应商 $1 未返回结果，且不支持查询'],
+  [/^supplier (\S+) gave no result, and the check.*/, '供应商 $1 未返回结果，查询次数已用完'],
+  [/^supplier (\S+) does not know the request.*/, '供应商 $1 查无此单，重发可能导致重复充值'],
+  [/^platform (\S+) took no callback.*/, '平台 $1 未接收回调，重试次数已用完'],
+  [/^the supplier declined the account$/, '供应商拒绝了该账号'],
+  [/^every supplier declined.*/, '所有供应商均拒绝，重试次数已用完'],
+  [/^the order deadline passed$/, '订单已超时'],
+  [/^an operator failed the order$/, '人工置为失败'],
+  [/^there is no such product$/, '没有该商品'],
+  [/^the price is below the minimum.*/, '价格低于该商品的最低价'],
+  [/^app (\S+) did not confirm it.*/, '应用 $1 未确认，重试次数已用完'],
+  [/^app (\S+) asked for a person.*/, '应用 $1 要求人工处理'],
+  [/^a call of app (\S+) failed, and waits.*/, '应用 $1 的调用失败，等待人工重推'],
+  [/^a call of app (\S+) failed, and has reached.*/, '应用 $1 的调用失败，已达重试上限'],
+  [/^the call has reached its cap of (\d+).*/, '该调用已达重试上限（$1 次）'],
+  [/^the call succeeded, and would be made twice$/, '该调用已成功，不能重复执行'],
+  [/^it is not parked$/, '该订单未挂起'],
+  [/^it is finished$/, '已结束'],
+  [/^(a call is in flight|it is being delivered)$/, '正在调用中'],
+  [/^it changed in the meantime.*/, '状态已变化，请重新查看'],
+  [/^an operator has already parked it$/, '已被人工挂起'],
+  [/^a request may be at its supplier.*/, '供应商可能已收到请求；请先挂起，再人工处理'],
+  [/^supplier (\S+) says that it is charged$/, '供应商 $1 表示已充值'],
+  [/^supplier (\S+) says that it is pending$/, '供应商 $1 表示仍在处理'],
+  [
+    /^supplier (\S+) said earlier that it is.*/,
+    '供应商 $1 曾表示已充值或处理中，且未撤回；如确认无误，可勾选强制处理',
+  ],
+  [/^the request may still arrive .* ends in (\S+)$/, '请求仍可能到达供应商；静默期还剩 $1'],
+  [
+    /^supplier (\S+) now says that request (\S+) failed.*/,
+    '供应商 $1 现称请求 $2 失败，但该请求已按成功结算',
+  ],
+  [/^the order came again with other content: (.*)/s, '同一订单号再次下单且内容不同：$1'],
+  [/^re-pushed$/, '重推'],
+  [/^stopped$/, '挂起'],
+  [/^cancelled$/, '取消'],
+  [/^resent$/, '重发'],
+  [/^discarded$/, '丢弃'],
+  [/^resolved as charged$/, '人工处理为已充值'],
+  [/^resolved as not-charged$/, '人工处理为未充值'],
+  [/^resolved as failed$/, '人工处理为失败'],
+  [/^resolved as notified$/, '人工处理为已通知'],
+];
+
+export function word(name: string): string {
+  return (Object.hasOwn(WORDS, name) ? WORDS[name] : undefined) ?? name;
+}
+
+export function sentence(english: string): string {
+  const translation = isChinese ? SENTENCES.find(([pattern]) => pattern.test(english)) : undefined;
+  return translation ? english.replace(...translation) : english;
+}

@@ -1,0 +1,182 @@
+import { expect, test } from '@jest/globals';
+import { formatTime } from '#src/time/zoned-time.js';
+import { OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
+import { Apps } from '../support/apps.ts';
+import { describeInBrowser, openPage } from '../support/browser.ts';
+import { launchBudan } from '../support/processes.ts';
+import { eventually, times } from '../support/waiting.ts';
+import { merged, orderNumber } from '../support/world.ts';
+
+const HOSTILE = '<img src=x onerror=alert(1)><b>';
+
+const start = () => Apps.start(merged(OPERATORS, QUICK_TO_PARK));
+const open = (world, locale?) => openPage(`${world.service.adminUrl}/#token=lead-token`, locale);
+const press = (within, name) => within.getByRole('button', { name, exact: true }).click();
+const follow = (page, name) => page.getByRole('link', { name }).first().click();
+const shows = (locator, text) => eventually(async () => expect(await locator.innerText()).toMatch(text));
+
+/** Fills the open dialog in, confirms it, and holds its preview and its report to these. */
+async function confirm(page, preview, report) {
+  const dialog = page.getByRole('dialog');
+  await dialog.getByLabel('Note').fill('from the console');
+  await shows(dialog.getByRole('status'), preview);
+  await press(dialog, 'Confirm');
+  await shows(dialog, report);
+  await press(dialog, 'Close');
+}
+
+describeInBrowser('the console', () => {
+  test('a support agent finds an order with one search and one click, sees text as text, and can change nothing', async () => {
+    const { world } = await start();
+    await world.place({ ...orderNumber(1), outOrderId: HOSTILE });
+    await world.place(orderNumber(2));
+    await world.expectCleanLedger();
+    await raiseDiscrepancy(world, HOSTILE, HOSTILE);
+
+    const page = await openPage(world.service.adminUrl);
+    await page.getByLabel('Your operator token').fill('wrong');
+    await press(page, 'Sign in');
+    await shows(page.getByRole('alert'), 'That token is not known.');
+    await page.getByLabel('Your operator token').fill('support-token ');
+    await press(page, 'Sign in');
+    await page.getByRole('searchbox').fill('+86 138 0000 0001');
+    await page.keyboard.press('Enter');
+    await page.getByRole('link', { name: HOSTILE }).waitFor();
+    expect(await page.locator('tbody tr').count()).toBe(1);
+    expect(await page.getByRole('checkbox').count()).toBe(0);
+    await follow(page, HOSTILE);
+
+    const main = page.getByRole('main');
+    await shows(
+      main,
+      /13800000001 was charged, according to own[^]*Sent to own[^]*Told shop "Succeeded"[^]*<img src=x/,
+    );
+    await shows(main, formatTime((await world.order(HOSTILE)).receivedAt, 'Asia/Shanghai'));
+    expect(await main.locator('img, button').count()).toBe(0);
+    expect(page.complaints).toEqual([expect.stringContaining('401')]);
+    expect(await page.context().cookies()).toEqual([]);
+  });
+
+  test('all that match are re-pushed, past the first page, and nothing else is', async () => {
+    const { world } = await start();
+    await parkOrders(
+      world,
+      times(60, (index) => index + 10),
+      'platform',
+    );
+    await parkOrders(world, [1], 'supplier');
+    const page = await open(world);
+    await follow(page, 'platform shop took no callback');
+    expect(page.url()).not.toContain('lead-token');
+    await follow(page, 'Older');
+    await eventually(async () => expect(await page.locator('tbody tr').count()).toBe(10));
+    await page.getByLabel('Take all that match').check();
+    await press(page, 'Re-push');
+    await confirm(page, '60 selected', '60 done, 0 refused, of 60');
+
+    await eventually(() => expect(world.ledger.audit()).toMatchObject({ succeeded: 60, chargedTwice: [] }));
+    expect((await world.order('N1')).story.join()).not.toContain('operator');
+    expect((await world.order('N10')).history).toContainEqual(
+      expect.objectContaining({ actor: 'lead', note: 'from the console' }),
+    );
+    expect(page.complaints).toEqual([]);
+  });
+
+  test('ticked orders are resolved, and each refusal is shown', async () => {
+    const { world } = await start();
+    await parkOrders(world, [1, 2], 'supplier');
+    await parkOrders(world, [3], 'platform');
+    const page = await open(world);
+    await follow(page, 'Orders');
+    await page.getByLabel('Parked').selectOption('Yes');
+    await press(page, 'Search');
+    await page.waitForURL(/parked=true/);
+    for (const name of ['N1', 'N3'])
+      await page.getByRole('row').filter({ hasText: name }).getByRole('checkbox').check();
+    await press(page, 'Resolve');
+    await page.getByRole('radio', { name: /^Not charged/ }).check();
+    await confirm(page, '2 selected', /1 done, 1 refused[^]*N3 it is already CHARGED/);
+    await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+    expect(await world.order('N2')).toMatchObject({ parked: true });
+    expect(page.complaints).toEqual([]);
+  });
+
+  test('a job runs dry, then for real, with long numbers intact, and both runs are listed', async () => {
+    const { world } = await start();
+    await parkOrders(world, [1], 'platform');
+    const page = await open(world);
+    await follow(page, 'Jobs');
+    await page.getByLabel('Parameters').fill('{"stauts": 1}');
+    await press(page, 'Run');
+    await shows(page.getByRole('alert'), 'stauts is not a known name');
+    await page
+      .getByLabel('Parameters')
+      .fill('{"outOrderId": ["N1", 9007199254740993], "includeParked": true, "dryRun": false}');
+    await press(page, 'Dry run');
+    await shows(page.getByRole('status'), /Dry run.*Selected 1 · Finished 0.*"9007199254740993"/);
+    await press(page, 'Run');
+    await shows(page.getByRole('status'), /^Selected 1 · Finished 1/);
+    await shows(page.getByRole('table'), /lead[^]*Finished 1[^]*lead[^]*"dryRun":true/);
+    await world.expectCleanLedger();
+  });
+
+  test('in Chinese, a supplier is paused, a message resent, a call re-pushed and a discrepancy closed', async () => {
+    const apps = await start();
+    const { world } = apps;
+    await parkOrders(world, [1], 'platform');
+    await raiseDiscrepancy(world, 'N1');
+    await apps.park('m1');
+    await apps.post(
+      'crm',
+      '/record',
+      '{"id":"c1","topic":"call","payload":[9007199254740993],"provider":"bank","direction":"out","operation":"pay","durationMs":5,"error":"no"}',
+    );
+    const page = await open(world, 'zh-CN');
+    const dialog = page.getByRole('dialog');
+
+    const row = page.getByRole('row').filter({ hasText: 'juhe' });
+    await press(row, '暂停');
+    await press(dialog, '确认');
+    await shows(row, /已暂停\s+lead/);
+    await follow(page, '应用 crm 未确认');
+    await page.getByLabel('勾选本页').check();
+    await press(page, '重发');
+    await press(dialog, '确认');
+    await shows(dialog, '完成 1 条');
+    await press(dialog, '关闭');
+    await apps.until({}, { id: 'm1', state: 'waiting' }, { id: 'c1', state: 'parked' });
+
+    await follow(page, '调用记录');
+    await follow(page, 'c1');
+    await shows(page.locator('pre'), '9007199254740993');
+    await press(page, '重推');
+    await press(dialog, '确认');
+    await press(dialog, '关闭');
+    await apps.until('c1', { state: 'waiting' });
+
+    await follow(page, '差异');
+    await press(page, '关闭');
+    await dialog.getByLabel('备注').fill('已退款');
+    await press(dialog, '确认');
+    await shows(page.getByRole('main'), '没有差异。');
+    await press(page, 'English');
+    await shows(page.getByRole('heading'), 'Discrepancies');
+    expect(page.complaints).toEqual([]);
+  });
+
+  test("the demo's link opens on its data, with work to practise on", async () => {
+    const demo = launchBudan(['demo', '--keep']);
+    const page = await openPage(
+      await eventually(() => /http\S+#token=\w+/.exec(demo.output.stdout)[0], 80_000),
+    );
+    await shows(
+      page.getByRole('region', { name: 'Waiting for a person' }),
+      /jisu does not know the request[^]*took no callback[^]*app crm[^]*open discrepancies/,
+    );
+    await shows(page.getByRole('region', { name: 'Orders' }), /^Orders\s+\d{2,}/);
+    expect(await page.locator('canvas').count()).toBe(3);
+    expect(page.complaints).toEqual([]);
+    demo.child.kill('SIGINT');
+    expect(await demo.ended).toMatchObject({ code: 0, stderr: '' });
+  }, 120_000);
+});
