@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
 import type { Command } from 'commander';
 import type { z } from 'zod';
-import { databaseUrl, type Config } from '../config/schema.js';
+import { databaseUrl, sqlitePathOf, type Config } from '../config/schema.js';
 import { wholeNumber } from '../input/fields.js';
 import { validate } from '../input/input-error.js';
 import { MAX_LISTED, type Books } from '../operations/context.js';
@@ -94,7 +94,7 @@ export function withoutLog(config: Config): Config {
 
 /** A mistyped path would otherwise look like a shop with no orders. */
 function noteNewDatabase(config: Config): void {
-  const [, path] = /^sqlite:(.*)/.exec(databaseUrl(config)) ?? [];
+  const path = sqlitePathOf(databaseUrl(config));
   if (path !== undefined && !existsSync(path))
     console.error(`budan: there was no database at ${path}; creating it`);
 }

@@ -15,6 +15,7 @@ import {
   startTroubledApp,
 } from '../sandbox/practice.js';
 import { Sandbox } from '../sandbox/sandbox.js';
+import { statementWithDifferences } from '../sandbox/statement.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 import { loadConfigWithJobs } from '../wiring/job-table.js';
@@ -22,6 +23,7 @@ import { Service } from '../wiring/service.js';
 import { STORE } from '../wiring/tokens.js';
 import { stopSignal, untilAborted } from './context.js';
 import { narrator } from './demo-narrator.js';
+import { reconcileDemo } from './demo-statement.js';
 import { EXIT, formatTable } from './output.js';
 
 interface Options {
@@ -66,7 +68,11 @@ async function demo(options: Options): Promise<void> {
     await waitUntil(async () => !(await orderSearch.hasAny({ isUnfinished: true })), stopping);
     const audit = sandbox.ledger.audit();
     console.log(`\n${summary(sandbox, audit)}`);
-    if (!isClean(audit)) process.exitCode = EXIT.failed;
+    const statement = stopping.aborted
+      ? undefined
+      : statementWithDifferences([...sandbox.suppliers.juhe.bookings.values()]);
+    const isReconciled = statement !== undefined && (await reconcileDemo(service.app, statement));
+    if (!isClean(audit) || !isReconciled) process.exitCode = EXIT.failed;
 
     if (!options.keep || stopping.aborted) return;
     isNarrating = false;

@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../input/input-error.js';
 import { DESCRIPTION, VERSION } from '../manifest.js';
+import { addDatabaseCommands } from './database.js';
 import { addDemoCommand } from './demo.js';
 import { addDiscrepancyCommands } from './discrepancies.js';
 import { addInitCommand } from './init.js';
@@ -10,6 +11,8 @@ import { addMessageCommands } from './messages.js';
 import { addOrderCommands } from './orders.js';
 import { EXIT } from './output.js';
 import { addPauseCommands } from './pause.js';
+import { addReconcileCommand } from './reconcile.js';
+import { addSummaryCommand } from './reports.js';
 import { addServeCommand } from './serve.js';
 import { addStatusCommand } from './status.js';
 
@@ -23,6 +26,9 @@ addMessageCommands(program);
 addStatusCommand(program);
 addPauseCommands(program);
 addDiscrepancyCommands(program);
+addReconcileCommand(program);
+addSummaryCommand(program);
+addDatabaseCommands(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 import type { LogSink } from '../logging/logger.js';
 import { formatTime } from '../time/zoned-time.js';
 
-export const EXIT = { done: 0, failed: 1, badUsage: 2 };
+export const EXIT = { done: 0, failed: 1, badUsage: 2, differences: 3 };
 
 /** Lines past this are dropped: a stalled reader of the log must not stall orders. */
 const MAX_BUFFERED_LOG_BYTES = 64 * 1024 * 1024;

@@ -30,6 +30,7 @@ function describeEvent(entry: HistoryEntry, zone: string): string {
     query: `asked ${field('supplier')}${optional('actor', (actor) => ` for ${actor}`)}`,
     callback: `told ${field('platform')} "${field('result')}"`,
     notification: `notified by ${field('supplier')}${optional('claim', (claim) => ` that it is ${claim}`)}`,
+    statement: `the statement of ${field('supplier')} says ${field('claim')}; applied by ${field('actor')}`,
     operator: `${field('action')} by ${field('actor')}${optional('note', (note) => `: ${note}`)}`,
   };
   return [

@@ -22,7 +22,7 @@ const name = z
   .string()
   .regex(/^[\p{L}\d][\p{L}\d_.-]{0,63}$/u, 'must be named with up to 64 letters, digits, "-", "_" and "."');
 
-const database = text.refine(
+export const databaseAddress = text.refine(
   (value) =>
     /^sqlite:(?!:memory:$|\/\/(?!\/))./.test(value) ||
     (value.startsWith('mysql://') && (URL.parse(value)?.pathname.length ?? 0) > 1),
@@ -88,7 +88,7 @@ const admin = z.strictObject({
 });
 
 const written = z.strictObject({
-  database: database.prefault('sqlite:data/budan.db'),
+  database: databaseAddress.prefault('sqlite:data/budan.db'),
   listen: address.prefault('127.0.0.1:8080'),
   admin: admin.optional(),
   alerts: alertSettings.optional(),
@@ -96,6 +96,7 @@ const written = z.strictObject({
   retention: section(z.strictObject({ history: ageMs.optional(), messages: ageMs.optional() })),
   timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
   logLevel: oneOf(...LOG_LEVELS).default('info'),
+  statementFolder: text.default('statements'),
   threads: wholeNumber(1, 256).default(1),
   maxBacklog: wholeNumber(1, 100_000_000).default(100_000),
   lease: timerMs.prefault('30s'),
@@ -155,10 +156,14 @@ export interface Product {
 }
 
 /** The database's address, with a file's path made absolute. */
-export function databaseUrl({ database, directory }: Config): string {
+export function databaseUrl({ database, directory }: Pick<Config, 'database' | 'directory'>): string {
   return database.startsWith('sqlite:')
     ? `sqlite:${resolve(directory, database.slice('sqlite:'.length))}`
     : database;
+}
+
+export function sqlitePathOf(url: string): string | undefined {
+  return /^sqlite:(.*)/s.exec(url)?.[1];
 }
 
 function toProduct({

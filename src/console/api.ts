@@ -36,13 +36,20 @@ export function signOut(): void {
   location.reload();
 }
 
-export function get<Answer>(path: string, query: Query = {}): Promise<Answer> {
-  return request(path + queryString(query));
+export async function get<Answer>(path: string, query: Query = {}): Promise<Answer> {
+  return (await (await request(path + queryString(query))).json()) as Answer;
 }
 
 /** Text is sent as it is, so that a long number which somebody typed keeps its digits. */
-export function post<Answer>(path: string, body: object | string): Promise<Answer> {
-  return request(path, { method: 'POST', body: typeof body === 'string' ? body : JSON.stringify(body) });
+export async function post<Answer>(path: string, given: object | string): Promise<Answer> {
+  const body = typeof given === 'string' || given instanceof Blob ? given : JSON.stringify(given);
+  return (await (await request(path, { method: 'POST', body })).json()) as Answer;
+}
+
+export async function download(path: string, query: Query, name: string): Promise<void> {
+  const href = URL.createObjectURL(await (await request(path + queryString(query))).blob());
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function queryString(query: Query): string {
@@ -50,7 +57,7 @@ export function queryString(query: Query): string {
   return given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
 }
 
-async function request<Answer>(path: string, options?: RequestInit): Promise<Answer> {
+async function request(path: string, options?: RequestInit): Promise<Response> {
   const wrongToken = new Error(t('That token is not known.', '令牌无效。'));
   const token = savedToken() ?? '';
   if (/[^ -~]/.test(token)) throw wrongToken;
@@ -60,7 +67,7 @@ async function request<Answer>(path: string, options?: RequestInit): Promise<Ans
   }).catch(() => {
     throw new Error(t('The service does not answer.', '服务无响应。'));
   });
-  if (response.ok) return (await response.json()) as Answer;
+  if (response.ok) return response;
   if (response.status === 401 && signedIn) signOut();
   if (response.status === 401) throw wrongToken;
   const problem = (await response.json().catch(() => ({}))) as { detail?: string };

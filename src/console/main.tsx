@@ -1,6 +1,7 @@
 import { render, type JSX } from 'preact';
 import { mayAct, savedToken, session, signIn, signOut } from './api.js';
 import { isChinese, switchLanguage, t } from './language.js';
+import { BooksPage } from './pages/books.js';
 import { DiscrepanciesPage } from './pages/discrepancies.js';
 import { JobsPage } from './pages/jobs.js';
 import { MessagePage } from './pages/message.js';
@@ -18,6 +19,7 @@ const PAGES = {
   messages: t('Messages', '消息'),
   calls: t('Recorded calls', '调用记录'),
   discrepancies: t('Discrepancies', '差异'),
+  books: t('Books', '账务'),
   jobs: t('Jobs', '任务'),
 };
 
@@ -66,6 +68,8 @@ function pageOf({ page, id, query }: Route): JSX.Element {
       return id ? <MessagePage id={id} /> : <MessagesPage page={page} query={query} />;
     case 'discrepancies':
       return <DiscrepanciesPage query={query} />;
+    case 'books':
+      return <BooksPage query={query} />;
     case 'jobs':
       return <JobsPage />;
     default:

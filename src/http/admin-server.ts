@@ -1,20 +1,23 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { parse as parseQuery } from 'node:querystring';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
 import type { Config } from '../config/schema.js';
 import { InputError, validate } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
 import { hasBearerToken, jsonReply, problem, readJson, UNAUTHORIZED, type Reply } from '../wire/inbound.js';
+import { booksEndpoints } from './api/books-endpoints.js';
 import type { AdminParts, Caller, Endpoint } from './api/endpoint.js';
 import { messageEndpoints } from './api/message-endpoints.js';
 import { openApiDocument } from './api/openapi.js';
 import { orderEndpoints } from './api/order-endpoints.js';
 import { serviceEndpoints } from './api/service-endpoints.js';
 import { addConsoleFiles } from './console-files.js';
+import { receiveFile, sendFile, withScratchFile } from './files.js';
 import { createServer, NOT_FOUND, send, toInbound } from './server.js';
 
 const MAX_BODY_BYTES = 1024 * 1024;
+const UPLOAD_WITHIN_MS = 600_000;
 
 /** No cookie is ever used, so another site cannot act in an operator's name; these keep it from framing or feeding the page. */
 const SECURITY_HEADERS = {
@@ -32,22 +35,25 @@ interface Parts extends Omit<AdminParts, 'config'> {
   publicUrl: () => string;
 }
 
+/** Undefined if it has sent the reply itself. */
+type Answer = (
+  request: FastifyRequest,
+  caller: Caller,
+  reply: FastifyReply,
+) => Reply | Promise<Reply | undefined>;
+
 /** The port for operators. */
 export function createAdminServer(parts: Parts): FastifyInstance {
   const { config, log, jobs } = parts;
-  const server = createServer(log, MAX_BODY_BYTES);
+  const server = createServer(log, MAX_BODY_BYTES, UPLOAD_WITHIN_MS);
   server.addHook('onRequest', (_, reply, done) => {
     reply.headers(SECURITY_HEADERS);
     done();
   });
   addConsoleFiles(server);
 
-  const guarded = (
-    method: Endpoint['method'],
-    url: string,
-    answer: (request: FastifyRequest, caller: Caller) => Reply | Promise<Reply>,
-  ): void => {
-    server.route({
+  const guarded = (method: Endpoint['method'], url: string, answer: Answer, scope = server): void => {
+    scope.route({
       method,
       url,
       async handler(request, reply) {
@@ -55,7 +61,8 @@ export function createAdminServer(parts: Parts): FastifyInstance {
         if (!caller) return send(reply, UNAUTHORIZED);
         if (method !== 'GET' && caller.access !== 'full')
           return send(reply, problem(403, `operator ${caller.name} may only read`));
-        return send(reply, await answer(request, caller));
+        const answered = await answer(request, caller, reply);
+        return answered ? send(reply, answered) : reply;
       },
     });
   };
@@ -67,15 +74,32 @@ export function createAdminServer(parts: Parts): FastifyInstance {
       table = { config: config(), endpoints: endpointsOf({ ...parts, config: config() }) };
     return table.endpoints;
   };
-  for (const [index, { method, path }] of endpoints().entries()) {
-    guarded(method, path.replace(/\{(\w+)\}/g, ':$1'), async (request, caller) => {
+  for (const [index, { method, path, file }] of endpoints().entries()) {
+    const respond: Answer = async (request, caller, reply) => {
       const endpoint = endpoints()[index] as Endpoint;
-      const output = await endpoint.handle(inputOf(endpoint, request), {
-        caller,
-        params: request.params as Record<string, string>,
-      });
-      if (method !== 'GET') log.info({ operator: caller.name, path }, 'an operator acted');
-      return { ...jsonReply(200, {}), body: JSON.stringify(output) };
+      const input = inputOf(endpoint, request);
+      const handle = async (filePath: string): Promise<Reply | undefined> => {
+        if (file === 'upload') await receiveFile(request, filePath);
+        const output = await endpoint.handle(input, {
+          caller,
+          params: request.params as Record<string, string>,
+          filePath,
+        });
+        if (method !== 'GET') log.info({ operator: caller.name, path }, 'an operator acted');
+        if (file !== 'download') return { ...jsonReply(200, {}), body: JSON.stringify(output) };
+        await sendFile(reply, filePath, String(output));
+        return undefined;
+      };
+      return file ? withScratchFile(handle) : handle('');
+    };
+    void server.register((scope, _, done) => {
+      // An upload is left unread until its sender is known.
+      if (file === 'upload') {
+        scope.removeAllContentTypeParsers();
+        scope.addContentTypeParser('*', (_, __, parsed) => parsed(null));
+      }
+      guarded(method, path.replace(/\{(\w+)\}/g, ':$1'), respond, scope);
+      done();
     });
   }
 
@@ -92,7 +116,12 @@ export function createAdminServer(parts: Parts): FastifyInstance {
 }
 
 function endpointsOf(parts: AdminParts): Endpoint[] {
-  return [...orderEndpoints(parts), ...messageEndpoints(parts), ...serviceEndpoints(parts)];
+  return [
+    ...orderEndpoints(parts),
+    ...messageEndpoints(parts),
+    ...serviceEndpoints(parts),
+    ...booksEndpoints(parts),
+  ];
 }
 
 function callerOf(headers: IncomingHttpHeaders, { admin }: Config): Caller | undefined {
@@ -102,9 +131,9 @@ function callerOf(headers: IncomingHttpHeaders, { admin }: Config): Caller | und
   return name === undefined || !operator ? undefined : { name, access: operator.access };
 }
 
-function inputOf({ method, input }: Endpoint, request: FastifyRequest): unknown {
+function inputOf({ method, input, file }: Endpoint, request: FastifyRequest): unknown {
   const inbound = toInbound(request);
-  if (method === 'GET')
+  if (method === 'GET' || file)
     return validate(input, { ...parseQuery(inbound.queryString, '&', '=', { maxKeys: 0 }) }, 'the query');
   // Ignoring `?dryRun=true` would act for real.
   if (inbound.queryString !== '')

@@ -17,10 +17,14 @@ const NO_BODY = new Uint8Array();
 export const NOT_FOUND = problem(404, 'there is nothing at this path');
 
 /** A server that hands bodies over as bytes, since signatures and long numbers need them as they came. */
-export function createServer(log: Logger, maxBodyBytes: number): FastifyInstance {
+export function createServer(
+  log: Logger,
+  maxBodyBytes: number,
+  requestTimeoutMs = REQUEST_TIMEOUT_MS,
+): FastifyInstance {
   const server = Fastify({
     bodyLimit: maxBodyBytes,
-    requestTimeout: REQUEST_TIMEOUT_MS,
+    requestTimeout: requestTimeoutMs,
     // Pinduoduo may order by GET, and a HEAD must not.
     exposeHeadRoutes: false,
     // An order that arrives while we stop is still stored, and is answered in its platform's own terms.

@@ -37,6 +37,8 @@ export class Meters {
   }
 
   noteOrder({ subject: { platform, status, terms }, record, history, isDone }: Change<Order>): void {
+    // An import would look like a rush of orders.
+    if (record.version === 1 && terms.isImported) return;
     if (record.version === 1) {
       this.received.inc({ platform });
       this.activity.count('received');

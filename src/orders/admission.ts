@@ -95,11 +95,13 @@ export function barredOrder(
 /** Depends on the stored order alone, so a repeat gets the same verdict whatever the configuration says by now. */
 export function admissionOf(order: Order, arrival: Arrival, isRepeat: boolean): Admission {
   const { terms } = order;
-  const isSame =
-    terms.productCode === arrival.productCode &&
-    order.quantity === arrival.quantity &&
-    terms.paidFen === arrival.paidFen &&
-    order.account === accountUnder(terms, arrival.account);
+  // Of an imported order, only the account is sure to be written as the platform wrote it.
+  const isSame = terms.isImported
+    ? order.account === '' || normalisePhoneNumber(order.account) === normalisePhoneNumber(arrival.account)
+    : terms.productCode === arrival.productCode &&
+      order.quantity === arrival.quantity &&
+      terms.paidFen === arrival.paidFen &&
+      order.account === accountUnder(terms, arrival.account);
   const isBarred = terms.refusal === 'malformed' || terms.refusal === 'unknown-order';
   if (!isSame && !isBarred) return { verdict: 'conflict', order };
   return terms.refusal

@@ -7,12 +7,22 @@ import { stateOf } from './status.js';
 export interface Discrepancy {
   /** The same finding always has the same id, so that it is stored once. */
   id: string;
-  kind: 'status-mismatch' | 'order-conflict';
-  orderId: string;
-  platform: string;
-  outOrderId: string;
+  kind:
+    | 'missing-locally'
+    | 'missing-in-statement'
+    | 'status-mismatch'
+    | 'amount-mismatch'
+    | 'charged-twice'
+    | 'order-conflict';
+  /** These three are absent if no order of ours is known to be involved. */
+  orderId?: string;
+  platform?: string;
+  outOrderId?: string;
   supplier?: string;
   requestId?: string;
+  /** In the statement, and when the supplier charged. */
+  listedFen?: number;
+  reportedFen?: number;
   message: string;
 }
 

@@ -9,6 +9,7 @@ export const FAILURE_TEXTS: Record<Failure, string> = {
   'account-declined': 'the supplier declined the account',
   'retries-spent': 'every supplier declined, and the recharge retries are spent',
   'deadline-passed': 'the order deadline passed',
+  'charge-failed': "the supplier's statement lists the charge as failed",
   cancelled: 'an operator failed the order',
 };
 

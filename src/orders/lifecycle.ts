@@ -15,7 +15,14 @@ import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { DAY_MS } from '../time/duration.js';
 import { platformDestination, supplierDestination } from './destination.js';
 import { callbackEvent, FAILURE_TEXTS, supplierEvent } from './events.js';
-import { openRequestOf, revised, type Order, type Route, type SupplierRequest } from './order.js';
+import {
+  openRequestOf,
+  PREVIOUS_SYSTEM,
+  revised,
+  type Order,
+  type Route,
+  type SupplierRequest,
+} from './order.js';
 import { newRequestId } from './request-id.js';
 import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
@@ -116,6 +123,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
   private beginCheck(order: Order, { now }: Moment): Begun {
     const request = openRequestOf(order);
+    if (request.supplier === PREVIOUS_SYSTEM)
+      return parked(order, 'it was imported, and the previous system may have charged it');
     const supplier = this.rules.suppliers.get(request.supplier);
     if (!supplier) return unconfigured(order, `supplier ${request.supplier} is no longer configured`);
     const isRepointed = supplier.identity !== request.identity;

@@ -29,7 +29,11 @@ export interface Terms {
   whenExhausted: 'fail' | 'park';
   /** Why the order was turned down on arrival. */
   refusal?: Refusal;
+  isImported?: true;
 }
+
+/** Stands for the supplier and the identity of a request that was not ours. No supplier can have this name. */
+export const PREVIOUS_SYSTEM = '(imported)';
 
 export type Refusal = 'unknown-product' | 'quantity' | 'price' | 'malformed' | 'unknown-order';
 

@@ -2,6 +2,7 @@ import { isClaimed, isParked } from '../retry/record.js';
 import type { StoredOrder } from '../store/order-search.js';
 import { describeRefusal } from './admission.js';
 import { FAILURE_TEXTS } from './events.js';
+import { PREVIOUS_SYSTEM } from './order.js';
 import type { OrderStatus } from './status.js';
 
 /** An order as it is reported. Times are epoch milliseconds. */
@@ -37,6 +38,7 @@ export function viewOf(
 ): OrderView {
   const { id: orderId, platform, outOrderId, product, account, quantity, status, terms, progress } = order;
   const request = progress.request?.supplier === supplier ? progress.request : undefined;
+  const ownRequest = request?.identity === PREVIOUS_SYSTEM ? undefined : request;
   const inFlight = record !== undefined && isClaimed(record, now);
   return {
     ...{ orderId, platform, outOrderId, product, account, quantity, status },
@@ -49,8 +51,8 @@ export function viewOf(
     parkedReason: record?.parkedReason ?? null,
     retryCount,
     supplier,
-    requestId: request?.id ?? null,
-    requestSentAt: request?.sentAt ?? null,
+    requestId: ownRequest?.id ?? null,
+    requestSentAt: ownRequest?.sentAt ?? null,
     supplierOrderId: request?.supplierOrderId ?? null,
     priceFen: order.priceFen,
     costFen: request?.costFen ?? null,

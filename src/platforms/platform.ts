@@ -21,7 +21,8 @@ export interface OrderResult {
   failure?: Failure;
 }
 
-export type Failure = 'account-declined' | 'retries-spent' | 'deadline-passed' | 'cancelled';
+export type Failure =
+  'account-declined' | 'retries-spent' | 'deadline-passed' | 'cancelled' | 'charge-failed';
 
 export interface CallbackAnswer {
   /** `rejected` is about this callback; `unavailable` means that all will fail until a person acts. */

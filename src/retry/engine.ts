@@ -31,7 +31,7 @@ export interface Selection<Subject, Filter> {
   search: RecordSearch<Filter>;
   filter: Filter;
   /** Gives a parked subject a fresh start. */
-  revive: (subject: Subject, moment: Moment) => Settlement<Subject>;
+  revive?: (subject: Subject, moment: Moment) => Settlement<Subject>;
 }
 
 /** The parts that work one kind of subject, and what a retry job does with them. */

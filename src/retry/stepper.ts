@@ -34,7 +34,8 @@ export class Stepper<Subject, Task, Outcome> {
   start(id: string, subject: Subject, outcome?: Outcome): Change<Subject> {
     const record: RetryRecord = {
       id,
-      destination: '',
+      // For a subject that is parked before it has had one.
+      destination: 'none',
       lane: 'new',
       dueAt: this.moment.now,
       expiresAt: null,

@@ -23,6 +23,11 @@ export function writeDemoConfig(sandbox: Sandbox, directory: string, database: s
   const apps = { crm: { token: randomBytes(16).toString('hex'), topics: ['invoice.created'] } };
   for (const [name, value] of Object.entries({ database, admin, apps, ...sandbox.settings }))
     document.set(name, value);
+  // Otherwise the request that its statement lacks would be held for two days.
+  document.set('suppliers', {
+    ...sandbox.settings.suppliers,
+    juhe: { ...sandbox.suppliers.juhe.settings, statement: { holdDays: 0 } },
+  });
   const file = join(directory, 'budan.yaml');
   writeFileSync(file, document.toString(), { mode: 0o600 });
   return file;

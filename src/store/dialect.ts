@@ -36,6 +36,8 @@ export interface SchemaWords {
   json: string;
   positionKey: string;
   tableOptions: string;
+  /** Has a table's rows stored in the order of its key. */
+  clustered: string;
 }
 
 /** What SQLite and MySQL do differently. */
@@ -44,6 +46,8 @@ export interface Dialect {
   readonly sql: Kysely<Tables>;
   /** With two, this process prepares one commit while the server carries out the other. */
   readonly commitsAtOnce: number;
+  /** Whether `(a, b) > (?, ?)` reads a range of an index. */
+  readonly comparesRows: boolean;
   readonly beginStatement: string;
   readonly snapshotStatements: readonly string[];
   readonly schemaTableQuery: string;

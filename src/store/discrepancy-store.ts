@@ -1,4 +1,5 @@
 import type { Discrepancy } from '../orders/discrepancy.js';
+import type { HistoryEvent } from '../retry/record.js';
 import { operatorEvent, type Signature } from '../retry/signature.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
@@ -15,23 +16,12 @@ export class DiscrepancyStore {
 
   /** False if it was stored before. Otherwise the order's history tells of it too. */
   add(discrepancy: Discrepancy): Promise<boolean> {
-    const { id, kind, orderId, ...details } = discrepancy;
     return this.database.transact(async (session, { now }) => {
-      if (await findRow(session, id)) return false;
-      const row = {
-        id,
-        kind,
-        order_id: orderId,
-        found_at: now,
-        details: JSON.stringify(details),
-        closure: null,
-      };
-      await session.run(session.sql.insertInto('budan_discrepancies').values(row));
-      appendHistory(
-        session,
-        [{ id: orderId, history: [{ event: 'discrepancy', id, message: details.message }] }],
-        now,
+      if (await findRow(session, discrepancy.id)) return false;
+      await session.run(
+        session.sql.insertInto('budan_discrepancies').values(toDiscrepancyRow(discrepancy, now, null)),
       );
+      appendHistory(session, discrepancyEvent(discrepancy), now);
       return true;
     });
   }
@@ -43,11 +33,12 @@ export class DiscrepancyStore {
       if (row?.closure !== null) return false;
       const closure = JSON.stringify({ ...signature, at: now });
       await session.run(session.sql.updateTable('budan_discrepancies').set({ closure }).where('id', '=', id));
-      appendHistory(
-        session,
-        [{ id: row.order_id, history: [operatorEvent(`discrepancy ${id} closed`, signature)] }],
-        now,
-      );
+      if (row.order_id !== null)
+        appendHistory(
+          session,
+          [{ id: row.order_id, history: [operatorEvent(`discrepancy ${id} closed`, signature)] }],
+          now,
+        );
       return true;
     });
   }
@@ -56,17 +47,20 @@ export class DiscrepancyStore {
   async list({
     includeClosed,
     limit,
+    before,
   }: {
     includeClosed: boolean;
     limit: number;
+    before?: { foundAt: number; id: string };
   }): Promise<StoredDiscrepancy[]> {
     const rows = await this.database.read((session) => {
-      const all = session.sql
-        .selectFrom('budan_discrepancies')
-        .selectAll()
-        .orderBy('found_at', 'desc')
-        .limit(limit);
-      return session.run(includeClosed ? all : all.where('closure', 'is', null));
+      let found = session.sql.selectFrom('budan_discrepancies').selectAll();
+      if (!includeClosed) found = found.where('closure', 'is', null);
+      if (before)
+        found = found
+          .where('found_at', '<=', before.foundAt)
+          .where((where) => where('found_at', '<', before.foundAt).or('id', '<', before.id));
+      return session.run(found.orderBy('found_at', 'desc').orderBy('id', 'desc').limit(limit));
     }, 'report');
     return rows.map(toDiscrepancy);
   }
@@ -85,21 +79,33 @@ async function findRow(session: Session, id: string): Promise<DiscrepancyRow | u
   return (await session.run(query.modifyEnd(session.dialect.lockClause('wait'))))[0];
 }
 
-function toDiscrepancy({
-  id,
-  kind,
-  order_id: orderId,
-  found_at: foundAt,
-  details,
-  closure,
-}: DiscrepancyRow): StoredDiscrepancy {
-  const rest = JSON.parse(details) as Omit<Discrepancy, 'id' | 'kind' | 'orderId'>;
+export function toDiscrepancyRow(
+  { id, kind, ...details }: Discrepancy,
+  now: number,
+  statementId: string | null,
+): DiscrepancyRow {
   return {
     id,
     kind,
-    orderId,
-    ...rest,
-    foundAt,
-    closed: JSON.parse(closure ?? 'null') as StoredDiscrepancy['closed'],
+    order_id: details.orderId ?? null,
+    supplier: details.supplier ?? null,
+    request_id: details.requestId ?? null,
+    statement_id: statementId,
+    found_at: now,
+    details: JSON.stringify(details),
+    closure: null,
   };
+}
+
+export function discrepancyEvent({
+  id,
+  orderId,
+  message,
+}: Discrepancy): { id: string; history: HistoryEvent[] }[] {
+  return orderId === undefined ? [] : [{ id: orderId, history: [{ event: 'discrepancy', id, message }] }];
+}
+
+function toDiscrepancy({ id, kind, found_at: foundAt, details, closure }: DiscrepancyRow): StoredDiscrepancy {
+  const rest = JSON.parse(details) as Omit<Discrepancy, 'id' | 'kind'>;
+  return { id, kind, ...rest, foundAt, closed: JSON.parse(closure ?? 'null') as StoredDiscrepancy['closed'] };
 }

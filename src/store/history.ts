@@ -16,6 +16,31 @@ export class History {
     return this.database.read((session) => readEntries(session, subjectId));
   }
 
+  /** For each of these orders whose history has requests: where each of its requests went. */
+  async suppliersByRequest(orderIds: string[]): Promise<Map<string, Map<string, string>>> {
+    const found = new Map<string, Map<string, string>>();
+    if (orderIds.length === 0) return found;
+    const rows = await this.database.read(
+      (session) =>
+        session.run(
+          session.sql
+            .selectFrom('budan_history')
+            .select(['subject_id', 'details'])
+            .where('subject_id', 'in', session.dialect.list(orderIds)),
+        ),
+      'report',
+    );
+    for (const row of rows) {
+      const { requestId, supplier } = JSON.parse(row.details) as { requestId?: string; supplier?: string };
+      if (requestId && supplier)
+        found.set(
+          row.subject_id,
+          (found.get(row.subject_id) ?? new Map<string, string>()).set(requestId, supplier),
+        );
+    }
+    return found;
+  }
+
   append(id: string, event: HistoryEvent): Promise<undefined> {
     return this.commits.submit(appendAll, { id, history: [event] });
   }

@@ -7,7 +7,7 @@ type Migration = (words: SchemaWords) => string[];
 
 /** A database's version is the number of these that it has had. A released one never changes. */
 const MIGRATIONS: Migration[] = [
-  ({ text, json, positionKey, tableOptions }) => [
+  ({ text, json, positionKey, tableOptions, clustered }) => [
     `create table budan_orders (
       id ${text(32)} not null primary key,
       platform ${text(64)} not null,
@@ -22,6 +22,9 @@ const MIGRATIONS: Migration[] = [
       status ${text(32)} not null,
       supplier ${text(64)},
       supplier_identity ${text(32)},
+      request_id ${text(32)},
+      request_sent_at bigint,
+      cost_fen bigint,
       callback_failed smallint not null,
       retry_count integer not null,
       updated_at bigint not null,
@@ -33,6 +36,7 @@ const MIGRATIONS: Migration[] = [
     'create index budan_orders_by_platform on budan_orders (platform, received_at)',
     'create index budan_orders_by_supplier on budan_orders (supplier, received_at)',
     'create index budan_orders_by_status on budan_orders (status, received_at)',
+    'create index budan_orders_by_request_time on budan_orders (request_sent_at)',
 
     `create table budan_sendings (
       id ${text(32)} not null primary key,
@@ -98,13 +102,44 @@ const MIGRATIONS: Migration[] = [
     `create table budan_discrepancies (
       id ${text(32)} not null primary key,
       kind ${text(32)} not null,
-      order_id ${text(32)} not null,
+      order_id ${text(32)},
+      supplier ${text(64)},
+      request_id ${text(128)},
+      statement_id ${text(32)},
       found_at bigint not null,
       details ${json} not null,
       closure ${json}
     ) ${tableOptions}`,
 
     'create index budan_discrepancies_by_order on budan_discrepancies (order_id)',
+    'create index budan_discrepancies_by_request on budan_discrepancies (request_id)',
+    'create index budan_discrepancies_by_time on budan_discrepancies (found_at, id)',
+
+    `create table budan_statements (
+      id ${text(32)} not null primary key,
+      supplier ${text(64)} not null,
+      first_day ${text(10)} not null,
+      last_day ${text(10)} not null,
+      state ${text(16)} not null,
+      line_count integer not null,
+      digest ${text(64)} not null,
+      held_count integer not null
+    ) ${tableOptions}`,
+
+    `create table budan_statement_lines (
+      statement_id ${text(32)} not null,
+      request_id ${text(128)} not null,
+      line integer not null,
+      meaning ${text(16)} not null,
+      amount_fen bigint,
+      primary key (statement_id, request_id, line)
+    ) ${tableOptions} ${clustered}`,
+    'create index budan_lines_by_request on budan_statement_lines (request_id)',
+
+    `create table budan_processes (
+      name ${text(300)} not null primary key,
+      seen_at bigint not null
+    ) ${tableOptions}`,
 
     `create table budan_pauses (
       destination ${text(96)} not null primary key,

@@ -34,6 +34,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
       },
     }),
     commitsAtOnce: 2,
+    comparesRows: false,
     beginStatement: 'begin',
     snapshotStatements: ['set transaction isolation level repeatable read', 'start transaction read only'],
     schemaTableQuery: "show tables like 'budan\\_schema'",
@@ -103,6 +104,7 @@ async function schemaWords(session: Session): Promise<SchemaWords> {
   return {
     text: (maxLength) => `varchar(${maxLength})`,
     json: 'mediumtext',
+    clustered: '',
     positionKey: 'bigint not null auto_increment primary key',
     tableOptions: `engine = InnoDB character set utf8mb4 collate ${collation}`,
   };

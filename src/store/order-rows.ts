@@ -1,6 +1,6 @@
 import { supplierAt } from '../orders/destination.js';
-import type { Order, Progress, Terms } from '../orders/order.js';
-import { OrderStatus } from '../orders/status.js';
+import { PREVIOUS_SYSTEM, type Order, type Progress, type Terms } from '../orders/order.js';
+import { OrderStatus, stateOf } from '../orders/status.js';
 import type { Change } from '../retry/record.js';
 import type { SubjectTable } from './record-store.js';
 import type { OrderRow } from './tables.js';
@@ -9,6 +9,9 @@ const CHANGING_COLUMNS = [
   'status',
   'supplier',
   'supplier_identity',
+  'request_id',
+  'request_sent_at',
+  'cost_fen',
   'callback_failed',
   'retry_count',
   'updated_at',
@@ -55,6 +58,9 @@ export function toOrder(row: OrderRow): Order {
 
 export function toOrderRow({ subject: order, record }: Change<Order>, now: number): OrderRow {
   const { status, progress } = order;
+  const standing =
+    status === OrderStatus.CHARGING || stateOf(status) === 'succeeded' ? progress.request : undefined;
+  const sent = standing?.identity === PREVIOUS_SYSTEM ? undefined : standing;
   return {
     id: order.id,
     platform: order.platform,
@@ -69,7 +75,10 @@ export function toOrderRow({ subject: order, record }: Change<Order>, now: numbe
     status,
     supplier:
       (status === OrderStatus.RECEIVED ? supplierAt(record.destination) : progress.request?.supplier) ?? null,
-    supplier_identity: (status === OrderStatus.CHARGING ? progress.request?.identity : undefined) ?? null,
+    supplier_identity: (status === OrderStatus.CHARGING ? sent?.identity : undefined) ?? null,
+    request_id: sent?.id ?? null,
+    request_sent_at: sent?.sentAt ?? null,
+    cost_fen: standing?.costFen ?? null,
     callback_failed: Number(progress.didLastCallbackFail),
     retry_count: record.retryCount,
     updated_at: now,

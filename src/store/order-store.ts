@@ -31,6 +31,14 @@ export class OrderStore {
     return this.commits.submit(admitAll, { number, create }, onQueued);
   }
 
+  /** The same for many, in a commit of their own. */
+  admitMany(
+    inputs: { number: OrderNumber; create: CreateOrder }[],
+    { dryRun }: { dryRun: boolean },
+  ): Promise<Admitted[]> {
+    return this.database.transact((session, time) => (dryRun ? decideAll : admitAll)(session, inputs, time));
+  }
+
   findById(id: string): Promise<Order | undefined> {
     return this.database.read(async (session) => (await orderTable.load(session, [id])).get(id));
   }
@@ -46,21 +54,28 @@ async function admitAll(
   inputs: { number: OrderNumber; create: CreateOrder }[],
   time: TransactionTime,
 ): Promise<Admitted[]> {
+  const results = await decideAll(session, inputs, time);
+  const changes = results.flatMap(({ created }) => created ?? []);
+  if (changes.length > 0) insertOrders(session, changes, time.now);
+  return results;
+}
+
+async function decideAll(
+  session: Session,
+  inputs: { number: OrderNumber; create: CreateOrder }[],
+  time: TransactionTime,
+): Promise<Admitted[]> {
   const orders = await findAll(
     session,
     inputs.map(({ number }) => number),
   );
-  const results = inputs.map(({ number, create }): Admitted => {
+  return inputs.map(({ number, create }): Admitted => {
     const held = orders.get(keyOf(number));
     if (held) return { held };
     const created = create(time);
     if (created) orders.set(keyOf(number), created.subject);
     return { created };
   });
-
-  const changes = results.flatMap(({ created }) => created ?? []);
-  if (changes.length > 0) insertOrders(session, changes, time.now);
-  return results;
 }
 
 export function insertOrders(session: Session, changes: Change<Order>[], now: number): void {

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Database } from './database.js';
 
 export interface OpenRequests {
@@ -6,9 +7,47 @@ export interface OpenRequests {
   count: number;
 }
 
-/** Counts over the unfinished orders. Each reads only as much as there are retry records. */
+/** Revenue and cost are those of the orders that were charged. */
+export interface Sales {
+  platform: string;
+  supplier: string | null;
+  product: string;
+  orders: number;
+  succeeded: number;
+  failed: number;
+  unfinished: number;
+  revenueFen: number;
+  costFen: number;
+  /** Of those whose price and cost are both known. */
+  marginFen: number;
+  /** How many of the charged lack one or the other. */
+  withoutMargin: number;
+}
+
+/** Counts and sums over orders. */
 export class OrderTallies {
   constructor(private readonly database: Database) {}
+
+  sales({ from, until }: { from: number; until: number }): Promise<Sales[]> {
+    const ifCharged = (value: string): unknown =>
+      sql.raw(`sum(case when status in ('CHARGED', 'CHARGED_NOTIFIED') then ${value} end)`);
+    const query = sql<Record<keyof Sales, string | number | null>>`
+      select platform, supplier, product, count(*) as orders, ${ifCharged('1')} as succeeded,
+        sum(case when status in ('FAILED', 'FAILED_NOTIFIED') then 1 end) as failed,
+        sum(case when status in ('RECEIVED', 'CHARGING') then 1 end) as unfinished,
+        ${ifCharged('price_fen')} as revenueFen, ${ifCharged('cost_fen')} as costFen,
+        ${ifCharged('price_fen - cost_fen')} as marginFen, ${ifCharged('(price_fen - cost_fen) is null')} as withoutMargin
+      from budan_orders where received_at between ${from} and ${until} group by +platform, +supplier, product`;
+    return this.database.read(
+      async (session) =>
+        (await session.run(query.compile(session.sql))).map(({ platform, supplier, product, ...sums }) => {
+          // MySQL gives a sum as text, and a sum of nothing is null.
+          const figures = Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, Number(sum)]));
+          return { platform, supplier, product, ...figures } as Sales;
+        }),
+      'report',
+    );
+  }
 
   openRequests(): Promise<OpenRequests[]> {
     return this.database.read((session) => {

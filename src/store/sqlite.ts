@@ -20,6 +20,7 @@ const WORDS: SchemaWords = {
   json: 'text',
   positionKey: 'integer primary key',
   tableOptions: '',
+  clustered: 'without rowid',
 };
 
 /** The part of the dialect that needs no file. */
@@ -33,6 +34,7 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
     },
   }),
   commitsAtOnce: 1,
+  comparesRows: true,
   // The write lock is taken at the start, so rows need none of their own.
   beginStatement: 'begin immediate',
   snapshotStatements: ['begin'],

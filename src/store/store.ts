@@ -17,9 +17,13 @@ import { orderTable } from './order-rows.js';
 import { OrderSearch } from './order-search.js';
 import { OrderStore } from './order-store.js';
 import { OrderTallies } from './order-tallies.js';
+import { ProcessStore } from './process-store.js';
 import { Pruning } from './pruning.js';
 import { RecordStore } from './record-store.js';
 import { SharedCommits } from './shared-commits.js';
+import { StatementFindings } from './statement-findings.js';
+import { StatementStore } from './statement-store.js';
+import { WholeTables } from './whole-tables.js';
 
 /** A write may carry 64 KiB, twice that when escaped, and MariaDB takes 16 MiB in one trip. */
 const MESSAGE_COMMITS = { writes: 64, arrivalsBesideWork: 40 };
@@ -40,6 +44,10 @@ export class Store {
   readonly activity: ActivityStore;
   readonly alerts: AlertStore;
   readonly pruning: Pruning;
+  readonly statements: StatementStore;
+  readonly statementFindings: StatementFindings;
+  readonly processes: ProcessStore;
+  readonly tables: WholeTables;
 
   constructor(private readonly database: Database) {
     const commits = new SharedCommits(database);
@@ -59,6 +67,10 @@ export class Store {
     this.activity = new ActivityStore(database);
     this.alerts = new AlertStore(database);
     this.pruning = new Pruning(database);
+    this.statements = new StatementStore(database);
+    this.statementFindings = new StatementFindings(database);
+    this.processes = new ProcessStore(database);
+    this.tables = new WholeTables(database);
   }
 
   /** Opens `sqlite:PATH` or `mysql://…`, and migrates it. */

@@ -3,6 +3,7 @@ import type { Ending } from '../messages/message.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
 import type { Lane } from '../retry/lane.js';
+import type { StatementLine } from '../statements/comparison.js';
 import type { Slice } from './activity-store.js';
 
 export interface OrderRow {
@@ -21,6 +22,10 @@ export interface OrderRow {
   supplier: string | null;
   /** Set only while a request is open. */
   supplier_identity: string | null;
+  /** These two are of our request that is open, or that charged it. */
+  request_id: string | null;
+  request_sent_at: number | null;
+  cost_fen: number | null;
   callback_failed: number;
   retry_count: number;
   updated_at: number;
@@ -89,7 +94,11 @@ export interface HistoryRow {
 export interface DiscrepancyRow {
   id: string;
   kind: Discrepancy['kind'];
-  order_id: string;
+  order_id: string | null;
+  supplier: string | null;
+  request_id: string | null;
+  /** The statement that showed it last. Absent if it came from elsewhere. */
+  statement_id: string | null;
   found_at: number;
   /** JSON. */
   details: string;
@@ -107,6 +116,24 @@ export interface Tables {
   budan_retry_records: RecordRow;
   budan_history: HistoryRow;
   budan_discrepancies: DiscrepancyRow;
+  budan_statements: {
+    id: string;
+    supplier: string;
+    first_day: string;
+    last_day: string;
+    state: 'staged' | 'current' | 'replaced';
+    line_count: number;
+    digest: string;
+    held_count: number;
+  };
+  budan_statement_lines: {
+    statement_id: string;
+    request_id: string;
+    line: number;
+    meaning: StatementLine['meaning'];
+    amount_fen: number | null;
+  };
+  budan_processes: { name: string; seen_at: number };
   budan_pauses: { destination: string; actor: string; note: string | null; at: number };
   budan_breakers: {
     node: string;

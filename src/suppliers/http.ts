@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { baseUrl, bearerToken, destinationSettings, flag } from '../config/settings.js';
 import { parseJsonOrUndefined } from '../input/json.js';
+import { statementSettings } from '../statements/settings.js';
 import { JSON_HEADERS, send, unexplained, type NoResponse, type Response } from '../wire/outbound.js';
 import { bearerNotifications } from './notification.js';
 import { supplierAnswer, type Supplier, type SupplierAnswer, type SupplierType } from './supplier.js';
@@ -10,6 +11,7 @@ const settings = z.strictObject({
   baseUrl,
   token: bearerToken,
   deduplicates: flag.default(false),
+  statement: statementSettings,
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;

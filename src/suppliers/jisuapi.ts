@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { baseUrl, destinationSettings, flag, text } from '../config/settings.js';
 import { roundToFen } from '../input/money.js';
 import type { CallContext } from '../pool/call-context.js';
+import { statementSettings } from '../statements/settings.js';
 import type { Parameters } from '../wire/inbound.js';
 import { send } from '../wire/outbound.js';
 import { md5 } from '../wire/signatures.js';
@@ -25,6 +26,7 @@ const settings = z.strictObject({
   appSecret: text,
   deduplicates: flag.default(false),
   errorCodes,
+  statement: statementSettings,
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;

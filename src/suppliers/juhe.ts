@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { baseUrl, destinationSettings, flag, text } from '../config/settings.js';
 import { roundToFen } from '../input/money.js';
 import type { CallContext } from '../pool/call-context.js';
+import { statementSettings } from '../statements/settings.js';
 import { FORM_HEADERS, send, unexplained } from '../wire/outbound.js';
 import { md5 } from '../wire/signatures.js';
 import {
@@ -26,6 +27,7 @@ const settings = z.strictObject({
   deduplicates: flag.default(true),
   errorCodes,
   lowBalanceYuan,
+  statement: statementSettings,
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;

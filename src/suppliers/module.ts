@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { bearerToken, destinationSettings, flag, text } from '../config/settings.js';
 import { importUserModule } from '../config/user-module.js';
 import { InputError } from '../input/input-error.js';
+import { statementSettings } from '../statements/settings.js';
 import { bearerNotifications } from './notification.js';
 import { lowBalanceYuan, type Supplier, type SupplierType } from './supplier.js';
 
@@ -13,6 +14,7 @@ const settings = z.strictObject({
   token: bearerToken.optional(),
   lowBalanceYuan,
   deduplicates: flag.default(false),
+  statement: statementSettings,
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;

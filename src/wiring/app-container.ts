@@ -14,6 +14,7 @@ import { SupplierInquiry } from '../orders/supplier-inquiry.js';
 import { Destinations } from '../retry/destinations.js';
 import { Engine } from '../retry/engine.js';
 import type { Surroundings } from '../retry/runner.js';
+import { Reconciler } from '../statements/reconciler.js';
 import type { Store } from '../store/store.js';
 import { performWith, pushWith, type Setup } from './setup.js';
 import {
@@ -27,6 +28,7 @@ import {
   OPERATOR,
   ORDER_ENGINE,
   POST_OFFICE,
+  RECONCILER,
   SETUP,
   STORE,
 } from './tokens.js';
@@ -64,6 +66,7 @@ export function createAppContainer(
   provide(INTAKE, () => new Intake(store.orders, orders, rules, raise));
   provide(NOTIFICATIONS, () => new Notifications(store, orders, inquiry, raise));
   provide(OPERATOR, () => new Operator(orders, store, inquiry, rules));
+  provide(RECONCILER, () => new Reconciler(config, store, parts.get(ORDER_ENGINE)));
   parts.get(NOTIFICATIONS).followRunner();
 
   const messages = createMessageRunner(

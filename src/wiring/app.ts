@@ -10,6 +10,7 @@ import { JobRunner } from '../operations/job-runner.js';
 import { DESTINATION_SYNC_MS, DestinationSync } from '../retry/destination-sync.js';
 import { secureRandom } from '../retry/ids.js';
 import type { Job } from '../retry/job.js';
+import { PRESENCE_EVERY_MS } from '../store/process-store.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 import { Routine } from '../time/routine.js';
@@ -24,6 +25,7 @@ const FIXED_SETTINGS: Record<string, (config: Config) => unknown> = {
   'admin.listen': ({ admin }) => admin?.listen,
   'xxlJob.listen': ({ xxlJob }) => xxlJob?.listen,
 };
+const NODE = `${hostname()}:${process.pid}`;
 const SAVE_ACTIVITY_MS = 2000;
 
 /** One process's parts, from start to end. It listens on no port and takes up no work by itself. */
@@ -33,6 +35,7 @@ export class App {
   readonly meters: Meters;
   private readonly activity: Activity;
   private readonly savingActivity: Routine;
+  private readonly announcing: Routine;
   private readonly container: ContainerInstance;
   private readonly sync: DestinationSync;
   private readonly syncing: Routine;
@@ -61,12 +64,13 @@ export class App {
       () => this.activity.save(),
       (error) => log.debug({ err: error }, 'could not save the counts for the charts'),
     );
-    this.sync = new DestinationSync(
-      this.get(DESTINATIONS),
-      store.destinations,
-      `${hostname()}:${process.pid}`,
+    this.announcing = new Routine(
       systemClock,
+      PRESENCE_EVERY_MS,
+      () => store.processes.announce(NODE),
+      (error) => log.debug({ err: error }, 'could not announce this process'),
     );
+    this.sync = new DestinationSync(this.get(DESTINATIONS), store.destinations, NODE, systemClock);
     // An outage is reported by the work that it holds up.
     this.syncing = new Routine(
       systemClock,
@@ -85,6 +89,7 @@ export class App {
       await app.sync.obeyPauses();
       app.syncing.startAfter(DESTINATION_SYNC_MS);
       app.savingActivity.startAfter(SAVE_ACTIVITY_MS);
+      app.announcing.startAfter(0);
       return app;
     } catch (error) {
       await Promise.all([setup.pool.close(), store?.close()]);
@@ -121,11 +126,12 @@ export class App {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.syncing.stop(), this.savingActivity.stop()]);
+    await Promise.all([this.syncing.stop(), this.savingActivity.stop(), this.announcing.stop()]);
     // If the database is away, the report expires by itself.
     await Promise.allSettled([
       this.sync.withdraw(),
       this.activity.save(),
+      this.get(STORE).processes.withdraw(NODE),
       this.setup.pool.close(),
       this.retiredPools,
     ]);

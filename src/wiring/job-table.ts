@@ -1,5 +1,6 @@
 import type { ContainerInstance } from 'typedi';
 import { CheckBalances } from '../../jobs/check-balances.js';
+import { Reconcile } from '../../jobs/reconcile.js';
 import { Retention } from '../../jobs/retention.js';
 import { RetryFailedOrders } from '../../jobs/retry-failed-orders.js';
 import { RetryMessages } from '../../jobs/retry-messages.js';
@@ -9,7 +10,7 @@ import type { Config, Schedule } from '../config/schema.js';
 import { InputError } from '../input/input-error.js';
 import type { Job } from '../retry/job.js';
 import { askBalanceWith, type Setup } from './setup.js';
-import { DESTINATIONS, LOG, MESSAGE_ENGINE, ORDER_ENGINE, SETUP, STORE } from './tokens.js';
+import { DESTINATIONS, LOG, MESSAGE_ENGINE, ORDER_ENGINE, RECONCILER, SETUP, STORE } from './tokens.js';
 
 interface JobBinding {
   defaultSchedule: Schedule;
@@ -59,6 +60,14 @@ export const JOBS = new Map<string, JobBinding>([
     {
       defaultSchedule: { every: 60_000 },
       create: (parts, setup) => new Retention(() => setup().config, parts.get(STORE)),
+    },
+  ],
+  [
+    'reconcile',
+    {
+      defaultSchedule: { every: 3_600_000 },
+      firstRunMs: 60_000,
+      create: (parts, setup) => new Reconcile(() => setup().config, parts.get(RECONCILER)),
     },
   ],
 ]);

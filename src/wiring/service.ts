@@ -27,6 +27,7 @@ import {
   OPERATOR,
   ORDER_ENGINE,
   POST_OFFICE,
+  RECONCILER,
   SETUP,
   STORE,
 } from './tokens.js';
@@ -145,6 +146,7 @@ export class Service {
       config: () => app.config,
       orderOperator: app.get(OPERATOR),
       messageOperator: app.get(MESSAGE_OPERATOR),
+      reconciler: app.get(RECONCILER),
       jobs: app.jobRunner,
       stopping: this.stopping.signal,
       publicUrl: () => this.url ?? '',

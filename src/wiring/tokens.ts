@@ -9,6 +9,7 @@ import type { Notifications } from '../orders/notifications.js';
 import type { Operator } from '../orders/operator.js';
 import type { OrderEngine } from '../orders/order-runner.js';
 import type { Destinations } from '../retry/destinations.js';
+import type { Reconciler } from '../statements/reconciler.js';
 import type { Store } from '../store/store.js';
 import type { Setup } from './setup.js';
 
@@ -22,6 +23,7 @@ export const ORDER_ENGINE = new Token<OrderEngine>('order engine');
 export const INTAKE = new Token<Intake>('intake');
 export const NOTIFICATIONS = new Token<Notifications>('notifications');
 export const OPERATOR = new Token<Operator>('operator');
+export const RECONCILER = new Token<Reconciler>('reconciler');
 
 export const MESSAGE_ENGINE = new Token<MessageEngine>('message engine');
 export const POST_OFFICE = new Token<PostOffice>('post office');

@@ -7,8 +7,9 @@ import { t } from '../language.js';
 import { useLoaded } from '../loading.js';
 import { Confirmation } from '../parts/dialog.js';
 import { Badge, Card, Table, WhenLoaded } from '../parts/display.js';
+import { ExportButtons } from '../parts/export-buttons.js';
 import { link } from '../route.js';
-import { sentence } from '../words.js';
+import { sentence, word } from '../words.js';
 
 const MAX_LISTED = 1000;
 
@@ -37,6 +38,7 @@ export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Ele
     <>
       <div class="heading">
         <h1>{t('Discrepancies', '差异')}</h1>
+        <ExportButtons name="discrepancies" query={{ all }} />
         <nav class="segments">
           <a href={link('discrepancies')} aria-current={all ? undefined : 'true'}>
             {t('Open', '未关闭')}
@@ -54,9 +56,11 @@ export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Ele
               empty={t('The outside world agrees with the books.', '没有差异。')}
               columns={[
                 [
-                  t('Order', '订单号'),
-                  ({ orderId, outOrderId }) => <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
+                  t('Order or request', '订单号或请求号'),
+                  ({ orderId, outOrderId, requestId }) =>
+                    orderId ? <a href={link(`orders/${orderId}`)}>{outOrderId}</a> : requestId,
                 ],
+                [t('Kind', '类型'), ({ kind }) => word(kind)],
                 [t('Found', '发现时间'), ({ foundAt }) => formatTime(foundAt)],
                 [t('What', '内容'), ({ message }) => sentence(message), 'wide'],
                 [t('State', '状态'), standing],

@@ -5,6 +5,7 @@ import { session, type Query } from '../api.js';
 import { formatTime } from '../format.js';
 import { t } from '../language.js';
 import { Badge } from '../parts/display.js';
+import { ExportButtons } from '../parts/export-buttons.js';
 import { ChoiceFilter, TextFilter } from '../parts/form.js';
 import { WorkList } from '../parts/work-list.js';
 import { link } from '../route.js';
@@ -37,7 +38,10 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
   );
   return (
     <>
-      <h1>{t('Orders', '订单')}</h1>
+      <div class="heading">
+        <h1>{t('Orders', '订单')}</h1>
+        <ExportButtons name="orders" query={{ ...query, before: undefined }} />
+      </div>
       <WorkList<OrderView>
         page="orders"
         source={['orders', {}]}

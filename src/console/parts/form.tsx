@@ -39,7 +39,7 @@ export function TextFilter({
   name,
   query,
   type = 'text',
-}: FilterProps & { type?: 'text' | 'datetime-local' }): JSX.Element {
+}: FilterProps & { type?: 'text' | 'date' | 'datetime-local' }): JSX.Element {
   return (
     <Field label={label}>
       <input type={type} name={name} defaultValue={query[name]} />

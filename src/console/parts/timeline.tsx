@@ -87,6 +87,8 @@ function headlineOf(entry: HistoryEntry): string {
     callback: t(`Told ${platform} "${result}"`, `通知 ${platform}“${result}”`),
     notification: t(`${supplier} notified us`, `收到 ${supplier} 的通知`) + claim,
     operator: t(`Operator ${actor}: `, `操作员 ${actor}：`) + sentence(String(entry.action)),
+    statement:
+      t(`${actor} applied the statement of ${supplier}`, `${actor} 按 ${supplier} 的账单处理`) + claim,
     discrepancy: t('A discrepancy was found', '发现差异'),
     delivery: t('Delivery', '投递'),
     call: t('The original call', '首次调用'),

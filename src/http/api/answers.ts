@@ -101,21 +101,40 @@ const point = z.strictObject({
 });
 export const activity = z.strictObject({ stepMs: count, points: z.array(point), total: point });
 
-export const discrepancy = z.strictObject({
+const difference = z.strictObject({
   ...{
     id: text,
     kind: text,
-    orderId: text,
-    platform: text,
-    outOrderId: text,
-    supplier: text.optional(),
-    requestId: text.optional(),
+    message: text,
+    orderId: text.optional(),
+    platform: text.optional(),
+    outOrderId: text.optional(),
   },
   ...{
-    message: text,
-    foundAt: time,
-    closed: z.strictObject({ actor: text, note: text.optional(), at: time }).nullable(),
+    supplier: text.optional(),
+    requestId: text.optional(),
+    listedFen: fen.optional(),
+    reportedFen: fen.optional(),
   },
+});
+
+export const discrepancy = difference.extend({
+  foundAt: time,
+  closed: z.strictObject({ actor: text, note: text.optional(), at: time }).nullable(),
+});
+
+export const reconciliation = z.strictObject({
+  matched: count,
+  held: count,
+  applied: count,
+  differenceCount: count,
+  differences: z.array(difference),
+});
+
+export const summaryRow = z.strictObject({
+  ...{ period: text, platform: text, supplier: text.nullable(), product: text },
+  ...{ orders: count, succeeded: count, failed: count, unfinished: count },
+  ...{ revenueFen: fen, costFen: fen, marginFen: fen, withoutMargin: count },
 });
 
 export const jobRun = z.strictObject({

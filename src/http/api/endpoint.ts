@@ -3,10 +3,12 @@ import type { MessageOperator } from '../../messages/operator.js';
 import type { Books } from '../../operations/context.js';
 import type { JobRunner } from '../../operations/job-runner.js';
 import type { Operator } from '../../orders/operator.js';
+import type { Reconciler } from '../../statements/reconciler.js';
 
 export interface AdminParts extends Books {
   orderOperator: Operator;
   messageOperator: MessageOperator;
+  reconciler: Reconciler;
   jobs: JobRunner;
   stopping: AbortSignal;
 }
@@ -24,6 +26,8 @@ export interface Described<Input = unknown, Output = unknown> {
   summary: string;
   /** The query of a GET, or the body of a POST. */
   input?: z.ZodType<Input>;
+  /** An upload is the body, and its input is in the query. A download's handler writes it, and answers its name. */
+  file?: 'upload' | 'download';
   /** If the handler checks its input itself. */
   documentedInput?: z.ZodType;
   output?: z.ZodType<Output>;
@@ -35,7 +39,10 @@ export interface Described<Input = unknown, Output = unknown> {
 export interface Endpoint<Input = unknown, Output = unknown> extends Described<Input, Output> {
   input: z.ZodType<Input>;
   output: z.ZodType<Output>;
-  handle(input: Input, request: { caller: Caller; params: Record<string, string> }): Promise<NoInfer<Output>>;
+  handle(
+    input: Input,
+    request: { caller: Caller; params: Record<string, string>; filePath: string },
+  ): Promise<NoInfer<Output>>;
 }
 
 /** Only lets the types of one endpoint's parts be checked against each other. */

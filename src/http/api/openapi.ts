@@ -4,6 +4,7 @@ import type { Described } from './endpoint.js';
 import { PUBLIC_PATHS } from './public-paths.js';
 
 const NEEDS_NO_TOKEN = ['/healthz', '/readyz'];
+const ANY_FILE = { 'application/octet-stream': {} };
 const PROBLEM = {
   'application/problem+json': {
     schema: jsonSchema(z.object({ title: z.string(), status: z.int(), detail: z.string() })),
@@ -37,6 +38,7 @@ function operationOf({
   method,
   path,
   summary,
+  file,
   input,
   documentedInput = input,
   output,
@@ -49,7 +51,7 @@ function operationOf({
     required: true,
     schema: { type: 'string' },
   }));
-  const inQuery = Object.entries((method === 'GET' ? request?.properties : undefined) ?? {}).map(
+  const inQuery = Object.entries((method === 'GET' || file ? request?.properties : undefined) ?? {}).map(
     ([name, schema]) => ({
       name,
       in: 'query',
@@ -57,7 +59,8 @@ function operationOf({
       schema,
     }),
   );
-  const success = output && { 'application/json': { schema: jsonSchema(output) } };
+  const success =
+    file === 'download' ? ANY_FILE : output && { 'application/json': { schema: jsonSchema(output) } };
   const responses = Object.entries(answers).map(
     ([status, description]) =>
       [status, { description, content: Number(status) < 300 ? success : PROBLEM }] as const,
@@ -66,7 +69,10 @@ function operationOf({
     operationId: `${method.toLowerCase()}${path.replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase())}`,
     summary,
     parameters: [...inPath, ...inQuery],
-    requestBody: method === 'POST' ? { content: { 'application/json': { schema: request } } } : undefined,
+    requestBody:
+      method === 'POST'
+        ? { content: file ? ANY_FILE : { 'application/json': { schema: request } } }
+        : undefined,
     responses: { ...Object.fromEntries(responses), default: { description: 'An error', content: PROBLEM } },
   };
 }

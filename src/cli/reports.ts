@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { summarise, SUMMARY_COLUMNS, summaryQuery, type SummaryRow } from '../operations/reports.js';
+import { formatOfFile, writeSheet, type Table } from '../sheets/write-sheet.js';
+import { readOptions, reportingCommand, withStore, type CommonOptions } from './context.js';
+import { formatTable, printReport } from './output.js';
+
+export function addSummaryCommand(program: Command): void {
+  reportingCommand(program, 'summary', 'counts, revenue, cost and margin by platform, supplier and product')
+    .option('--by <period>', 'day or month', 'day')
+    .option('--since <day>', 'YYYY-MM-DD; by default the first of the month')
+    .option('--until <day>', 'by default today')
+    .option('--output <file>', 'write it to a new .csv or .xlsx file')
+    .action((options: CommonOptions & { output?: string }) =>
+      withStore(options, async (books) => {
+        const rows = await summarise(books, readOptions(summaryQuery, options));
+        if (options.output === undefined) printReport(options, rows, () => formatSummary(rows));
+        else await exportTo(options.output, { columns: SUMMARY_COLUMNS, pages: [rows] }, options);
+      }),
+    );
+}
+
+export async function exportTo<Item>(
+  file: string,
+  table: Table<Item>,
+  options: CommonOptions,
+): Promise<void> {
+  const rows = await writeSheet(file, formatOfFile(file), table);
+  printReport(options, { file, rows }, () => `Wrote ${rows} rows to ${file}.`);
+}
+
+function formatSummary(rows: SummaryRow[]): string {
+  if (rows.length === 0) return 'No orders arrived in that time.';
+  const cellsOf = (row: SummaryRow): string[] =>
+    SUMMARY_COLUMNS.map(([header, cell]) =>
+      header.endsWith('Yuan') ? Number(cell(row)).toFixed(2) : String(cell(row) ?? ''),
+    );
+  return formatTable([SUMMARY_COLUMNS.map(([header]) => header), ...rows.map(cellsOf)]);
+}

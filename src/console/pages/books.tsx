@@ -1,0 +1,62 @@
+import type { JSX } from 'preact';
+import type { SummaryRow } from '../../operations/reports.js';
+import { mayAct, type Query } from '../api.js';
+import { formatCount, formatYuan } from '../format.js';
+import { t } from '../language.js';
+import { useLoaded } from '../loading.js';
+import { Card, Table, WhenLoaded } from '../parts/display.js';
+import { ExportButtons } from '../parts/export-buttons.js';
+import { Form, TextFilter } from '../parts/form.js';
+import { StatementForm } from '../parts/statement-form.js';
+import { go } from '../route.js';
+import { word } from '../words.js';
+
+export function BooksPage({ query }: { query: Query }): JSX.Element {
+  const loaded = useLoaded<SummaryRow[]>('summary', query);
+  return (
+    <>
+      <h1>{t('Books', '账务')}</h1>
+      {mayAct() && <StatementForm />}
+      <Card title={t('Summary', '汇总')} aside={<ExportButtons name="summary" query={query} />}>
+        <Form
+          class="filters"
+          onSubmit={({ since, until, submitter }) => go('books', { since, until, by: submitter })}
+        >
+          <TextFilter label={t('From', '开始日期')} name="since" type="date" query={query} />
+          <TextFilter label={t('Until', '结束日期')} name="until" type="date" query={query} />
+          <button name="submitter" value="day">
+            {t('By day', '按日')}
+          </button>
+          <button name="submitter" value="month">
+            {t('By month', '按月')}
+          </button>
+        </Form>
+        <WhenLoaded loaded={loaded}>
+          {(rows) => (
+            <Table
+              rows={rows}
+              empty={t('No orders arrived in that time.', '该时段没有订单。')}
+              columns={[
+                [t('Period', '日期'), ({ period }) => period],
+                [word('platform'), ({ platform }) => platform],
+                [word('supplier'), ({ supplier }) => supplier],
+                [t('Product', '商品'), ({ product }) => product],
+                [t('Orders', '订单数'), ({ orders }) => formatCount(orders), 'number'],
+                [word('succeeded'), ({ succeeded }) => formatCount(succeeded), 'number'],
+                [word('failed'), ({ failed }) => formatCount(failed), 'number'],
+                [t('Revenue', '收入'), ({ revenueFen }) => formatYuan(revenueFen), 'number'],
+                [t('Cost', '成本'), ({ costFen }) => formatYuan(costFen), 'number'],
+                [t('Margin', '毛利'), ({ marginFen }) => formatYuan(marginFen), 'number'],
+                [
+                  t('Price or cost unknown', '售价或成本未知'),
+                  ({ withoutMargin }) => (withoutMargin > 0 ? formatCount(withoutMargin) : ''),
+                  'number',
+                ],
+              ]}
+            />
+          )}
+        </WhenLoaded>
+      </Card>
+    </>
+  );
+}

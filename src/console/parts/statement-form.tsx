@@ -1,0 +1,110 @@
+import type { JSX } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { ReconciliationReport } from '../../statements/review.js';
+import { post, queryString, session, type Query } from '../api.js';
+import { formatCount, formatTime } from '../format.js';
+import { t } from '../language.js';
+import { useAttempt } from '../loading.js';
+import { link } from '../route.js';
+import { sentence, word } from '../words.js';
+import { Badge, Card, Problem, Table } from './display.js';
+import { Field, Form } from './form.js';
+
+const DIFFERENCES_SHOWN = 100;
+
+export function StatementForm(): JSX.Element {
+  const file = useRef<HTMLInputElement>(null);
+  const [result, setResult] = useState<{ report: ReconciliationReport; isDry: boolean }>();
+  const { isBusy, error, attempt } = useAttempt();
+  const upload = async ({ submitter, ...query }: Query): Promise<void> => {
+    const isDry = submitter !== 'real';
+    setResult(undefined);
+    setResult({
+      isDry,
+      report: await post(
+        `statements${queryString({ ...query, dryRun: String(isDry) })}`,
+        file.current?.files?.[0] ?? '',
+      ),
+    });
+  };
+
+  return (
+    <Card title={t("Reconcile a supplier's statement", '供应商对账')}>
+      <Form class="filters" onSubmit={(values) => attempt(() => upload(values))}>
+        <Field label={word('supplier')}>
+          <select name="supplier" required aria-label={word('supplier')}>
+            <option value="" />
+            {session().suppliers.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </Field>
+        <Field label={t('Day', '账单日期')}>
+          <input
+            type="date"
+            name="date"
+            required
+            defaultValue={formatTime(Date.now() - 86_400_000).slice(0, 10)}
+          />
+        </Field>
+        <Field label={t('Last day, if several', '截止日期（多日账单）')}>
+          <input type="date" name="until" />
+        </Field>
+        <Field label={t('File, CSV or xlsx', '文件（CSV 或 xlsx）')}>
+          <input type="file" required ref={file} />
+        </Field>
+        <label class="tick">
+          <input type="checkbox" name="apply" value="true" />
+          {t('Settle open orders by it', '按账单处理未决订单')}
+        </label>
+        <button name="submitter" value="dry" disabled={isBusy}>
+          {t('Dry run', '试运行')}
+        </button>
+        <button name="submitter" value="real" class="primary" disabled={isBusy}>
+          {t('Reconcile', '对账')}
+        </button>
+      </Form>
+      {isBusy && <progress />}
+      <Problem text={error} />
+      {result && <Result {...result} />}
+    </Card>
+  );
+}
+
+function Result({
+  report: { matched, held, applied, differenceCount, differences },
+  isDry,
+}: {
+  report: ReconciliationReport;
+  isDry: boolean;
+}): JSX.Element {
+  const counts: [string, number][] = [
+    [t('Matched', '一致'), matched],
+    [t('Settled', '已处理'), applied],
+    [t('Held for a later file', '待后续账单'), held],
+    [t('Different', '差异'), differenceCount],
+  ];
+  return (
+    <>
+      <p class={`banner ${differenceCount > 0 ? 'warn' : 'good'}`} role="status">
+        {isDry && t('Dry run, nothing changed. ', '试运行，未做任何更改。')}
+        {counts.map(([name, count]) => `${name} ${formatCount(count)}`).join(' · ')}
+      </p>
+      {differenceCount > 0 && (
+        <Table
+          rows={differences.slice(0, DIFFERENCES_SHOWN)}
+          empty=""
+          columns={[
+            [t('Kind', '类型'), ({ kind }) => <Badge name={kind} tone="warn" />],
+            [t('Request', '请求号'), ({ requestId }) => requestId],
+            [
+              t('Order', '订单号'),
+              ({ orderId, outOrderId }) => orderId && <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
+            ],
+            [t('What', '内容'), ({ message }) => sentence(message), 'wide'],
+          ]}
+        />
+      )}
+    </>
+  );
+}

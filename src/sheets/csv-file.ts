@@ -1,0 +1,100 @@
+import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { pipeline } from 'node:stream';
+import { analyse } from 'chardet';
+import { CsvError, parse, type Options } from 'csv-parse';
+import { parse as parseText } from 'csv-parse/sync';
+import { InputError } from '../input/input-error.js';
+
+const HEAD_BYTES = 64 * 1024;
+/** Small enough that parsing one does not hold up an acknowledgement. */
+const CHUNK_BYTES = 32 * 1024;
+const ENCODINGS: Record<string, string | undefined> = {
+  ASCII: 'UTF-8',
+  'UTF-8': 'UTF-8',
+  'UTF-16LE': 'UTF-16LE',
+  'UTF-16BE': 'UTF-16BE',
+  GB18030: 'GB18030',
+};
+const PARSING: Options = {
+  record_delimiter: ['\r\n', '\n', '\r'],
+  relax_column_count: true,
+  relax_quotes: true,
+  max_record_size: HEAD_BYTES,
+};
+
+export const DELIMITERS = [',', '\t', ';', '|'];
+
+export interface Line {
+  /** From 1. */
+  number: number;
+  cells: string[];
+}
+
+export class CsvFile {
+  bytesRead = 0;
+
+  private constructor(
+    private readonly path: string,
+    private readonly encoding: string,
+    private readonly head: string,
+  ) {}
+
+  static async open(path: string): Promise<CsvFile> {
+    const head = await readHead(path);
+    const encoding =
+      analyse(head)
+        .map(({ name }) => ENCODINGS[name])
+        .find(Boolean) ?? 'UTF-8';
+    return new CsvFile(path, encoding, new TextDecoder(encoding).decode(head));
+  }
+
+  /** The first rows as they would be with this delimiter. The last may be cut short. */
+  firstRows(delimiter: string): string[][] {
+    return parseText(this.head, {
+      ...PARSING,
+      delimiter,
+      skip_records_with_error: true,
+      to: 200,
+    }) as string[][];
+  }
+
+  async *lines(delimiter: string): AsyncIterable<Line> {
+    const decoder = new TextDecoder(this.encoding, { fatal: true });
+    const file = createReadStream(this.path, { highWaterMark: CHUNK_BYTES });
+    async function* decode(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
+      for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
+      yield decoder.decode();
+    }
+    let number = 1;
+    try {
+      for await (const cells of pipeline(
+        file,
+        decode,
+        parse({ ...PARSING, delimiter }),
+        () => undefined,
+      ) as AsyncIterable<string[]>) {
+        this.bytesRead = file.bytesRead;
+        yield { number, cells };
+        number +=
+          1 +
+          cells.reduce((breaks, cell) => breaks + (cell.includes('\n') ? cell.split('\n').length - 1 : 0), 0);
+      }
+    } catch (error) {
+      if (error instanceof CsvError)
+        throw new InputError(
+          `line ${String(error.lines)}: a quote is never closed, or the line is longer than 64 KiB`,
+        );
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+      throw new InputError(
+        `line ${number} or a later one is not ${this.encoding} text; the file is damaged, cut off, or in neither UTF-8, UTF-16 nor GBK`,
+      );
+    }
+  }
+}
+
+export async function readHead(path: string): Promise<Buffer> {
+  const file = await open(path);
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES)).finally(() => file.close());
+  return buffer.subarray(0, bytesRead);
+}

@@ -1,0 +1,165 @@
+import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../input/input-error.js';
+import { plainCell, wordKey } from './cells.js';
+import { CsvFile, DELIMITERS, readHead, type Line } from './csv-file.js';
+import { unpackWorkbook } from './workbook.js';
+
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
+export const TOO_LARGE = 'the file is larger than 256 MiB';
+
+/** For each field, the headers that it may have, the likeliest first. */
+export type Headers<Field extends string> = Record<Field, readonly string[]>;
+
+export interface Layout<Field extends string> {
+  headers: Headers<Field>;
+  required: readonly NoInfer<Field>[];
+  /** What to do if the header is not found. */
+  advice: string;
+}
+
+export interface Row<Field extends string> extends Line {
+  /** Absent on what is no row of the table: a title, a note, or a line that lacks a required column. */
+  values?: Partial<Record<Field, string>>;
+  isBelowHeader: boolean;
+}
+
+/** A table in a CSV or xlsx file, wherever its header is. */
+export class Sheet<Field extends string> {
+  private constructor(
+    private readonly file: CsvFile,
+    private readonly sizeBytes: number,
+    private readonly delimiter: string,
+    private readonly layout: Layout<Field>,
+  ) {}
+
+  /** An `InputError` from `use` says which file it is about. */
+  static async with<Field extends string, Result>(
+    { path, name }: { path: string; name: string },
+    layout: Layout<Field>,
+    use: (sheet: Sheet<Field>) => Promise<Result>,
+  ): Promise<Result> {
+    const folder = await mkdtemp(join(tmpdir(), 'budan-sheets-'));
+    try {
+      return await use(await Sheet.find(await csvFilesOf(path, folder), layout));
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+  }
+
+  private static async find<Field extends string>(
+    paths: string[],
+    layout: Layout<Field>,
+  ): Promise<Sheet<Field>> {
+    const sheets: Sheet<Field>[] = [];
+    let fewestMissing = layout.required;
+    for (const path of paths) {
+      const file = await CsvFile.open(path);
+      const delimiter = DELIMITERS.find((candidate) =>
+        file.firstRows(candidate).some((cells) => {
+          const missing = missingFrom(placesIn(cells, layout), layout);
+          if (missing.length < fewestMissing.length) fewestMissing = missing;
+          return missing.length === 0;
+        }),
+      );
+      if (delimiter !== undefined) sheets.push(new Sheet(file, (await stat(path)).size, delimiter, layout));
+    }
+    const [sheet, other] = sheets;
+    if (other) throw new InputError('several of its sheets hold such a table; put them into one');
+    if (sheet) return sheet;
+    const wanted = fewestMissing.map(
+      (field) => `${field} (such as ${layout.headers[field].slice(0, 3).join(', ')})`,
+    );
+    throw new InputError(`no header has a column for ${wanted.join(', or for ')}; ${layout.advice}`);
+  }
+
+  /** From 0 to 1. */
+  get shareRead(): number {
+    return this.file.bytesRead / this.sizeBytes;
+  }
+
+  /** Empty lines, and the header with any repeat of it, are left out. */
+  async *rows(): AsyncIterable<Row<Field>> {
+    let header: { cells: string[]; places: [Field, number][]; leastCells: number } | undefined;
+    for await (const line of this.file.lines(this.delimiter)) {
+      const { number } = line;
+      const cells = line.cells.map(plainCell);
+      if (cells.every((cell) => cell === '')) continue;
+      if (!header) {
+        const places = placesIn(cells, this.layout);
+        if (missingFrom(places, this.layout).length > 0) yield { number, cells, isBelowHeader: false };
+        else
+          header = {
+            cells,
+            places: unambiguous(places, cells, number),
+            leastCells:
+              1 +
+              Math.max(
+                ...places.filter(([field]) => this.layout.required.includes(field)).map(([, place]) => place),
+              ),
+          };
+        continue;
+      }
+      const { cells: names, places, leastCells } = header;
+      if (places.every(([, place]) => cells[place] === names[place])) continue;
+      const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
+      const values: Partial<Record<Field, string>> = {};
+      for (const [field, place] of places) values[field] = cells[place] ?? '';
+      yield { number, cells, values: fits ? values : undefined, isBelowHeader: true };
+    }
+  }
+}
+
+/** Runs `read`, and has an `InputError` from it name the line. */
+export function atLine<Result>({ number }: Pick<Line, 'number'>, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`line ${number}: ${error.message}`) : error;
+  }
+}
+
+/** Words alone in a line, unlike the start of a row that was cut off. */
+export function isRemark({ cells }: Line): boolean {
+  const [first = '', ...others] = cells.filter((cell) => cell !== '');
+  return /^(#|--|==)/.test(first) || (others.length === 0 && /[\s:：]|^\p{Script=Han}+$/u.test(first));
+}
+
+export const MISSHAPEN =
+  'it has too few or too many cells; the file may be cut off, or a value with a comma may lack its quotes';
+
+async function csvFilesOf(path: string, folder: string): Promise<string[]> {
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile()) throw new InputError('there is no such file');
+  if (stats.size > MAX_FILE_BYTES) throw new InputError(TOO_LARGE);
+  const signature = (await readHead(path)).toString('hex', 0, 4);
+  if (signature === 'd0cf11e0')
+    throw new InputError('it is an old .xls or a password-protected workbook; save it as .xlsx or CSV');
+  return signature === '504b0304' ? unpackWorkbook(path, folder) : [path];
+}
+
+function placesIn<Field extends string>(cells: string[], { headers }: Layout<Field>): [Field, number][] {
+  const keys = cells.map(wordKey);
+  return (Object.keys(headers) as Field[]).flatMap((field): [Field, number][] => {
+    const place = headers[field].map((name) => keys.indexOf(wordKey(name))).find((found) => found >= 0);
+    return place === undefined ? [] : [[field, place]];
+  });
+}
+
+function missingFrom<Field extends string>(places: [Field, number][], { required }: Layout<Field>): Field[] {
+  return required.filter((field) => !places.some(([found]) => found === field));
+}
+
+function unambiguous<Field>(
+  places: [Field, number][],
+  cells: string[],
+  lineNumber: number,
+): [Field, number][] {
+  const keys = cells.map(wordKey);
+  const twice = places.find(([, place]) => keys.lastIndexOf(keys[place] ?? '') !== place);
+  if (twice) throw new InputError(`line ${lineNumber}: two columns are called ${String(cells[twice[1]])}`);
+  return places;
+}

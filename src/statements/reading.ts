@@ -1,0 +1,79 @@
+import { InputError } from '../input/input-error.js';
+import { readFen, readId, wordKey } from '../sheets/cells.js';
+import { atLine, isRemark, MISSHAPEN, type Layout, type Row, type Sheet } from '../sheets/read-sheet.js';
+import type { StatementLine } from './comparison.js';
+import type { StatementSettings } from './settings.js';
+import { Totals } from './totals.js';
+
+const LINES_PER_PAGE = 2000;
+const REFUND_WORD = /退|冲|撤|refund|revers/;
+const TOTAL_FOR_AN_ID = /^#|^(合\s*计|总\s*计|小\s*计|汇总|共计|(grand |sub-?)?totals?\b)/i;
+
+type Field = keyof StatementSettings['columns'];
+type Status = keyof StatementSettings['statuses'];
+
+export function statementLayout(supplier: string, { columns }: StatementSettings): Layout<Field> {
+  return {
+    headers: columns,
+    required: ['requestId', 'amountYuan', 'status'],
+    advice: `set suppliers.${supplier}.statement.columns`,
+  };
+}
+
+/** Throws at the first line that cannot be trusted, and at the end if the totals disagree. */
+export async function* readStatement(
+  sheet: Sheet<Field>,
+  { statuses }: StatementSettings,
+): AsyncIterable<StatementLine[]> {
+  const statusOf = statusReader(statuses);
+  const totals = new Totals();
+  let page: StatementLine[] = [];
+  for await (const row of sheet.rows()) {
+    const line = atLine(row, () => readRow(row, statusOf, totals));
+    if (!line) continue;
+    totals.count(line);
+    if (page.push(line) < LINES_PER_PAGE) continue;
+    yield page;
+    page = [];
+  }
+  totals.verify();
+  yield page;
+}
+
+function readRow(
+  row: Row<Field>,
+  statusOf: (word: string) => Status | undefined,
+  totals: Totals,
+): StatementLine | undefined {
+  const { requestId = '', amountYuan = '', status: word = '' } = row.values ?? {};
+  const status = statusOf(word);
+  if (status && !TOTAL_FOR_AN_ID.test(requestId)) {
+    const id = readId(requestId, 'the request id');
+    const amountFen =
+      status !== 'charged' && /^-*$/.test(amountYuan) ? null : readFen(amountYuan, 'the amount');
+    const isRefund = (amountFen ?? 0) < 0 || (status === 'failed' && REFUND_WORD.test(wordKey(word)));
+    return { requestId: id, number: row.number, meaning: isRefund ? 'refunded' : status, amountFen };
+  }
+
+  if (totals.read(row, row.values?.amountYuan, word !== '') || !row.isBelowHeader || isRemark(row))
+    return undefined;
+  if (!row.values) throw new InputError(MISSHAPEN);
+  throw new InputError(
+    `the status "${word.slice(0, 40)}" is not known; list it under the supplier's statement.statuses`,
+  );
+}
+
+function statusReader(statuses: StatementSettings['statuses']): (word: string) => Status | undefined {
+  const byKey = new Map(
+    (Object.keys(statuses) as Status[]).flatMap((status) =>
+      statuses[status].map((word) => [wordKey(word), status] as const),
+    ),
+  );
+  // Nearly every row has one of a few spellings.
+  const known = new Map<string, Status>();
+  return (word) => {
+    const status = known.get(word) ?? byKey.get(wordKey(word));
+    if (status && known.size < 100) known.set(word, status);
+    return status;
+  };
+}

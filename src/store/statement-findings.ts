@@ -1,0 +1,126 @@
+import { sql } from 'kysely';
+import type { BookedOrder, Difference } from '../statements/comparison.js';
+import type { Database } from './database.js';
+import { discrepancyEvent, toDiscrepancyRow } from './discrepancy-store.js';
+import { appendHistory } from './history.js';
+import { column } from './order-conditions.js';
+import { deleteByIds } from './record-rows.js';
+
+const PAGE_SIZE = 2000;
+
+/** Our side of a reconciliation: what the books say of requests, and the differences that were found. */
+export class StatementFindings {
+  constructor(private readonly database: Database) {}
+
+  bookedOrders(orderIds: string[]): Promise<Map<string, BookedOrder>> {
+    return this.database.read(async (session) => {
+      const orders = await session.run(
+        session.sql
+          .selectFrom('budan_orders')
+          .select(['id as orderId', 'platform', 'out_order_id as outOrderId', 'status', 'supplier'])
+          .select(['request_id as requestId', 'request_sent_at as requestSentAt', 'cost_fen as costFen'])
+          .where('id', 'in', session.dialect.list(orderIds)),
+      );
+      return new Map(orders.map((order) => [order.orderId, order]));
+    }, 'report');
+  }
+
+  /** Open or charged requests of that time which none of these statements lists. */
+  async *unlistedRequests(
+    supplier: string,
+    { from, until }: { from: number; until: number },
+    statementIds: ReadonlySet<string>,
+  ): AsyncIterable<string[]> {
+    // Each read covers about a page of requests, however few of them it finds.
+    for (let after = from - 1; after < until;) {
+      const { last, requestIds } = await this.database.read(async (session) => {
+        const sent = session.sql.selectFrom('budan_orders as o').where('o.request_sent_at', '>', after);
+        const [boundary] = await session.run(
+          sent.select('o.request_sent_at').orderBy('o.request_sent_at').limit(1).offset(PAGE_SIZE),
+        );
+        const last = Math.min(boundary?.request_sent_at ?? until, until);
+        const listed = sql<boolean>`exists (select 1 from budan_statement_lines as l ${session.dialect.through('budan_lines_by_request')}
+          where l.request_id = o.request_id and +l.statement_id in ${session.dialect.list([...statementIds])})`;
+        const unlisted = sent
+          .where('o.request_sent_at', '<=', last)
+          .where(column('supplier', false), '=', supplier)
+          .where(({ not }) => not(listed));
+        return {
+          last,
+          requestIds: (await session.run(unlisted.select('o.request_id'))).flatMap(
+            (row) => row.request_id ?? [],
+          ),
+        };
+      }, 'report');
+      after = last;
+      yield requestIds;
+    }
+  }
+
+  /** The requests with an open difference that only a statement which no longer counts had shown. */
+  async *ofReplacedStatements(
+    supplier: string,
+    statementIds: ReadonlySet<string>,
+  ): AsyncIterable<{ requestIds: string[]; statementId: string }> {
+    for (let after = ''; ;) {
+      const rows = await this.database.read((session) => {
+        const open = session.sql
+          .selectFrom('budan_discrepancies')
+          .select(['request_id', 'statement_id'])
+          .where('closure', 'is', null);
+        const outdated = open
+          .where('supplier', '=', supplier)
+          .where('statement_id', 'not in', session.dialect.list([...statementIds]));
+        return session.run(
+          outdated
+            .where('statement_id', 'is not', null)
+            .where('request_id', '>', after)
+            .orderBy('request_id')
+            .limit(PAGE_SIZE),
+        );
+      }, 'report');
+      const last = rows.at(-1);
+      if (!last?.request_id || !last.statement_id) return;
+      after = last.request_id;
+      yield {
+        requestIds: [...new Set(rows.flatMap((row) => row.request_id ?? []))],
+        statementId: last.statement_id,
+      };
+    }
+  }
+
+  /** From now on these are all that statements show for those requests. One that a person has closed stays closed. */
+  replace(
+    { supplier, requestIds, statementId }: { supplier: string; requestIds: string[]; statementId: string },
+    differences: Difference[],
+  ): Promise<void> {
+    return this.database.transact(async (session, { now }) => {
+      const stored = await session.run(
+        session.sql
+          .selectFrom('budan_discrepancies')
+          .select(['id', 'closure'])
+          .where('request_id', 'in', session.dialect.list(requestIds))
+          .where('supplier', '=', supplier)
+          .where('statement_id', 'is not', null),
+      );
+      const [storedIds, foundIds] = [
+        new Set(stored.map(({ id }) => id)),
+        new Set(differences.map(({ id }) => id)),
+      ];
+      deleteByIds(
+        session,
+        'budan_discrepancies',
+        stored.filter(({ id, closure }) => closure === null && !foundIds.has(id)).map(({ id }) => id),
+      );
+      if (differences.length === 0) return;
+
+      const rows = differences.map((difference) => toDiscrepancyRow(difference, now, statementId));
+      session.defer(session.dialect.insert('budan_discrepancies', rows, ['statement_id']));
+      appendHistory(
+        session,
+        differences.filter(({ id }) => !storedIds.has(id)).flatMap(discrepancyEvent),
+        now,
+      );
+    });
+  }
+}

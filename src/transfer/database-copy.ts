@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { messageOf, RefusedError } from '../input/input-error.js';
+import { EVERYTHING } from '../retry/destinations.js';
+import type { JobContext } from '../retry/job.js';
+import type { Store } from '../store/store.js';
+import { TABLE_NAMES, type TableName } from '../store/whole-tables.js';
+
+/** Copied apart from the rest, since a pause is what keeps an unfinished copy from being worked on. */
+const PAUSES: TableName = 'budan_pauses';
+const TABLES = TABLE_NAMES.filter((table) => table !== PAUSES);
+
+/** Resolves to the rows of each table. Afterwards the source is paused, since working on both would charge orders twice. */
+export async function copyDatabase(
+  source: Store,
+  target: Store,
+  context: JobContext,
+): Promise<Record<string, number>> {
+  const { actor } = context;
+  await refuseIfInUse(source, 'source');
+  await refuseIfInUse(target, 'target');
+  for (const table of TABLE_NAMES) {
+    if ((await target.tables.count(table)) > 0)
+      throw new RefusedError(`the target is not empty: it has rows in ${table}`);
+  }
+
+  const pauses = await source.destinations.pauses();
+  await target.destinations.pause(EVERYTHING, {
+    actor,
+    note: 'this is an unfinished copy; do not resume it',
+  });
+  const counts = await copyAndVerify(source, target, context).catch((error: unknown) => {
+    throw new Error(`${messageOf(error)}. The source is as it was; drop the target, and start again`);
+  });
+
+  await source.destinations.pause(EVERYTHING, {
+    actor,
+    note: 'this database was copied; resume it only if the copy was never served',
+  });
+  for (const [destination, { note, ...pause }] of pauses)
+    await target.destinations.pause(destination, { ...pause, note: note ?? undefined });
+  if (!pauses.has(EVERYTHING)) await target.destinations.resume([EVERYTHING]);
+  return counts;
+}
+
+async function refuseIfInUse(store: Store, role: string): Promise<void> {
+  const present = await store.processes.present();
+  if (present.length > 0)
+    throw new RefusedError(
+      `the ${role} is in use by ${present.join(', ')}; stop that, or wait 15 seconds if it was killed`,
+    );
+}
+
+async function copyAndVerify(
+  source: Store,
+  target: Store,
+  { signal, onProgress }: JobContext,
+): Promise<Record<string, number>> {
+  const counts: Record<string, number> = {};
+  for (const table of TABLES) counts[table] = await source.tables.count(table);
+  const total = 3 * Object.values(counts).reduce((sum, count) => sum + count, 0);
+  let done = 0;
+  const each = async (
+    store: Store,
+    table: TableName,
+    use: (rows: Record<string, unknown>[]) => unknown,
+  ): Promise<void> => {
+    for await (const rows of store.tables.pages(table)) {
+      if (signal?.aborted) throw new Error('it was interrupted');
+      await use(rows);
+      onProgress?.((done += rows.length), total);
+    }
+  };
+  const digestOf = async (store: Store, table: TableName): Promise<string> => {
+    const digest = createHash('sha256');
+    await each(store, table, (rows) => digest.update(JSON.stringify(rows)));
+    return digest.digest('hex');
+  };
+
+  for (const table of TABLES) await each(source, table, (rows) => target.tables.add(table, rows));
+  // The source is read again, which also shows if something wrote to it meanwhile.
+  for (const table of TABLES) {
+    if ((await digestOf(target, table)) !== (await digestOf(source, table)))
+      throw new Error(`${table} differs between the source and the copy`);
+  }
+  await refuseIfInUse(source, 'source');
+  return counts;
+}

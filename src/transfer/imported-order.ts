@@ -1,0 +1,185 @@
+import { InputError, validate } from '../input/input-error.js';
+import { normalisePhoneNumber } from '../orders/account.js';
+import { quantity as quantitySchema } from '../orders/admission.js';
+import { statusTerms } from '../orders/filter.js';
+import {
+  freshProgress,
+  PREVIOUS_SYSTEM,
+  type Order,
+  type SupplierRequest,
+  type Terms,
+} from '../orders/order.js';
+import { newRequestId } from '../orders/request-id.js';
+import { routesOfProduct, type OrderRules } from '../orders/rules.js';
+import { OrderStatus, stateOf } from '../orders/status.js';
+import { newId } from '../retry/ids.js';
+import type { Moment } from '../retry/lifecycle.js';
+import { traceIdFrom } from '../logging/trace.js';
+import { readFen, readId } from '../sheets/cells.js';
+import type { Layout } from '../sheets/read-sheet.js';
+import { timeReader } from '../time/zoned-time.js';
+
+const HEADERS = {
+  outOrderId: [
+    'outOrderId',
+    '平台订单号',
+    '外部订单号',
+    'outOrderNo',
+    '订单号',
+    '订单编号',
+    'order no',
+    'order number',
+    'order id',
+  ],
+  status: ['status', '状态', '订单状态'],
+  platform: ['platform', '平台'],
+  product: ['product', '商品', '商品编码'],
+  account: ['account', '账号', '充值账号', '手机号', '充值号码', 'mobile', 'phone'],
+  quantity: ['quantity', '数量'],
+  receivedAt: ['receivedAt', '下单时间', '创建时间', 'created at', 'create time'],
+  priceYuan: ['priceYuan', '售价', 'price'],
+  supplier: ['supplier', '供应商'],
+  costYuan: ['costYuan', '成本', 'cost'],
+};
+export type ImportField = keyof typeof HEADERS;
+export const IMPORT_LAYOUT: Layout<ImportField> = {
+  headers: HEADERS,
+  required: ['outOrderId', 'status'],
+  advice: 'rename the column',
+};
+
+/** What the previous system says of one order. */
+export interface OldOrder extends Pick<
+  Order,
+  'platform' | 'outOrderId' | 'account' | 'quantity' | 'priceFen' | 'status'
+> {
+  product: string;
+  receivedAt?: number;
+  supplier?: string;
+  costFen?: number;
+}
+
+/** Reads rows. `platform` is for a file that has no such column. */
+export function oldOrderReader(
+  rules: OrderRules,
+  platform: string | undefined,
+): (values: Partial<Record<ImportField, string>>) => OldOrder {
+  const readTime = timeReader(rules.config.timezone);
+  const statuses = new Map<string, OrderStatus>();
+  return (values) => {
+    const given = <Value>(
+      field: ImportField,
+      read: (text: string, name: string) => Value,
+    ): Value | undefined => (values[field] ? read(values[field], field) : undefined);
+    const word = values.status ?? '';
+    if (!statuses.has(word)) statuses.set(word, readStatus(word));
+    const order: OldOrder = {
+      platform: platformOf(given('platform', readId), platform, rules),
+      outOrderId: readId(values.outOrderId ?? '', 'the order number'),
+      status: statuses.get(word) ?? OrderStatus.CHARGING,
+      product: given('product', readId) ?? '',
+      account: given('account', readId) ?? '',
+      quantity:
+        given('quantity', (text) => (text === '0' ? 0 : validate(quantitySchema, text, 'quantity'))) ?? 1,
+      priceFen: given('priceYuan', readFen) ?? null,
+      receivedAt: given('receivedAt', readTime),
+      supplier: given('supplier', (text, name) => readId(text, name).slice(0, 64)),
+      costFen: given('costYuan', readFen),
+    };
+    if ((order.receivedAt ?? 0) > Date.now())
+      throw new InputError(`receivedAt is ${String(values.receivedAt)}, which is in the future`);
+    if (!order.status.endsWith('_NOTIFIED')) refuseIfUnworkable(order, rules);
+    return order;
+  };
+}
+
+export function importedOrder(old: OldOrder, rules: OrderRules, { now, random }: Moment): Order {
+  const { platform, outOrderId, quantity, priceFen, status, receivedAt = now } = old;
+  const product = productOf(old, rules);
+  const id = newId(receivedAt, random);
+  const terms: Terms = {
+    productCode: product?.code ?? old.product,
+    faceValueFen: product?.faceValueFen,
+    routes: product ? routesOfProduct(product.name, product) : [],
+    deadlineMs: product?.deadlineMs ?? rules.config.orderDeadlineMs,
+    // An old order is not refunded behind the back of whoever imported it.
+    whenExhausted: 'park',
+    isImported: true,
+  };
+  const state = stateOf(status);
+  const supplier =
+    status === OrderStatus.CHARGING ? PREVIOUS_SYSTEM : state === 'succeeded' ? old.supplier : undefined;
+  // It may have been sent up to the moment of the import, under an id that we do not have.
+  const request: SupplierRequest | undefined =
+    supplier === undefined && old.costFen === undefined
+      ? undefined
+      : {
+          supplier: supplier ?? PREVIOUS_SYSTEM,
+          code: old.product,
+          id: newRequestId(id, random),
+          identity: PREVIOUS_SYSTEM,
+          step: 'query',
+          sentAt: receivedAt,
+          lastSentBy: now,
+          queries: 0,
+          costFen: old.costFen,
+        };
+  const progress = {
+    ...freshProgress(receivedAt, terms),
+    request: status === OrderStatus.RECEIVED ? undefined : request,
+    settledAt: state === 'processing' ? undefined : receivedAt,
+  };
+  const account = terms.faceValueFen === undefined ? old.account : normalisePhoneNumber(old.account);
+  return {
+    id,
+    platform,
+    outOrderId,
+    product: product?.name ?? old.product,
+    account,
+    quantity,
+    priceFen,
+    receivedAt,
+    traceId: traceIdFrom(undefined),
+    terms,
+    status,
+    progress,
+  };
+}
+
+/** A code that leaves it open whether the order was charged makes it `CHARGING`. */
+function readStatus(word: string): OrderStatus {
+  const [only, other] = validate(statusTerms, word, 'the status');
+  return only === undefined || only === 'CALLBACK_FAILED' || other !== undefined
+    ? OrderStatus.CHARGING
+    : only;
+}
+
+function platformOf(inFile: string | undefined, given: string | undefined, { config }: OrderRules): string {
+  const platform = inFile ?? given;
+  if (platform === undefined) throw new InputError('it names no platform; give --platform');
+  if (given !== undefined && platform !== given)
+    throw new InputError(`its platform is ${platform}, and --platform says ${given}`);
+  if (!config.platforms.has(platform)) throw new InputError(`platform ${platform} is not configured`);
+  return platform;
+}
+
+function refuseIfUnworkable(order: OldOrder, rules: OrderRules): void {
+  if (order.account === '' || order.product === '' || order.quantity === 0)
+    throw new InputError('an unfinished order needs its product, account and quantity');
+  if (stateOf(order.status) === 'processing' && !productOf(order, rules))
+    throw new InputError(
+      `product ${order.product} is not configured, and this order may yet have to be charged`,
+    );
+}
+
+/** By the platform's code, or by our name. */
+function productOf(
+  { platform, product: written }: OldOrder,
+  rules: OrderRules,
+): (NonNullable<ReturnType<OrderRules['findProduct']>> & { code: string }) | undefined {
+  const code = rules.findProduct(platform, written)
+    ? written
+    : rules.config.products.get(written)?.platformCodes.get(platform)?.[0];
+  const product = code === undefined ? undefined : rules.findProduct(platform, code);
+  return product && { code: code ?? written, ...product };
+}

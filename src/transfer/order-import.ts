@@ -1,0 +1,138 @@
+import { InputError } from '../input/input-error.js';
+import type { OrderRunner } from '../orders/order-runner.js';
+import type { OrderRules } from '../orders/rules.js';
+import { stateOf, type OrderStatus } from '../orders/status.js';
+import type { JobContext } from '../retry/job.js';
+import { isParked } from '../retry/record.js';
+import { operatorEvent } from '../retry/signature.js';
+import { atLine, isRemark, MISSHAPEN, Sheet } from '../sheets/read-sheet.js';
+import type { OrderStore } from '../store/order-store.js';
+import {
+  IMPORT_LAYOUT,
+  importedOrder,
+  oldOrderReader,
+  type ImportField,
+  type OldOrder,
+} from './imported-order.js';
+
+const ORDERS_PER_COMMIT = 500;
+const MAX_CONFLICTS_LISTED = 1000;
+const TOTALS_LINE = /^(合计|总计|totals?\b)/i;
+
+export interface ImportReport {
+  dryRun: boolean;
+  imported: number;
+  /** Of those imported. */
+  parked: number;
+  alreadyThere: number;
+  /** Of those already there, with another result than the file's. They are left as they are. */
+  conflictCount: number;
+  conflicts: { platform: string; outOrderId: string; here: OrderStatus; inFile: OrderStatus }[];
+}
+
+/** Takes the previous system's orders in. The whole file is checked before the first is stored. */
+export class OrderImport {
+  constructor(
+    private readonly orders: OrderStore,
+    private readonly runner: OrderRunner,
+    private readonly rules: OrderRules,
+  ) {}
+
+  run(
+    path: string,
+    { platform, dryRun }: { platform?: string; dryRun: boolean },
+    { actor, signal, onProgress }: JobContext,
+  ): Promise<ImportReport> {
+    return Sheet.with({ path, name: path }, IMPORT_LAYOUT, async (sheet) => {
+      const statuses = await this.check(sheet, platform);
+      const total = statuses.size;
+      const report: ImportReport = {
+        dryRun,
+        imported: 0,
+        parked: 0,
+        alreadyThere: 0,
+        conflictCount: 0,
+        conflicts: [],
+      };
+      const batch: OldOrder[] = [];
+      for await (const [, order] of this.read(sheet, platform)) {
+        if (!statuses.delete(keyOf(order)) || (batch.push(order) < ORDERS_PER_COMMIT && statuses.size > 0))
+          continue;
+        if (signal?.aborted) throw new Error('it was interrupted; import the same file again to finish');
+        await this.store(batch.splice(0), actor, report);
+        onProgress?.(total - statuses.size, total);
+      }
+      return report;
+    });
+  }
+
+  private async check(
+    sheet: Sheet<ImportField>,
+    platform: string | undefined,
+  ): Promise<Map<string, OrderStatus>> {
+    const statuses = new Map<string, OrderStatus>();
+    for await (const [lineNumber, order] of this.read(sheet, platform)) {
+      const earlier = statuses.get(keyOf(order)) ?? order.status;
+      if (earlier !== order.status)
+        throw new InputError(
+          `line ${lineNumber}: order ${order.outOrderId} is ${order.status} here, and ${earlier} further up`,
+        );
+      statuses.set(keyOf(order), order.status);
+    }
+    return statuses;
+  }
+
+  private async *read(
+    sheet: Sheet<ImportField>,
+    platform: string | undefined,
+  ): AsyncIterable<[lineNumber: number, order: OldOrder]> {
+    const readOrder = oldOrderReader(this.rules, platform);
+    for await (const row of sheet.rows()) {
+      const { values } = row;
+      const isNoOrder = !values?.status && (isRemark(row) || TOTALS_LINE.test(row.cells.find(Boolean) ?? ''));
+      if (!row.isBelowHeader || isNoOrder) continue;
+      if (!values) throw new InputError(`line ${row.number}: ${MISSHAPEN}`);
+      yield [row.number, atLine(row, () => readOrder(values))];
+    }
+  }
+
+  private async store(batch: OldOrder[], actor: string, report: ImportReport): Promise<void> {
+    let held: (OrderStatus | undefined)[] = [];
+    let parked = 0;
+    await this.runner.write(
+      async (stepperAt) => {
+        const results = await this.orders.admitMany(
+          batch.map((old) => ({
+            number: old,
+            create: (time) => {
+              const stepper = stepperAt(time);
+              const order = importedOrder(old, this.rules, stepper.moment);
+              const change = stepper.start(order.id, order);
+              change.history.unshift(operatorEvent('imported', { actor }));
+              return change;
+            },
+          })),
+          { dryRun: report.dryRun },
+        );
+        const changes = results.flatMap(({ created }) => created ?? []);
+        held = results.map((result) => result.held?.status);
+        parked = changes.filter(({ record }) => isParked(record)).length;
+        return report.dryRun ? [] : changes;
+      },
+      { mayClaim: false },
+    );
+
+    report.parked += parked;
+    for (const [place, { platform, outOrderId, status: inFile }] of batch.entries()) {
+      const here = held[place];
+      report[here ? 'alreadyThere' : 'imported']++;
+      const isConflict = here && stateOf(inFile) !== 'processing' && stateOf(here) !== stateOf(inFile);
+      if (isConflict && report.conflictCount++ < MAX_CONFLICTS_LISTED)
+        report.conflicts.push({ platform, outOrderId, here, inFile });
+    }
+  }
+}
+
+function keyOf({ platform, outOrderId }: OldOrder): string {
+  return `${platform} ${outOrderId}`;
+}
