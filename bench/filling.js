@@ -19,7 +19,10 @@ const AGE_MS = 3_600_000;
 const STORIES = {
   finished: () => ({
     productCode: 'vip',
-    answers: [{ status: 'charged', supplierOrderId: 'S2026030100001' }, { status: 'delivered' }],
+    answers: [
+      { status: 'charged', supplierOrderId: 'S2026030100001', costFen: 4950 },
+      { status: 'delivered' },
+    ],
   }),
   stuck: (serial) => ({ productCode: 'stuck', answers: serial % 2 ? [{ status: 'unknown' }] : [] }),
 };

@@ -6,10 +6,11 @@ import { cpu } from './cpu.js';
 import { messages } from './messages.js';
 import { overload } from './overload.js';
 import { archive, backlog } from './scale.js';
+import { statement } from './statement.js';
 import { throughput } from './throughput.js';
 import { World } from './world.js';
 
-const MEASURES = { throughput, messages, cpu, overload, backlog, archive };
+const MEASURES = { throughput, messages, cpu, overload, backlog, archive, statement };
 
 const options = program
   .addArgument(new Argument('[measures...]', 'by default, all').choices(Object.keys(MEASURES)))

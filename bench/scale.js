@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { App } from '../dist/src/wiring/app.js';
 import { loadConfigWithJobs } from '../dist/src/wiring/job-table.js';
 import { STORE } from '../dist/src/wiring/tokens.js';
 import { median, printTable, rounded, spread } from './figures.js';
 import { fill } from './filling.js';
+import { peakMegabytes } from './processes.js';
 import { startBudan } from './systems.js';
 import { ORDERS } from './throughput.js';
 
@@ -133,8 +133,4 @@ async function medianMs(probes, work) {
     times.push(performance.now() - startedAt);
   }
   return median(times);
-}
-
-function peakMegabytes(pid) {
-  return (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
 }

@@ -7,6 +7,8 @@ import { budanSettings } from './world.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
+export const BUDAN = here('../dist/src/cli/main.js');
+
 /** Each starts a system on a store of its own, and resolves to its URL and a way to remove it. */
 export const SYSTEMS = {
   'budan on SQLite': (world) => startBudan(world, 'sqlite'),
@@ -29,11 +31,7 @@ export function startBudan(world, kind, prepare) {
     writeFileSync(configFile, JSON.stringify(settings));
     await prepare?.(configFile);
 
-    const { pid } = await installation.start(
-      process.execPath,
-      [here('../dist/src/cli/main.js'), 'serve'],
-      port,
-    );
+    const { pid } = await installation.start(process.execPath, [BUDAN, 'serve'], port);
     return { url: `http://127.0.0.1:${port}`, pid, configFile };
   });
 }

@@ -98,7 +98,8 @@ async function stayUp(
     const troubles = await placeTroubledOrders(sandbox, url);
     const { orderSearch } = app.get(STORE);
     await waitUntil(
-      async () => (await orderSearch.ids({ isParked: true }, PRACTICE_ORDERS)).length === PRACTICE_ORDERS,
+      async () =>
+        (await orderSearch.versions({ isParked: true }, PRACTICE_ORDERS)).length === PRACTICE_ORDERS,
       stopping,
     );
     troubles.heal();

@@ -26,7 +26,10 @@ function* timeouts(config: Config): Iterable<[setting: string, timeoutMs: number
 }
 
 /** A token is all that tells who is calling. */
-function* sharedTokens({ apps, admin }: Config): Iterable<string> {
+function* sharedTokens({ apps, admin, platforms, suppliers }: Config): Iterable<string> {
+  const partners = [...platforms.values(), ...suppliers.values()].flatMap((settings) =>
+    'token' in settings ? [settings.token] : [],
+  );
   const holders = [
     ...(admin ? [['admin', admin] as const] : []),
     ...[...(admin?.operators ?? [])].map(
@@ -36,6 +39,8 @@ function* sharedTokens({ apps, admin }: Config): Iterable<string> {
   ];
   for (const [setting, { token }] of holders) {
     const [first] = holders.find(([, other]) => other.token === token) ?? [];
+    if (setting.startsWith('admin') && partners.includes(token))
+      yield `${setting} has the token of a platform or a supplier`;
     if (first !== setting) yield `${setting} and ${String(first)} have the same token`;
   }
 }

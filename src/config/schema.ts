@@ -9,7 +9,7 @@ import { alertSettings } from '../monitoring/alert-webhook.js';
 import { UNFINISHED_STATUSES } from '../orders/status.js';
 import { platformSettings } from '../platforms/platform-types.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';
-import { ageMs, durationMs, timerMs } from '../time/duration.js';
+import { ageMs, DAY_MS, durationMs, timerMs } from '../time/duration.js';
 import { isTimeZone } from '../time/zoned-time.js';
 import { xxlJobSettings } from '../xxl-job/settings.js';
 import { retryPolicy } from './retry-policy.js';
@@ -75,6 +75,8 @@ const product = z.strictObject({
   whenExhausted: whenExhausted.optional(),
 });
 
+const age = ageMs.refine((ms) => ms >= DAY_MS, 'must be at least 1d; "m" is minutes');
+
 const admin = z.strictObject({
   listen: address.prefault('127.0.0.1:8081'),
   token: bearerToken,
@@ -93,7 +95,7 @@ const written = z.strictObject({
   admin: admin.optional(),
   alerts: alertSettings.optional(),
   xxlJob: xxlJobSettings.optional(),
-  retention: section(z.strictObject({ history: ageMs.optional(), messages: ageMs.optional() })),
+  retention: section(z.strictObject({ history: age.optional(), messages: age.optional() })),
   timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
   logLevel: oneOf(...LOG_LEVELS).default('info'),
   statementFolder: text.default('statements'),

@@ -1,5 +1,6 @@
 import type { InterventionReport } from '../messages/operator.js';
 import type { OrderRulings } from '../operations/orders.js';
+import type { Versions } from '../retry/signature.js';
 import { post, type Query } from './api.js';
 import { t } from './language.js';
 
@@ -14,7 +15,7 @@ export interface Action {
   title: string;
   explanation: string;
   /** Resolves to how many were done, and why the others were not. */
-  apply(ids: string[], values: Query): Promise<{ done: number; refusals: Refusal[] }>;
+  apply(versions: Versions, values: Query): Promise<{ done: number; refusals: Refusal[] }>;
 }
 
 export const RESOLUTIONS = [
@@ -41,8 +42,8 @@ export const ORDER_ACTIONS = [
     'repush',
     t('Re-push', '重推'),
     t(
-      'They are taken up now, and the parked get a fresh deadline and budgets. Nothing is charged twice.',
-      '立即处理；已挂起的订单重置时限和重试次数。不会重复充值。',
+      'They are taken up now, and the parked get a fresh deadline and budgets.',
+      '立即处理；已挂起的订单重置时限和重试次数。',
     ),
   ),
   orderAction(
@@ -98,9 +99,10 @@ export function messageActions(areCalls: boolean): Action[] {
 }
 
 function orderAction(name: string, title: string, explanation: string): Action {
-  const apply: Action['apply'] = async (orderId, { note, as, force }) => {
+  const apply: Action['apply'] = async (versions, { note, as, force }) => {
     const { done, orders } = await post<OrderRulings>(`orders/${name}`, {
-      orderId,
+      orderId: Object.keys(versions),
+      versions,
       note,
       as,
       force: force ? true : undefined,
@@ -116,9 +118,10 @@ function orderAction(name: string, title: string, explanation: string): Action {
 }
 
 function messageAction(name: string, title: string, explanation: string): Action {
-  const apply: Action['apply'] = async (deliveryId, { note, state }) => {
+  const apply: Action['apply'] = async (versions, { note, state }) => {
     const { done, refusals } = await post<InterventionReport>(`messages/${name}`, {
-      deliveryId,
+      deliveryId: Object.keys(versions),
+      versions,
       state,
       note: note === '' ? undefined : note,
     });

@@ -1,7 +1,6 @@
 import { InputError } from '../input/input-error.js';
-import type { Change, Entry } from '../retry/record.js';
-import { isClaimed } from '../retry/record.js';
-import type { Signature } from '../retry/signature.js';
+import { isClaimed, isParked, type Change, type Entry } from '../retry/record.js';
+import { CHANGED_MEANWHILE, hasChangedSince, type Signature, type Versions } from '../retry/signature.js';
 import type { Stepper } from '../retry/stepper.js';
 import type { StoredMessage } from '../store/message-search.js';
 import type { Store } from '../store/store.js';
@@ -18,6 +17,7 @@ const MAX_REFUSALS_LISTED = 1000;
 
 export interface MessageIntervention extends Signature {
   dryRun: boolean;
+  versions?: Versions;
 }
 
 export interface InterventionReport {
@@ -104,14 +104,14 @@ export class MessageOperator {
     if (!found) return 'there is no such message';
     return found.message.ending === null
       ? 'it is in another state'
-      : `it is ${found.message.ending}; only a resend with --state ${found.message.ending} takes it`;
+      : `it is ${found.message.ending}; only a resend that names this state takes it`;
   }
 
   /** Resolves to the refusals, by delivery id. */
   private async commit(
     action: MessageAction,
     page: StoredMessage[],
-    { dryRun, ...signature }: MessageIntervention,
+    { dryRun, versions, ...signature }: MessageIntervention,
   ): Promise<Map<string, string>> {
     const refusals = new Map(page.map(({ message }) => [message.deliveryId, 'it is finished']));
     const rule = (id: string, ruling: Change<Message> | string): Change<Message>[] => {
@@ -129,8 +129,8 @@ export class MessageOperator {
     ): Change<Message> | string => {
       if (isClaimed(entry.record, stepper.moment.now)) return 'it is being delivered';
       // A resend that was meant for one failure must not follow the next.
-      if (entry.record.version !== seen.get(entry.record.id))
-        return 'it changed in the meantime; look at it again';
+      const isStale = isParked(entry.record) && hasChangedSince(versions, entry.record);
+      if (isStale || entry.record.version !== seen.get(entry.record.id)) return CHANGED_MEANWHILE;
       // A lease that ran out counts as a failure first, or a call could run past its cap.
       const lapsed = entry.record.token === null ? undefined : stepper.hasten(entry);
       const decision = DECIDERS[action](lapsed ?? entry, signature);

@@ -19,6 +19,8 @@ export interface MessageView extends Pick<
   sentAt: number;
   updatedAt: number;
   nextAttemptAt: number | null;
+  /** Of its retry record; 0 once it is finished. */
+  version: number;
 }
 
 export function viewOf(stored: StoredMessage, now: number): MessageView {
@@ -35,6 +37,7 @@ export function viewOf(stored: StoredMessage, now: number): MessageView {
     traceId: terms.traceId,
     sentAt: terms.sentAt,
     updatedAt,
+    version: record?.version ?? 0,
     nextAttemptAt: state === 'waiting' ? (record?.dueAt ?? null) : null,
   };
 }

@@ -16,7 +16,7 @@ export interface Trouble {
 export type Alert = Trouble & { state: 'firing' | 'resolved' };
 
 /** By key: the trouble as it last stood, and when it was last told. */
-export type Told = Record<string, (Trouble & { at: number }) | undefined>;
+export type Told = Record<string, (Trouble & { at: number; hasGrown?: boolean }) | undefined>;
 
 export interface Pacing {
   groupForMs: number;
@@ -56,19 +56,15 @@ export function alertsFor(
   const told: Told = {};
   for (const trouble of troubles) {
     const last = before[trouble.key];
-    const isNews =
-      !last ||
-      now - last.at >= (trouble.count > last.count ? Math.min(groupForMs, repeatAfterMs) : repeatAfterMs);
+    const hasGrown = last?.hasGrown === true || trouble.count > (last?.count ?? 0);
+    const isNews = !last || now - last.at >= (hasGrown ? Math.min(groupForMs, repeatAfterMs) : repeatAfterMs);
     if (isNews) alerts.push({ ...trouble, state: 'firing' });
-    // Growth is measured from the lowest that it has been since.
-    told[trouble.key] = isNews
-      ? { ...trouble, at: now }
-      : { ...last, count: Math.min(last.count, trouble.count) };
+    told[trouble.key] = isNews ? { ...trouble, at: now } : { ...trouble, at: last.at, hasGrown };
   }
   for (const last of Object.values(before)) {
     if (!last || told[last.key]) continue;
-    const { at, ...trouble } = last;
-    if (now - at >= groupForMs) alerts.push({ ...trouble, count: 0, state: 'resolved' });
+    const { key, kind, text, at } = last;
+    if (now - at >= groupForMs) alerts.push({ key, kind, text, count: 0, state: 'resolved' });
     else told[last.key] = { ...last, count: 0 };
   }
   return { alerts, told };

@@ -12,7 +12,7 @@ import type { InterventionReport, MessageIntervention, MessageOperator } from '.
 import { viewOf, type MessageView } from '../messages/view.js';
 import type { HistoryEntry } from '../store/history.js';
 import { timeBound } from '../time/zoned-time.js';
-import { isEmpty, MAX_LISTED, type Books } from './context.js';
+import { isEmpty, MAX_LISTED, previewOf, type Books, type Preview } from './context.js';
 
 const fieldsIn = (zone: string) => ({
   deliveryId: oneOrMany(identifier).describe("budan's own ids, one for each app that a message goes to"),
@@ -79,15 +79,16 @@ export async function previewMessages(
   books: Books,
   query: MessageQuery,
   action: MessageAction,
-): Promise<{ ids: string[]; more: boolean }> {
-  const ids: string[] = [];
+): Promise<Preview> {
+  const found: [string, number][] = [];
   for await (const page of books.store.messageSearch.pages(
-    narrowedTo(action, await filterOf(books, query)),
+    narrowedTo(action, await actionableFilterOf(books, query, action)),
     500,
   )) {
-    if (ids.push(...page.map(({ message }) => message.deliveryId)) > MAX_LISTED) break;
+    for (const { message, record } of page) found.push([message.deliveryId, record?.version ?? 0]);
+    if (found.length > MAX_LISTED) break;
   }
-  return { ids: ids.slice(0, MAX_LISTED), more: ids.length > MAX_LISTED };
+  return previewOf(found);
 }
 
 export async function actOnMessages(
@@ -96,11 +97,19 @@ export async function actOnMessages(
   action: MessageAction,
   intervention: MessageIntervention,
 ): Promise<InterventionReport> {
+  return books.operator.apply(action, await actionableFilterOf(books, query, action), intervention);
+}
+
+async function actionableFilterOf(
+  books: Books,
+  query: MessageQuery,
+  action: MessageAction,
+): Promise<MessageFilter> {
   const filter = await filterOf(books, query);
   if (action === 'release' && (filter.ids ?? filter.deliveryIds ?? filter.instance) === undefined)
     throw new InputError('give message ids, or the --instance that is gone');
   if (isEmpty(filter)) throw new InputError('give message ids, or a filter such as --app or --state');
-  return books.operator.apply(action, filter, intervention);
+  return filter;
 }
 
 async function filterOf({ store, config }: Books, query: MessageQuery): Promise<MessageFilter> {

@@ -9,7 +9,7 @@ import { viewOf, type OrderView } from '../orders/view.js';
 import type { HistoryEntry } from '../store/history.js';
 import type { StoredOrder } from '../store/order-search.js';
 import { timeBound } from '../time/zoned-time.js';
-import { isEmpty, MAX_LISTED, type Books } from './context.js';
+import { isEmpty, MAX_LISTED, previewOf, type Books, type Preview } from './context.js';
 
 const fieldsIn = (zone: string) => ({
   orderId: oneOrMany(identifier).describe("budan's own ids"),
@@ -66,16 +66,10 @@ export async function showOrder(
 }
 
 /** The orders that an action would be tried on, as far as one intervention reaches. */
-export async function previewOrders(
-  books: Books,
-  query: OrderQuery,
-  action: OrderAction,
-): Promise<{ ids: string[]; more: boolean }> {
-  const ids = await books.store.orderSearch.ids(
-    narrowedTo(action, await filterOf(books, query)),
-    MAX_LISTED + 1,
+export async function previewOrders(books: Books, query: OrderQuery, action: OrderAction): Promise<Preview> {
+  return previewOf(
+    await books.store.orderSearch.versions(narrowedTo(action, await filterOf(books, query)), MAX_LISTED + 1),
   );
-  return { ids: ids.slice(0, MAX_LISTED), more: ids.length > MAX_LISTED };
 }
 
 export async function actOnOrders(
@@ -86,7 +80,6 @@ export async function actOnOrders(
 ): Promise<OrderRulings> {
   const { operator } = books;
   const filter = await filterOf(books, query);
-  if (isEmpty(filter)) throw new InputError('give order numbers, or a filter such as --supplier or --parked');
   const orders = await select(books, narrowedTo(action, filter));
   const rulings = await (action.name === 'resolve'
     ? operator.resolve(orders, action.as, intervention)
@@ -121,7 +114,18 @@ async function filterOf({ store, config }: Books, query: OrderQuery): Promise<Or
 
 /** A filter selects only the orders that the action is meant for. Those that are named are each given an answer. */
 function narrowedTo(action: OrderAction, filter: OrderFilter): OrderFilter {
+  if (isEmpty(filter)) throw new InputError('give order numbers, or a filter such as a supplier or parked');
   if (filter.outOrderIds ?? filter.ids) return filter;
+  // Parking the parked would lose their reasons.
+  if (action.name === 'park')
+    return {
+      ...filter,
+      isUnfinished: true,
+      isParked: filter.isParked ?? (filter.parkedReason === undefined ? false : undefined),
+    };
+  // An order that a person stopped, perhaps to top it up by hand, goes on only if it is named or its reason is.
+  if (action.name === 'repush')
+    return { ...filter, isUnfinished: true, isNotHeld: filter.parkedReason === undefined || undefined };
   if (action.name !== 'resolve') return { ...filter, isUnfinished: true };
   // An order that only waits for a supplier has no request which that supplier could have charged.
   const statuses = filter.statuses ?? (action.as === 'charged' ? [OrderStatus.CHARGING] : undefined);

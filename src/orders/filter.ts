@@ -20,6 +20,8 @@ export interface OrderFilter {
   retriesBelow?: number;
   isParked?: boolean;
   parkedReason?: string;
+  /** Leaves out those that an operator parked. */
+  isNotHeld?: true;
   isUnfinished?: true;
   /** Of the open request. */
   supplierIdentity?: string;

@@ -8,6 +8,9 @@ import { charged, failed, notified } from './lifecycle.js';
 import { freshProgress, openRequestOf, revised, type Order } from './order.js';
 import { OrderStatus, stateOf } from './status.js';
 
+/** What the reason of an operator's hold begins with. */
+export const HOLD_REASON = 'by an operator: ';
+
 export const RESOLUTIONS = ['charged', 'not-charged', 'failed', 'notified'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
@@ -24,7 +27,7 @@ export function repush(order: Order, signature: Signature, { now }: Moment): Set
 
 export function park(order: Order, signature: Signature): Settlement<Order> {
   const { request } = order.progress;
-  const hold = `by an operator: ${signature.note ?? ''}`;
+  const hold = HOLD_REASON + (signature.note ?? '');
   // A repeat that was about to be sent must be preceded by a new query.
   const subject = revised(order, { hold, request: request && { ...request, step: 'query' } });
   return { subject, history: [operatorEvent('stopped', signature)], next: { action: 'park', reason: hold } };

@@ -2,7 +2,13 @@ import pLimit from 'p-limit';
 import { messageOf } from '../input/input-error.js';
 import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
-import { operatorEvent, type Signature } from '../retry/signature.js';
+import {
+  CHANGED_MEANWHILE,
+  hasChangedSince,
+  operatorEvent,
+  type Signature,
+  type Versions,
+} from '../retry/signature.js';
 import type { StoredOrder } from '../store/order-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
@@ -21,6 +27,7 @@ import { wasPutOff } from './lifecycle.js';
 import { openRequestOf, type Order } from './order.js';
 import type { OrderRunner } from './order-runner.js';
 import type { OrderRules } from './rules.js';
+import { OrderStatus } from './status.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
 
 /** These queries pass by the supplier's pause and breaker, so they are kept few. */
@@ -33,6 +40,7 @@ export interface Intervention extends Signature {
   dryRun: boolean;
   /** Overrules what the supplier said earlier, though not what it says now. */
   force?: boolean;
+  versions?: Versions;
 }
 
 export interface Ruling {
@@ -58,7 +66,10 @@ export class Operator {
   repush(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }, moment) => {
       if (record.token !== null) return 'a call is in flight';
-      if (isParked(record)) return repush(subject, intervention, moment);
+      if (isParked(record))
+        return hasChangedSince(intervention.versions, record)
+          ? CHANGED_MEANWHILE
+          : repush(subject, intervention, moment);
       return { subject, history: [operatorEvent('re-pushed', intervention)], next: CONTINUE };
     };
     return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
@@ -73,13 +84,17 @@ export class Operator {
   }
 
   cancel(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
-    const decide: Decide = ({ subject }, moment) => cancel(subject, intervention, moment);
+    const decide: Decide = ({ subject, record }, moment) =>
+      isParked(record) && subject.status === OrderStatus.CHARGING
+        ? 'a request may be at its supplier; resolve it instead'
+        : cancel(subject, intervention, moment);
     return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
   }
 
   resolve(orders: StoredOrder[], resolution: Resolution, intervention: Intervention): Promise<Ruling[]> {
     return this.ruleOnAll(orders, intervention, async ({ order, record: seen }) => {
       if (!seen || !isParked(seen)) return () => 'it is not parked';
+      if (hasChangedSince(intervention.versions, seen)) return () => CHANGED_MEANWHILE;
       const evidence = needsSuppliersWord(order, resolution)
         ? await this.gatherEvidence(order, intervention)
         : undefined;
@@ -87,7 +102,7 @@ export class Operator {
         return () => 'the supplier could not be asked just now; try again';
       return ({ subject, record }, moment) => {
         // The supplier's answer and the person's word are about the order as it was seen.
-        if (record.version !== seen.version) return 'it changed in the meantime; look at it again';
+        if (record.version !== seen.version) return CHANGED_MEANWHILE;
         return (
           objectionTo(subject, resolution, evidence) ?? resolve(subject, resolution, intervention, moment)
         );
@@ -122,6 +137,7 @@ export class Operator {
       if (first > 0) await sleep(this.runner.surroundings.clock, PAUSE_BETWEEN_COMMITS_MS);
       const batch = orders.slice(first, first + ORDERS_PER_COMMIT);
       try {
+        if (this.runner.surroundings.destinations.isStopped) throw new Error('budan is stopping');
         const deciders = await queries.map(
           batch,
           async (stored) => [stored.order.id, await prepare(stored)] as const,

@@ -30,6 +30,8 @@ export interface OrderView {
   updatedAt: number;
   inFlight: boolean;
   nextAttemptAt: number | null;
+  /** Of its retry record; 0 once it is finished. */
+  version: number;
 }
 
 export function viewOf(
@@ -60,6 +62,7 @@ export function viewOf(
     receivedAt: order.receivedAt,
     updatedAt,
     inFlight,
+    version: record?.version ?? 0,
     nextAttemptAt: inFlight ? null : (record?.dueAt ?? null),
   };
 }

@@ -1,5 +1,7 @@
 import type { Database } from './database.js';
 
+/** Followed by the admin's log id. */
+export const XXL_JOB_ACTOR = 'xxl-job ';
 export const HEARTBEAT_MS = 1000;
 /** A run that has been silent for this long died with its process. */
 const ABANDONED_AFTER_MS = 30_000;
@@ -59,10 +61,15 @@ export class JobRunStore {
   }
 
   /** Newest first. */
-  list(limit: number): Promise<JobRun[]> {
+  list(limit: number, includesXxlJob: boolean): Promise<JobRun[]> {
     return this.database.read(async (session) => {
       const rows = await session.run(
-        session.sql.selectFrom('budan_job_runs').selectAll().orderBy('id', 'desc').limit(limit),
+        session.sql
+          .selectFrom('budan_job_runs')
+          .selectAll()
+          .$if(!includesXxlJob, (runs) => runs.where('actor', 'not like', `${XXL_JOB_ACTOR}%`))
+          .orderBy('id', 'desc')
+          .limit(limit),
       );
       const now = await session.now();
       return rows.map(({ parameters, started_at, updated_at, ending, ...run }) => ({

@@ -34,7 +34,7 @@ const MIGRATIONS: Migration[] = [
     'create index budan_orders_by_account on budan_orders (account)',
     'create index budan_orders_by_arrival on budan_orders (received_at)',
     'create index budan_orders_by_platform on budan_orders (platform, received_at)',
-    'create index budan_orders_by_supplier on budan_orders (supplier, received_at)',
+    'create index budan_orders_by_supplier on budan_orders (supplier, status, received_at)',
     'create index budan_orders_by_status on budan_orders (status, received_at)',
     'create index budan_orders_by_request_time on budan_orders (request_sent_at)',
 

@@ -1,5 +1,6 @@
 import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
 import type { OrderFilter, StatusTerm } from '../orders/filter.js';
+import { HOLD_REASON } from '../orders/interventions.js';
 import { orderIdOf } from '../orders/request-id.js';
 import { given } from './conditions.js';
 import type { OrderRow, Tables } from './tables.js';
@@ -46,6 +47,9 @@ export function matches(
     ...given(filter.supplierIdentity, (identity) => where('o.supplier_identity', '=', identity)),
     ...given(filter.isUnfinished, () => where.exists(record)),
     ...given(filter.isParked, (wanted) => (wanted ? isParked : where.not(isParked))),
+    ...given(filter.isNotHeld, () =>
+      where.not(where.exists(record.where('p.parked_reason', 'like', `${HOLD_REASON}%`))),
+    ),
     ...given(filter.parkedReason, (reason) => where.exists(record.where('p.parked_reason', '=', reason))),
   ]);
 }

@@ -35,14 +35,16 @@ export function listingsOf(session: Session, filter: OrderFilter, beforeId: stri
       .where('due_at', 'is', null);
     return [listing().where('o.id', 'in', parkedIds)];
   }
-  // Nearly every order ends so, and then a supplier or a platform narrows it more.
+  const byStatus = (leadingColumn: BroadColumn): Listing[] =>
+    possibleStatuses(filter).map((status) =>
+      listing(leadingColumn).where(column('status', true), '=', status),
+    );
+  if (supplier !== undefined) return byStatus('supplier');
+  // Nearly every order ends so, and then a platform narrows it more.
   const isMostOrders =
     !isUnfinished && (!filter.statuses || filter.statuses.includes(OrderStatus.CHARGED_NOTIFIED));
-  if (isMostOrders && (supplier ?? platform ?? !filter.statuses))
-    return [listing(supplier ? 'supplier' : platform ? 'platform' : 'received_at')];
-  return possibleStatuses(filter).map((status) =>
-    listing('received_at').where(column('status', true), '=', status),
-  );
+  if (isMostOrders && platform !== undefined) return [listing('platform')];
+  return isMostOrders && !filter.statuses ? [listing('received_at')] : byStatus('received_at');
 }
 
 function possibleStatuses({ statuses, isUnfinished }: OrderFilter): OrderStatus[] {

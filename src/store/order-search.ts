@@ -45,12 +45,14 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
     });
   }
 
-  ids(filter: OrderFilter, limit: number): Promise<string[]> {
+  versions(filter: OrderFilter, limit: number): Promise<[id: string, version: number][]> {
     return this.database.snapshot(async (session) => {
       const parts = listingsOf(session, filter, undefined).map((listing) =>
         session.run(listing.select('o.id').limit(limit)),
       );
-      return newest(await allEnded(parts), limit).map(({ id }) => id);
+      const rows = newest(await allEnded(parts), limit);
+      const records = await recordsOf(session, rows);
+      return rows.map(({ id }) => [id, records.get(id)?.version ?? 0]);
     });
   }
 

@@ -5,6 +5,8 @@ import { deleteByIds } from './record-rows.js';
 import type { Session } from './session.js';
 
 const BATCH_SIZE = 200;
+/** Without these, a result that a person decided would seem to be the supplier's word. */
+const KEPT_EVENTS = ['operator', 'statement'];
 
 export interface Cutoff {
   /** What is older than this goes. */
@@ -14,35 +16,40 @@ export interface Cutoff {
 
 /** Deletes what is old, one small commit at a time. Each step yields how many rows it took. */
 export class Pruning {
+  private historyCursor = 0;
+
   constructor(private readonly database: Database) {}
 
-  /** A story goes whole or not at all, and stays while its subject is unfinished or has an open discrepancy. */
+  /**
+   * A story goes whole, but for what people did, and stays while its subject is unfinished or has an open discrepancy.
+   * A pass that is cut short goes on from there the next time, or it might never get past the stories that stay.
+   */
   async *history({ before, dryRun }: Cutoff): AsyncIterable<number> {
-    for (let after = 0, isLast = false; !isLast;) {
-      const rest = (session: Session) =>
-        session.sql
+    for (let after = dryRun ? 0 : this.historyCursor; ;) {
+      const rows = await this.database.read((session) => {
+        const rest = session.sql
           .selectFrom('budan_history')
-          .select(['position', 'subject_id', 'at'])
+          .select(['position', 'subject_id', 'at', 'event'])
           .where('position', '>', after);
-      const rows = await this.database.read((session) =>
-        session.run(rest(session).orderBy('position').limit(BATCH_SIZE)),
-      );
-      const old = rows.filter(({ at }) => at < before);
+        return session.run(rest.orderBy('position').limit(BATCH_SIZE));
+      });
       // Rows are stored in order of time, nearly enough.
-      if (old.length === 0) return;
-      [after, isLast] = [rows.at(-1)?.position ?? 0, rows.length < BATCH_SIZE];
+      const isOver = !rows.some(({ at }) => at < before);
+      after = isOver ? 0 : (rows.at(-1)?.position ?? 0);
+      if (!dryRun) this.historyCursor = after;
+      if (isOver) return;
 
-      yield await this.database.transact(async (session) => {
-        const kept = await subjectsToKeep(
+      const old = rows.filter(({ at, event }) => at < before && !KEPT_EVENTS.includes(event));
+      const prunable = await this.database.read((session) =>
+        withoutThoseToKeep(
           session,
           old.map((row) => row.subject_id),
           before,
-        );
-        const positions = old.filter((row) => !kept.has(row.subject_id)).map(({ position }) => position);
-        if (!dryRun && positions.length > 0)
-          await session.run(session.sql.deleteFrom('budan_history').where('position', 'in', positions));
-        return positions.length;
-      });
+        ),
+      );
+      if (dryRun || prunable.length === 0)
+        yield old.filter((row) => prunable.includes(row.subject_id)).length;
+      else yield await this.database.transact((session) => deleteStories(session, prunable, before));
     }
   }
 
@@ -108,13 +115,35 @@ export class Pruning {
   }
 }
 
-async function subjectsToKeep(session: Session, ids: string[], before: number): Promise<Set<string>> {
+async function withoutThoseToKeep(session: Session, ids: string[], before: number): Promise<string[]> {
+  if (ids.length === 0) return [];
   const list = session.dialect.list(ids);
   const query = sql<{ id: string }>`
     select id from budan_retry_records where id in ${list}
     union all select subject_id from budan_history where subject_id in ${list} and at >= ${before}
     union all select order_id from budan_discrepancies where order_id in ${list} and closure is null`;
-  return new Set((await session.run(query.compile(session.sql))).map(({ id }) => id));
+  const kept = new Set((await session.run(query.compile(session.sql))).map(({ id }) => id));
+  return [...new Set(ids)].filter((id) => !kept.has(id));
+}
+
+async function deleteStories(session: Session, candidates: string[], before: number): Promise<number> {
+  const ids = await withoutThoseToKeep(session, candidates, before);
+  if (ids.length === 0) return 0;
+  const steps = session.sql
+    .selectFrom('budan_history')
+    .select('position')
+    .where('subject_id', 'in', session.dialect.list(ids));
+  const positions = (
+    await session.run(steps.where('event', 'not in', KEPT_EVENTS).where('at', '<', before))
+  ).map(({ position }) => position);
+  for (let first = 0; first < positions.length; first += BATCH_SIZE)
+    session.defer(
+      session.sql
+        .deleteFrom('budan_history')
+        .where('position', 'in', positions.slice(first, first + BATCH_SIZE))
+        .compile(),
+    );
+  return positions.length;
 }
 
 async function deleteMessages(session: Session, candidates: string[], before: number): Promise<number> {

@@ -1,5 +1,6 @@
 import { InputError, messageOf } from '../input/input-error.js';
 import { hasFailures, type JobRunner } from '../operations/job-runner.js';
+import { XXL_JOB_ACTOR } from '../store/job-run-store.js';
 import type { RunResult } from './admin-client.js';
 
 const MAX_QUEUED_PER_JOB = 100;
@@ -110,7 +111,7 @@ export class Runs {
     if (!signal.aborted) {
       write(`${handler} began`);
       result = await this.jobs
-        .run(handler, parameters, { actor: `xxl-job ${logId}`, signal, onProgress })
+        .run(handler, parameters, { actor: XXL_JOB_ACTOR + logId, signal, onProgress })
         .then(
           (report) => ({ isGood: !hasFailures(report), message: JSON.stringify(report) }),
           (error: unknown) => ({ isGood: false, message: messageOf(error) }),

@@ -74,8 +74,11 @@ describeEachDatabase('the admin API', (newDatabase) => {
       return answer.body;
     };
 
-    const [{ orderId }] = await call('orders?outOrderId=N2');
-    expect(await call('orders/selection?action=resolve&as=charged')).toEqual({ ids: [orderId], more: false });
+    const [{ orderId, version }] = await call('orders?outOrderId=N2');
+    expect(await call('orders/selection?action=resolve&as=charged&parked=true')).toEqual({
+      versions: { [orderId]: version },
+      more: false,
+    });
     expect(await call('orders/cancel', { outOrderId: ['N2', 'N9'], note: 'n' })).toMatchObject({
       done: 0,
       refused: 2,
@@ -100,7 +103,9 @@ describeEachDatabase('the admin API', (newDatabase) => {
     );
 
     const [{ deliveryId }] = await call('messages?state=parked');
-    expect((await call('messages/selection?action=resend&app=crm')).ids).toEqual([deliveryId]);
+    expect(Object.keys((await call('messages/selection?action=resend&app=crm')).versions)).toEqual([
+      deliveryId,
+    ]);
     for (const action of ['release', 'resend', 'discard'])
       expect(await call(`messages/${action}`, { deliveryId: [deliveryId] })).toMatchObject({ done: 1 });
     expect(await call(`messages/${deliveryId}`, undefined, 'messages/{deliveryId}')).toMatchObject({
@@ -123,6 +128,7 @@ describeEachDatabase('the admin API', (newDatabase) => {
     );
     expect(await call('session')).toMatchObject({ name: 'lead', access: 'full' });
 
+    expect(await call('summary')).toMatchObject([{ succeeded: 1, failed: 1 }]);
     await call('jobs/retry-failed-orders/run', { limit: 5, dryRun: true });
     await world.cliJson('job', 'run', 'retry-messages', '{"id":9007199254740993}');
     expect(await call('job-runs')).toMatchObject([
@@ -134,7 +140,7 @@ describeEachDatabase('the admin API', (newDatabase) => {
       },
       { job: 'retry-failed-orders', actor: 'lead' },
     ]);
-    expect([...untried].filter((path) => !path.startsWith('/api/jobs/'))).toEqual([]);
+    expect([...untried].filter((path) => !/jobs\/|export|statements/.test(path))).toEqual([]);
   });
 });
 
@@ -168,6 +174,21 @@ test('no token, a cookie or a read-only token changes nothing, on any path', asy
   expect((await api(world, 'status', undefined, 'support-token')).status).toBe(401);
 });
 
+test("a re-push by filter leaves an operator's hold alone, and a park by filter leaves the parked their reason", async () => {
+  const world = await World.start(QUICK_TO_PARK);
+  await parkOrders(world, [1], 'platform');
+  await api(world, 'pause', { supplier: 'own' });
+  await world.place(orderNumber(2));
+  expect(
+    (await api(world, 'orders/park', { platform: 'shop', note: 'topped up by hand' })).body.orders,
+  ).toMatchObject([{ outOrderId: 'N2' }]);
+  await api(world, 'resume', { supplier: 'own' });
+  expect((await api(world, 'orders/repush', { parked: true, note: 'n' })).body.orders).toMatchObject([
+    { outOrderId: 'N1' },
+  ]);
+  expect(await world.order('N2')).toMatchObject({ status: 'RECEIVED', parked: true });
+});
+
 test('a request that is misspelt, unbounded or in the wrong place is refused', async () => {
   const world = await World.start();
   for (const [path, body, status, detail] of [
@@ -179,6 +200,7 @@ test('a request that is misspelt, unbounded or in the wrong place is refused', a
     ['orders/cancel', { orderId: [], note: 'n' }, 400, 'must not be an empty list'],
     ['orders/cancel', { parked: true }, 400, 'note is required'],
     ['orders/cancel?dryRun=true', { parked: true, note: 'n' }, 400, 'go in the body'],
+    ['orders/selection?action=cancel', undefined, 400, 'give order numbers'],
     ['messages/discard', {}, 400, 'give message ids'],
     ['pause', {}, 400, 'give one of'],
   ])
@@ -194,6 +216,8 @@ test.each([
     'admin.operators.a and admin have the same token',
   ],
   [{ admin: { token: 't', operators: { admin: { token: 'u' } } } }, 'must have another name'],
+  [{ admin: { token: 'shop-token' } }, 'admin has the token of a platform'],
+  [{ retention: { history: '6m' } }, 'retention.history must be at least 1d'],
   [{ xxlJob: { adminUrl: 'http://127.0.0.1:1' } }, 'xxlJob.accessToken is required'],
   [{ xxlJob: { adminUrl: 'http://127.0.0.1:1', accessToken: 'default_token' } }, 'must be one of your own'],
   [

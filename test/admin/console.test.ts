@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { formatTime } from '#src/time/zoned-time.js';
 import { OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
@@ -98,6 +99,54 @@ describeInBrowser('the console', () => {
     await confirm(page, '2 selected', /1 done, 1 refused[^]*N3 it is already CHARGED/);
     await world.until('N1', { status: 'CHARGED_NOTIFIED' });
     expect(await world.order('N2')).toMatchObject({ parked: true });
+    expect(page.complaints).toEqual([]);
+  });
+
+  test('a page that is out of date, or a filter that was typed and not searched, acts on nothing', async () => {
+    const { world } = await start();
+    await parkOrders(world, [1], 'supplier');
+    const page = await open(world);
+    await follow(page, 'Orders');
+    await page.getByLabel('Tick this page').check();
+    await page.getByLabel('Order or account').fill('N9');
+    expect(await page.getByRole('button', { name: 'Resolve' }).isDisabled()).toBe(true);
+    await page.reload();
+    await page.getByLabel('Tick this page').check();
+
+    world.suppliers.own.script = ({ kind }) => (kind === 'charge' ? 'drop-request' : undefined);
+    await world.cliJson(
+      'orders',
+      'resolve',
+      'N1',
+      '--as',
+      'not-charged',
+      '--note',
+      'a colleague was quicker',
+    );
+    await world.until('N1', { parked: true });
+    await press(page, 'Resolve');
+    await page.getByRole('radio', { name: /^Failed/ }).check();
+    await confirm(page, '1 selected', 'N1 it changed in the meantime');
+    expect(await world.order('N1')).toMatchObject({ status: 'CHARGING' });
+  });
+
+  test('a statement is uploaded and applied, and the summary is downloaded', async () => {
+    const { world } = await start();
+    await parkOrders(world, [1], 'supplier');
+    const { requestId, receivedAt } = await world.order('N1');
+    const page = await open(world);
+    await follow(page, 'Books');
+    await page.getByLabel('Supplier', { exact: true }).selectOption('own');
+    await page.getByLabel('Day', { exact: true }).fill(formatTime(receivedAt, 'Asia/Shanghai', 'YYYY-MM-DD'));
+    const buffer = Buffer.from(`商户订单号,金额,状态\n${requestId},14.50,成功\n${HOSTILE},1,成功\n`);
+    await page.getByLabel('File').setInputFiles({ name: '账单.csv', mimeType: 'text/csv', buffer });
+    await page.getByLabel('Settle open orders').check();
+    await press(page, 'Reconcile');
+    await shows(page.getByRole('main'), /Settled 1 .*Different 1[^]*Not in our books\s+<img src=x/);
+    await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export csv')]);
+    expect(readFileSync(await download.path(), 'utf8')).toContain(',shop,own,vip,1,1,0,0,15,14.5,0.5,0');
     expect(page.complaints).toEqual([]);
   });
 

@@ -27,9 +27,13 @@ describeEachDatabase('retention', (newDatabase) => {
     );
 
     expect(await prune()).toEqual(NOTHING);
-    await world.restart({ retention: { history: '730d', messages: '1h' } });
+    await world.restart({ retention: { history: '730d', messages: '1d' }, jobs: { retention: 'off' } });
     expect(await prune()).toEqual(NOTHING);
-    await world.restart({ retention: { history: '1ms', messages: '1ms' }, jobs: { retention: 'off' } });
+    // No configuration may be this eager.
+    await world.service.reload(() => ({
+      ...world.service.app.config,
+      retention: { history: 1, messages: 1 },
+    }));
     expect(await prune({ dryRun: true })).toMatchObject({ messages: 250, historyRows: 298 + 250 });
     expect(await prune()).toMatchObject({ messages: 250, historyRows: 298, jobRuns: expect.any(Number) });
 
@@ -47,6 +51,25 @@ describeEachDatabase('retention', (newDatabase) => {
     ).toBe(200);
     expect(world.ledger.charges).toHaveLength(151);
     expect(await apps.pull()).toEqual([]);
+  });
+
+  test('passes that are cut short get past what stays, and what a person did is kept', async () => {
+    const { world } = await Apps.start({ ...QUICK_TO_PARK, database: await newDatabase() });
+    await parkOrders(
+      world,
+      times(150, (index) => index + 10),
+      'platform',
+    );
+    await parkOrders(world, [1], 'supplier');
+    await world.cliJson('orders', 'resolve', 'N1', '--as', 'charged', '--note', 'they said so');
+    await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+    const { pruning } = await world.store();
+    for (let pass = 0; pass < 4; pass++)
+      await pruning
+        .history({ before: Date.now() + 1000, dryRun: false })
+        [Symbol.asyncIterator]()
+        .next();
+    expect((await world.order('N1')).story).toEqual(['operator resolved as charged']);
   });
 
   test('a story with a recent event stays whole', async () => {

@@ -13,6 +13,7 @@ test('demo --keep repairs its orders, stays up, and prints commands that work', 
     50_000,
   );
   expect(demo.output.stdout).toContain(CLEAN);
+  expect(demo.output.stdout).toContain('different 5.\nFound exactly those.');
   expect(demo.output.stdout).toMatch(/juhe send: unknown[^]*CHARGED_NOTIFIED at juhe after \d retries/);
   expect(demo.output.stdout).toMatch(/208517[^]*^31000\d+ +✓ CHARGED_NOTIFIED at jisu/m);
 

@@ -70,7 +70,11 @@ test('the environment is read inside flow maps too, as text, and not in comments
     TOKEN: 'a: [b, #c $& }',
     HOST: 'localhost',
   });
-  expect(config.admin).toEqual({ token: 'a: [b, #c $& }', listen: { host: 'localhost', port: 1 } });
+  expect(config.admin).toEqual({
+    token: 'a: [b, #c $& }',
+    listen: { host: 'localhost', port: 1 },
+    operators: new Map(),
+  });
   expect(parse('admin: { token: a$${B} }').admin.token).toBe('a${B}');
 });
 

@@ -11,12 +11,21 @@ import { Field, Form } from '../parts/form.js';
 import { word } from '../words.js';
 
 export function JobsPage(): JSX.Element {
-  const runs = useLoaded<JobRun[]>('job-runs', { limit: '50' }, 1500);
+  const [showsXxlJob, setShowsXxlJob] = useState(false);
+  const runs = useLoaded<JobRun[]>('job-runs', { limit: '50', xxlJob: String(showsXxlJob) }, 1500);
   return (
     <>
       <h1>{t('Jobs', '任务')}</h1>
       {mayAct() && <RunForm onEnd={runs.reload} />}
-      <Card title={t('Past runs', '运行记录')}>
+      <Card
+        title={t('Past runs', '运行记录')}
+        aside={
+          <label>
+            <input type="checkbox" onChange={(event) => setShowsXxlJob(event.currentTarget.checked)} />
+            {t('Those of XXL-JOB too', '含 XXL-JOB 触发')}
+          </label>
+        }
+      >
         <WhenLoaded loaded={runs}>
           {(rows) => (
             <Table

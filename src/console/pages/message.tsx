@@ -22,7 +22,11 @@ export function MessagePage({ id }: { id: string }): JSX.Element {
             </h1>
             <ActionButtons
               actions={messageActions(story.call !== null).filter(({ name }) => fits(name, story))}
-              target={{ ids: [id], filter: { state: story.state } }}
+              target={{
+                versions: { [id]: story.version },
+                description: story.call?.description ?? story.id,
+                filter: { state: story.state },
+              }}
               onDone={loaded.reload}
             />
           </div>

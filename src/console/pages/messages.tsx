@@ -49,7 +49,8 @@ export function MessagesPage({ page, query }: { page: 'messages' | 'calls'; quer
         query={query}
         filters={filters}
         actions={messageActions(areCalls)}
-        idOf={({ deliveryId }) => deliveryId}
+        filterNames={['id', 'topic', 'state', 'app', 'instance']}
+        identify={({ deliveryId, id, call }) => ({ id: deliveryId, name: call?.description ?? id })}
         columns={[
           ...leading,
           [word('app'), ({ to, instance }) => (instance === null ? to : `${to} @ ${instance}`)],

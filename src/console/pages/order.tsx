@@ -6,6 +6,7 @@ import { formatTime, formatYuan } from '../format.js';
 import { t } from '../language.js';
 import { useLoaded } from '../loading.js';
 import { ActionButtons } from '../parts/action-buttons.js';
+import type { Target } from '../parts/action-dialog.js';
 import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
 import { Timeline } from '../parts/timeline.js';
 import { sentence, word } from '../words.js';
@@ -22,7 +23,7 @@ export function OrderPage({ id }: { id: string }): JSX.Element {
             </h1>
             <ActionButtons
               actions={ORDER_ACTIONS.filter(({ name }) => fits(name, order))}
-              target={{ ids: [id], filter: {} }}
+              target={targetOf(order)}
               onDone={loaded.reload}
             />
           </div>
@@ -44,6 +45,16 @@ export function OrderPage({ id }: { id: string }): JSX.Element {
   );
 }
 
+function targetOf({ orderId, version, outOrderId, account, product, status }: OrderView): Target {
+  const hasResult = ['CHARGED', 'FAILED'].includes(status);
+  return {
+    versions: { [orderId]: version },
+    filter: {},
+    description: [outOrderId, account, product].join(' · '),
+    resolutions: hasResult ? ['notified'] : ['charged', 'not-charged', 'failed'],
+  };
+}
+
 function fits(action: string, order: OrderView): boolean {
   const status: string = order.status;
   if (status.endsWith('_NOTIFIED')) return false;
@@ -59,7 +70,9 @@ function verdictOn({
   failure,
   history,
 }: OrderView & { history: HistoryEntry[] }): string {
-  const operator = history.find(({ action }) => action === 'resolved as charged')?.actor;
+  const operator = history.find(
+    ({ action }) => action === 'resolved as charged' || (action === 'imported' && !supplier),
+  )?.actor;
   const at =
     operator === undefined
       ? (supplier ?? t('an operator', '操作员'))

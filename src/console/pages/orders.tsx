@@ -48,7 +48,8 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
         query={query}
         filters={filters}
         actions={ORDER_ACTIONS}
-        idOf={({ orderId }) => orderId}
+        filterNames={['search', 'status', 'parked', 'platform', 'supplier']}
+        identify={({ orderId, outOrderId }) => ({ id: orderId, name: outOrderId })}
         columns={[
           [
             t('Order', '订单号'),

@@ -15,9 +15,9 @@ export function ActionButtons({ actions, target, onDone }: Props): JSX.Element |
   // The target is kept with the action, so that a reload behind the dialog cannot change what it acts on.
   const [open, setOpen] = useState<{ action: Action; target: Target }>();
   if (!mayAct()) return null;
-  const close = (): void => {
+  const close = (hasActed: boolean): void => {
     setOpen(undefined);
-    onDone();
+    if (hasActed) onDone();
   };
   return (
     <div class="buttons">

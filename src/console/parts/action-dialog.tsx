@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Preview } from '../../operations/context.js';
+import type { Versions } from '../../retry/signature.js';
 import { RESOLUTIONS, type Action, type Refusal } from '../actions.js';
 import { get, type Query } from '../api.js';
 import { formatCount } from '../format.js';
@@ -13,15 +15,14 @@ import { Form, NoteField } from './form.js';
 const IDS_PER_REQUEST = 25;
 const MAX_REFUSALS_SHOWN = 200;
 
-/** The rows that were ticked, or else all that match the filter. */
+/** The rows that were ticked, as they were seen, or else all that match the filter. */
 export interface Target {
-  ids?: string[];
+  versions?: Versions;
   filter: Query;
-}
-
-interface Selection {
-  ids: string[];
-  more: boolean;
+  /** Which they are, in words. */
+  description: string;
+  /** By default, all. */
+  resolutions?: string[];
 }
 
 interface Progress {
@@ -38,7 +39,7 @@ export function ActionDialog({
 }: {
   action: Action;
   target: Target;
-  onClose: () => void;
+  onClose: (hasActed: boolean) => void;
 }): JSX.Element {
   const [as, setAs] = useState<string>();
   const [progress, setProgress] = useState<Progress>();
@@ -47,12 +48,16 @@ export function ActionDialog({
   const isOpen = useRef(true);
   useEffect(() => () => void (isOpen.current = false), []);
 
-  const run = async (ids: string[], values: Query): Promise<void> => {
+  const seen = Object.entries(selection?.versions ?? {});
+  const run = async (values: Query): Promise<void> => {
     let sum: Progress = { tried: 0, done: 0, refusals: [] };
     setProgress(sum);
-    while (sum.tried < ids.length && isOpen.current) {
-      const batch = ids.slice(sum.tried, sum.tried + IDS_PER_REQUEST);
-      const { done, refusals } = await action.apply(batch, { ...values, state: target.filter.state });
+    while (sum.tried < seen.length && isOpen.current) {
+      const batch = seen.slice(sum.tried, sum.tried + IDS_PER_REQUEST);
+      const { done, refusals } = await action.apply(Object.fromEntries(batch), {
+        ...values,
+        state: target.filter.state,
+      });
       sum = {
         tried: sum.tried + batch.length,
         done: sum.done + done,
@@ -62,36 +67,46 @@ export function ActionDialog({
     }
   };
 
-  const count = formatCount(selection?.ids.length ?? 0);
+  const close = (): void => onClose(progress !== undefined);
+  const count = formatCount(seen.length);
   return (
-    <Dialog title={action.title} onClose={onClose}>
+    <Dialog title={action.title} onClose={close}>
       {progress ? (
         <>
-          <Report progress={progress} total={selection?.ids.length ?? 0} />
+          <Report progress={progress} total={seen.length} />
           <Problem text={error} />
           <div class="buttons">
-            <button class={isBusy ? undefined : 'primary'} onClick={onClose}>
+            <button class={isBusy ? undefined : 'primary'} onClick={close}>
               {isBusy ? t('Stop', '停止') : t('Close', '关闭')}
             </button>
           </div>
         </>
       ) : (
-        <Form onSubmit={(values) => attempt(() => run(selection?.ids ?? [], values))}>
+        <Form onSubmit={(values) => attempt(() => run(values))}>
+          <p>
+            <b>{target.description}</b>
+          </p>
           <p>{action.explanation}</p>
-          {action.name === 'resolve' && <ResolutionChoice as={as} onChoose={setAs} />}
+          {action.name === 'resolve' && (
+            <ResolutionChoice offered={target.resolutions} as={as} onChoose={setAs} />
+          )}
           <NoteField isRequired={action.subject === 'orders'} />
           <Problem text={previewError} />
           {selection && (
             <p class="banner busy" role="status">
               {t(`${count} selected.`, `将处理 ${count} 条。`)}{' '}
-              {selection.more && t('More match; do it again for the rest.', '还有更多，完成后请再执行一次。')}
+              {selection.more &&
+                t(
+                  'More match; these are the newest. Set "Until" to reach the rest.',
+                  '还有更多，这里只含最新的部分；请设置结束时间处理其余的。',
+                )}
             </p>
           )}
           <div class="buttons">
-            <button type="button" onClick={onClose}>
+            <button type="button" onClick={close}>
               {t('Back', '返回')}
             </button>
-            <button class="primary" disabled={!selection?.ids.length}>
+            <button class="primary" disabled={seen.length === 0}>
               {t('Confirm', '确认')}
             </button>
           </div>
@@ -103,33 +118,35 @@ export function ActionDialog({
 
 function useSelection(
   { subject, name }: Action,
-  { ids, filter }: Target,
+  { versions, filter }: Target,
   as: string | undefined,
-): { selection?: Selection; error?: string } {
-  const [state, setState] = useState<{ as?: string; selection?: Selection; error?: string }>({});
+): { selection?: Preview; error?: string } {
+  const [state, setState] = useState<{ as?: string; selection?: Preview; error?: string }>({});
   useEffect(() => {
-    if (ids || (name === 'resolve' && !as)) return undefined;
+    if (versions || (name === 'resolve' && !as)) return undefined;
     let isWanted = true;
-    get<Selection>(`${subject}/selection`, { ...filter, action: name, as }).then(
+    get<Preview>(`${subject}/selection`, { ...filter, action: name, as }).then(
       (selection) => isWanted && setState({ as, selection }),
       (error: unknown) => isWanted && setState({ as, error: (error as Error).message }),
     );
     return () => void (isWanted = false);
   }, [as]);
-  if (ids) return { selection: { ids, more: false } };
+  if (versions) return { selection: { versions, more: false } };
   return state.as === as ? state : {};
 }
 
 function ResolutionChoice({
+  offered,
   as,
   onChoose,
 }: {
+  offered: string[] | undefined;
   as: string | undefined;
   onChoose: (as: string) => void;
 }): JSX.Element {
   return (
     <fieldset>
-      {RESOLUTIONS.map(([value, title, effect]) => (
+      {RESOLUTIONS.filter(([value]) => offered?.includes(value) ?? true).map(([value, title, effect]) => (
         <label key={value}>
           <input type="radio" name="as" value={value} required onChange={() => onChoose(value)} />
           <b>{title}</b> <span class="quiet">{effect}</span>

@@ -100,7 +100,8 @@ function State({ configured, pause, breaker, lastTrip }: DestinationStatus): JSX
       {pause && <small>{[pause.actor, pause.note].filter(Boolean).join(': ')}</small>}
       {lastTrip && (
         <small title={lastTrip.cause}>
-          {t('Tripped at', '熔断于')} {formatTime(lastTrip.at).slice(11)}: {lastTrip.cause.slice(0, 80)}
+          {breaker === 'open' ? t('Since', '熔断于') : t('Recovered from a trip at', '已恢复，曾熔断于')}{' '}
+          {formatTime(lastTrip.at).slice(11)}: {lastTrip.cause.slice(0, 80)}
         </small>
       )}
     </>

@@ -6,6 +6,7 @@ import { t } from '../language.js';
 interface FormProps {
   /** `submitter` is the value of the button that was pressed. */
   onSubmit: (values: Query & { submitter?: string }) => void;
+  onInput?: () => void;
   class?: string;
   children: ComponentChildren;
 }
@@ -38,11 +39,15 @@ export function TextFilter({
   label,
   name,
   query,
-  type = 'text',
-}: FilterProps & { type?: 'text' | 'date' | 'datetime-local' }): JSX.Element {
+  type,
+}: FilterProps & { type?: 'date' | 'datetime-local' }): JSX.Element {
   return (
     <Field label={label}>
-      <input type={type} name={name} defaultValue={query[name]} />
+      {type ? (
+        <input type={type} name={name} defaultValue={query[name]} />
+      ) : (
+        <input type="text" name={name} defaultValue={query[name]} />
+      )}
     </Field>
   );
 }

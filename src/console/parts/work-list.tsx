@@ -5,8 +5,9 @@ import { mayAct, type Query } from '../api.js';
 import { t } from '../language.js';
 import { useLoaded } from '../loading.js';
 import { go, link } from '../route.js';
-import { sentence } from '../words.js';
+import { sentence, word } from '../words.js';
 import { ActionButtons } from './action-buttons.js';
+import type { Target } from './action-dialog.js';
 import { Card, Table, WhenLoaded, type Column } from './display.js';
 import { Form, TextFilter } from './form.js';
 
@@ -19,24 +20,34 @@ interface Props<Row> {
   query: Query;
   filters: ComponentChildren;
   columns: Column<Row>[];
-  idOf: (row: Row) => string;
+  /** The names that `filters` can hold. Any other, from a link, is shown beside them. */
+  filterNames: string[];
+  identify: (row: Row) => { id: string; name: string };
   actions: Action[];
 }
 
 /** Filters, a page of rows to tick, and what can be done to them. */
-export function WorkList<Row>({
+export function WorkList<Row extends { version: number }>({
   page,
   source: [path, fixed],
   query,
   filters,
   columns,
-  idOf,
+  filterNames,
+  identify,
   actions,
 }: Props<Row>): JSX.Element {
   const { before, ...filter } = query;
   const loaded = useLoaded<Row[]>(path, { ...query, ...fixed, limit: String(PAGE_SIZE + 1) });
   const [ticked, setTicked] = useState<string[]>([]);
   const [takesAll, setTakesAll] = useState(false);
+  // Until a search is made, the list is not what the form says.
+  const [isFormEdited, setFormEdited] = useState(false);
+  const idOf = (row: Row): string => identify(row).id;
+  const isInForm = (name: string): boolean =>
+    filterNames.includes(name) ||
+    (['since', 'until'].includes(name) && /^[\d-]{10}T[\d:]{5}$/.test(filter[name] ?? ''));
+  const fromLink = Object.fromEntries(Object.entries(filter).filter(([name]) => !isInForm(name)));
   const rows = loaded.data?.slice(0, PAGE_SIZE) ?? [];
   const last = loaded.data && loaded.data.length > PAGE_SIZE ? rows.at(-1) : undefined;
 
@@ -62,24 +73,34 @@ export function WorkList<Row>({
     loaded.reload();
   };
   const search = (values: Query): void => {
-    go(page, { ...values, reason: filter.reason });
+    go(page, { ...fromLink, ...Object.fromEntries(Object.entries(values).filter(([, value]) => value)) });
+    setFormEdited(false);
     startOver();
   };
 
-  const target = { ids: takesAll ? undefined : ticked, filter: { ...filter, ...fixed } };
+  const tickedRows = rows.filter((row) => ticked.includes(idOf(row)));
+  const target: Target = takesAll
+    ? {
+        filter: { ...filter, ...fixed },
+        description: t('All that match: ', '全部匹配项：') + describe(filter),
+      }
+    : {
+        filter,
+        versions: Object.fromEntries(tickedRows.map((row) => [idOf(row), row.version])),
+        description: tickedRows.map((row) => identify(row).name).join(', '),
+      };
+  const canAct = !isFormEdited && (takesAll ? rows.length > 0 : tickedRows.length > 0);
   return (
     <>
       <Card>
-        <Form class="filters" onSubmit={search}>
+        <Form class="filters" onSubmit={search} onInput={() => setFormEdited(true)}>
           {filters}
           <TextFilter label={t('From', '开始时间')} name="since" type="datetime-local" query={query} />
           <TextFilter label={t('Until', '结束时间')} name="until" type="datetime-local" query={query} />
           <button class="primary">{t('Search', '查询')}</button>
           <a href={link(page)}>{t('Clear', '清空')}</a>
         </Form>
-        {filter.reason && (
-          <p class="banner warn">{t('Parked because: ', '挂起原因：') + sentence(filter.reason)}</p>
-        )}
+        {Object.keys(fromLink).length > 0 && <p class="banner warn">{describe(fromLink)}</p>}
       </Card>
       <Card>
         {mayAct() && (
@@ -93,13 +114,10 @@ export function WorkList<Row>({
               {t('Take all that match', '选择全部匹配项')}
             </label>
             <span class="quiet">
+              {isFormEdited && t('Press Search first. ', '请先点击查询。')}
               {!takesAll && ticked.length > 0 && t(`${ticked.length} ticked`, `已勾选 ${ticked.length} 条`)}
             </span>
-            <ActionButtons
-              actions={actions}
-              target={takesAll || ticked.length > 0 ? target : undefined}
-              onDone={startOver}
-            />
+            <ActionButtons actions={actions} target={canAct ? target : undefined} onDone={startOver} />
           </div>
         )}
         <WhenLoaded loaded={loaded}>
@@ -118,4 +136,13 @@ export function WorkList<Row>({
       </Card>
     </>
   );
+}
+
+function describe(filter: Query): string {
+  const terms = Object.entries(filter).map(([name, value = '']) =>
+    name === 'reason'
+      ? t('parked because ', '挂起原因：') + sentence(value)
+      : `${word(name)} = ${word(value)}`,
+  );
+  return terms.join('; ') || t('no filter', '无筛选条件');
 }

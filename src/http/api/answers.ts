@@ -29,7 +29,7 @@ export const order = z.strictObject({
     supplierOrderId: text.nullable(),
   },
   ...{ priceFen: fen.nullable(), costFen: fen.nullable(), traceId: text },
-  ...{ receivedAt: time, updatedAt: time, inFlight: flag, nextAttemptAt: time.nullable() },
+  ...{ receivedAt: time, updatedAt: time, inFlight: flag, nextAttemptAt: time.nullable(), version: count },
 });
 
 export const orderRulings = z.strictObject({
@@ -51,7 +51,7 @@ export const message = z.strictObject({
       automatic: flag,
     })
     .nullable(),
-  ...{ traceId: text, sentAt: time, updatedAt: time, nextAttemptAt: time.nullable() },
+  ...{ traceId: text, sentAt: time, updatedAt: time, nextAttemptAt: time.nullable(), version: count },
 });
 
 export const messageRulings = z.strictObject({
@@ -59,7 +59,7 @@ export const messageRulings = z.strictObject({
   refusals: z.array(z.strictObject({ id: text, to: text.nullable(), refusal: text })),
 });
 
-export const selection = z.strictObject({ ids: texts, more: flag });
+export const selection = z.strictObject({ versions: z.record(text, count).describe('By id'), more: flag });
 
 const parkedGroup = z.strictObject({ reason: text, count });
 const pause = z.strictObject({ actor: text, note: text.nullable(), at: time }).nullable();

@@ -11,7 +11,7 @@ import {
 import { noteText } from '../../retry/signature.js';
 import * as answers from './answers.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
-import { paging } from './paging.js';
+import { paging, versions } from './inputs.js';
 
 const SUMMARIES = {
   resend: 'Deliver messages again, or re-push recorded calls',
@@ -35,7 +35,7 @@ export function messageEndpoints(parts: AdminParts): Endpoint[] {
     endpoint({
       method: 'GET',
       path: '/api/messages/selection',
-      summary: 'The delivery ids of the messages that an action would be tried on, up to 10,000',
+      summary: 'The delivery ids and versions of the messages that an action would be tried on, up to 10,000',
       input: query.extend({ action: oneOf(...MESSAGE_ACTIONS) }),
       output: answers.selection,
       handle: ({ action, ...filter }) => previewMessages(books, filter, action),
@@ -57,10 +57,10 @@ export function messageEndpoints(parts: AdminParts): Endpoint[] {
         method: 'POST',
         path: `/api/messages/${action}`,
         summary: SUMMARIES[action],
-        input: query.extend({ note: noteText.optional(), dryRun: switchedOn }),
+        input: query.extend({ note: noteText.optional(), dryRun: switchedOn, versions }),
         output: answers.messageRulings,
-        handle: ({ note, dryRun, ...filter }, { caller }) =>
-          actOnMessages(books, filter, action, { actor: caller.name, note, dryRun }),
+        handle: ({ note, dryRun, versions, ...filter }, { caller }) =>
+          actOnMessages(books, filter, action, { actor: caller.name, note, dryRun, versions }),
       }),
     ),
   ];

@@ -6,7 +6,7 @@ import { RESOLUTIONS } from '../../orders/interventions.js';
 import { noteText } from '../../retry/signature.js';
 import * as answers from './answers.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
-import { paging } from './paging.js';
+import { paging, versions } from './inputs.js';
 
 const SUMMARIES = {
   repush: 'Take orders up now; the parked get a fresh deadline and budgets',
@@ -16,7 +16,7 @@ const SUMMARIES = {
 
 export function orderEndpoints(parts: AdminParts): Endpoint[] {
   const query = orderQuery(parts.config.timezone);
-  const intervention = query.extend({ note: noteText, dryRun: switchedOn });
+  const intervention = query.extend({ note: noteText, dryRun: switchedOn, versions });
   const resolution = oneOf(...RESOLUTIONS);
   const books = { ...parts, operator: parts.orderOperator };
 
@@ -32,7 +32,7 @@ export function orderEndpoints(parts: AdminParts): Endpoint[] {
     endpoint({
       method: 'GET',
       path: '/api/orders/selection',
-      summary: 'The ids of the orders that an action would be tried on, up to 10,000',
+      summary: 'The ids and versions of the orders that an action would be tried on, up to 10,000',
       input: query.extend({
         action: oneOf('repush', 'park', 'cancel', 'resolve'),
         as: resolution.optional(),
@@ -59,8 +59,8 @@ export function orderEndpoints(parts: AdminParts): Endpoint[] {
         summary: SUMMARIES[name],
         input: intervention,
         output: answers.orderRulings,
-        handle: ({ note, dryRun, ...filter }, { caller }) =>
-          actOnOrders(books, filter, { name }, { actor: caller.name, note, dryRun }),
+        handle: ({ note, dryRun, versions, ...filter }, { caller }) =>
+          actOnOrders(books, filter, { name }, { actor: caller.name, note, dryRun, versions }),
       }),
     ),
     endpoint({
@@ -69,8 +69,13 @@ export function orderEndpoints(parts: AdminParts): Endpoint[] {
       summary: 'Settle parked orders',
       input: intervention.extend({ as: resolution, force: switchedOn }),
       output: answers.orderRulings,
-      handle: ({ as, note, dryRun, force, ...filter }, { caller }) =>
-        actOnOrders(books, filter, { name: 'resolve', as }, { actor: caller.name, note, dryRun, force }),
+      handle: ({ as, note, dryRun, force, versions, ...filter }, { caller }) =>
+        actOnOrders(
+          books,
+          filter,
+          { name: 'resolve', as },
+          { actor: caller.name, note, dryRun, force, versions },
+        ),
     }),
   ];
 }

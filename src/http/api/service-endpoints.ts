@@ -7,7 +7,7 @@ import { pause, resume } from '../../operations/pauses.js';
 import { noteText } from '../../retry/signature.js';
 import * as answers from './answers.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
-import { limit } from './paging.js';
+import { limit } from './inputs.js';
 
 const nothing = z.strictObject({});
 const target = z.strictObject({
@@ -91,9 +91,9 @@ export function serviceEndpoints(parts: AdminParts): Endpoint[] {
       method: 'GET',
       path: '/api/job-runs',
       summary: 'The runs that somebody asked for, newest first',
-      input: z.strictObject({ limit }),
+      input: z.strictObject({ limit, xxlJob: truth.default(true).describe('False leaves its runs out') }),
       output: z.array(answers.jobRun),
-      handle: ({ limit }) => store.jobRuns.list(limit),
+      handle: ({ limit, xxlJob }) => store.jobRuns.list(limit, xxlJob),
     }),
     ...[...jobs.jobs].map(([name, job]) =>
       endpoint({

@@ -11,3 +11,8 @@ export const paging = {
     .optional()
     .describe("budan's id of the last item of the page before"),
 };
+
+export const versions = z
+  .record(z.string(), z.int('must be a whole number'))
+  .optional()
+  .describe("By budan's id, the `version` that was seen. Parked work that has changed since is refused");

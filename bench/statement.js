@@ -1,0 +1,78 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { loadConfig } from '../dist/src/config/load.js';
+import { Store } from '../dist/src/store/store.js';
+import { systemClock } from '../dist/src/time/clock.js';
+import { dayBefore, dayOf } from '../dist/src/time/zoned-time.js';
+import { printTable, rounded } from './figures.js';
+import { fill } from './filling.js';
+import { peakMegabytes } from './processes.js';
+import { BUDAN, startBudan } from './systems.js';
+
+const ROWS = 1_000_000;
+const DIFFERS_EVERY = 1000;
+
+/** The command, on a statement of every stored order, one in a thousand with another amount. */
+export async function statement(world, { databases }) {
+  const rows = [];
+  for (const kind of databases) {
+    const { configFile, remove } = await startBudan(world, kind, (file) => fill(file, 'finished', ROWS));
+    try {
+      const file = await writeStatement(configFile);
+      rows.push([kind, ...(await reconcile(configFile, file)), ...(await reconcile(configFile, file))]);
+    } finally {
+      await remove();
+    }
+  }
+  printTable(
+    `Reconciling ${rounded(ROWS)} rows`,
+    ['Database', 'Seconds', 'Peak memory, MB', 'The same again, seconds', 'MB'],
+    rows,
+  );
+}
+
+async function writeStatement(configFile) {
+  const file = join(dirname(configFile), 'statement.csv');
+  const store = await Store.open(loadConfig(configFile).database, systemClock);
+  writeFileSync(file, '平台单号,商户订单号,充值号码,金额,状态\n');
+  let serial = 0;
+  for await (const orders of store.tables.pages('budan_orders')) {
+    const lineOf = (order) =>
+      `S${serial},${order.request_id},${order.account},${++serial % DIFFERS_EVERY ? '49.50' : '49.90'},成功\n`;
+    appendFileSync(file, orders.map(lineOf).join(''));
+  }
+  await store.close();
+  return file;
+}
+
+async function reconcile(configFile, file) {
+  const today = dayOf(Date.now(), loadConfig(configFile).timezone);
+  const args = [
+    'reconcile',
+    '--supplier',
+    'quick',
+    '--date',
+    dayBefore(today),
+    '--until',
+    today,
+    file,
+    '--json',
+  ];
+  const startedAt = performance.now();
+  const child = spawn(process.execPath, [BUDAN, ...args, '--config', configFile], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  let peak = 0;
+  const watching = setInterval(() => (peak = peakMegabytes(child.pid) || peak), 200);
+  const [output] = await Promise.all([
+    text(child.stdout),
+    once(child, 'exit').finally(() => clearInterval(watching)),
+  ]);
+  const { matched, differenceCount } = JSON.parse(output);
+  if (differenceCount !== ROWS / DIFFERS_EVERY || matched + differenceCount !== ROWS)
+    throw new Error(`${matched} matched, and ${differenceCount} differed`);
+  return [rounded((performance.now() - startedAt) / 1000), rounded(peak)];
+}

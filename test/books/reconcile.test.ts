@@ -1,0 +1,202 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { statementWithDifferences } from '#src/sandbox/statement.js';
+import { dayBefore, dayOf } from '#src/time/zoned-time.js';
+import { api, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
+import { describeEachDatabase } from '../support/databases.ts';
+import { times } from '../support/waiting.ts';
+import { merged, orderNumber, World } from '../support/world.ts';
+
+/** A zone in which it is far from midnight, so that a test has one day. */
+const timezone = Math.abs(new Date().getUTCHours() - 12) < 8 ? 'UTC' : 'Pacific/Auckland';
+const TODAY = dayOf(Date.now(), timezone);
+const TOMORROW = dayOf(Date.now() + 86_400_000, timezone);
+
+const fileOf = (...rows) => ['商户订单号,金额,状态', ...rows].join('\n');
+const upload = async (world, text, query = {}) =>
+  (await api(world, `statements?${new URLSearchParams({ supplier: 'juhe', date: TODAY, ...query })}`, text))
+    .body;
+const openKinds = async (world) => (await api(world, 'discrepancies')).body.map(({ kind }) => kind).sort();
+
+describeEachDatabase('reconciling', (newDatabase) => {
+  const start = async (settings = {}) =>
+    World.start({ ...merged(QUICK_TO_PARK, settings), timezone, database: await newDatabase() });
+  const charge = async (world, count) => {
+    await Promise.all(times(count, (index) => world.place(orderNumber(index, 'phone'))));
+    await world.expectCleanLedger();
+    return [...world.suppliers.juhe.bookings.keys()];
+  };
+
+  test('finds each kind once, doubles nothing, keeps what was closed, and lets a new file replace the old', async () => {
+    const world = await start({ suppliers: { juhe: { statement: { holdDays: 0 } } } });
+    const ids = await charge(world, 6);
+    const { text, planted } = statementWithDifferences([...world.suppliers.juhe.bookings.values()]);
+    const run = (content) =>
+      world.cli(
+        'reconcile',
+        '--supplier',
+        'juhe',
+        '--date',
+        TODAY,
+        join(world.folder, world.write('s.csv', content)),
+        '--json',
+      );
+
+    const first = await run(text);
+    const report = JSON.parse(first.stdout);
+    expect([first.code, report.matched, report.held]).toEqual([3, 2, 0]);
+    expect(report.differences.map(({ kind, requestId }) => `${kind} ${requestId}`).sort()).toEqual(
+      planted.sort(),
+    );
+    await world.cliJson(
+      'discrepancies',
+      'close',
+      report.differences.find(({ kind }) => kind === 'missing-locally').id,
+      '--note',
+      'by hand',
+    );
+    expect(await run(text)).toEqual(first);
+    expect(await openKinds(world)).toEqual([
+      'amount-mismatch',
+      'charged-twice',
+      'missing-in-statement',
+      'status-mismatch',
+    ]);
+
+    expect(await run(text.replace(/合计,共\d+/, '合计,共99'))).toMatchObject({ code: 2, stdout: '' });
+    expect(await openKinds(world)).toHaveLength(4);
+    await upload(world, fileOf('ANOTHER,1,成功', ...ids.map((id) => `${id},49.50,成功`)));
+    expect(await openKinds(world)).toEqual(['missing-locally']);
+    expect((await run(fileOf(...ids.map((id) => `${id},49.50,成功`)))).code).toBe(0);
+    expect(await openKinds(world)).toEqual([]);
+    expect(await (await world.store()).tables.count('budan_statement_lines')).toBe(6);
+  });
+
+  test("a request in the next day's file is held, then a difference, then matched, and comes back if that file is replaced", async () => {
+    const world = await start();
+    const [id] = await charge(world, 1);
+    expect(await upload(world, fileOf(), { date: dayBefore(TODAY) })).toMatchObject({
+      held: 0,
+      differences: [],
+    });
+    expect(await upload(world, fileOf())).toMatchObject({ matched: 0, held: 1, differences: [] });
+    await world.restart({ suppliers: { juhe: { statement: { holdDays: 0 } } } });
+    await world.service.app.jobs.get('reconcile').tick();
+    expect(await openKinds(world)).toEqual(['missing-in-statement']);
+
+    expect(await upload(world, fileOf(`${id},49.5,成功`), { date: TOMORROW })).toMatchObject({
+      matched: 1,
+      differences: [],
+    });
+    expect(await openKinds(world)).toEqual([]);
+    expect(await upload(world, fileOf())).toMatchObject({ held: 0, differences: [] });
+    expect((await upload(world, fileOf(`${id},49.5,成功`))).detail).toContain(
+      `already the statement for ${TOMORROW}`,
+    );
+    await upload(world, fileOf(), { date: TOMORROW });
+    expect(await openKinds(world)).toEqual(['missing-in-statement']);
+  });
+
+  test('a refund is a reversal, on any day, and a charge of a request that was given up is a second one', async () => {
+    const world = await start();
+    world.suppliers.juhe.script = ({ kind }) => (kind === 'charge' ? 'decline' : undefined);
+    await world.place(orderNumber(1, 'either'));
+    await world.expectCleanLedger();
+    const id = world.suppliers.juhe.calls.find(({ kind }) => kind === 'charge').requestId;
+
+    expect(await upload(world, fileOf(`${id},49.5,成功`, `${id},49.5,已退款`))).toMatchObject({
+      matched: 1,
+      differences: [],
+    });
+    expect((await upload(world, fileOf(`${id},49.5,成功`))).differences).toMatchObject([
+      { kind: 'charged-twice', outOrderId: 'N1' },
+    ]);
+    await upload(world, fileOf(`${id},-49.5,成功`), { date: TOMORROW });
+    expect(await openKinds(world)).toEqual([]);
+    const { requestId: jisus } = await world.order('N1');
+    expect((await upload(world, fileOf(`${jisus},49.5,成功`), { dryRun: true })).differences).toMatchObject([
+      { kind: 'missing-locally' },
+    ]);
+    expect((await upload(world, fileOf(), { until: dayBefore(TODAY) })).detail).toContain(
+      'ends before it starts',
+    );
+  });
+
+  test('--apply settles open requests and tells the platform; absence, doubt and notified results change nothing', async () => {
+    const world = await start();
+    await world.place(orderNumber(0));
+    await world.expectCleanLedger();
+    await parkOrders(
+      world,
+      times(120, (index) => index + 1),
+      'supplier',
+    );
+    await world.stop();
+    const ids = new Map((await world.orders()).map(({ outOrderId, requestId }) => [outOrderId, requestId]));
+    const rows = [
+      `${ids.get('N0')},1,失败`,
+      ...[
+        `${ids.get('N2')},1,处理中`,
+        `${ids.get('N3')},1,成功`,
+        `${ids.get('N3')},1,失败`,
+        `${ids.get('N4')},14,成功`,
+      ],
+      ...times(116, (index) => `${ids.get(`N${index + 5}`)},,失败`),
+    ];
+    const run = async (...flags) =>
+      JSON.parse(
+        (
+          await world.cli(
+            'reconcile',
+            '--supplier',
+            'own',
+            '--date',
+            TODAY,
+            join(world.folder, world.write('s.csv', fileOf(...rows))),
+            '--json',
+            ...flags,
+          )
+        ).stdout,
+      );
+
+    expect(await run()).toMatchObject({ applied: 0, differenceCount: 119 });
+    expect(await run('--apply', '--dry-run')).toMatchObject({ applied: 117, differenceCount: 2 });
+    expect(await world.orders({ isParked: true })).toHaveLength(120);
+    expect(await run('--apply')).toMatchObject({ applied: 117, matched: 118, held: 1, differenceCount: 2 });
+
+    expect((await world.orders({ isParked: true })).map(({ outOrderId }) => outOrderId).sort()).toEqual([
+      'N1',
+      'N2',
+      'N3',
+    ]);
+    expect(await world.orders({ statuses: ['FAILED_NOTIFIED'] })).toHaveLength(116);
+    expect(await world.order('N4')).toMatchObject({ status: 'CHARGED_NOTIFIED', costFen: 1400 });
+    expect(await world.order('N0')).toMatchObject({ status: 'CHARGED_NOTIFIED' });
+    expect(await world.cliJson('discrepancies', 'list')).toHaveLength(2);
+  });
+
+  test('more lines than a page, with repeats across its edge, are each counted once', async () => {
+    const world = await start();
+    const rows = times(2500, (index) => `X${String(index).padStart(4, '0')},1,成功`);
+    expect(await upload(world, fileOf(...rows, rows[1999]))).toMatchObject({ differenceCount: 2500 });
+    expect(await world.cliJson('discrepancies', 'export', join(world.folder, 'd.csv'))).toMatchObject({
+      rows: 2500,
+    });
+  });
+});
+
+test('the job reads only from the statement folder, and by default takes yesterday', async () => {
+  const world = await World.start({ timezone });
+  mkdirSync(join(world.folder, 'statements'));
+  world.write(`statements/own-${dayBefore(TODAY)}.csv`, fileOf('A,1,成功'));
+  expect((await api(world, 'jobs/reconcile/run', { supplier: 'own' })).body).toMatchObject({
+    differenceCount: 1,
+  });
+  expect((await api(world, 'jobs/reconcile/run', { supplier: 'own', file: '../budan.yaml' })).status).toBe(
+    400,
+  );
+  expect((await api(world, 'jobs/reconcile/run', { supplier: 'onw' })).body.detail).toContain(
+    'not configured',
+  );
+});

@@ -1,0 +1,128 @@
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import iconv from 'iconv-lite';
+import writeExcelFile from 'write-excel-file/node';
+import { Sheet } from '#src/sheets/read-sheet.js';
+import { readStatement, statementLayout } from '#src/statements/reading.js';
+import { statementSettings } from '#src/statements/settings.js';
+import { temporaryFolder } from '../support/cleanup.ts';
+
+const HEADER = ['商户订单号', '金额', '状态'];
+const ROWS = [
+  ['1234567890123456789', '49.80', '成功'],
+  ['B2', '1000.00', '成功'],
+  ['C3', '', '失败'],
+];
+const EXPECTED = ['1234567890123456789 charged 4980', 'B2 charged 100000', 'C3 failed null'];
+
+const csv = (rows = [HEADER, ...ROWS], delimiter = ',') =>
+  `${rows.map((row) => row.join(delimiter)).join('\n')}\n`;
+const CLEAN = csv();
+const xlsx = (...sheets) =>
+  writeExcelFile(sheets.map((data, index) => ({ data, sheet: `S${index}` }))).toBuffer();
+
+async function read(content, written = {}, prepare = (path) => path) {
+  const path = join(temporaryFolder(), 'file');
+  writeFileSync(path, await content);
+  prepare(path);
+  const settings = statementSettings.parse(written);
+  return Sheet.with({ path, name: 'file' }, statementLayout('own', settings), async (sheet) => {
+    const lines = [];
+    for await (const page of readStatement(sheet, settings)) lines.push(...page);
+    return lines.map(({ requestId, meaning, amountFen }) => `${requestId} ${meaning} ${amountFen}`);
+  });
+}
+
+test.each(
+  Object.entries({
+    'UTF-8': () => CLEAN,
+    'UTF-8 with a BOM and CRLF': () => `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`,
+    'UTF-16LE with tabs': () => iconv.encode(csv(undefined, '\t'), 'utf16le', { addBOM: true }),
+    'UTF-16BE': () => iconv.encode(CLEAN, 'utf16be', { addBOM: true }),
+    GBK: () => iconv.encode(CLEAN, 'gbk'),
+    xlsx: () =>
+      xlsx(
+        [['说明']],
+        [
+          ['对账单'],
+          [],
+          HEADER,
+          [ROWS[0][0], 49.8, '成功'],
+          ['B2', 1000, '成功'],
+          ['C3', null, '失败'],
+          ['合计', 1049.8],
+        ],
+      ),
+    semicolons: () => `sep=;\n${csv(undefined, ';').replace('49.80', '49,80')}`,
+    pipes: () => csv(undefined, '|'),
+    'titles and empty rows': () =>
+      `# 账号：[2088]\n三月"对账单, 2026-03-01\n\n${CLEAN.replace('\nB2', '\n,,\n\nB2')}\n导出时间：2026-03-02 08:00\n#----结束----`,
+    'a totals line': () => `${CLEAN}合计,"1,049.80",共3笔\n`,
+    'totals in a remark': () => `${CLEAN}#总笔数：3,总金额：1049.80元,退款金额：7.00\n`,
+    'a second header with totals': () => `${CLEAN}总交易单数,总金额,手续费总金额\n\`3,\`1049.80,\`0.50\n`,
+    'guarded ids': () =>
+      CLEAN.replace('1234567890123456789', '="1234567890123456789"')
+        .replace('B2', '`B2')
+        .replace('C3', '"C3\t"'),
+    'other amounts': () => CLEAN.replace('49.80', '¥49.800').replace('1000.00', '"1,000.00"'),
+    'full-width brackets': () => CLEAN.replace('金额', ' 金额（元）').replace('49.80', '49.8'),
+    'English, reordered, with more columns': () =>
+      csv([
+        ['STATUS', 'Remark', 'Amount (CNY)', 'Request ID'],
+        ...ROWS.map(([id, amount], row) => [row < 2 ? 'Success' : 'FAILED', '"a\nb"', amount, id]),
+      ]),
+  }),
+)('a statement in %s reads as the clean one does', async (_, content) => {
+  expect(await read(content())).toEqual(EXPECTED);
+});
+
+test("a supplier's own headers and words can be set", async () => {
+  const settings = {
+    columns: { requestId: '流水', amountYuan: '扣', status: '果' },
+    statuses: { charged: ['1'], failed: ['9', '已退款'] },
+  };
+  expect(await read('流水,扣,果\nA,5,1\nA,5,已退款\nB,-5,1\nC,0,9', settings)).toEqual([
+    'A charged 500',
+    'A refunded 500',
+    'B refunded -500',
+    'C failed 0',
+  ]);
+});
+
+test.each([
+  [
+    () => CLEAN.replace('1234567890123456789', '1.23457E+18'),
+    'file: line 2: the request id is 1.23457E+18: a spreadsheet',
+  ],
+  [() => xlsx([HEADER, [2 ** 60, 1, '成功']]), 'line 2: the request id is 1.15292E+18'],
+  [() => `${CLEAN}合计,1099.60,\n`, 'line 5: the total says 1099.60, but the file has 1049.80'],
+  [() => `${CLEAN}总笔数,总金额\n4,1049.80\n`, 'line 6: the total says 4 rows'],
+  [() => `# 总笔数: 9\n${CLEAN}`, 'line 1: the total says 9 rows'],
+  [() => `${CLEAN}D4,49`, 'line 5: it has too few or too many cells'],
+  [() => `${CLEAN}D4`, 'line 5: it has too few'],
+  [() => CLEAN.replace('1000.00', '1,000.00'), 'line 3: it has too few or too many cells'],
+  [() => CLEAN.replace('失败', '未知'), 'line 4: the status "未知" is not known'],
+  [() => CLEAN.replace('49.80', '四十'), 'line 2: the amount is "四十"'],
+  [() => CLEAN.replace('B2', ''), 'line 3: the request id is empty'],
+  [() => CLEAN.replace('B2', '"B2'), 'a quote is never closed'],
+  [() => Buffer.from(CLEAN).subarray(0, -2), 'is not UTF-8 text'],
+  [() => CLEAN.replace('状态', '情况'), 'no header has a column for status'],
+  [() => CLEAN.replace('状态', '状态,金额'), 'two columns are called 金额'],
+  [() => '', 'no header has'],
+  [() => Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'old .xls'],
+  [async () => (await xlsx([HEADER])).subarray(0, 300), 'cannot be read as an xlsx workbook'],
+  [() => xlsx([HEADER], [HEADER]), 'several of its sheets'],
+  [
+    () => xlsx(Array.from({ length: 2200 }, (_, row) => [String(row).padEnd(32_000, 'x')])),
+    'unpacks to more than 64 MiB',
+  ],
+])('case %# is refused with its cause', async (content, cause) => {
+  await expect(read(content())).rejects.toThrow(cause);
+});
+
+test('a file past the size limit is refused unread', async () => {
+  await expect(read(CLEAN, {}, (path) => truncateSync(path, 2 ** 28 + 1))).rejects.toThrow(
+    'larger than 256 MiB',
+  );
+});
