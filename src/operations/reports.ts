@@ -59,9 +59,7 @@ export const SUMMARY_COLUMNS: SheetColumn<SummaryRow>[] = [
     'failed',
     'unfinished',
   ),
-  ['revenueYuan', ({ revenueFen }) => yuan(revenueFen)],
-  ['costYuan', ({ costFen }) => yuan(costFen)],
-  ['marginYuan', ({ marginFen }) => yuan(marginFen)],
+  ...inYuan<SummaryRow>('revenueFen', 'costFen', 'marginFen'),
   ...asTheyAre<SummaryRow>('withoutMargin'),
 ];
 
@@ -81,8 +79,7 @@ export function orderTable(books: Books, query: OrderQuery): Table<OrderView> {
         'parkedReason',
       ),
       ...asTheyAre<OrderView>('supplier', 'requestId', 'supplierOrderId'),
-      ['priceYuan', ({ priceFen }) => yuan(priceFen)],
-      ['costYuan', ({ costFen }) => yuan(costFen)],
+      ...inYuan<OrderView>('priceFen', 'costFen'),
       ['receivedAt', ({ receivedAt }) => time(receivedAt)],
       ['updatedAt', ({ updatedAt }) => time(updatedAt)],
       ...asTheyAre<OrderView>('retryCount', 'orderId'),
@@ -104,8 +101,7 @@ export function discrepancyTable({ store, config }: Books, includeClosed: boolea
         'outOrderId',
         'message',
       ),
-      ['listedYuan', ({ listedFen }) => yuan(listedFen)],
-      ['reportedYuan', ({ reportedFen }) => yuan(reportedFen)],
+      ...inYuan<StoredDiscrepancy>('listedFen', 'reportedFen'),
       ['foundAt', ({ foundAt }) => time(foundAt)],
       ['closedAt', ({ closed }) => closed && time(closed.at)],
       ['closedBy', ({ closed }) => closed?.actor],
@@ -125,6 +121,9 @@ function asTheyAre<Item>(...names: (keyof Item & string)[]): SheetColumn<Item>[]
   return names.map((name) => [name, (item) => item[name] as string | number | null | undefined]);
 }
 
-function yuan(fen: number | null | undefined): number | null {
-  return typeof fen === 'number' ? fen / 100 : null;
+function inYuan<Item>(...names: (keyof Item & `${string}Fen`)[]): SheetColumn<Item>[] {
+  return names.map((name) => [
+    name.replace(/Fen$/, 'Yuan'),
+    (item) => (typeof item[name] === 'number' ? item[name] / 100 : null),
+  ]);
 }

@@ -56,7 +56,7 @@ export class CsvFile {
       delimiter,
       skip_records_with_error: true,
       to: 200,
-    }) as string[][];
+    });
   }
 
   async *lines(delimiter: string): AsyncIterable<Line> {

@@ -44,7 +44,7 @@ export class StatementFindings {
         const unlisted = sent
           .where('o.request_sent_at', '<=', last)
           .where(column('supplier', false), '=', supplier)
-          .where(({ not }) => not(listed));
+          .where((where) => where.not(listed));
         return {
           last,
           requestIds: (await session.run(unlisted.select('o.request_id'))).flatMap(

@@ -64,11 +64,10 @@ describeEachDatabase('retention', (newDatabase) => {
     await world.cliJson('orders', 'resolve', 'N1', '--as', 'charged', '--note', 'they said so');
     await world.until('N1', { status: 'CHARGED_NOTIFIED' });
     const { pruning } = await world.store();
-    for (let pass = 0; pass < 4; pass++)
-      await pruning
-        .history({ before: Date.now() + 1000, dryRun: false })
-        [Symbol.asyncIterator]()
-        .next();
+    for (let pass = 0; pass < 4; pass++) {
+      const batches = pruning.history({ before: Date.now() + 1000, dryRun: false });
+      await batches[Symbol.asyncIterator]().next();
+    }
     expect((await world.order('N1')).story).toEqual(['operator resolved as charged']);
   });
 
