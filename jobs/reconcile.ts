@@ -8,7 +8,7 @@ import type { ReconciliationReport } from '../src/statements/review.js';
 import { calendarDay, dayBefore, dayOf } from '../src/time/zoned-time.js';
 
 /** The report is kept with the run, and the console lists the rest. */
-const DIFFERENCES_LISTED = 20;
+const LISTED = 20;
 
 /** Reconciles a statement that something else has put into the statement folder. */
 export class Reconcile implements Job {
@@ -39,6 +39,10 @@ export class Reconcile implements Job {
     const name = file ?? basename(`${request.supplier}-${date}.csv`);
     const path = join(resolve(directory, statementFolder), name);
     const report = await this.reconciler.reconcile({ path, name: path }, { date, ...request }, context);
-    return { ...report, differences: report.differences.slice(0, DIFFERENCES_LISTED) };
+    return {
+      ...report,
+      settlements: report.settlements.slice(0, LISTED),
+      differences: report.differences.slice(0, LISTED),
+    };
   }
 }

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { databaseAddress, databaseUrl, sqlitePathOf, type Config } from '../config/schema.js';
 import { InputError, validate } from '../input/input-error.js';
+import { EVERYTHING } from '../retry/destinations.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 import { backUp } from '../transfer/backup.js';
@@ -31,12 +32,16 @@ async function copy(options: CommonOptions & { to: string }): Promise<void> {
     throw new InputError('--to is the configured database itself');
   await withStore(options, async ({ store }) => {
     const target = await Store.open(url, systemClock);
+    const wasPaused = (await store.destinations.pauses()).has(EVERYTHING);
     const rows = await withProgress('{percentage}%', (context) =>
       copyDatabase(store, target, context),
     ).finally(() => target.close());
     printReport(options, { rows }, () => {
       const table = formatTable(Object.entries(rows).map(([name, count]) => [name, String(count)]));
-      return `${table}\nCopied and verified. The source is now paused; set \`database\` to the copy, and serve.`;
+      // A path in the configuration is relative to that file, and a MySQL address holds a password.
+      const address = sqlitePathOf(url) === undefined ? 'the copy' : url;
+      const pause = wasPaused ? 'Both are paused, as the source was' : 'The source is now paused';
+      return `${table}\nCopied and verified. ${pause}; set \`database\` to ${address}, and serve.`;
     });
   });
 }

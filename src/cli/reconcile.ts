@@ -6,7 +6,7 @@ import { readOptions, reportingCommand, withApp, withoutLog, type CommonOptions 
 import { EXIT, formatTable, printReport } from './output.js';
 import { withProgress } from './progress.js';
 
-const DIFFERENCES_PRINTED = 100;
+const ROWS_PRINTED = 100;
 
 export function addReconcileCommand(program: Command): void {
   reportingCommand(program, 'reconcile', "compare a supplier's statement with the books")
@@ -42,15 +42,25 @@ export function formatReconciliation({
   matched,
   held,
   applied,
+  settlements,
   differenceCount,
   differences,
 }: ReconciliationReport): string {
   const rows = differences
-    .slice(0, DIFFERENCES_PRINTED)
+    .slice(0, ROWS_PRINTED)
     .map(({ kind, requestId, outOrderId = '', message }) => [kind, requestId, outOrderId, message]);
   const rest = differenceCount > rows.length ? ' `budan discrepancies export` has them all.' : '';
   const counts = `Matched ${matched}, settled ${applied}, held ${held}, different ${differenceCount}.${rest}`;
-  return rows.length > 0
-    ? `${formatTable([['KIND', 'REQUEST', 'ORDER', 'WHAT'], ...rows])}\n${counts}`
-    : counts;
+  const settled = settlements
+    .slice(0, ROWS_PRINTED)
+    .map(({ wasCharged, requestId, outOrderId }) => [
+      wasCharged ? 'charged' : 'failed',
+      requestId,
+      outOrderId,
+    ]);
+  const tables = [
+    [['SETTLED AS', 'REQUEST', 'ORDER'], ...settled],
+    [['KIND', 'REQUEST', 'ORDER', 'WHAT'], ...rows],
+  ].filter((table) => table.length > 1);
+  return [...tables.map((table) => `${formatTable(table)}\n`), counts].join('\n');
 }

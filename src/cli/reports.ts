@@ -25,7 +25,7 @@ export async function exportTo<Item>(
   options: CommonOptions,
 ): Promise<void> {
   const rows = await writeSheet(file, formatOfFile(file), table);
-  printReport(options, { file, rows }, () => `Wrote ${rows} rows to ${file}.`);
+  printReport(options, { file, rows }, () => `Wrote ${rows} ${rows === 1 ? 'row' : 'rows'} to ${file}.`);
 }
 
 function formatSummary(rows: SummaryRow[]): string {

@@ -39,7 +39,7 @@ function readText(file: string): string {
 
 function readYaml(source: string, environment: Environment): unknown {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source.replace(REFERENCE, '\uE000$1$2\uE001'), {
+  const document = parseDocument(source.replace(/\r\n?/g, '\n').replace(REFERENCE, '\uE000$1$2\uE001'), {
     schema: 'failsafe',
     merge: true,
     prettyErrors: false,

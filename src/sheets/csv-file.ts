@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
@@ -9,13 +10,7 @@ import { InputError } from '../input/input-error.js';
 const HEAD_BYTES = 64 * 1024;
 /** Small enough that parsing one does not hold up an acknowledgement. */
 const CHUNK_BYTES = 32 * 1024;
-const ENCODINGS: Record<string, string | undefined> = {
-  ASCII: 'UTF-8',
-  'UTF-8': 'UTF-8',
-  'UTF-16LE': 'UTF-16LE',
-  'UTF-16BE': 'UTF-16BE',
-  GB18030: 'GB18030',
-};
+const ENCODINGS = ['UTF-8', 'UTF-16LE', 'UTF-16BE', 'GB18030'];
 const PARSING: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
   relax_column_count: true,
@@ -36,16 +31,13 @@ export class CsvFile {
 
   private constructor(
     private readonly path: string,
-    private readonly encoding: string,
+    private readonly encoding: string | undefined,
     private readonly head: string,
   ) {}
 
   static async open(path: string): Promise<CsvFile> {
     const head = await readHead(path);
-    const encoding =
-      analyse(head)
-        .map(({ name }) => ENCODINGS[name])
-        .find(Boolean) ?? 'UTF-8';
+    const encoding = analyse(await firstBeyondAscii(path)).find(({ name }) => ENCODINGS.includes(name))?.name;
     return new CsvFile(path, encoding, new TextDecoder(encoding).decode(head));
   }
 
@@ -87,10 +79,17 @@ export class CsvFile {
         );
       if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
       throw new InputError(
-        `line ${number} or a later one is not ${this.encoding} text; the file is damaged, cut off, or in neither UTF-8, UTF-16 nor GBK`,
+        `line ${number} or a later one is not ${decoder.encoding.toUpperCase()} text; the file is damaged, cut off, or in another encoding; save it as UTF-8`,
       );
     }
   }
+}
+
+/** Nothing before it can tell one encoding from another. */
+async function firstBeyondAscii(path: string): Promise<Buffer> {
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>)
+    if (!isAscii(chunk)) return chunk;
+  return Buffer.alloc(0);
 }
 
 export async function readHead(path: string): Promise<Buffer> {

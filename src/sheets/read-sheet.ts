@@ -73,7 +73,8 @@ export class Sheet<Field extends string> {
     const wanted = fewestMissing.map(
       (field) => `${field} (such as ${layout.headers[field].slice(0, 3).join(', ')})`,
     );
-    throw new InputError(`no header has a column for ${wanted.join(', or for ')}; ${layout.advice}`);
+    const doubt = fewestMissing === layout.required ? 'check that it is the right file, or ' : '';
+    throw new InputError(`no header has a column for ${wanted.join(', or for ')}; ${doubt}${layout.advice}`);
   }
 
   /** From 0 to 1. */
@@ -105,6 +106,8 @@ export class Sheet<Field extends string> {
       }
       const { cells: names, places, leastCells } = header;
       if (places.every(([, place]) => cells[place] === names[place])) continue;
+      if (cells.some((cell) => cell.includes('\n') && cell.split(this.delimiter).length >= names.length))
+        throw new InputError(`line ${number}: a quote opens here, and takes in what look like further rows`);
       const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
       const values: Partial<Record<Field, string>> = {};
       for (const [field, place] of places) values[field] = cells[place] ?? '';
@@ -122,10 +125,11 @@ export function atLine<Result>({ number }: Pick<Line, 'number'>, read: () => Res
   }
 }
 
-/** Words alone in a line, unlike the start of a row that was cut off. */
+/** A comment, or words alone in a line, unlike order `#1001` or the start of a row that was cut off. */
 export function isRemark({ cells }: Line): boolean {
   const [first = '', ...others] = cells.filter((cell) => cell !== '');
-  return /^(#|--|==)/.test(first) || (others.length === 0 && /[\s:：]|^\p{Script=Han}+$/u.test(first));
+  const isComment = /^#(?![\w-]*\d[\w-]*$)./.test(first);
+  return isComment || (others.length === 0 && /^(#$|--|==)|[\s:：]|^\p{Script=Han}+$/u.test(first));
 }
 
 export const MISSHAPEN =
@@ -134,6 +138,7 @@ export const MISSHAPEN =
 async function csvFilesOf(path: string, folder: string): Promise<string[]> {
   const stats = await stat(path).catch(() => undefined);
   if (!stats?.isFile()) throw new InputError('there is no such file');
+  if (stats.size === 0) throw new InputError('it is empty');
   if (stats.size > MAX_FILE_BYTES) throw new InputError(TOO_LARGE);
   const signature = (await readHead(path)).toString('hex', 0, 4);
   if (signature === 'd0cf11e0')

@@ -30,7 +30,7 @@ export async function writeSheet<Item>(
     throw new InputError(
       code === 'EEXIST'
         ? `${path} already exists, and was left as it is`
-        : `${path} cannot be written: ${String(code)}`,
+        : `${path} cannot be written: ${code === 'ENOENT' ? 'there is no such folder' : String(code)}`,
     );
   });
   const pagesJson: string[] = [];

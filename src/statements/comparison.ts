@@ -3,14 +3,7 @@ import { formatYuan } from '../input/money.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import { OrderStatus, stateOf } from '../orders/status.js';
 import { md5 } from '../wire/signatures.js';
-
-export interface StatementLine {
-  requestId: string;
-  /** In the file. */
-  number: number;
-  meaning: 'charged' | 'failed' | 'refunded' | 'pending';
-  amountFen: number | null;
-}
+import { listingOf, type Listing, type StatementLine } from './listing.js';
 
 /** The order that a request id leads back to. */
 export interface BookedOrder {
@@ -22,120 +15,108 @@ export interface BookedOrder {
   /** The request that is open, or that charged it. */
   requestId: string | null;
   requestSentAt: number | null;
+  priceFen: number | null;
   costFen: number | null;
 }
 
-export interface Case {
+/** Both sides' record of one request. */
+export interface Evidence {
   supplier: string;
   requestId: string;
   /** From all of the supplier's statements. */
   lines: StatementLine[];
-  /** Absent if we never sent this request to this supplier. */
   order?: BookedOrder;
+  /** By our books, to this supplier. */
+  wasSent: boolean;
 }
+
+/** Whether a request of that time has no statement yet, may still be in the next, or must be listed by now. */
+export type Expectation = (sentAt: number) => 'none' | 'held' | 'listed';
 
 export type Difference = Discrepancy & { supplier: string; requestId: string };
 
-/** The supplier's last word on a request that is still open here. */
-export interface Word {
+/** What the supplier lists for a request that is still open here. */
+export interface StatedResult {
   orderId: string;
+  outOrderId: string;
   requestId: string;
   wasCharged: boolean;
   amountFen: number | null;
 }
 
 export type Finding =
-  { verdict: 'matched' | 'held' } | { verdict: 'differs'; difference: Difference; settles?: Word };
+  { verdict: 'matched' | 'held' } | { verdict: 'differs'; difference: Difference; settles?: StatedResult };
 
 const MATCHED: Finding = { verdict: 'matched' };
 
-export function compare(subject: Case, heldIfSentAfter: number): Finding {
-  const { supplier, requestId, lines, order } = subject;
-  const isStanding = order?.requestId === requestId;
-  if (lines.length === 0) {
-    if (!isStanding) return MATCHED;
-    if ((order.requestSentAt ?? 0) > heldIfSentAfter) return { verdict: 'held' };
-    return differs(
-      subject,
-      'missing-in-statement',
-      `no statement of ${supplier} lists the request, which is ${isOpen(order) ? 'still open' : 'booked as charged'} here`,
-    );
-  }
+export function compare(evidence: Evidence, expectationOf: Expectation): Finding {
+  const { supplier, requestId, lines, order, wasSent } = evidence;
+  const isStanding = wasSent && order?.requestId === requestId;
+  if (lines.length === 0) return isStanding ? compareUnlisted(evidence, order, expectationOf) : MATCHED;
 
-  const reading = readingOf(lines);
-  const said = `${supplier} lists the request as ${reading.state}`;
-  if (!order) return differs(subject, 'missing-locally', `${said}, and there is no record of sending it`);
-  if (reading.charges > 1)
+  const listing = listingOf(lines, wholeRefundFen(order));
+  const said = `${supplier} lists the request as ${listing.state}`;
+  if (!order || !wasSent)
+    return differs(evidence, 'missing-locally', `${said}, and there is no record of sending it`);
+  if (listing.charges > 1)
     return differs(
-      subject,
+      evidence,
       'charged-twice',
-      `${supplier} lists the request as charged ${reading.charges} times`,
+      `${supplier} lists the request as charged ${listing.charges} times`,
     );
-  if (!isStanding) return reading.state === 'failed' ? MATCHED : compareClosed(subject, order, reading);
-  if (isOpen(order)) return compareOpen(subject, order, reading);
-  if (reading.state !== 'charged')
-    return differs(subject, 'status-mismatch', `${said}, and it is booked as charged here`);
+  if (!isStanding) return compareClosed(evidence, order, listing);
+  if (isOpen(order)) return compareOpen(evidence, order, listing);
+  if (listing.state !== 'charged')
+    return differs(evidence, 'status-mismatch', `${said}, and it is booked as charged here`);
 
-  const [listedFen, reportedFen] = [reading.amountFen, order.costFen];
+  const [listedFen, reportedFen] = [listing.amountFen, order.costFen];
   if (listedFen === null || reportedFen === null || listedFen === reportedFen) return MATCHED;
   return differs(
-    subject,
+    evidence,
     'amount-mismatch',
     `${supplier} lists ¥${formatYuan(listedFen)}, and reported ¥${formatYuan(reportedFen)} when it charged`,
     { listedFen, reportedFen },
   );
 }
 
-interface Reading {
-  state: 'charged' | 'failed' | 'pending';
-  /** Those that were not taken back. */
-  charges: number;
-  amountFen: number | null;
-  /** False if it could be read another way, and so must not settle an order. */
-  isClear: boolean;
-}
-
-function readingOf(lines: StatementLine[]): Reading {
-  const having = (meaning: StatementLine['meaning']): StatementLine[] =>
-    lines.filter((line) => line.meaning === meaning);
-  const [charged, refunded, failed] = [having('charged'), having('refunded'), having('failed')];
-  const listedFen = charged[0]?.amountFen ?? null;
-  const partials = refunded.filter(
-    ({ amountFen }) => amountFen && listedFen && Math.abs(amountFen) < listedFen,
+function compareUnlisted(evidence: Evidence, order: BookedOrder, expectationOf: Expectation): Finding {
+  const expectation = expectationOf(order.requestSentAt ?? 0);
+  if (expectation !== 'listed') return expectation === 'held' ? { verdict: 'held' } : MATCHED;
+  return differs(
+    evidence,
+    'missing-in-statement',
+    `no statement of ${evidence.supplier} lists the request, which is ${isOpen(order) ? 'still open' : 'booked as charged'} here`,
   );
-  const partialFen = partials.reduce((sum, { amountFen }) => sum + Math.abs(amountFen ?? 0), 0);
-  const amountFen = listedFen === null ? null : listedFen - partialFen;
-  const reversals =
-    refunded.length - partials.length + failed.length + (partials.length > 0 && amountFen === 0 ? 1 : 0);
-
-  const charges = Math.max(0, charged.length - reversals);
-  const state = charges > 0 ? 'charged' : reversals > 0 ? 'failed' : 'pending';
-  // A failure beside a charge may be that of a repeat, and not a reversal.
-  return { state, charges, amountFen, isClear: charged.length === 0 || failed.length === 0 };
 }
 
-function compareClosed(subject: Case, { status }: BookedOrder, { state }: Reading): Finding {
-  const said = `${subject.supplier} lists the request as ${state}`;
+function compareClosed(evidence: Evidence, { status }: BookedOrder, { state }: Listing): Finding {
+  if (state === 'failed') return MATCHED;
+  const said = `${evidence.supplier} lists the request as ${state}`;
   return state === 'charged' && stateOf(status) === 'succeeded'
-    ? differs(subject, 'charged-twice', `${said}, and the order was charged by other means too`)
-    : differs(subject, 'status-mismatch', `${said}, and it was closed as not charged here`);
+    ? differs(evidence, 'charged-twice', `${said}, and the order was charged by other means too`)
+    : differs(evidence, 'status-mismatch', `${said}, and it was closed as not charged here`);
 }
 
 function compareOpen(
-  subject: Case,
-  { orderId }: BookedOrder,
-  { state, amountFen, isClear }: Reading,
+  evidence: Evidence,
+  { orderId, outOrderId }: BookedOrder,
+  { state, amountFen, doubt }: Listing,
 ): Finding {
-  const { supplier, requestId } = subject;
+  const { supplier, requestId } = evidence;
   if (state === 'pending') return MATCHED;
   const finding = differs(
-    subject,
+    evidence,
     'status-mismatch',
-    `${supplier} lists the request as ${isClear ? state : 'both charged and failed'}, and it is still open here`,
+    `${supplier} lists the request as ${doubt ?? state}, and it is still open here`,
   );
-  return isClear
-    ? { ...finding, settles: { orderId, requestId, wasCharged: state === 'charged', amountFen } }
+  return doubt === undefined && (state === 'charged' || state === 'failed')
+    ? { ...finding, settles: { orderId, outOrderId, requestId, wasCharged: state === 'charged', amountFen } }
     : finding;
+}
+
+/** An open request seldom has a reported cost. It is then taken to be over half of the price. */
+function wholeRefundFen(order: BookedOrder | undefined): number {
+  return order?.costFen ?? (order?.priceFen ? order.priceFen / 2 + 1 : Infinity);
 }
 
 function isOpen({ status }: BookedOrder): boolean {
@@ -143,7 +124,7 @@ function isOpen({ status }: BookedOrder): boolean {
 }
 
 function differs(
-  { supplier, requestId, order }: Case,
+  { supplier, requestId, order }: Evidence,
   kind: Difference['kind'],
   message: string,
   amounts?: object,

@@ -1,13 +1,14 @@
 import { InputError } from '../input/input-error.js';
 import { readFen, readId, wordKey } from '../sheets/cells.js';
 import { atLine, isRemark, MISSHAPEN, type Layout, type Row, type Sheet } from '../sheets/read-sheet.js';
-import type { StatementLine } from './comparison.js';
+import { SUBTOTAL_LINE, TOTALS_LINE } from '../sheets/stated-totals.js';
+import type { StatementLine } from './listing.js';
 import type { StatementSettings } from './settings.js';
 import { Totals } from './totals.js';
 
 const LINES_PER_PAGE = 2000;
-const REFUND_WORD = /退|冲|撤|refund|revers/;
-const TOTAL_FOR_AN_ID = /^#|^(合\s*计|总\s*计|小\s*计|汇总|共计|(grand |sub-?)?totals?\b)/i;
+const REFUND_WORD = /退|冲正|冲销|撤|refund|revers/i;
+const LOOKS_LIKE_ID = /^[\w-]*\d[\w-]*$/;
 
 type Field = keyof StatementSettings['columns'];
 type Status = keyof StatementSettings['statuses'];
@@ -45,22 +46,42 @@ function readRow(
   statusOf: (word: string) => Status | undefined,
   totals: Totals,
 ): StatementLine | undefined {
-  const { requestId = '', amountYuan = '', status: word = '' } = row.values ?? {};
+  const { requestId = '', amountYuan = '', status: word = '', type = '' } = row.values ?? {};
   const status = statusOf(word);
-  if (status && !TOTAL_FOR_AN_ID.test(requestId)) {
+  if (status && !TOTALS_LINE.test(requestId) && !SUBTOTAL_LINE.test(requestId)) {
     const id = readId(requestId, 'the request id');
     const amountFen =
       status !== 'charged' && /^-*$/.test(amountYuan) ? null : readFen(amountYuan, 'the amount');
-    const isRefund = (amountFen ?? 0) < 0 || (status === 'failed' && REFUND_WORD.test(wordKey(word)));
-    return { requestId: id, number: row.number, meaning: isRefund ? 'refunded' : status, amountFen };
+    return {
+      requestId: id,
+      number: row.number,
+      meaning: meaningOf(status, word, type, amountFen),
+      amountFen,
+    };
   }
 
-  if (totals.read(row, row.values?.amountYuan, word !== '') || !row.isBelowHeader || isRemark(row))
+  // Its remark may speak of amounts, and it is still no totals line.
+  const isRequest = LOOKS_LIKE_ID.test(requestId) && /\p{L}/u.test(word);
+  if (!isRequest && (totals.read(row, row.values?.amountYuan) || !row.isBelowHeader || isRemark(row)))
     return undefined;
   if (!row.values) throw new InputError(MISSHAPEN);
+  if (word === '') throw new InputError('it has no status, and is not a totals line');
   throw new InputError(
     `the status "${word.slice(0, 40)}" is not known; list it under the supplier's statement.statuses`,
   );
+}
+
+function meaningOf(
+  status: Status,
+  word: string,
+  type: string,
+  amountFen: number | null,
+): StatementLine['meaning'] {
+  if (status === 'pending') return status;
+  if (status === 'charged') return REFUND_WORD.test(type) || (amountFen ?? 0) < 0 ? 'refunded' : status;
+  if (REFUND_WORD.test(word)) return 'refunded';
+  // A refund that failed says nothing of the charge.
+  return REFUND_WORD.test(type) ? 'pending' : status;
 }
 
 function statusReader(statuses: StatementSettings['statuses']): (word: string) => Status | undefined {

@@ -10,10 +10,11 @@ import { Sheet } from '../sheets/read-sheet.js';
 import type { Statement } from '../store/statement-store.js';
 import type { Store } from '../store/store.js';
 import { DAY_MS } from '../time/duration.js';
-import { calendarDay, spanOfDays } from '../time/zoned-time.js';
+import { calendarDay, spanOfDays, timeFormatter } from '../time/zoned-time.js';
 import { readStatement, statementLayout } from './reading.js';
 import { Review, type ReconciliationReport, type ReviewOptions } from './review.js';
 import { statementSettings, type StatementSettings } from './settings.js';
+import { Settler } from './settling.js';
 
 /** Of the work, for the progress bar. Comparing is the rest. */
 const READING_PERCENT = 55;
@@ -53,7 +54,7 @@ export class Reconciler {
       digest: '',
       heldCount: 0,
     };
-    replacedBy(statement, await statements.current(supplier));
+    refuseIfClashing(statement, await statements.current(supplier));
 
     await statements.begin(statement);
     try {
@@ -61,27 +62,30 @@ export class Reconciler {
       const earlier = await statements.current(supplier);
       const replaced = replacedBy(statement, earlier);
       if (!dryRun) await statements.adopt(statement, (latest) => replacedBy(statement, latest));
-      const kept = earlier.filter((other) => !replaced.includes(other));
 
-      const options = await this.optionsFor(supplier, [statement, ...kept], dryRun);
+      const options = await this.optionsFor(supplier);
+      const asIfAdopted = [statement, ...earlier.filter((other) => !replaced.includes(other))];
+      const settler = new Settler(this.store, this.engine, { supplier, actor: context.actor, dryRun });
       const report = await this.review(
         statement,
-        { ...options, appliedBy: request.apply ? context.actor : undefined },
+        {
+          ...options,
+          ...(dryRun && { dryRun, statements: () => Promise.resolve(asIfAdopted) }),
+          settler: request.apply ? settler : undefined,
+        },
         context,
       );
-      if (!dryRun) await this.followUp(kept, replaced.length > 0 ? statement : undefined, options);
+      if (!dryRun) await this.followUp(options, statement);
       return report;
     } finally {
-      await statements.discardUnused(statement.id);
+      await statements.discardStaged(statement.id);
     }
   }
 
   /** A request that was held becomes a difference with time, even if no further file comes. */
   async expireHolds(): Promise<void> {
-    for (const supplier of await this.store.statements.suppliersWithHolds()) {
-      const current = await this.store.statements.current(supplier);
-      await this.followUp(current, undefined, await this.optionsFor(supplier, current, false));
-    }
+    for (const supplier of await this.store.statements.suppliersToFollowUp())
+      await this.followUp(await this.optionsFor(supplier));
   }
 
   /** One that was dropped may still send a last statement. */
@@ -92,13 +96,16 @@ export class Reconciler {
     return settings ?? statementSettings.parse({});
   }
 
-  private async optionsFor(supplier: string, current: Statement[], dryRun: boolean): Promise<ReviewOptions> {
-    const { holdDays } = this.config().suppliers.get(supplier)?.statement ?? statementSettings.parse({});
+  private async optionsFor(supplier: string): Promise<ReviewOptions> {
+    const { suppliers, timezone } = this.config();
+    const { holdDays } = suppliers.get(supplier)?.statement ?? statementSettings.parse({});
+    const timeOf = timeFormatter(timezone);
     return {
       supplier,
-      statementIds: new Set(current.map(({ id }) => id)),
+      statements: () => this.store.statements.current(supplier),
+      dayOf: (epochMs) => timeOf(epochMs).slice(0, 10),
       heldIfSentAfter: (await this.store.now()) - holdDays * DAY_MS,
-      dryRun,
+      dryRun: false,
     };
   }
 
@@ -134,7 +141,7 @@ export class Reconciler {
     options: ReviewOptions,
     { signal, onProgress }: JobContext,
   ): Promise<ReconciliationReport> {
-    const review = new Review(this.store, this.engine, options);
+    const review = new Review(this.store, options);
     let taken = 0;
     for await (const requestIds of this.store.statements.requestIds(statement.id)) {
       if (signal?.aborted) throw new Error('it was interrupted; give the same file again to finish');
@@ -151,44 +158,46 @@ export class Reconciler {
   }
 
   private async reviewAbsences(
-    statement: Statement,
+    { id, supplier, firstDay, lastDay }: Statement,
     review: Review,
-    { statementIds, dryRun }: ReviewOptions,
+    { statements, dryRun }: ReviewOptions,
   ): Promise<void> {
-    const span = spanOfDays(statement.firstDay, statement.lastDay, this.config().timezone);
-    for await (const requestIds of this.store.statementFindings.unlistedRequests(
-      statement.supplier,
-      span,
-      statementIds,
-    ))
-      await review.take(requestIds, statement.id);
-    if (!dryRun) await this.store.statements.noteHeld(statement.id, review.report.held);
+    const span = spanOfDays(firstDay, lastDay, this.config().timezone);
+    const counted = new Set((await statements()).map((statement) => statement.id));
+    for await (const requestIds of this.store.statementFindings.unlistedRequests(supplier, span, counted))
+      await review.take(requestIds, id);
+    if (!dryRun) await this.store.statements.noteHeld(id, review.report.held);
   }
 
-  /** What the file that `replacement` replaced had shown, or had cleared on a day nearby, may be so no longer. */
-  private async followUp(
-    others: Statement[],
-    replacement: Statement | undefined,
-    options: ReviewOptions,
-  ): Promise<void> {
-    for await (const { requestIds, statementId } of this.store.statementFindings.ofReplacedStatements(
-      options.supplier,
-      options.statementIds,
-    ))
-      await new Review(this.store, this.engine, options).take(requestIds, statementId);
-    const dayBefore = others.findLast(({ lastDay }) => replacement && lastDay < replacement.firstDay);
-    for (const other of others) {
-      if (other.heldCount > 0 || other === dayBefore)
-        await this.reviewAbsences(other, new Review(this.store, this.engine, options), options);
+  /** What a replaced file had shown or cleared may be so no longer. The requests of `reviewed` are up to date. */
+  private async followUp(options: ReviewOptions, reviewed?: Statement): Promise<void> {
+    const { statements } = this.store;
+    const replacedIds = await statements.replacedIds(options.supplier);
+    for (const id of replacedIds) {
+      for await (const requestIds of statements.requestIds(id, reviewed?.id))
+        await new Review(this.store, options).take(requestIds, id);
     }
+    const firstHeldDay = options.dayOf(options.heldIfSentAfter);
+    for (const statement of await options.statements()) {
+      const mayHold =
+        statement.heldCount > 0 || (replacedIds.length > 0 && statement.lastDay >= firstHeldDay);
+      if (mayHold && statement.id !== reviewed?.id)
+        await this.reviewAbsences(statement, new Review(this.store, options), options);
+    }
+    for (const id of replacedIds) await statements.discard(id);
   }
 }
 
-/** Throws if the two could not stand side by side, and the new one does not cover the old. */
-function replacedBy({ firstDay, lastDay, digest, lineCount }: Statement, earlier: Statement[]): Statement[] {
-  return earlier.filter((other) => {
+function replacedBy(statement: Statement, earlier: Statement[]): Statement[] {
+  refuseIfClashing(statement, earlier);
+  return earlier.filter((other) => covers(statement, other));
+}
+
+function refuseIfClashing(statement: Statement, earlier: Statement[]): void {
+  const { firstDay, lastDay, digest, lineCount } = statement;
+  for (const other of earlier) {
+    if (covers(statement, other)) continue;
     const days = other.firstDay === other.lastDay ? other.firstDay : `${other.firstDay} to ${other.lastDay}`;
-    if (other.firstDay >= firstDay && other.lastDay <= lastDay) return true;
     if (other.firstDay <= lastDay && other.lastDay >= firstDay)
       throw new InputError(
         `an earlier statement covers ${days}; a file that replaces it must cover all of that`,
@@ -197,6 +206,9 @@ function replacedBy({ firstDay, lastDay, digest, lineCount }: Statement, earlier
       throw new InputError(
         `this file is already the statement for ${days}; if that was a mistake, give that day its right file first`,
       );
-    return false;
-  });
+  }
+}
+
+function covers({ firstDay, lastDay }: Statement, other: Statement): boolean {
+  return firstDay <= other.firstDay && other.lastDay <= lastDay;
 }

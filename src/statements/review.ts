@@ -1,24 +1,27 @@
-import type { OrderEngine } from '../orders/order-runner.js';
 import { orderIdOf } from '../orders/request-id.js';
+import { OrderStatus } from '../orders/status.js';
+import type { Statement } from '../store/statement-store.js';
 import type { Store } from '../store/store.js';
 import {
   compare,
   type BookedOrder,
-  type Case,
   type Difference,
+  type Evidence,
+  type Expectation,
   type Finding,
-  type Word,
+  type StatedResult,
 } from './comparison.js';
-import { settleByStatement } from './settling.js';
+import type { Settler } from './settling.js';
 
-const MAX_DIFFERENCES_LISTED = 10_000;
-const ORDERS_PER_COMMIT = 50;
+const MAX_LISTED = 10_000;
 
 export interface ReconciliationReport {
   matched: number;
   held: number;
   /** Open requests that the statement settled. They count as matched. */
   applied: number;
+  /** The first 10,000 of those. */
+  settlements: StatedResult[];
   differenceCount: number;
   /** The first 10,000. */
   differences: Difference[];
@@ -26,11 +29,12 @@ export interface ReconciliationReport {
 
 export interface ReviewOptions {
   supplier: string;
-  /** The statements whose lines count. */
-  statementIds: ReadonlySet<string>;
+  /** Those whose lines count. Another may be adopted at any moment. */
+  statements: () => Promise<Statement[]>;
+  dayOf: (epochMs: number) => string;
   heldIfSentAfter: number;
-  /** Who has the statement settle open requests, if anybody does. */
-  appliedBy?: string;
+  /** Given if open requests are to be settled. */
+  settler?: Settler;
   dryRun: boolean;
 }
 
@@ -40,124 +44,94 @@ export class Review {
     matched: 0,
     held: 0,
     applied: 0,
+    settlements: [],
     differenceCount: 0,
     differences: [],
   };
 
   constructor(
     private readonly store: Store,
-    private readonly engine: OrderEngine,
     private readonly options: ReviewOptions,
   ) {}
 
   /** `statementId` is the statement on whose account they are looked at. */
   async take(requestIds: string[], statementId: string): Promise<void> {
-    const { supplier, heldIfSentAfter, appliedBy, dryRun } = this.options;
+    const { supplier, settler, dryRun } = this.options;
     if (requestIds.length === 0) return;
-    const findings = (await this.casesOf(requestIds)).map((subject) => compare(subject, heldIfSentAfter));
-    const words = findings.flatMap((finding) => wordOf(finding) ?? []);
-    const settled = appliedBy === undefined ? new Set() : await this.settle(words, appliedBy);
-
-    const differences: Difference[] = [];
-    for (const finding of findings) {
-      if (finding.verdict !== 'differs') this.report[finding.verdict]++;
-      else if (settled.has(finding.difference.requestId)) this.report.matched++;
-      else differences.push(finding.difference);
+    for (;;) {
+      const statements = await this.options.statements();
+      const counted = new Set(statements.map(({ id }) => id));
+      const expectation = this.expectationUnder(statements);
+      const found = (await this.evidenceOn(requestIds, counted)).map((evidence) =>
+        compare(evidence, expectation),
+      );
+      const findings = settler ? await this.settle(found, settler) : found;
+      const differences = findings.flatMap((finding) =>
+        finding.verdict === 'differs' ? finding.difference : [],
+      );
+      const scope = { supplier, requestIds, statementId, counted };
+      if (dryRun || (await this.store.statementFindings.replace(scope, differences))) {
+        this.count(findings, differences);
+        return;
+      }
     }
-    this.report.applied += settled.size;
-    this.report.differenceCount += differences.length;
-    this.report.differences.push(
-      ...differences.slice(0, MAX_DIFFERENCES_LISTED - this.report.differences.length),
-    );
-    if (!dryRun)
-      await this.store.statementFindings.replace({ supplier, requestIds, statementId }, differences);
   }
 
-  private async casesOf(requestIds: string[]): Promise<Case[]> {
-    const { supplier, statementIds } = this.options;
+  private count(findings: Finding[], differences: Difference[]): void {
+    const { report } = this;
+    for (const { verdict } of findings) report[verdict === 'differs' ? 'differenceCount' : verdict]++;
+    report.differences.push(...differences.slice(0, MAX_LISTED - report.differences.length));
+  }
+
+  private async settle(findings: Finding[], settler: Settler): Promise<Finding[]> {
+    const settled = await settler.settle(
+      findings.flatMap((finding) => (finding.verdict === 'differs' ? (finding.settles ?? []) : [])),
+    );
+    const { report } = this;
+    report.applied += settled.size;
+    report.settlements.push(...[...settled.values()].slice(0, MAX_LISTED - report.settlements.length));
+    return findings.map((finding) =>
+      finding.verdict === 'differs' && settled.has(finding.difference.requestId)
+        ? { verdict: 'matched' }
+        : finding,
+    );
+  }
+
+  private expectationUnder(statements: Statement[]): Expectation {
+    const { dayOf, heldIfSentAfter } = this.options;
+    return (sentAt) => {
+      const day = dayOf(sentAt);
+      if (!statements.some(({ firstDay, lastDay }) => firstDay <= day && day <= lastDay)) return 'none';
+      return sentAt > heldIfSentAfter ? 'held' : 'listed';
+    };
+  }
+
+  private async evidenceOn(requestIds: string[], statementIds: ReadonlySet<string>): Promise<Evidence[]> {
+    const { supplier } = this.options;
     const lines = await this.store.statements.linesOf(requestIds, statementIds);
     const orders = await this.store.statementFindings.bookedOrders(requestIds.map(orderIdOf));
-    const cases = requestIds.map((requestId) => ({
-      supplier,
-      requestId,
-      lines: lines.get(requestId) ?? [],
-      order: orders.get(orderIdOf(requestId)),
-    }));
-
-    const isStanding = ({ requestId, order }: Case): boolean => order?.requestId === requestId;
-    const earlier = cases.filter((subject) => subject.order && !isStanding(subject));
-    const sends = await this.store.history.suppliersByRequest(
-      earlier.map(({ requestId }) => orderIdOf(requestId)),
+    const closed = requestIds.filter(
+      (id) => orders.has(orderIdOf(id)) && orders.get(orderIdOf(id))?.requestId !== id,
     );
-    const wasSent = (requestId: string, order: BookedOrder): boolean => {
-      if (order.requestId === requestId) return order.supplier === supplier;
-      // An order whose history was pruned has only the id to go by.
-      const sent = sends.get(order.orderId);
-      return !sent || sent.get(requestId) === supplier;
-    };
-    return cases.map((subject) =>
-      subject.order && !wasSent(subject.requestId, subject.order)
-        ? { ...subject, order: undefined }
-        : subject,
-    );
-  }
+    const sends = await this.store.history.suppliersByRequest(closed.map(orderIdOf));
 
-  /** Resolves to the requests that were settled, once their platforms have been tried. */
-  private async settle(words: Word[], actor: string): Promise<Set<string>> {
-    const { runner } = this.engine;
-    const { supplier, dryRun } = this.options;
-    const settled = new Set<string>();
-    while (words.length > 0) {
-      const batch = new Map<string, Word>();
-      for (const word of words.splice(0, ORDERS_PER_COMMIT))
-        if (!(await this.isContradicted(word))) batch.set(word.orderId, word);
-      if (batch.size === 0) continue;
-
-      let taken: string[] = [];
-      await runner.revise(
-        { by: 'id', ids: [...batch.keys()] },
-        (entries, stepper) => {
-          const changes = entries.flatMap((entry) => {
-            const word = batch.get(entry.record.id);
-            // An answer that is on its way is newer than any statement.
-            const isAtRest = entry.record.token === null;
-            const settlement =
-              word && isAtRest
-                ? settleByStatement(entry.subject, word, { supplier, actor }, stepper.moment)
-                : undefined;
-            return settlement ? stepper.apply(entry, settlement) : [];
-          });
-          taken = changes.map(({ record }) => record.id);
-          return dryRun ? [] : changes;
-        },
-        { mayClaim: false },
-      );
-      for (const id of taken) settled.add(batch.get(id)?.requestId ?? '');
-      if (taken.length > 0 && !dryRun) await this.tellPlatforms(taken, actor);
-    }
-    return settled;
-  }
-
-  /** A supplier that once said "charged" and now lists a failure needs a person. */
-  private async isContradicted({ orderId, requestId, wasCharged }: Word): Promise<boolean> {
-    if (wasCharged) return false;
-    const history = await this.store.history.of(orderId);
-    return history.some(
-      (event) => event.requestId === requestId && (event.answer ?? event.claim) === 'charged',
-    );
-  }
-
-  private async tellPlatforms(ids: string[], actor: string): Promise<void> {
-    const parameters = {
-      pageSize: ORDERS_PER_COMMIT,
-      ignoreDueTime: false,
-      includeParked: false,
-      dryRun: false,
-    };
-    await this.engine.run({ search: this.store.orderSearch, filter: { ids } }, parameters, { actor });
+    return requestIds.map((requestId) => {
+      const order = orders.get(orderIdOf(requestId));
+      const wasSent = order !== undefined && isSentTo(supplier, requestId, order, sends.get(order.orderId));
+      return { supplier, requestId, lines: lines.get(requestId) ?? [], order, wasSent };
+    });
   }
 }
 
-function wordOf(finding: Finding): Word | undefined {
-  return finding.verdict === 'differs' ? finding.settles : undefined;
+/** `sends` has the supplier of each request in the order's history. */
+function isSentTo(
+  supplier: string,
+  requestId: string,
+  order: BookedOrder,
+  sends?: Map<string, string>,
+): boolean {
+  if (order.requestId === requestId) return order.supplier === supplier;
+  if (sends) return sends.get(requestId) === supplier;
+  // If its history was pruned there is only the id to go by. An order from a backup may never have had one.
+  return order.requestId !== null || order.status === OrderStatus.FAILED_NOTIFIED;
 }

@@ -39,7 +39,19 @@ export const statementSettings = section(
           '交易金额',
           '订单金额',
         ),
-        status: words('status', '状态', '订单状态', '充值状态', '交易状态', 'state', 'result', '结果'),
+        type: words('type', '交易类型', '业务类型', '账务类型', '类型', 'transaction type'),
+        // Beside the status of the top-up, that of the order may speak only of its payment.
+        status: words(
+          '充值状态',
+          '充值结果',
+          'status',
+          '状态',
+          '订单状态',
+          '交易状态',
+          'state',
+          'result',
+          '结果',
+        ),
       }),
     ),
     statuses: section(

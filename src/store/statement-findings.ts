@@ -5,8 +5,16 @@ import { discrepancyEvent, toDiscrepancyRow } from './discrepancy-store.js';
 import { appendHistory } from './history.js';
 import { column } from './order-conditions.js';
 import { deleteByIds } from './record-rows.js';
+import { lockCurrent } from './statement-store.js';
 
 const PAGE_SIZE = 2000;
+
+interface Scope {
+  supplier: string;
+  requestIds: string[];
+  statementId: string;
+  counted: ReadonlySet<string>;
+}
 
 /** Our side of a reconciliation: what the books say of requests, and the differences that were found. */
 export class StatementFindings {
@@ -18,7 +26,12 @@ export class StatementFindings {
         session.sql
           .selectFrom('budan_orders')
           .select(['id as orderId', 'platform', 'out_order_id as outOrderId', 'status', 'supplier'])
-          .select(['request_id as requestId', 'request_sent_at as requestSentAt', 'cost_fen as costFen'])
+          .select([
+            'request_id as requestId',
+            'request_sent_at as requestSentAt',
+            'price_fen as priceFen',
+            'cost_fen as costFen',
+          ])
           .where('id', 'in', session.dialect.list(orderIds)),
       );
       return new Map(orders.map((order) => [order.orderId, order]));
@@ -57,44 +70,18 @@ export class StatementFindings {
     }
   }
 
-  /** The requests with an open difference that only a statement which no longer counts had shown. */
-  async *ofReplacedStatements(
-    supplier: string,
-    statementIds: ReadonlySet<string>,
-  ): AsyncIterable<{ requestIds: string[]; statementId: string }> {
-    for (let after = ''; ;) {
-      const rows = await this.database.read((session) => {
-        const open = session.sql
-          .selectFrom('budan_discrepancies')
-          .select(['request_id', 'statement_id'])
-          .where('closure', 'is', null);
-        const outdated = open
-          .where('supplier', '=', supplier)
-          .where('statement_id', 'not in', session.dialect.list([...statementIds]));
-        return session.run(
-          outdated
-            .where('statement_id', 'is not', null)
-            .where('request_id', '>', after)
-            .orderBy('request_id')
-            .limit(PAGE_SIZE),
-        );
-      }, 'report');
-      const last = rows.at(-1);
-      if (!last?.request_id || !last.statement_id) return;
-      after = last.request_id;
-      yield {
-        requestIds: [...new Set(rows.flatMap((row) => row.request_id ?? []))],
-        statementId: last.statement_id,
-      };
-    }
-  }
-
-  /** From now on these are all that statements show for those requests. One that a person has closed stays closed. */
+  /**
+   * From now on these are all that statements show for those requests. One that a person has closed stays closed.
+   * Resolves to false, with nothing stored, if the statements are no longer those that were `counted`.
+   */
   replace(
-    { supplier, requestIds, statementId }: { supplier: string; requestIds: string[]; statementId: string },
+    { supplier, requestIds, statementId, counted }: Scope,
     differences: Difference[],
-  ): Promise<void> {
+  ): Promise<boolean> {
     return this.database.transact(async (session, { now }) => {
+      const current = await lockCurrent(session, supplier);
+      if (current.length !== counted.size || current.some(({ id }) => !counted.has(id))) return false;
+
       const stored = await session.run(
         session.sql
           .selectFrom('budan_discrepancies')
@@ -112,7 +99,7 @@ export class StatementFindings {
         'budan_discrepancies',
         stored.filter(({ id, closure }) => closure === null && !foundIds.has(id)).map(({ id }) => id),
       );
-      if (differences.length === 0) return;
+      if (differences.length === 0) return true;
 
       const rows = differences.map((difference) => toDiscrepancyRow(difference, now, statementId));
       session.defer(session.dialect.insert('budan_discrepancies', rows, ['statement_id']));
@@ -121,6 +108,7 @@ export class StatementFindings {
         differences.filter(({ id }) => !storedIds.has(id)).flatMap(discrepancyEvent),
         now,
       );
+      return true;
     });
   }
 }

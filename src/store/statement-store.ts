@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { idFloor } from '../retry/ids.js';
-import type { StatementLine } from '../statements/comparison.js';
+import type { StatementLine } from '../statements/listing.js';
 import { DAY_MS } from '../time/duration.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
@@ -29,13 +29,23 @@ export class StatementStore {
     return this.database.read((session) => readCurrent(session, supplier), 'report');
   }
 
-  suppliersWithHolds(): Promise<string[]> {
+  /** Those with held requests, or with a replaced statement that an interrupted run left. */
+  suppliersToFollowUp(): Promise<string[]> {
     return this.database.read(async (session) => {
-      const holding = session.sql
+      const open = session.sql
         .selectFrom('budan_statements')
-        .where('state', '=', 'current')
-        .where('held_count', '>', 0);
-      return (await session.run(holding.select('supplier').distinct())).map(({ supplier }) => supplier);
+        .where((where) => where('held_count', '>', 0).or('state', '=', 'replaced'));
+      return (await session.run(open.select('supplier').distinct())).map(({ supplier }) => supplier);
+    });
+  }
+
+  replacedIds(supplier: string): Promise<string[]> {
+    return this.database.read(async (session) => {
+      const replaced = session.sql
+        .selectFrom('budan_statements')
+        .where('supplier', '=', supplier)
+        .where('state', '=', 'replaced');
+      return (await session.run(replaced.select('id'))).map(({ id }) => id);
     });
   }
 
@@ -76,16 +86,7 @@ export class StatementStore {
   ): Promise<void> {
     return this.database.transact(async (session) => {
       const statements = session.sql.updateTable('budan_statements');
-      // Two that are adopted at once each find the other's row, and so take turns.
-      await session.run(
-        session.sql
-          .selectFrom('budan_statements')
-          .select('id')
-          .where('supplier', '=', supplier)
-          .orderBy('id')
-          .modifyEnd(session.dialect.lockClause('wait')),
-      );
-      for (const old of replaces(await readCurrent(session, supplier)))
+      for (const old of replaces(await lockCurrent(session, supplier)))
         await session.run(statements.set({ state: 'replaced' }).where('id', '=', old.id));
       await session.run(
         statements.set({ state: 'current', line_count: lineCount, digest }).where('id', '=', id),
@@ -101,49 +102,68 @@ export class StatementStore {
     );
   }
 
-  /** Deletes this one unless it was adopted, those that were replaced, and what a crash left half read. */
-  async discardUnused(ownId: string): Promise<void> {
-    const unused = await this.database.read((session) => {
-      const notCurrent = session.sql
-        .selectFrom('budan_statements')
-        .select('id')
-        .where('state', '<>', 'current');
-      return session.run(
-        notCurrent.where((where) =>
-          where('id', '=', ownId)
-            .or('state', '=', 'replaced')
-            .or('id', '<', idFloor(Date.now() - DAY_MS)),
-        ),
-      );
-    });
-    for (const { id } of unused) {
-      for await (const requestIds of this.requestIds(id)) {
-        await this.database.transact((session) => {
-          const lines = session.sql.deleteFrom('budan_statement_lines').where('statement_id', '=', id);
-          return session.run(lines.where('request_id', '<=', requestIds.at(-1) ?? ''));
-        });
-      }
-      await this.database.transact((session) =>
-        session.run(session.sql.deleteFrom('budan_statements').where('id', '=', id)),
-      );
-    }
+  /** Deletes this one unless it was adopted, and what a crash left half read. */
+  async discardStaged(ownId: string): Promise<void> {
+    const staged = await this.database.read((session) =>
+      session.run(
+        session.sql
+          .selectFrom('budan_statements')
+          .select('id')
+          .where('state', '=', 'staged')
+          .where((where) => where('id', '=', ownId).or('id', '<', idFloor(Date.now() - DAY_MS))),
+      ),
+    );
+    for (const { id } of staged) await this.discard(id);
   }
 
-  /** Each once, however many lines it has. */
-  async *requestIds(statementId: string): AsyncIterable<string[]> {
+  async discard(id: string): Promise<void> {
+    for await (const requestIds of this.requestIds(id)) {
+      await this.database.transact((session) => {
+        const lines = session.sql.deleteFrom('budan_statement_lines').where('statement_id', '=', id);
+        return session.run(lines.where('request_id', '<=', requestIds.at(-1) ?? ''));
+      });
+    }
+    await this.database.transact((session) =>
+      session.run(session.sql.deleteFrom('budan_statements').where('id', '=', id)),
+    );
+  }
+
+  /** Each once, however many lines it has. Those that the statement `exceptIn` also lists are left out. */
+  async *requestIds(statementId: string, exceptIn?: string): AsyncIterable<string[]> {
     for (let after = ''; ;) {
-      const rows = await this.database.read((session) => {
+      const { page, excepted } = await this.database.read(async (session) => {
         const rest = session.sql
           .selectFrom('budan_statement_lines')
           .select('request_id')
-          .where('statement_id', '=', statementId);
-        return session.run(rest.where('request_id', '>', after).orderBy('request_id').limit(PAGE_SIZE));
+          .where('request_id', '>', after);
+        const page = await session.run(
+          rest.where('statement_id', '=', statementId).orderBy('request_id').limit(PAGE_SIZE),
+        );
+        const ids = page.map((row) => row.request_id);
+        if (exceptIn === undefined || ids.length === 0) return { page: ids, excepted: [] };
+        const both = rest
+          .where('statement_id', '=', exceptIn)
+          .where('request_id', 'in', session.dialect.list(ids));
+        return { page: ids, excepted: await session.run(both) };
       }, 'report');
-      const last = rows.at(-1);
-      if (!last) return;
-      after = last.request_id;
-      yield [...new Set(rows.map((row) => row.request_id))];
+      if (page.length === 0) return;
+      after = page.at(-1) ?? '';
+      const ids = new Set(page);
+      for (const row of excepted) ids.delete(row.request_id);
+      yield [...ids];
     }
+  }
+
+  /** What any supplier's statements list for this order, whose id each of its request ids begins with. */
+  linesOfOrder(orderId: string): Promise<StatementLine[]> {
+    return this.database.read((session) => {
+      const query = sql<StatementLine>`
+        select l.request_id as requestId, l.line as number, l.meaning, l.amount_fen as amountFen
+        from budan_statement_lines as l ${session.dialect.through('budan_lines_by_request')}
+        where l.request_id > ${orderId} and l.request_id < ${`${orderId}~`}
+          and (select state from budan_statements where id = l.statement_id) = 'current'`;
+      return session.run(query.compile(session.sql));
+    });
   }
 
   linesOf(requestIds: string[], statementIds: ReadonlySet<string>): Promise<Map<string, StatementLine[]>> {
@@ -161,6 +181,13 @@ export class StatementStore {
       return lines;
     }, 'report');
   }
+}
+
+/** Whoever adopts a statement, or stores what the current ones show, takes turns here. */
+export async function lockCurrent(session: Session, supplier: string): Promise<Statement[]> {
+  const all = session.sql.selectFrom('budan_statements').select('id').where('supplier', '=', supplier);
+  await session.run(all.orderBy('id').modifyEnd(session.dialect.lockClause('wait')));
+  return readCurrent(session, supplier);
 }
 
 function readCurrent(session: Session, supplier: string): Promise<Statement[]> {

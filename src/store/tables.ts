@@ -3,7 +3,7 @@ import type { Ending } from '../messages/message.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
 import type { Lane } from '../retry/lane.js';
-import type { StatementLine } from '../statements/comparison.js';
+import type { StatementLine } from '../statements/listing.js';
 import type { Slice } from './activity-store.js';
 
 export interface OrderRow {

@@ -86,6 +86,11 @@ export function oldOrderReader(
       supplier: given('supplier', (text, name) => readId(text, name).slice(0, 64)),
       costFen: given('costYuan', readFen),
     };
+    // In any other system, a bare number may mean anything.
+    if (/^\d$/.test(word) && !rules.config.platforms.get(order.platform)?.type.startsWith('jd-'))
+      throw new InputError(
+        `the status ${word} is one of JD's codes, and ${order.platform} is not a JD platform; write the status by name`,
+      );
     if ((order.receivedAt ?? 0) > Date.now())
       throw new InputError(`receivedAt is ${String(values.receivedAt)}, which is in the future`);
     if (!order.status.endsWith('_NOTIFIED')) refuseIfUnworkable(order, rules);

@@ -6,6 +6,7 @@ import type { JobContext } from '../retry/job.js';
 import { isParked } from '../retry/record.js';
 import { operatorEvent } from '../retry/signature.js';
 import { atLine, isRemark, MISSHAPEN, Sheet } from '../sheets/read-sheet.js';
+import { statedTotals, TOTALS_LINE } from '../sheets/stated-totals.js';
 import type { OrderStore } from '../store/order-store.js';
 import {
   IMPORT_LAYOUT,
@@ -17,7 +18,6 @@ import {
 
 const ORDERS_PER_COMMIT = 500;
 const MAX_CONFLICTS_LISTED = 1000;
-const TOTALS_LINE = /^(合计|总计|totals?\b)/i;
 
 export interface ImportReport {
   dryRun: boolean;
@@ -56,8 +56,10 @@ export class OrderImport {
       };
       const batch: OldOrder[] = [];
       for await (const [, order] of this.read(sheet, platform)) {
-        if (!statuses.delete(keyOf(order)) || (batch.push(order) < ORDERS_PER_COMMIT && statuses.size > 0))
-          continue;
+        const isFirstMention = statuses.delete(keyOf(order));
+        if (!isFirstMention) continue;
+        batch.push(order);
+        if (batch.length < ORDERS_PER_COMMIT && statuses.size > 0) continue;
         if (signal?.aborted) throw new Error('it was interrupted; import the same file again to finish');
         await this.store(batch.splice(0), actor, report);
         onProgress?.(total - statuses.size, total);
@@ -87,13 +89,27 @@ export class OrderImport {
     platform: string | undefined,
   ): AsyncIterable<[lineNumber: number, order: OldOrder]> {
     const readOrder = oldOrderReader(this.rules, platform);
+    const counts: { lineNumber: number; candidates: number[] }[] = [];
+    let [rows, lineAbove] = [0, [] as string[]];
     for await (const row of sheet.rows()) {
-      const { values } = row;
-      const isNoOrder = !values?.status && (isRemark(row) || TOTALS_LINE.test(row.cells.find(Boolean) ?? ''));
-      if (!row.isBelowHeader || isNoOrder) continue;
-      if (!values) throw new InputError(`line ${row.number}: ${MISSHAPEN}`);
-      yield [row.number, atLine(row, () => readOrder(values))];
+      const { number: lineNumber, cells, values } = row;
+      const totals =
+        values?.status && values.outOrderId && !TOTALS_LINE.test(values.outOrderId)
+          ? undefined
+          : statedTotals(cells, { lineAbove });
+      lineAbove = cells;
+      for (const { kind, candidates } of totals ?? [])
+        if (kind === 'count') counts.push({ lineNumber, candidates });
+      if (totals || !row.isBelowHeader || (!values?.status && isRemark(row))) continue;
+      if (!values) throw new InputError(`line ${lineNumber}: ${MISSHAPEN}`);
+      rows++;
+      yield [lineNumber, atLine(row, () => readOrder(values))];
     }
+    const wrong = counts.find(({ candidates }) => !candidates.includes(rows));
+    if (wrong)
+      throw new InputError(
+        `line ${wrong.lineNumber}: the total says ${wrong.candidates.join()} rows, but the file has ${rows}; it may be cut off`,
+      );
   }
 
   private async store(batch: OldOrder[], actor: string, report: ImportReport): Promise<void> {

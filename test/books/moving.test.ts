@@ -30,6 +30,7 @@ describeEachDatabase('importing', (newDatabase) => {
       row(6, 'RECEIVED'),
       row(1, 'PDD6'),
       `jd,${jd.outOrderId},0,,,`,
+      '合计 8 笔',
     );
     const counts = { imported: 7, parked: 3, alreadyThere: 0 };
     expect(await world.cliJson('orders', 'import', file, '--dry-run')).toMatchObject(counts);
@@ -79,6 +80,10 @@ test.each([
   ['shop,1.23457E+18,PDD6,,,', 'a spreadsheet took it for a number'],
   ['taobao,N2,PDD6,,,', 'platform taobao is not configured'],
   ['shop,N2,PDD1,,,', 'needs its product'],
+  ['shop,N2,0,,,', "the status 0 is one of JD's codes"],
+  ['合计 700 笔,,,,,', 'line 602: the total says 700 rows, but the file has 600'],
+  ['#1003,,,,,', 'line 602: the status must not be blank'],
+  ['shop,N2,PDD6,"vip,,\nshop,N3,PDD6,vip",,', 'line 602: a quote opens here'],
 ])('a file that ends in %s is refused whole', async (last, cause) => {
   const world = await World.create();
   const file = oldOrders(world, ...times(600, (index) => row(index + 100, 'PDD6')), last);

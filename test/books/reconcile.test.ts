@@ -5,7 +5,7 @@ import { statementWithDifferences } from '#src/sandbox/statement.js';
 import { dayBefore, dayOf } from '#src/time/zoned-time.js';
 import { api, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
 import { describeEachDatabase } from '../support/databases.ts';
-import { times } from '../support/waiting.ts';
+import { eventually, times } from '../support/waiting.ts';
 import { merged, orderNumber, World } from '../support/world.ts';
 
 /** A zone in which it is far from midnight, so that a test has one day. */
@@ -174,6 +174,65 @@ describeEachDatabase('reconciling', (newDatabase) => {
     expect(await world.order('N4')).toMatchObject({ status: 'CHARGED_NOTIFIED', costFen: 1400 });
     expect(await world.order('N0')).toMatchObject({ status: 'CHARGED_NOTIFIED' });
     expect(await world.cliJson('discrepancies', 'list')).toHaveLength(2);
+  });
+
+  test('--apply fails no order on a minus or on a refund that may be of a part, and lists what it settles', async () => {
+    const world = await start();
+    await parkOrders(world, [1, 2, 3, 4], 'supplier');
+    const [one, two, three, four] = await Promise.all(
+      times(4, async (index) => (await world.order(`N${index + 1}`)).requestId),
+    );
+    const file = fileOf(`${one},-14,成功`, `${two},0.30,退款`, `${three},-0.30,退款`, `${four},14,已退款`);
+    expect(await upload(world, file, { supplier: 'own', apply: true })).toMatchObject({
+      settlements: [{ outOrderId: 'N4', wasCharged: false }],
+      differenceCount: 3,
+    });
+    expect(await world.orders({ isParked: true })).toHaveLength(3);
+  });
+
+  test('a request that a restored backup lacks names its order, and keeps an earlier failure from ending it', async () => {
+    const world = await start();
+    await parkOrders(world, [1], 'supplier');
+    const { requestId, orderId } = await world.order('N1');
+    expect((await upload(world, fileOf(`${orderId}LATER00,14,成功`))).differences).toMatchObject([
+      { kind: 'missing-locally', outOrderId: 'N1' },
+    ]);
+    const failure = [fileOf(`${requestId},,失败`), { supplier: 'own', apply: true }];
+    expect(await upload(world, ...failure)).toMatchObject({ applied: 0, differenceCount: 1 });
+    await upload(world, fileOf(`${orderId}LATER00,14,失败`));
+    expect(await upload(world, ...failure)).toMatchObject({ applied: 1 });
+  });
+
+  test("a replaced file takes with it what it showed, and what it cleared, on any other day's account", async () => {
+    const world = await start({ suppliers: { juhe: { statement: { holdDays: 0 } } } });
+    const [id] = await charge(world, 1);
+    const later = { date: dayOf(Date.now() + 3 * 86_400_000, timezone) };
+    const [charged, refunded] = [`${id},49.5,成功`, `${id},49.5,已退款`];
+    for (const [rows, query, kinds] of [
+      [[charged], later, []],
+      [[], later, []],
+      [[charged, `${id},,处理中`], {}, []],
+      [[charged], later, ['charged-twice']],
+      [[], {}, []],
+      [[], later, ['missing-in-statement']],
+      [[charged, charged], {}, ['charged-twice']],
+      [[refunded], later, []],
+      [[], later, ['charged-twice']],
+    ]) {
+      expect(await upload(world, fileOf(...rows), query)).toHaveProperty('matched');
+      expect(await openKinds(world)).toEqual(kinds);
+    }
+  });
+
+  test('two days that are reconciled at once lose none of their differences', async () => {
+    const world = await start();
+    const { statements, discrepancies } = await world.store();
+    const strangers = (prefix, count) => fileOf(...times(count, (index) => `${prefix}${index},1,成功`));
+    const long = upload(world, strangers('A', 12_000));
+    await eventually(async () => expect(await statements.current('juhe')).toHaveLength(1));
+    await upload(world, strangers('B', 5), { date: TOMORROW });
+    expect(await long).toMatchObject({ differenceCount: 12_000 });
+    expect(await discrepancies.countOpen()).toBe(12_005);
   });
 
   test('more lines than a page, with repeats across its edge, are each counted once', async () => {

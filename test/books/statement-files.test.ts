@@ -61,6 +61,13 @@ test.each(
     'a totals line': () => `${CLEAN}合计,"1,049.80",共3笔\n`,
     'totals in a remark': () => `${CLEAN}#总笔数：3,总金额：1049.80元,退款金额：7.00\n`,
     'a second header with totals': () => `${CLEAN}总交易单数,总金额,手续费总金额\n\`3,\`1049.80,\`0.50\n`,
+    'titles that speak of an account and of amounts': () =>
+      `Account statement\nAccount: 10086\n金额单位：元\n${CLEAN}Total,1049.80,\n`,
+    'a count under the amounts': () => `${CLEAN}合计,3,1049.80\n`,
+    'two statuses, of the payment and of the top-up': () =>
+      csv([['订单状态', '商户订单号', '金额', '充值状态'], ...ROWS.map((row) => ['交易成功', ...row])]),
+    'GBK that begins with 100 KB of ASCII': () =>
+      iconv.encode(CLEAN.replace(HEADER.join(), `requestId,amount,status${'\n'.repeat(100_000)}`), 'gbk'),
     'guarded ids': () =>
       CLEAN.replace('1234567890123456789', '="1234567890123456789"')
         .replace('B2', '`B2')
@@ -90,6 +97,16 @@ test("a supplier's own headers and words can be set", async () => {
   ]);
 });
 
+test('a type column can mark a refund, and one that failed or is pending takes nothing back', async () => {
+  const rows = ['A,冲值,5,成功', 'A,退款,5,成功', 'B,退款,5,失败', 'C,充值,-5,处理中'];
+  expect(await read(['商户订单号,交易类型,金额,状态', ...rows].join('\n'))).toEqual([
+    'A charged 500',
+    'A refunded 500',
+    'B pending 500',
+    'C pending -500',
+  ]);
+});
+
 test.each([
   [
     () => CLEAN.replace('1234567890123456789', '1.23457E+18'),
@@ -109,7 +126,13 @@ test.each([
   [() => Buffer.from(CLEAN).subarray(0, -2), 'is not UTF-8 text'],
   [() => CLEAN.replace('状态', '情况'), 'no header has a column for status'],
   [() => CLEAN.replace('状态', '状态,金额'), 'two columns are called 金额'],
-  [() => '', 'no header has'],
+  [() => `${HEADER},备注\nA2,49.80,部分退款,退款金额:5\n`, 'the status "部分退款" is not known'],
+  [() => '', 'it is empty'],
+  [() => '<html><body>Please sign in</body></html>', 'check that it is the right file'],
+  [() => `#金额单位：元\n${CLEAN}#总笔数：99\n`, 'line 6: the total says 99 rows'],
+  [() => `${CLEAN}共4笔,1049.80,\n`, 'line 5: the total says 4 rows'],
+  [() => `序,${HEADER}\n--,A2,49.80,部分成功\n`, 'the status "部分成功" is not known'],
+  [() => `${HEADER},备注\nA,1,成功,"urgent\nB,1,成功,\nC,1,成功,said ok"\n`, 'line 2: a quote opens here'],
   [() => Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'old .xls'],
   [async () => (await xlsx([HEADER])).subarray(0, 300), 'cannot be read as an xlsx workbook'],
   [() => xlsx([HEADER], [HEADER]), 'several of its sheets'],

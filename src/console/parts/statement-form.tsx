@@ -10,7 +10,7 @@ import { sentence, word } from '../words.js';
 import { Badge, Card, Problem, Table } from './display.js';
 import { Field, Form } from './form.js';
 
-const DIFFERENCES_SHOWN = 100;
+const ROWS_SHOWN = 100;
 
 export function StatementForm(): JSX.Element {
   const file = useRef<HTMLInputElement>(null);
@@ -72,7 +72,7 @@ export function StatementForm(): JSX.Element {
 }
 
 function Result({
-  report: { matched, held, applied, differenceCount, differences },
+  report: { matched, held, applied, settlements, differenceCount, differences },
   isDry,
 }: {
   report: ReconciliationReport;
@@ -90,9 +90,24 @@ function Result({
         {isDry && t('Dry run, nothing changed. ', '试运行，未做任何更改。')}
         {counts.map(([name, count]) => `${name} ${formatCount(count)}`).join(' · ')}
       </p>
+      {applied > 0 && (
+        <Table
+          rows={settlements.slice(0, ROWS_SHOWN)}
+          empty=""
+          columns={[
+            [t('Settled as', '处理结果'), ({ wasCharged }) => word(wasCharged ? 'succeeded' : 'failed')],
+            [t('Request', '请求号'), ({ requestId }) => requestId],
+            [
+              t('Order', '订单号'),
+              ({ orderId, outOrderId }) => <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
+              'wide',
+            ],
+          ]}
+        />
+      )}
       {differenceCount > 0 && (
         <Table
-          rows={differences.slice(0, DIFFERENCES_SHOWN)}
+          rows={differences.slice(0, ROWS_SHOWN)}
           empty=""
           columns={[
             [t('Kind', '类型'), ({ kind }) => <Badge name={kind} tone="warn" />],

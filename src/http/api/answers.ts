@@ -127,6 +127,15 @@ export const reconciliation = z.strictObject({
   matched: count,
   held: count,
   applied: count,
+  settlements: z.array(
+    z.strictObject({
+      orderId: text,
+      outOrderId: text,
+      requestId: text,
+      wasCharged: z.boolean(),
+      amountFen: fen.nullable(),
+    }),
+  ),
   differenceCount: count,
   differences: z.array(difference),
 });

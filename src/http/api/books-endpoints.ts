@@ -25,7 +25,7 @@ export function booksEndpoints(parts: AdminParts): Endpoint[] {
       input: reconciliationRequest,
       output: answers.reconciliation,
       handle: (request, { caller, filePath }) =>
-        parts.reconciler.reconcile({ path: filePath, name: 'the file' }, request, {
+        parts.reconciler.reconcile({ path: filePath, name: 'statement' }, request, {
           actor: caller.name,
           signal: parts.stopping,
         }),

@@ -1,0 +1,55 @@
+// What the lines for one request add up to.
+
+export interface StatementLine {
+  requestId: string;
+  /** In the file. */
+  number: number;
+  meaning: 'charged' | 'failed' | 'refunded' | 'pending';
+  amountFen: number | null;
+}
+
+export interface Listing {
+  state: 'charged' | 'failed' | 'pending' | 'refunded, with no charge';
+  /** Those that were not taken back. */
+  charges: number;
+  amountFen: number | null;
+  /** Why it could be read another way, and so must not settle an order. */
+  doubt?: string;
+}
+
+/** `wholeRefundFen` is the least that a refund of the whole charge can be. */
+export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listing {
+  const having = (meaning: StatementLine['meaning']): StatementLine[] =>
+    lines.filter((line) => line.meaning === meaning);
+  const [charged, refunded, failed] = [having('charged'), having('refunded'), having('failed')];
+  const refundsFen = refunded.flatMap(({ amountFen }) => (amountFen ? [amountFen] : []));
+
+  const [charge] = charged;
+  if (!charge) {
+    // The charge may be in a file that has not come, or this supplier may write its charges with a minus.
+    if (refundsFen.reduce((sum, fen) => sum + fen, 0) < 0)
+      return { state: 'refunded, with no charge', charges: 0, amountFen: null };
+    return {
+      state: refunded.length + failed.length > 0 ? 'failed' : 'pending',
+      charges: 0,
+      amountFen: null,
+      doubt: refundsFen.some((fen) => Math.abs(fen) < wholeRefundFen)
+        ? 'refunded, perhaps in part'
+        : undefined,
+    };
+  }
+
+  const listedFen = charge.amountFen ?? 0;
+  const partsFen = refundsFen.map(Math.abs).filter((fen) => fen < listedFen);
+  const amountFen = partsFen.reduce((rest, fen) => rest - fen, listedFen);
+  const isRefundedInParts = partsFen.length > 0 && amountFen === 0;
+  const reversals = refunded.length - partsFen.length + failed.length + Number(isRefundedInParts);
+  const charges = Math.max(0, charged.length - reversals);
+  return {
+    state: charges > 0 ? 'charged' : 'failed',
+    charges,
+    amountFen,
+    // A failure beside a charge may be that of a repeat, and not a reversal.
+    doubt: failed.length > 0 ? 'both charged and failed' : undefined,
+  };
+}
