@@ -57,8 +57,8 @@ test('unquoted values keep exactly their characters', () => {
   });
 });
 
-test('a BOM and CRLF change nothing', () => {
-  expect(load(`\uFEFF${PINDUODUO.replaceAll('\n', '\r\n')}`).platforms).toEqual(parse(PINDUODUO).platforms);
+test.each(['\r\n', '\r'])('a BOM and lines that end in %j change nothing', (ending) => {
+  expect(load(`\uFEFF${PINDUODUO.replaceAll('\n', ending)}`).platforms).toEqual(parse(PINDUODUO).platforms);
 });
 
 test('a file that is not UTF-8 is refused as such', () => {
