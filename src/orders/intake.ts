@@ -22,6 +22,8 @@ import type { OrderRunner } from './order-runner.js';
 const ANSWER_WITHIN_MS = 380;
 /** A queue this long and this slow is no burst. Joining it would only mean hearing "send again" later. */
 const OVERLOAD = { waiting: 256, oldestMs: 100 };
+/** A full backlog is costly to count and slow to drain, so the higher its limit, the longer a count stands. */
+const RECOUNT = { ordersPerMs: 10, maxMs: 10_000 };
 const SEND_AGAIN = { verdict: 'send-again' } as const;
 
 /** One request's wait for the database. */
@@ -35,7 +37,8 @@ export class Intake {
   /** Admissions whose commit may yet land, even if they were answered "send again". */
   private readonly unfinished: { number: OrderNumber; since: number }[] = [];
   private turnedAway = 0;
-  private fullDestinations: ReadonlySet<string> = new Set();
+  /** With the time at which each was last counted. */
+  private fullDestinations: ReadonlyMap<string, number> = new Map();
 
   constructor(
     private readonly orders: OrderStore,
@@ -86,9 +89,14 @@ export class Intake {
     if (this.turnedAway > 0)
       surroundings.log.warn({ count: this.turnedAway }, 'overloaded; asked for orders to be sent again');
     this.turnedAway = 0;
-    const full = new Set<string>();
+    const { maxBacklog } = this.rules().config;
+    const now = surroundings.clock.now();
+    const full = new Map<string, number>();
     for (const destination of await records.destinations()) {
-      if (await records.hasNewRecords(destination, this.rules().config.maxBacklog)) full.add(destination);
+      const countedAt = this.fullDestinations.get(destination) ?? -Infinity;
+      if (now - countedAt < Math.min(maxBacklog / RECOUNT.ordersPerMs, RECOUNT.maxMs))
+        full.set(destination, countedAt);
+      else if (await records.hasNewRecords(destination, maxBacklog)) full.set(destination, now);
     }
     this.fullDestinations = full;
   }
