@@ -22,6 +22,10 @@ export function wordKey(text: string): string {
     .replace(/\((元|yuan|cny|rmb|¥)\)|[\s_#-]/g, '');
 }
 
+export function looksLikeId(text: string): boolean {
+  return /^#?[\w-]+$/.test(text);
+}
+
 export function readId(text: string, name: string): string {
   if (ROUNDED_BY_SPREADSHEET.test(text))
     throw new InputError(

@@ -2,7 +2,7 @@ import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../input/input-error.js';
-import { plainCell, wordKey } from './cells.js';
+import { looksLikeId, plainCell, wordKey } from './cells.js';
 import { CsvFile, DELIMITERS, readHead, type Line } from './csv-file.js';
 import { unpackWorkbook } from './workbook.js';
 
@@ -14,14 +14,17 @@ export type Headers<Field extends string> = Record<Field, readonly string[]>;
 
 export interface Layout<Field extends string> {
   headers: Headers<Field>;
+  /** The first holds ids. */
   required: readonly NoInfer<Field>[];
   /** What to do if the header is not found. */
   advice: string;
 }
 
 export interface Row<Field extends string> extends Line {
-  /** Absent on what is no row of the table: a title, a note, or a line that lacks a required column. */
-  values?: Partial<Record<Field, string>>;
+  /** Its cells in the table's columns, if it is below the header. */
+  values: Partial<Record<Field, string>>;
+  /** Whether it has the required cells, and none past the header's last. */
+  fits: boolean;
   isBelowHeader: boolean;
 }
 
@@ -91,7 +94,8 @@ export class Sheet<Field extends string> {
       if (cells.every((cell) => cell === '')) continue;
       if (!header) {
         const places = placesIn(cells, this.layout);
-        if (missingFrom(places, this.layout).length > 0) yield { number, cells, isBelowHeader: false };
+        if (missingFrom(places, this.layout).length > 0)
+          yield { number, cells, values: {}, fits: false, isBelowHeader: false };
         else
           header = {
             cells,
@@ -106,13 +110,28 @@ export class Sheet<Field extends string> {
       }
       const { cells: names, places, leastCells } = header;
       if (places.every(([, place]) => cells[place] === names[place])) continue;
-      if (cells.some((cell) => cell.includes('\n') && cell.split(this.delimiter).length >= names.length))
+      if (
+        cells.some((cell, place) => cell.includes('\n') && this.holdsRows(cell, place, places, names.length))
+      )
         throw new InputError(`line ${number}: a quote opens here, and takes in what look like further rows`);
       const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
       const values: Partial<Record<Field, string>> = {};
       for (const [field, place] of places) values[field] = cells[place] ?? '';
-      yield { number, cells, values: fits ? values : undefined, isBelowHeader: true };
+      yield { number, cells, values, fits, isBelowHeader: true };
     }
+  }
+
+  /** As a cell does that begins with a stray quote, which a later one closes. */
+  private holdsRows(cell: string, place: number, places: [Field, number][], columnCount: number): boolean {
+    const { delimiter, layout } = this;
+    const [, idPlace = 0] = places.find(([field]) => field === layout.required[0]) ?? [];
+    const lines = (delimiter.repeat(place) + cell).split('\n').map((line) => line.split(delimiter));
+    return (
+      cell.split(delimiter).length >= columnCount &&
+      lines.some(
+        (cells) => cells.length >= layout.required.length && looksLikeId(plainCell(cells[idPlace] ?? '')),
+      )
+    );
   }
 }
 
@@ -128,8 +147,10 @@ export function atLine<Result>({ number }: Pick<Line, 'number'>, read: () => Res
 /** A comment, or words alone in a line, unlike order `#1001` or the start of a row that was cut off. */
 export function isRemark({ cells }: Line): boolean {
   const [first = '', ...others] = cells.filter((cell) => cell !== '');
-  const isComment = /^#(?![\w-]*\d[\w-]*$)./.test(first);
-  return isComment || (others.length === 0 && /^(#$|--|==)|[\s:：]|^\p{Script=Han}+$/u.test(first));
+  const isOrderNumber = looksLikeId(first) && /\d/.test(first) && !/\d{4}-\d\d-\d\d$/.test(first);
+  const isComment = /^#./.test(first) && !isOrderNumber;
+  const isRule = /^[#=-]+$/.test(cells.join(''));
+  return isComment || isRule || (others.length === 0 && /^(--|==)|[\s:：]|^\p{Script=Han}+$/u.test(first));
 }
 
 export const MISSHAPEN =

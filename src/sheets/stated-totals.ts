@@ -1,52 +1,79 @@
-// The ways in which a file states its own totals.
-import { parseFen } from './cells.js';
+import { looksLikeId, parseFen } from './cells.js';
+import type { Row } from './read-sheet.js';
 
-export const TOTALS_LINE = /^#?\s*(合\s*计|总\s*计|汇总|共计|共\s*\d|(grand\s+)?totals?\b|sum\b)/i;
-export const SUBTOTAL_LINE = /^#?\s*(小\s*计|sub-?total)/i;
+const TOTALS_LINE = /^#?\s*((交易)?(合\s*计|总\s*计|汇总|共计)|共\s*\d|(grand\s+)?totals?\b|sum\b)/i;
+const SUBTOTAL_LINE = /^#?\s*(小\s*计|sub-?total)/i;
 const COUNT_LABEL = /笔数|单数|条数|总数|(?<!ac|dis)count(?!r)|records|rows|total\s*orders/i;
 const AMOUNT_LABEL = /金额|总额|amount/i;
 /** Totals of something other than the charges. */
 const OTHER_LABEL = /退款|手续费|失败|面值|余额|优惠|处理中|refund|fee|fail|face|balance|pending|discount/i;
-const LABELLED = /([^\d:：=,，;；|]+)[:：=]\s*([¥￥]?-?\d{1,3}(?:,\d{3})+(?:\.\d+)?|[¥￥]?-?\d+(?:\.\d+)?)/g;
-const COUNTED = /(\d[\d,]*)\s*(?:笔|条|单(?!号)|orders|rows|records)/i;
+const NUMBER = String.raw`[¥￥]?-?(?:\d{1,3}(?:,\d{3})+|\d+)`;
+const LABELLED = new RegExp(String.raw`([^\d:：=,，;；|]+)[:：=]\s*(${NUMBER}(?:\.\d+)?)`, 'g');
+const AMOUNT_IN_TEXT = new RegExp(String.raw`${NUMBER}(?:\.\d+|(?=\s*元))`, 'g');
+const COUNT_IN_TEXT = new RegExp(String.raw`${NUMBER}(?=\s*(?:笔|条|单(?!号)|orders|rows|records))`, 'gi');
 
-export interface StatedTotal {
+interface Total {
+  label: string;
   kind: 'count' | 'fen';
-  /** Several if it is not plain which cell holds it. */
+  /** Several if it is not plain which number on the line is meant. */
   candidates: number[];
 }
 
 type Labelled = [label: string, value: string];
 
-/** Undefined if the line is not about totals. `amount` is its cell in the table's amount column. */
-export function statedTotals(
-  cells: string[],
-  { lineAbove, amount }: { lineAbove: string[]; amount?: string },
-): StatedTotal[] | undefined {
-  const filled = cells.filter((cell) => cell !== '');
-  const [first = '', second = ''] = filled;
-  const text = filled.join('|');
-  if (SUBTOTAL_LINE.test(first) || isSecondHeader(cells)) return [];
+/** What a file says of its own totals: in a totals line, under a second header, or in a remark. */
+export class StatedTotals {
+  readonly all: (Total & { lineNumber: number })[] = [];
+  private secondHeader: Row<string> | undefined;
 
-  const underHeader = isSecondHeader(lineAbove)
-    ? lineAbove.map((label, place): Labelled => [label, cells[place] ?? ''])
-    : [];
-  const inRemark = [...text.matchAll(LABELLED)].map(([, label = '', value = '']): Labelled => [label, value]);
-  const isBareSum = filled.length === 1 && first === amount;
-  return (
-    labelledTotals(underHeader) ??
-    labelledTotals(inRemark) ??
-    (filled.length === 2 ? labelledTotals([[first, second]]) : undefined) ??
-    (TOTALS_LINE.test(first) || isBareSum ? unlabelledTotals(filled, amount) : undefined)
-  );
+  /** Whether this line is about totals. `id` and `amount` are its cells in those columns of the table. */
+  read(row: Row<string>, id = '', amount = ''): boolean {
+    const labels = this.secondHeader?.isBelowHeader === row.isBelowHeader ? this.secondHeader.cells : [];
+    this.secondHeader = undefined;
+    const filled = row.cells.filter((cell) => cell !== '');
+    const [first = ''] = filled;
+    const underHeader = labelled(labels.map((label, place) => [label, row.cells[place] ?? '']));
+    if (SUBTOTAL_LINE.test(first)) return true;
+
+    // An order's remark may speak of amounts too.
+    const isAnnounced = underHeader !== undefined || TOTALS_LINE.test(first) || isLabel(first);
+    if (!isAnnounced && looksLikeId(id) && !isLabel(id)) return false;
+    if (isLabel(filled.join('|'))) {
+      this.secondHeader = row;
+      return true;
+    }
+
+    const totals = underHeader ?? totalsIn(filled, amount);
+    this.all.push(...(totals ?? []).map((total) => ({ ...total, lineNumber: row.number })));
+    return totals !== undefined;
+  }
+
+  /** For a line that is known to be a row of the table. */
+  passOver(): void {
+    this.secondHeader = undefined;
+  }
 }
 
-function isSecondHeader(cells: string[]): boolean {
-  const text = cells.join('|');
-  return !/\d/.test(text) && kindOf(text) !== undefined;
+export function isTotalsLabel(cell: string): boolean {
+  return TOTALS_LINE.test(cell) || SUBTOTAL_LINE.test(cell);
 }
 
-function labelledTotals(pairs: Labelled[]): StatedTotal[] | undefined {
+function totalsIn(cells: string[], amount: string): Total[] | undefined {
+  const [first = '', second = ''] = cells;
+  const pairs = [...cells.join('|').matchAll(LABELLED)].map(([, label = '', value = '']): Labelled => [
+    label,
+    value,
+  ]);
+  const totals = labelled(pairs) ?? (cells.length === 2 ? labelled([[first, second]]) : undefined);
+  const isBareSum = cells.length === 1 && first === amount;
+  if (totals?.length || !(TOTALS_LINE.test(first) || isBareSum)) return totals;
+  const withoutOthers = (cell: string): string =>
+    cell.replace(LABELLED, (pair, label: string) => (OTHER_LABEL.test(label) ? '' : pair));
+  return unlabelled(cells.map(withoutOthers), amount);
+}
+
+/** Undefined if no label is one of a total. */
+function labelled(pairs: Labelled[]): Total[] | undefined {
   const totals = pairs.flatMap(([label, written]) => {
     const [kind, fen] = [kindOf(label), parseFen(written)];
     return kind && fen !== undefined ? { label, kind, candidates: [kind === 'count' ? fen / 100 : fen] } : [];
@@ -54,19 +81,27 @@ function labelledTotals(pairs: Labelled[]): StatedTotal[] | undefined {
   return totals.length > 0 ? totals.filter(({ label }) => !OTHER_LABEL.test(label)) : undefined;
 }
 
-function unlabelledTotals(cells: string[], amount = ''): StatedTotal[] {
-  const counted = COUNTED.exec(cells.join('|'))?.[1] ?? '';
+function unlabelled(cells: string[], amount: string): Total[] {
+  const text = cells.join('|');
+  const inFen = (written: string[]): number[] => written.flatMap((cell) => parseFen(cell) ?? []);
+  const counts = inFen(text.match(COUNT_IN_TEXT) ?? []).map((fen) => fen / 100);
+  if (counts.length > 1) counts.push(counts.reduce((sum, count) => sum + count));
   // A whole number under the amounts may be the count, with the sum beside it.
-  const written = /\d\.\d/.test(amount)
-    ? [amount]
-    : [amount, ...cells.toReversed(), /[\d,]+\.\d+/.exec(cells[0] ?? '')?.[0] ?? ''];
-  const candidates = written.flatMap((cell) => parseFen(cell) ?? []);
-  return [
-    ...(labelledTotals([['count', counted]]) ?? []),
-    ...(candidates.length > 0 ? [{ kind: 'fen' as const, candidates }] : []),
+  const isPlain = amount.includes('.') && parseFen(amount) !== undefined;
+  const amounts = inFen(
+    isPlain ? [amount] : [amount, ...cells.toReversed(), ...(text.match(AMOUNT_IN_TEXT) ?? [])],
+  );
+  const totals: Total[] = [
+    { label: '', kind: 'count', candidates: counts },
+    { label: '', kind: 'fen', candidates: amounts },
   ];
+  return totals.filter(({ candidates }) => candidates.length > 0);
 }
 
-function kindOf(label: string): StatedTotal['kind'] | undefined {
+function isLabel(text: string): boolean {
+  return !/\d/.test(text) && kindOf(text) !== undefined;
+}
+
+function kindOf(label: string): Total['kind'] | undefined {
   return COUNT_LABEL.test(label) ? 'count' : AMOUNT_LABEL.test(label) ? 'fen' : undefined;
 }

@@ -33,9 +33,11 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
       state: refunded.length + failed.length > 0 ? 'failed' : 'pending',
       charges: 0,
       amountFen: null,
-      doubt: refundsFen.some((fen) => Math.abs(fen) < wholeRefundFen)
-        ? 'refunded, perhaps in part'
-        : undefined,
+      doubt:
+        [...refundsFen.filter((fen) => Math.abs(fen) < wholeRefundFen), ...failed.filter(isNegative)].length >
+        0
+          ? 'refunded, perhaps in part'
+          : undefined,
     };
   }
 
@@ -45,11 +47,21 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   const isRefundedInParts = partsFen.length > 0 && amountFen === 0;
   const reversals = refunded.length - partsFen.length + failed.length + Number(isRefundedInParts);
   const charges = Math.max(0, charged.length - reversals);
+  const doubts: [boolean, string][] = [
+    // The failure may be that of a repeat, and not a reversal.
+    [failed.length > 0, 'both charged and failed'],
+    [having('pending').some(isNegative), 'charged, with a refund under way'],
+    // The charge may be the one with the minus, and the other a rebate.
+    [refundsFen.some((fen) => Math.abs(fen) > listedFen), 'refunded by more than it was charged'],
+  ];
   return {
     state: charges > 0 ? 'charged' : 'failed',
     charges,
     amountFen,
-    // A failure beside a charge may be that of a repeat, and not a reversal.
-    doubt: failed.length > 0 ? 'both charged and failed' : undefined,
+    doubt: doubts.find(([holds]) => holds)?.[1],
   };
+}
+
+function isNegative({ amountFen }: StatementLine): boolean {
+  return (amountFen ?? 0) < 0;
 }

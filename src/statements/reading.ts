@@ -1,14 +1,15 @@
 import { InputError } from '../input/input-error.js';
 import { readFen, readId, wordKey } from '../sheets/cells.js';
 import { atLine, isRemark, MISSHAPEN, type Layout, type Row, type Sheet } from '../sheets/read-sheet.js';
-import { SUBTOTAL_LINE, TOTALS_LINE } from '../sheets/stated-totals.js';
+import { isTotalsLabel, StatedTotals } from '../sheets/stated-totals.js';
 import type { StatementLine } from './listing.js';
 import type { StatementSettings } from './settings.js';
 import { Totals } from './totals.js';
 
 const LINES_PER_PAGE = 2000;
 const REFUND_WORD = /退|冲正|冲销|撤|refund|revers/i;
-const LOOKS_LIKE_ID = /^[\w-]*\d[\w-]*$/;
+/** Where the type is the product's, as in 慢充(不可退款). */
+const REFUND_TERMS = /(可|不|无|支持|能)退款?|refundable|no.refund/gi;
 
 type Field = keyof StatementSettings['columns'];
 type Status = keyof StatementSettings['statuses'];
@@ -27,44 +28,41 @@ export async function* readStatement(
   { statuses }: StatementSettings,
 ): AsyncIterable<StatementLine[]> {
   const statusOf = statusReader(statuses);
-  const totals = new Totals();
+  const [totals, stated] = [new Totals(), new StatedTotals()];
   let page: StatementLine[] = [];
   for await (const row of sheet.rows()) {
-    const line = atLine(row, () => readRow(row, statusOf, totals));
+    const line = atLine(row, () => readRow(row, statusOf, stated));
     if (!line) continue;
     totals.count(line);
     if (page.push(line) < LINES_PER_PAGE) continue;
     yield page;
     page = [];
   }
-  totals.verify();
+  totals.verify(stated);
   yield page;
 }
 
 function readRow(
   row: Row<Field>,
   statusOf: (word: string) => Status | undefined,
-  totals: Totals,
+  stated: StatedTotals,
 ): StatementLine | undefined {
-  const { requestId = '', amountYuan = '', status: word = '', type = '' } = row.values ?? {};
+  const { requestId = '', amountYuan = '', status: word = '', type = '' } = row.values;
   const status = statusOf(word);
-  if (status && !TOTALS_LINE.test(requestId) && !SUBTOTAL_LINE.test(requestId)) {
+  if (status && row.fits && !isTotalsLabel(requestId)) {
+    stated.passOver();
     const id = readId(requestId, 'the request id');
     const amountFen =
       status !== 'charged' && /^-*$/.test(amountYuan) ? null : readFen(amountYuan, 'the amount');
     return {
       requestId: id,
       number: row.number,
-      meaning: meaningOf(status, word, type, amountFen),
-      amountFen,
+      ...meaningOf(status, word, type, amountFen),
     };
   }
 
-  // Its remark may speak of amounts, and it is still no totals line.
-  const isRequest = LOOKS_LIKE_ID.test(requestId) && /\p{L}/u.test(word);
-  if (!isRequest && (totals.read(row, row.values?.amountYuan) || !row.isBelowHeader || isRemark(row)))
-    return undefined;
-  if (!row.values) throw new InputError(MISSHAPEN);
+  if (stated.read(row, requestId, amountYuan) || !row.isBelowHeader || isRemark(row)) return undefined;
+  if (!row.fits) throw new InputError(MISSHAPEN);
   if (word === '') throw new InputError('it has no status, and is not a totals line');
   throw new InputError(
     `the status "${word.slice(0, 40)}" is not known; list it under the supplier's statement.statuses`,
@@ -75,13 +73,17 @@ function meaningOf(
   status: Status,
   word: string,
   type: string,
-  amountFen: number | null,
-): StatementLine['meaning'] {
-  if (status === 'pending') return status;
-  if (status === 'charged') return REFUND_WORD.test(type) || (amountFen ?? 0) < 0 ? 'refunded' : status;
-  if (REFUND_WORD.test(word)) return 'refunded';
+  writtenFen: number | null,
+): Pick<StatementLine, 'meaning' | 'amountFen'> {
+  const isOfRefund = REFUND_WORD.test(type.replace(REFUND_TERMS, ''));
+  // Such a row is an entry of its own, like one with a minus, and not the charge's present state.
+  const amountFen = isOfRefund && writtenFen ? -Math.abs(writtenFen) : writtenFen;
+  if (status === 'pending') return { meaning: status, amountFen };
+  if (status === 'charged')
+    return { meaning: isOfRefund || (amountFen ?? 0) < 0 ? 'refunded' : status, amountFen };
+  if (REFUND_WORD.test(word)) return { meaning: 'refunded', amountFen };
   // A refund that failed says nothing of the charge.
-  return REFUND_WORD.test(type) ? 'pending' : status;
+  return { meaning: isOfRefund ? 'pending' : status, amountFen: writtenFen };
 }
 
 function statusReader(statuses: StatementSettings['statuses']): (word: string) => Status | undefined {

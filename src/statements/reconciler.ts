@@ -65,7 +65,12 @@ export class Reconciler {
 
       const options = await this.optionsFor(supplier);
       const asIfAdopted = [statement, ...earlier.filter((other) => !replaced.includes(other))];
-      const settler = new Settler(this.store, this.engine, { supplier, actor: context.actor, dryRun });
+      const settler = new Settler(this.store, this.engine, {
+        supplier,
+        statementId: statement.id,
+        actor: context.actor,
+        dryRun,
+      });
       const report = await this.review(
         statement,
         {

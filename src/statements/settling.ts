@@ -14,7 +14,7 @@ export class Settler {
   constructor(
     private readonly store: Store,
     private readonly engine: OrderEngine,
-    private readonly options: { supplier: string; actor: string; dryRun: boolean },
+    private readonly options: { supplier: string; statementId: string; actor: string; dryRun: boolean },
   ) {}
 
   /** Resolves to what was settled, by request, once their platforms have been tried. */
@@ -38,11 +38,13 @@ export class Settler {
     const history = await this.store.history.of(orderId);
     if (history.some((event) => event.requestId === requestId && (event.answer ?? event.claim) === 'charged'))
       return true;
-    const others = (await this.store.statements.linesOfOrder(orderId)).filter(
+    const others = (await this.store.statements.linesOfOrder(orderId, this.options.statementId)).filter(
       (line) => line.requestId !== requestId,
     );
     const linesOf = (id: string): StatementLine[] => others.filter((line) => line.requestId === id);
-    return others.some((other) => listingOf(linesOf(other.requestId), 0).state !== 'failed');
+    return others
+      .map((other) => listingOf(linesOf(other.requestId), Infinity))
+      .some(({ state, doubt }) => state !== 'failed' || doubt !== undefined);
   }
 
   private async commit(results: Map<string, StatedResult>): Promise<string[]> {

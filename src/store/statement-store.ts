@@ -154,14 +154,14 @@ export class StatementStore {
     }
   }
 
-  /** What any supplier's statements list for this order, whose id each of its request ids begins with. */
-  linesOfOrder(orderId: string): Promise<StatementLine[]> {
+  /** In this statement and any supplier's current ones. Each request id begins with its order's id. */
+  linesOfOrder(orderId: string, statementId: string): Promise<StatementLine[]> {
     return this.database.read((session) => {
       const query = sql<StatementLine>`
         select l.request_id as requestId, l.line as number, l.meaning, l.amount_fen as amountFen
         from budan_statement_lines as l ${session.dialect.through('budan_lines_by_request')}
         where l.request_id > ${orderId} and l.request_id < ${`${orderId}~`}
-          and (select state from budan_statements where id = l.statement_id) = 'current'`;
+          and exists (select 1 from budan_statements where id = l.statement_id and (state = 'current' or id = ${statementId}))`;
       return session.run(query.compile(session.sql));
     });
   }

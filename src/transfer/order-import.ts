@@ -6,7 +6,7 @@ import type { JobContext } from '../retry/job.js';
 import { isParked } from '../retry/record.js';
 import { operatorEvent } from '../retry/signature.js';
 import { atLine, isRemark, MISSHAPEN, Sheet } from '../sheets/read-sheet.js';
-import { statedTotals, TOTALS_LINE } from '../sheets/stated-totals.js';
+import { StatedTotals } from '../sheets/stated-totals.js';
 import type { OrderStore } from '../store/order-store.js';
 import {
   IMPORT_LAYOUT,
@@ -18,6 +18,7 @@ import {
 
 const ORDERS_PER_COMMIT = 500;
 const MAX_CONFLICTS_LISTED = 1000;
+const SUCCEEDED_LABEL = /成功|succe/i;
 
 export interface ImportReport {
   dryRun: boolean;
@@ -89,26 +90,27 @@ export class OrderImport {
     platform: string | undefined,
   ): AsyncIterable<[lineNumber: number, order: OldOrder]> {
     const readOrder = oldOrderReader(this.rules, platform);
-    const counts: { lineNumber: number; candidates: number[] }[] = [];
-    let [rows, lineAbove] = [0, [] as string[]];
+    const stated = new StatedTotals();
+    let rows = 0;
     for await (const row of sheet.rows()) {
-      const { number: lineNumber, cells, values } = row;
-      const totals =
-        values?.status && values.outOrderId && !TOTALS_LINE.test(values.outOrderId)
-          ? undefined
-          : statedTotals(cells, { lineAbove });
-      lineAbove = cells;
-      for (const { kind, candidates } of totals ?? [])
-        if (kind === 'count') counts.push({ lineNumber, candidates });
-      if (totals || !row.isBelowHeader || (!values?.status && isRemark(row))) continue;
-      if (!values) throw new InputError(`line ${lineNumber}: ${MISSHAPEN}`);
+      const { number: lineNumber, values, fits, isBelowHeader } = row;
+      if (
+        stated.read(row, values.outOrderId) ||
+        !isBelowHeader ||
+        (!(fits && values.status) && isRemark(row))
+      )
+        continue;
+      if (!fits) throw new InputError(`line ${lineNumber}: ${MISSHAPEN}`);
       rows++;
       yield [lineNumber, atLine(row, () => readOrder(values))];
     }
-    const wrong = counts.find(({ candidates }) => !candidates.includes(rows));
+    const wrong = stated.all.find(
+      ({ kind, label, candidates }) =>
+        kind === 'count' && !SUCCEEDED_LABEL.test(label) && !candidates.includes(rows),
+    );
     if (wrong)
       throw new InputError(
-        `line ${wrong.lineNumber}: the total says ${wrong.candidates.join()} rows, but the file has ${rows}; it may be cut off`,
+        `line ${wrong.lineNumber}: the total says ${String(wrong.candidates[0])} rows, but the file has ${rows}; it may be cut off`,
       );
   }
 

@@ -30,7 +30,8 @@ describeEachDatabase('importing', (newDatabase) => {
       row(6, 'RECEIVED'),
       row(1, 'PDD6'),
       `jd,${jd.outOrderId},0,,,`,
-      '合计 8 笔',
+      '合计：成功3笔，其他5笔',
+      '总笔数：8，成功笔数：3',
     );
     const counts = { imported: 7, parked: 3, alreadyThere: 0 };
     expect(await world.cliJson('orders', 'import', file, '--dry-run')).toMatchObject(counts);
@@ -82,6 +83,8 @@ test.each([
   ['shop,N2,PDD1,,,', 'needs its product'],
   ['shop,N2,0,,,', "the status 0 is one of JD's codes"],
   ['合计 700 笔,,,,,', 'line 602: the total says 700 rows, but the file has 600'],
+  ['shop,N2,PDD6,,,,金额:50', 'line 602: it has too few or too many'],
+  ['shop,N2,,充值金额：50元,,', 'line 602: the status must not be blank'],
   ['#1003,,,,,', 'line 602: the status must not be blank'],
   ['shop,N2,PDD6,"vip,,\nshop,N3,PDD6,vip",,', 'line 602: a quote opens here'],
 ])('a file that ends in %s is refused whole', async (last, cause) => {

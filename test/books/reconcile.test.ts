@@ -178,22 +178,34 @@ describeEachDatabase('reconciling', (newDatabase) => {
 
   test('--apply fails no order on a minus or on a refund that may be of a part, and lists what it settles', async () => {
     const world = await start();
-    await parkOrders(world, [1, 2, 3, 4], 'supplier');
-    const [one, two, three, four] = await Promise.all(
-      times(4, async (index) => (await world.order(`N${index + 1}`)).requestId),
+    await parkOrders(world, [1, 2, 3, 4, 5, 6, 7], 'supplier');
+    const [one, two, three, four, five, six, seven] = await Promise.all(
+      times(7, async (index) => (await world.order(`N${index + 1}`)).requestId),
     );
-    const file = fileOf(`${one},-14,成功`, `${two},0.30,退款`, `${three},-0.30,退款`, `${four},14,已退款`);
+    const file = fileOf(
+      `${one},-14,成功`,
+      `${two},0.30,退款`,
+      `${three},-0.30,退款`,
+      `${four},14,已退款`,
+      ...[`${five},-14,成功`, `${five},0.30,成功`],
+      ...[`${six},14,成功`, `${six},-14,处理中`],
+      `${seven},-0.30,失败`,
+    );
     expect(await upload(world, file, { supplier: 'own', apply: true })).toMatchObject({
       settlements: [{ outOrderId: 'N4', wasCharged: false }],
-      differenceCount: 3,
+      differenceCount: 6,
     });
-    expect(await world.orders({ isParked: true })).toHaveLength(3);
+    expect(await world.orders({ isParked: true })).toHaveLength(6);
   });
 
   test('a request that a restored backup lacks names its order, and keeps an earlier failure from ending it', async () => {
     const world = await start();
     await parkOrders(world, [1], 'supplier');
     const { requestId, orderId } = await world.order('N1');
+    const both = fileOf(`${requestId},,失败`, `${orderId}LATER00,14,成功`, `${orderId}LATER00,14,失败`);
+    expect(await upload(world, both, { supplier: 'own', apply: true, dryRun: true })).toMatchObject({
+      applied: 0,
+    });
     expect((await upload(world, fileOf(`${orderId}LATER00,14,成功`))).differences).toMatchObject([
       { kind: 'missing-locally', outOrderId: 'N1' },
     ]);

@@ -68,6 +68,14 @@ test.each(
       csv([['订单状态', '商户订单号', '金额', '充值状态'], ...ROWS.map((row) => ['交易成功', ...row])]),
     'GBK that begins with 100 KB of ASCII': () =>
       iconv.encode(CLEAN.replace(HEADER.join(), `requestId,amount,status${'\n'.repeat(100_000)}`), 'gbk'),
+    'a second header with words in its values': () => `${CLEAN}总笔数,成功笔数,总金额\n3,2,1049.80元\n`,
+    'a totals line with words': () => `${CLEAN}合计,2,1049.80,全部成功\n`,
+    'totals in a sentence': () => `${CLEAN}共3笔，面值1100.00元，实扣1049.80元\n`,
+    'a rule and a dated comment': () => `${CLEAN}------,----,----\n#2026-03-02\n`,
+    'JSON in a remark': () =>
+      csv([[...HEADER, '备注'], ...ROWS.map((row) => [...row, '"{\n""a"": [1,2,3],\n""b"": 2,\n}"'])]),
+    'a product type that speaks of refunds': () =>
+      csv([[...HEADER, '类型'], ...ROWS.map((row) => [...row, '慢充(不可退款)'])]),
     'guarded ids': () =>
       CLEAN.replace('1234567890123456789', '="1234567890123456789"')
         .replace('B2', '`B2')
@@ -101,7 +109,7 @@ test('a type column can mark a refund, and one that failed or is pending takes n
   const rows = ['A,冲值,5,成功', 'A,退款,5,成功', 'B,退款,5,失败', 'C,充值,-5,处理中'];
   expect(await read(['商户订单号,交易类型,金额,状态', ...rows].join('\n'))).toEqual([
     'A charged 500',
-    'A refunded 500',
+    'A refunded -500',
     'B pending 500',
     'C pending -500',
   ]);
@@ -127,6 +135,12 @@ test.each([
   [() => CLEAN.replace('状态', '情况'), 'no header has a column for status'],
   [() => CLEAN.replace('状态', '状态,金额'), 'two columns are called 金额'],
   [() => `${HEADER},备注\nA2,49.80,部分退款,退款金额:5\n`, 'the status "部分退款" is not known'],
+  [() => `${HEADER},备注\nB2,10.00,成功,部分到账,退款金额:5.00\n`, 'line 2: it has too few or too many'],
+  [() => `${HEADER},备注\nB2,10.00,,退款金额:10.00\n`, 'line 2: it has no status'],
+  [() => `${CLEAN}合计：2000元\n`, 'the total says 2000.00'],
+  [() => `${CLEAN}合计：9笔 2000.00元，退款金额：0.00\n`, 'the total says 9 rows'],
+  [() => `${CLEAN}合计,2000.00,手续费金额:0.00\n`, 'the total says 2000.00'],
+  [() => `${CLEAN}#交易合计：3笔，商家实收共2000.00元\n`, 'the total says 2000.00'],
   [() => '', 'it is empty'],
   [() => '<html><body>Please sign in</body></html>', 'check that it is the right file'],
   [() => `#金额单位：元\n${CLEAN}#总笔数：99\n`, 'line 6: the total says 99 rows'],
