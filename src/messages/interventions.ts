@@ -7,8 +7,11 @@ import type { Message } from './message.js';
 
 export type Decision = Settlement<Message> | string;
 
-/** Due now, under the same id and with the same content. A recorded call's cap holds; any other budget starts over. */
-export function resend(message: Message, signature: Signature): Decision {
+/**
+ * Due now, under the same id and with the same content. A recorded call's cap holds; any other budget starts over.
+ * Whoever frees what `wasParked` does not mean to cut its sender's delay short.
+ */
+export function resend(message: Message, signature: Signature, { wasParked = false } = {}): Decision {
   const { terms, progress, ending } = message;
   if (terms.call && (ending === 'confirmed' || progress.wasConfirmedLate))
     return 'the call succeeded, and would be made twice';
@@ -19,14 +22,14 @@ export function resend(message: Message, signature: Signature): Decision {
     ...message,
     ending: null,
     result: null,
-    progress: { ...progress, notBefore: 0, failures },
+    progress: { ...progress, notBefore: wasParked ? progress.notBefore : 0, failures },
   };
   return { subject, history: [operatorEvent('resent', signature)], next: CONTINUE };
 }
 
 /** For a job, which has no way to refuse: a call that must not be made again stays parked. */
 export function revive(message: Message, signature: Signature): Settlement<Message> {
-  const decision = resend(message, signature);
+  const decision = resend(message, signature, { wasParked: true });
   return typeof decision === 'string'
     ? { subject: message, history: [], next: { action: 'park', reason: decision } }
     : decision;

@@ -31,7 +31,7 @@ export interface InterventionReport {
 }
 
 const DECIDERS: Record<MessageAction, (entry: Entry<Message>, signature: Signature) => Decision> = {
-  resend: ({ subject }, signature) => resend(subject, signature),
+  resend: ({ subject, record }, signature) => resend(subject, signature, { wasParked: isParked(record) }),
   discard: ({ subject }, signature) => discard(subject, signature),
   release,
 };

@@ -102,6 +102,23 @@ describeEachDatabase('sending', (newDatabase) => {
     await apps.world.cliJson('messages', 'resend', 'later');
     expect((await apps.take()).id).toBe('later');
   });
+
+  test('a delayed message that was parked keeps its delay when a command or a job resends it', async () => {
+    const apps = await start();
+    for (const id of ['a', 'b']) await apps.send(id, { delay: '1h' });
+    await apps.world.restart({ apps: { crm: undefined } });
+    for (const id of ['a', 'b']) await apps.until(id, { state: 'parked' });
+    await apps.world.stop();
+    apps.world.configure({ apps: { crm: { token: 'crm-app-token' } } });
+
+    expect(await apps.world.cliJson('messages', 'resend', 'a')).toMatchObject({ done: 1 });
+    expect(await apps.world.cliJson('job', 'run', 'retry-messages', '{"state": "parked"}')).toMatchObject({
+      rescheduled: 1,
+    });
+    await apps.world.serve();
+    await apps.send('prompt');
+    expect((await apps.post('crm', '/pull', { max: 9 })).body.messages).toMatchObject([{ id: 'prompt' }]);
+  });
 });
 
 test('what cannot be delivered or understood is refused with its cause, and nothing is stored', async () => {
