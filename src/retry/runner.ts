@@ -13,6 +13,7 @@ import type { Change, Entry } from './record.js';
 import { Stepper } from './stepper.js';
 
 const SETTLE_AGAIN_MS = 250;
+const LOOKS_FOR_DOUBTFUL_CLAIM = 5;
 const COMMIT_IN_DOUBT: Interruption = {
   status: 'not-started',
   message: 'the commit of the claim was in doubt',
@@ -112,7 +113,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     } catch (error) {
       // If the commit did land, say that nothing was sent: otherwise the call would stay in doubt.
       if (error instanceof CommitInDoubtError) {
-        for (const { change } of claims.values()) this.hold(change, this.settle(change, COMMIT_IN_DOUBT));
+        for (const { change } of claims.values()) this.hold(change, this.disown(change));
       }
       throw error;
     } finally {
@@ -178,6 +179,14 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     });
     claim.slot.release(this.kind.healthOf(outcome));
     if (!(await this.settle(claim.change, outcome, follower))) follower?.(undefined);
+  }
+
+  /** The commit may still be under way on the server, so a claim that is not there yet is looked for again. */
+  private async disown(claimed: Change<Subject>): Promise<void> {
+    for (let looks = 1; !(await this.settle(claimed, COMMIT_IN_DOUBT)); looks++) {
+      if (looks === LOOKS_FOR_DOUBTFUL_CLAIM || this.state !== 'running') return;
+      await sleep(this.surroundings.clock, SETTLE_AGAIN_MS);
+    }
   }
 
   /** An answer may be the only proof of a charge, so it is held for as long as the database is away. */

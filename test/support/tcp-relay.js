@@ -4,7 +4,7 @@ import { connect, createServer } from 'node:net';
 /** Stands between budan and its MySQL server, where the network would. */
 export class TcpRelay {
   url;
-  /** Once, cuts the connection when the commit of a statement that matches has been carried out. */
+  /** Once, cuts the client off while the server carries out the commit of a statement that matches. */
   loseAckOf;
   #server;
   #isSilent = false;
@@ -45,9 +45,13 @@ export class TcpRelay {
       if (stage === 'marked' && String(bytes).endsWith('commit')) stage = 'committing';
       if (!link.isSilent) server.write(bytes);
     });
-    server.on('data', (bytes) =>
-      stage === 'committing' ? link.cut() : link.isSilent || client.write(bytes),
-    );
+    server.on('data', (bytes) => {
+      if (stage === 'committing') {
+        link.isSilent = true;
+        client.destroy();
+      }
+      if (!link.isSilent) client.write(bytes);
+    });
     // Through a silent link, the server does not even learn that the client has gone.
     client.on('error', () => undefined).on('close', () => link.isSilent || link.cut());
     server.on('error', () => undefined).on('close', () => link.isSilent || link.cut());
