@@ -29,15 +29,12 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
     // The charge may be in a file that has not come, or this supplier may write its charges with a minus.
     if (refundsFen.reduce((sum, fen) => sum + fen, 0) < 0)
       return { state: 'refunded, with no charge', charges: 0, amountFen: null };
+    const mayBeOfPart = refundsFen.some((fen) => Math.abs(fen) < wholeRefundFen) || failed.some(isNegative);
     return {
       state: refunded.length + failed.length > 0 ? 'failed' : 'pending',
       charges: 0,
       amountFen: null,
-      doubt:
-        [...refundsFen.filter((fen) => Math.abs(fen) < wholeRefundFen), ...failed.filter(isNegative)].length >
-        0
-          ? 'refunded, perhaps in part'
-          : undefined,
+      doubt: mayBeOfPart ? 'refunded, perhaps in part' : undefined,
     };
   }
 
