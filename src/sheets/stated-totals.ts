@@ -1,7 +1,7 @@
 import { looksLikeId, parseFen } from './cells.js';
 import type { Row } from './read-sheet.js';
 
-const TOTALS_LINE = /^#?\s*((交易)?(合\s*计|总\s*计|汇总|共计)|共\s*\d|(grand\s+)?totals?\b|sum\b)/i;
+const TOTALS_LINE = /^#?\s*((交易)?(合\s*计|总\s*计|汇总|共计)|共\s*\d|((grand\s+)?totals?|sum)(?![\w-]))/i;
 const SUBTOTAL_LINE = /^#?\s*(小\s*计|sub-?total)/i;
 const COUNT_LABEL = /笔数|单数|条数|总数|(?<!ac|dis)count(?!r)|records|rows|total\s*orders/i;
 const AMOUNT_LABEL = /金额|总额|amount/i;

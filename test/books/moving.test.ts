@@ -97,6 +97,15 @@ test.each([
   expect(await world.orders()).toEqual([]);
 });
 
+test('an order whose number begins like a totals line is imported', async () => {
+  const world = await World.create();
+  const file = join(
+    world.folder,
+    world.write('old.csv', '订单号,状态\nSUM-1001,PDD6\nTOTAL-2,PDD6\nTotal,2 orders'),
+  );
+  expect(await world.cliJson('orders', 'import', file, '--platform', 'shop')).toMatchObject({ imported: 2 });
+});
+
 describeMysql('copying to MySQL', () => {
   test('a half-finished run finishes there with a clean ledger, and can be copied back', async () => {
     const apps = await Apps.start({ ...QUICK_TO_PARK, quietPeriod: '1h' });
