@@ -50,3 +50,17 @@ groups:
         expr: max(budan_discrepancies_open) > 0
         labels: { severity: critical }
         annotations: { summary: 'The outside world contradicts the books in {{ $value }} cases' }
+
+      - alert: BudanSupplierFailing
+        expr: |
+          sum by (destination) (rate(budan_calls_total{call="send",answer=~"declined|unknown|not-sent|lost"}[10m]))
+            / sum by (destination) (rate(budan_calls_total{call="send"}[10m])) > 0.2
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: 'Over 20% of the requests to {{ $labels.destination }} fail' }
+
+      - alert: BudanAlertsFailing
+        expr: max(budan_alerts_failing) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: 'The alert webhook refuses alerts; `budan status` says why' }

@@ -17,7 +17,13 @@ export function addStatusCommand(program: Command): void {
   );
 }
 
-function formatOverview({ now, destinations, openDiscrepancies, ...overview }: Overview): string {
+function formatOverview({
+  now,
+  destinations,
+  openDiscrepancies,
+  alertFailure,
+  ...overview
+}: Overview): string {
   const parked = [...overview.parked, ...overview.parkedMessages];
   const ago = (time: number): string => `${formatDuration(Math.max(0, now - time))} ago`;
   const rows = destinations.map(({ destination, backlog, oldest, balance, ...state }) => [
@@ -36,6 +42,9 @@ function formatOverview({ now, destinations, openDiscrepancies, ...overview }: O
       : 'Nothing is parked.',
     ...(openDiscrepancies > 0
       ? [`Open discrepancies: ${openDiscrepancies}. See \`budan discrepancies list\`.`]
+      : []),
+    ...(alertFailure
+      ? [`Alerts are not arriving. The first failed ${ago(alertFailure.since)}: ${alertFailure.message}`]
       : []),
   ].join('\n\n');
 }

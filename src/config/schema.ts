@@ -5,7 +5,7 @@ import { identifier, oneOf, oneOrMany, wholeNumber } from '../input/fields.js';
 import { yuanAsFen } from '../input/money.js';
 import { LOG_LEVELS } from '../logging/logger.js';
 import { appSettings } from '../messages/app-settings.js';
-import { alertSettings } from '../monitoring/alert-webhook.js';
+import { alertSettings } from '../monitoring/alert-settings.js';
 import { UNFINISHED_STATUSES } from '../orders/status.js';
 import { platformSettings } from '../platforms/platform-types.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';

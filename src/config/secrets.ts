@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { alertSecrets } from '../monitoring/alert-settings.js';
 import { platformTypeOf } from '../platforms/platform-types.js';
 import { supplierTypeOf } from '../suppliers/supplier-types.js';
 import { keyOfSigningSecret } from '../wire/webhook.js';
@@ -9,9 +10,7 @@ export function secretsOf(config: Config): string[] {
     config.admin?.token ?? '',
     ...[...(config.admin?.operators.values() ?? [])].map(({ token }) => token),
     config.xxlJob?.accessToken ?? '',
-    // A chat's webhook has its key in the URL.
-    config.alerts?.webhookUrl ?? '',
-    keyOfSigningSecret(config.alerts?.signingSecret ?? ''),
+    ...(config.alerts ? alertSecrets(config.alerts) : []),
     unescape(URL.parse(config.database)?.password ?? ''),
     ...[...config.platforms.values()].flatMap((settings) => platformTypeOf(settings).secrets(settings)),
     ...[...config.suppliers.values()].flatMap((settings) => supplierTypeOf(settings).secrets(settings)),

@@ -90,6 +90,9 @@ export async function readGauges(
     [{ kind: 'message' }, countOf(overview.parkedMessages)],
   ]);
   gauge('discrepancies_open', 'Discrepancies that nobody has closed', [[{}, overview.openDiscrepancies]]);
+  gauge('alerts_failing', 'Whether the alert webhook refused the latest post', [
+    [{}, overview.alertFailure !== null],
+  ]);
   return registry;
 }
 

@@ -34,6 +34,8 @@ export interface Overview {
   parked: ParkedGroup[];
   parkedMessages: (ParkedGroup & { areCalls: boolean })[];
   openDiscrepancies: number;
+  /** Why the alert webhook did not take the latest post, and since when it has taken none. */
+  alertFailure: { message: string; since: number } | null;
 }
 
 /** How things stand on all nodes, from the database alone. */
@@ -42,6 +44,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   const breakers = await store.destinations.breakers();
   const balances = await store.destinations.balances();
   const backlogs = await readBacklogs(store);
+  const failure = config.alerts && (await store.alerts.lastDelivery())?.failure;
 
   const configured = [...limitsOf(config).keys()];
   const names = new Set([...configured, ...backlogs.keys(), ...pauses.keys()]);
@@ -74,6 +77,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
     parked: await store.orderRecords.parkedByReason(),
     parkedMessages: await store.messageSearch.parkedByReason(),
     openDiscrepancies: await store.discrepancies.countOpen(),
+    alertFailure: failure ? { message: failure.message, since: failure.since } : null,
   };
 }
 

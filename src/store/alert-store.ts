@@ -1,34 +1,57 @@
+import type { Delivery } from '../monitoring/alert-delivery.js';
 import type { Told } from '../monitoring/alert-rules.js';
+import type { RecentFailures } from '../monitoring/recent-failures.js';
 import type { Database } from './database.js';
+import type { Session } from './session.js';
 
-const ROW = 'webhook';
+/** Holds what was told, and the lease. */
+const TOLD_ROW = 'webhook';
+/** Holds the rest of the state. */
+const NOTES_ROW = 'notes';
+
+export interface AlertState {
+  told: Told;
+  delivery?: Delivery;
+  recent?: RecentFailures;
+}
 
 /** What the alert webhook has been told, so that several nodes tell it once. */
 export class AlertStore {
   constructor(private readonly database: Database) {}
 
   /** Undefined while another process has its turn. */
-  takeTurn(leaseMs: number): Promise<Told | undefined> {
+  takeTurn(leaseMs: number): Promise<AlertState | undefined> {
     return this.database.transact(async (session, { now }) => {
-      const query = session.sql.selectFrom('budan_alerts').selectAll().where('id', '=', ROW);
+      const query = session.sql.selectFrom('budan_alerts').selectAll().where('id', '=', TOLD_ROW);
       const [row] = await session.run(query.modifyEnd(session.dialect.lockClause('wait')));
-      if (row && row.leased_until > now) return undefined;
-      const taken = { id: ROW, told: row?.told ?? '{}', leased_until: now + leaseMs };
+      // A lease that ends far ahead was taken before the clock was set back.
+      if (row && row.leased_until > now && row.leased_until < now + 2 * leaseMs) return undefined;
+      const notes = await readNotes(session);
+      const taken = { id: TOLD_ROW, told: row?.told ?? '{}', leased_until: now + leaseMs };
       // Of two who both found no row, one fails on the key and starts over.
       session.defer(session.dialect.insert('budan_alerts', [taken], row && ['leased_until']));
-      return JSON.parse(taken.told) as Told;
+      return { ...notes, told: JSON.parse(taken.told) as Told };
     });
   }
 
-  endTurn(told: Told): Promise<void> {
+  endTurn({ told, ...notes }: AlertState): Promise<void> {
+    const rows = [
+      { id: TOLD_ROW, told: JSON.stringify(told), leased_until: 0 },
+      { id: NOTES_ROW, told: JSON.stringify(notes), leased_until: 0 },
+    ];
     return this.database.transact((session) => {
-      session.defer(
-        session.dialect.update(
-          'budan_alerts',
-          [{ id: ROW, told: JSON.stringify(told), leased_until: 0 }],
-          ['told', 'leased_until'],
-        ),
-      );
+      session.defer(session.dialect.insert('budan_alerts', rows, ['told', 'leased_until']));
     });
   }
+
+  async lastDelivery(): Promise<Delivery | undefined> {
+    return (await this.database.read(readNotes)).delivery;
+  }
+}
+
+async function readNotes(session: Session): Promise<Omit<AlertState, 'told'>> {
+  const [row] = await session.run(
+    session.sql.selectFrom('budan_alerts').select('told').where('id', '=', NOTES_ROW),
+  );
+  return JSON.parse(row?.told ?? '{}') as Omit<AlertState, 'told'>;
 }

@@ -8,6 +8,7 @@ import { DestinationStore } from './destination-store.js';
 import type { Dialect } from './dialect.js';
 import { DiscrepancyStore } from './discrepancy-store.js';
 import { History } from './history.js';
+import { HistoryTallies } from './history-tallies.js';
 import { JobRunStore } from './job-run-store.js';
 import { messageTable } from './message-rows.js';
 import { MessageSearch } from './message-search.js';
@@ -31,6 +32,7 @@ const MESSAGE_COMMITS = { writes: 64, arrivalsBesideWork: 40 };
 /** Everything that budan keeps, in SQLite or MySQL. */
 export class Store {
   readonly history: History;
+  readonly historyTallies: HistoryTallies;
   readonly orders: OrderStore;
   readonly orderRecords: RecordStore<Order>;
   readonly orderSearch: OrderSearch;
@@ -52,6 +54,7 @@ export class Store {
   constructor(private readonly database: Database) {
     const commits = new SharedCommits(database);
     this.history = new History(database, commits);
+    this.historyTallies = new HistoryTallies(database);
     this.orders = new OrderStore(database, commits);
     this.orderRecords = new RecordStore(database, commits, orderTable);
     this.orderSearch = new OrderSearch(database);

@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
-import { alertsFor } from '#src/monitoring/alert-rules.js';
+import { alertsFor, stillToTell } from '#src/monitoring/alert-rules.js';
+import { alertSettings } from '#src/monitoring/alert-settings.js';
+import { addTally, troublesInRecent } from '#src/monitoring/recent-failures.js';
 import { api, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { SIGNING_SECRET } from '../support/apps.ts';
 import { cannedServer } from '../support/canned-server.ts';
@@ -55,6 +57,28 @@ test('trouble is told at once, again when it has grown or aged, and once when it
   ]);
 });
 
+test('failures count by share and number within the window, and a deadline’s until they are told', () => {
+  const settings = alertSettings.parse({ webhookUrl: 'http://127.0.0.1/' });
+  let recent;
+  const at = (minute, sends, failedByDeadline = 0, told = {}) => {
+    const answers = Object.entries(sends).map(([answer, count]) => ({
+      supplier: 'a',
+      call: 'send',
+      answer,
+      count,
+    }));
+    const tally = { position: minute, answers, failedByDeadline };
+    recent = addTally(recent, tally, told, { now: minute * 60_000, windowMs: settings.windowMs });
+    return troublesInRecent(recent, settings).map(({ kind }) => kind);
+  };
+  expect(at(1, { unknown: 4 })).toEqual([]);
+  expect(at(2, { declined: 1, charged: 21 })).toEqual([]);
+  expect(at(3, { 'not-sent': 1 })).toEqual(['supplier-failures']);
+  expect(at(11, {}, 3)).toEqual(['deadline']);
+  expect(at(60, {}, 0, stillToTell({}, troublesInRecent(recent, settings)))).toEqual(['deadline']);
+  expect(at(61, {}, 0, { deadline: { at: 1, count: 3 } })).toEqual([]);
+});
+
 describeEachDatabase('alerts', (newDatabase) => {
   test('an outage on two nodes is one signed alert of each kind', async () => {
     const { url, requests } = await cannedServer('', 204);
@@ -84,6 +108,55 @@ describeEachDatabase('alerts', (newDatabase) => {
     expect(new Webhook(SIGNING_SECRET).verify(requests[0].body, requests[0].headers).text).toMatch(
       /^\[budan] Parked orders: \d+ \(\d+ × platform shop took no callback/,
     );
+  });
+
+  async function watchedWorld(settings, alerts = {}) {
+    const { url, requests } = await cannedServer('', 204);
+    const world = await World.start({
+      ...merged(EAGER, settings),
+      database: await newDatabase(),
+      alerts: { webhookUrl: url, ...alerts },
+    });
+    return { world, told: () => alertsIn(requests) };
+  }
+
+  test('a supplier that fails on two nodes is told once, although the next fills every order', async () => {
+    const { world, told } = await watchedWorld({ products: { either: { suppliers: ['own', 'jisu'] } } });
+    world.suppliers.own.script = ({ kind, subject }) =>
+      kind === 'charge' ? (Number(subject) % 2 ? 'decline' : 'fail-later') : undefined;
+    for (const serial of [1, 2, 3]) await world.place(orderNumber(serial, 'either'));
+    await world.serveInProcessOfItsOwn();
+    for (const serial of [4, 5]) await world.place(orderNumber(serial, 'either'));
+    await world.expectCleanLedger({ succeeded: 5 });
+
+    await eventually(() =>
+      expect(told()).toMatchObject([
+        { kind: 'supplier-failures', text: expect.stringMatching(/^5 of 5 requests to supplier:own /) },
+      ]),
+    );
+  });
+
+  test('orders that grow old at a supplier are told, and so is the end of it', async () => {
+    const { world, told } = await watchedWorld({}, { oldOrders: { after: '300ms' }, groupFor: '1ms' });
+    await api(world, 'pause', { supplier: 'own' });
+    await world.place(orderNumber(1));
+    const old = { kind: 'old-orders', key: 'old orders supplier:own' };
+    await eventually(() => expect(told()).toMatchObject([{ ...old, state: 'firing' }]));
+    await api(world, 'resume', { supplier: 'own' });
+    await eventually(() => expect(told()[1]).toMatchObject({ ...old, state: 'resolved' }));
+  });
+
+  test('orders that the deadline fails are counted, and those that fail otherwise are not', async () => {
+    const { world, told } = await watchedWorld(
+      { products: { vip: { orderDeadline: '200ms' } }, retry: { recharge: { maxRetries: 0 } } },
+      { groupFor: '1ms' },
+    );
+    world.suppliers.juhe.script = ({ kind }) => (kind === 'charge' ? 'decline' : undefined);
+    await api(world, 'pause', { supplier: 'own' });
+    await world.place(orderNumber(1, 'phone'));
+    await world.until('N1', { status: 'FAILED_NOTIFIED' });
+    for (const serial of [2, 3]) await world.place(orderNumber(serial));
+    await eventually(() => expect(told().at(-1)).toMatchObject({ kind: 'deadline', count: 2 }));
   });
 });
 

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterTest } from './cleanup.ts';
 
-/** A peer that gives one fixed answer, for answers that the sandbox has no reason to give. */
+/** A peer that gives one fixed answer, or what a function makes of the request, for answers that the sandbox has no reason to give. */
 export async function cannedServer(body, status = 200, headers = {}) {
   const requests = [];
   const server = createServer(async (request, response) => {
@@ -13,7 +13,8 @@ export async function cannedServer(body, status = 200, headers = {}) {
       headers: request.headers,
       body: String(await buffer(request)),
     });
-    response.writeHead(status, headers).end(typeof body === 'string' ? body : JSON.stringify(body));
+    const answer = typeof body === 'function' ? body(requests.at(-1)) : body;
+    response.writeHead(status, headers).end(typeof answer === 'string' ? answer : JSON.stringify(answer));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   afterTest(() => server.close().closeAllConnections());

@@ -88,6 +88,7 @@ export const overview = z.strictObject({
     parked: z.array(parkedGroup),
     parkedMessages: z.array(parkedGroup.extend({ areCalls: flag })),
     openDiscrepancies: count,
+    alertFailure: z.strictObject({ message: text, since: time }).nullable(),
   },
 });
 
