@@ -12,6 +12,7 @@ interface Options extends CommonOptions {
   note: string;
   dryRun?: boolean;
   force?: boolean;
+  chargedElsewhere?: boolean;
 }
 
 const PLAIN_ACTIONS = [
@@ -28,6 +29,7 @@ export function addInterventionCommands(orders: Command): void {
   interventionCommand(orders, 'resolve', 'settle parked orders')
     .addOption(new Option('--as <result>', 'what really happened').choices(RESOLUTIONS).makeOptionMandatory())
     .option('--force', 'overrule a "pending" or "charged" that the supplier said earlier and does not repeat')
+    .option('--charged-elsewhere', 'confirm that orders which no supplier took were topped up by other means')
     .action((numbers: string[], options: Options & { as: Resolution }) =>
       intervene(numbers, options, { name: 'resolve', as: options.as }, `resolved as ${options.as}`),
     );
@@ -46,12 +48,13 @@ function interventionCommand(orders: Command, name: string, description: string)
 }
 
 function intervene(numbers: string[], options: Options, action: OrderAction, done: string): Promise<void> {
-  const { dryRun = false, force } = options;
+  const { dryRun = false, force, chargedElsewhere } = options;
   const intervention = {
     actor: currentActor(),
     note: validate(noteText, options.note, '--note'),
     dryRun,
     force,
+    chargedElsewhere,
   };
   const outcome = dryRun ? `would be ${done}` : done;
   return withApp(

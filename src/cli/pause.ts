@@ -3,9 +3,9 @@ import { validate } from '../input/input-error.js';
 import { nameOf, pause, resume, type PauseTarget } from '../operations/pauses.js';
 import { noteText } from '../retry/signature.js';
 import { currentActor, reportingCommand, withStore, type CommonOptions } from './context.js';
-import { printReport } from './output.js';
+import { formatTable, printReport } from './output.js';
 
-type Options = CommonOptions & PauseTarget & { note?: string };
+type Options = CommonOptions & PauseTarget & { note?: string; keepOthers?: boolean };
 
 export function addPauseCommands(program: Command): void {
   const targeted = (name: string, description: string): Command =>
@@ -17,7 +17,9 @@ export function addPauseCommands(program: Command): void {
   targeted('pause', 'stop calling a supplier, a platform, an app or everything, on all nodes')
     .option('--note <text>', 'why')
     .action(runPause);
-  targeted('resume', 'end a pause').action(runResume);
+  targeted('resume', 'end a pause; with --all, every pause')
+    .option('--keep-others', 'with --all: end only the pause of everything')
+    .action(runResume);
 }
 
 function runPause(options: Options): Promise<void> {
@@ -35,9 +37,16 @@ function runPause(options: Options): Promise<void> {
 
 function runResume(options: Options): Promise<void> {
   return withStore(options, async (books) => {
-    const { resumed } = await resume(books, options);
-    printReport(options, { resumed }, () =>
-      resumed.length > 0 ? `Resumed ${resumed.map(nameOf).join(', ')}.` : 'It was not paused.',
-    );
+    const ended = await resume(books, options);
+    const resumed = ended.map(({ destination }) => destination);
+    printReport(options, { resumed }, () => {
+      if (ended.length === 0) return 'It was not paused.';
+      const rows = ended.map(({ destination, actor, note }) => [
+        nameOf(destination),
+        `paused by ${actor}`,
+        note ?? '',
+      ]);
+      return `Resumed ${resumed.map(nameOf).join(', ')}.\n${formatTable(rows)}`;
+    });
   });
 }

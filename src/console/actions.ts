@@ -1,6 +1,6 @@
 import type { InterventionReport } from '../messages/operator.js';
 import type { OrderRulings } from '../operations/orders.js';
-import type { Versions } from '../retry/signature.js';
+import type { Versions } from '../retry/staleness.js';
 import { post, type Query } from './api.js';
 import { t } from './language.js';
 
@@ -99,13 +99,14 @@ export function messageActions(areCalls: boolean): Action[] {
 }
 
 function orderAction(name: string, title: string, explanation: string): Action {
-  const apply: Action['apply'] = async (versions, { note, as, force }) => {
+  const apply: Action['apply'] = async (versions, { note, as, force, chargedElsewhere }) => {
     const { done, orders } = await post<OrderRulings>(`orders/${name}`, {
       orderId: Object.keys(versions),
       versions,
       note,
       as,
       force: force ? true : undefined,
+      chargedElsewhere: chargedElsewhere ? true : undefined,
     });
     return {
       done,

@@ -46,7 +46,7 @@ const WORDS: Record<string, string | undefined> = {
   skipped: t('Skipped', '跳过'),
 };
 
-const SENTENCES: [english: RegExp, chinese: string][] = [
+const SENTENCES: [english: RegExp, chinese: string | ((match: string, ...groups: string[]) => string)][] = [
   [/^by an operator: (.*)/s, '人工挂起：$1'],
   [/^none of its suppliers is configured$/, '该商品的供应商均未配置'],
   [/^(?:supplier|platform|app) (\S+) is no longer configured$/, '$1 已不在配置中'],
@@ -70,7 +70,23 @@ const SENTENCES: [english: RegExp, chinese: string][] = [
   [/^it is not parked$/, '该订单未挂起'],
   [/^it is finished$/, '已结束'],
   [/^(a call is in flight|it is being delivered)$/, '正在调用中'],
-  [/^it changed in the meantime.*/, '状态已变化，请重新查看'],
+  [
+    /^it changed in the meantime: (.*); look at it again$/s,
+    (_, change) => `状态已变化：${sentence(change)}；请重新查看`,
+  ],
+  [
+    /^it was (.*); a filter does not take it.*/s,
+    (_, hold) => `${sentence(hold)}；不能按筛选条件处理，请单独勾选`,
+  ],
+  [/^no supplier took it; .*/, '没有供应商受理该订单；如已通过其他方式充值，请勾选确认'],
+  [/^budan sent it to supplier (\S+)$/, '系统已向供应商 $1 发起充值'],
+  [/^budan took it up$/, '系统已继续处理'],
+  [/^budan's .* ended as (\S+)$/, (_, answer) => `系统的调用结果为“${word(answer)}”`],
+  [/^(parked|failed) by budan \((.*)\)$/s, (_, change, why) => `${word(change)}（${sentence(why)}）`],
+  [
+    /^(parked|re-pushed|cancelled|resent|discarded|resolved as \S+) by (\S+)/,
+    (_, action, actor) => `${actor} 已${sentence(action)}`,
+  ],
   [/^an operator has already parked it$/, '已被人工挂起'],
   [/^a request may be at its supplier; resolve.*/, '供应商可能已收到请求，请改用人工处理'],
   [/^it is already (CHARGED|FAILED).*/, '订单已有结果，只能重推或登记为已通知'],
@@ -104,7 +120,7 @@ const SENTENCES: [english: RegExp, chinese: string][] = [
   [/^it was imported, and the previous system.*/, '导入的订单，原系统可能已充值'],
   [/^imported$/, '导入'],
   [/^re-pushed$/, '重推'],
-  [/^stopped$/, '挂起'],
+  [/^(stopped|parked)$/, '挂起'],
   [/^cancelled$/, '取消'],
   [/^resent$/, '重发'],
   [/^discarded$/, '丢弃'],
@@ -120,5 +136,8 @@ export function word(name: string): string {
 
 export function sentence(english: string): string {
   const translation = isChinese ? SENTENCES.find(([pattern]) => pattern.test(english)) : undefined;
-  return translation ? english.replace(...translation) : english;
+  if (!translation) return english;
+  const [pattern, chinese] = translation;
+  // The two forms are overloads, which take no union.
+  return typeof chinese === 'string' ? english.replace(pattern, chinese) : english.replace(pattern, chinese);
 }

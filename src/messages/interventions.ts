@@ -1,7 +1,8 @@
 // What a person may do to a message, as pure rules. A string says why it cannot be done.
 import { CONTINUE, type Settlement } from '../retry/lifecycle.js';
-import { isParked, type Entry } from '../retry/record.js';
+import { isParked, type Entry, type HistoryEvent } from '../retry/record.js';
 import { operatorEvent, type Signature } from '../retry/signature.js';
+import { describeChange, eventsSince } from '../retry/staleness.js';
 import { isSpent } from './lifecycle.js';
 import type { Message } from './message.js';
 
@@ -33,6 +34,16 @@ export function revive(message: Message, signature: Signature): Settlement<Messa
   return typeof decision === 'string'
     ? { subject: message, history: [], next: { action: 'park', reason: decision } }
     : decision;
+}
+
+/** A failed delivery changes nothing for a person's decision. A confirmation that came too late does. */
+export function confirmationSince(
+  _: Message,
+  history: HistoryEvent[],
+  seenVersion: number,
+): string | undefined {
+  const confirmation = eventsSince(history, seenVersion).find(({ answer }) => answer === 'confirmed');
+  return confirmation && describeChange(confirmation);
 }
 
 export function discard(message: Message, signature: Signature): Decision {

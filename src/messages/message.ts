@@ -58,6 +58,8 @@ export interface Progress {
   lastError: string | null;
   /** The app confirmed it with a stale receipt, so it has been handled. */
   wasConfirmedLate?: true;
+  /** Of its retry record when it last finished. A resend counts on from there, so that no version is used twice. */
+  finalVersion?: number;
 }
 
 export type Outcome = (

@@ -1,14 +1,16 @@
 import { InputError } from '../input/input-error.js';
 import { isClaimed, isParked, type Change, type Entry } from '../retry/record.js';
-import { CHANGED_MEANWHILE, hasChangedSince, type Signature, type Versions } from '../retry/signature.js';
+import type { Signature } from '../retry/signature.js';
+import { changedSince, seenVersions, staleness, type Versions } from '../retry/staleness.js';
 import type { Stepper } from '../retry/stepper.js';
 import type { StoredMessage } from '../store/message-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
 import { narrowedTo, type MessageAction, type MessageFilter } from './filter.js';
-import { discard, release, resend, type Decision } from './interventions.js';
+import { confirmationSince, discard, release, resend, type Decision } from './interventions.js';
 import type { Message, Outcome, PushTask } from './message.js';
 import type { MessageRunner } from './message-runner.js';
+import { versionOf } from './view.js';
 
 const MESSAGES_PER_COMMIT = 50;
 /** Leaves SQLite's one write lock to intake for a while. */
@@ -17,6 +19,7 @@ const MAX_REFUSALS_LISTED = 1000;
 
 export interface MessageIntervention extends Signature {
   dryRun: boolean;
+  /** By default, those of the messages as they were selected. */
   versions?: Versions;
 }
 
@@ -29,6 +32,11 @@ export interface InterventionReport {
   /** The first thousand. */
   refusals: { id: string; to: string | null; refusal: string }[];
 }
+
+/** A change to write, or why not. */
+type Ruling = Change<Message> | string;
+/** Notes a ruling, and gives what is to be written for it. */
+type Rule = (id: string, ruling: Ruling) => Change<Message>[];
 
 const DECIDERS: Record<MessageAction, (entry: Entry<Message>, signature: Signature) => Decision> = {
   resend: ({ subject, record }, signature) => resend(subject, signature, { wasParked: isParked(record) }),
@@ -77,9 +85,9 @@ export class MessageOperator {
       await sleep(this.runner.surroundings.clock, PAUSE_BETWEEN_COMMITS_MS);
     }
     for (const id of unmatched)
-      refuse(id, filter.app ?? null, await this.whyUnmatched({ ...filter, ids: [id] }));
+      refuse(id, filter.app ?? null, await this.whyUnmatched({ ...filter, ids: [id] }, intervention));
     for (const id of unmatchedDeliveries)
-      refuse(id, null, await this.whyUnmatched({ ...filter, deliveryIds: [id] }));
+      refuse(id, null, await this.whyUnmatched({ ...filter, deliveryIds: [id] }, intervention));
     return report;
   }
 
@@ -99,9 +107,12 @@ export class MessageOperator {
     }
   }
 
-  private async whyUnmatched(filter: MessageFilter): Promise<string> {
+  private async whyUnmatched(filter: MessageFilter, { versions }: MessageIntervention): Promise<string> {
     const [found] = await this.store.messageSearch.list({ ...filter, states: undefined }, 1);
     if (!found) return 'there is no such message';
+    const { deliveryId } = found.message;
+    if (versions && versions[deliveryId] !== versionOf(found))
+      return changedSince(await this.store.history.of(deliveryId), versions[deliveryId]);
     return found.message.ending === null
       ? 'it is in another state'
       : `it is ${found.message.ending}; only a resend that names this state takes it`;
@@ -113,53 +124,82 @@ export class MessageOperator {
     page: StoredMessage[],
     { dryRun, versions, ...signature }: MessageIntervention,
   ): Promise<Map<string, string>> {
-    const refusals = new Map(page.map(({ message }) => [message.deliveryId, 'it is finished']));
-    const rule = (id: string, ruling: Change<Message> | string): Change<Message>[] => {
-      if (typeof ruling === 'string') refusals.set(id, ruling);
-      else refusals.delete(id);
+    const seen = seenVersions(
+      versions,
+      page.map((stored) => [stored.message.deliveryId, versionOf(stored)]),
+    );
+    const rulings = new Map<string, Ruling>();
+    const rule: Rule = (id, ruling) => {
+      rulings.set(id, ruling);
       return typeof ruling === 'string' || dryRun ? [] : [ruling];
     };
-
-    const seen = new Map(
-      page.flatMap(({ record }) => (record ? [[record.id, record.version] as const] : [])),
-    );
-    const decide = (
-      entry: Entry<Message>,
-      stepper: Stepper<Message, PushTask, Outcome>,
-    ): Change<Message> | string => {
-      if (isClaimed(entry.record, stepper.moment.now)) return 'it is being delivered';
-      // A resend that was meant for one failure must not follow the next.
-      const isStale = isParked(entry.record) && hasChangedSince(versions, entry.record);
-      if (isStale || entry.record.version !== seen.get(entry.record.id)) return CHANGED_MEANWHILE;
-      // A lease that ran out counts as a failure first, or a call could run past its cap.
-      const lapsed = entry.record.token === null ? undefined : stepper.hasten(entry);
-      const decision = DECIDERS[action](lapsed ?? entry, signature);
-      if (typeof decision === 'string') return decision;
-      return stepper.apply(lapsed ?? entry, {
-        ...decision,
-        history: [...(lapsed?.history ?? []), ...decision.history],
-      });
-    };
-    if (seen.size > 0) {
+    const idsOf = (some: StoredMessage[]): string[] => some.map(({ message }) => message.deliveryId);
+    const unfinishedIds = idsOf(page.filter(({ record }) => record));
+    const finishedIds = idsOf(page.filter(({ record }) => !record));
+    if (unfinishedIds.length > 0) {
       await this.runner.revise(
-        { by: 'id', ids: [...seen.keys()] },
-        (entries, stepper) => entries.flatMap((entry) => rule(entry.record.id, decide(entry, stepper))),
+        { by: 'id', ids: unfinishedIds, seen },
+        (entries, stepper) => {
+          rulings.clear();
+          return entries.flatMap((entry) =>
+            rule(
+              entry.record.id,
+              staleness(entry, seen, confirmationSince) ?? decide(action, entry, signature, stepper),
+            ),
+          );
+        },
         { mayClaim: false },
       );
     }
+    if (action === 'resend' && finishedIds.length > 0) await this.reopen(finishedIds, seen, signature, rule);
 
-    const finishedIds = page.filter(({ record }) => !record).map(({ message }) => message.deliveryId);
-    if (action !== 'resend' || finishedIds.length === 0) return refusals;
+    const refusals = new Map<string, string>();
+    for (const stored of page) {
+      const id = stored.message.deliveryId;
+      const wasLeftAsSeen = !stored.record && action !== 'resend' && versionOf(stored) === seen[id];
+      const ruling = wasLeftAsSeen
+        ? 'it is finished'
+        : (rulings.get(id) ?? changedSince(await this.store.history.of(id), seen[id]));
+      if (typeof ruling === 'string') refusals.set(id, ruling);
+    }
+    return refusals;
+  }
+
+  /** Gives no ruling on a message that has changed since it was seen. */
+  private async reopen(ids: string[], seen: Versions, signature: Signature, rule: Rule): Promise<void> {
     await this.runner.write(
       (stepperAt) =>
-        this.store.messages.reopen(finishedIds, (message, time) => {
+        this.store.messages.reopen(ids, (message, time) => {
+          const { deliveryId } = message;
+          const version = versionOf({ message });
+          if (version !== seen[deliveryId]) return [];
           const decision = resend(message, signature);
-          if (typeof decision === 'string') return rule(message.deliveryId, decision);
-          const change = stepperAt(time).start(message.deliveryId, decision.subject);
-          return rule(message.deliveryId, { ...change, history: [...decision.history, ...change.history] });
+          if (typeof decision === 'string') return rule(deliveryId, decision);
+          const change = stepperAt(time).start(deliveryId, decision.subject);
+          return rule(deliveryId, {
+            ...change,
+            record: { ...change.record, version: version + 1 },
+            history: [...decision.history, ...change.history],
+          });
         }),
       { mayClaim: false },
     );
-    return refusals;
   }
+}
+
+function decide(
+  action: MessageAction,
+  entry: Entry<Message>,
+  signature: Signature,
+  stepper: Stepper<Message, PushTask, Outcome>,
+): Ruling {
+  if (isClaimed(entry.record, stepper.moment.now)) return 'it is being delivered';
+  // A lease that ran out counts as a failure first, or a call could run past its cap.
+  const lapsed = entry.record.token === null ? undefined : stepper.hasten(entry);
+  const decision = DECIDERS[action](lapsed ?? entry, signature);
+  if (typeof decision === 'string') return decision;
+  return stepper.apply(lapsed ?? entry, {
+    ...decision,
+    history: [...(lapsed?.history ?? []), ...decision.history],
+  });
 }

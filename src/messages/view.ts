@@ -19,7 +19,7 @@ export interface MessageView extends Pick<
   sentAt: number;
   updatedAt: number;
   nextAttemptAt: number | null;
-  /** Of its retry record; 0 once it is finished. */
+  /** Of its retry record, or of the last that it had. */
   version: number;
 }
 
@@ -37,9 +37,13 @@ export function viewOf(stored: StoredMessage, now: number): MessageView {
     traceId: terms.traceId,
     sentAt: terms.sentAt,
     updatedAt,
-    version: record?.version ?? 0,
+    version: versionOf(stored),
     nextAttemptAt: state === 'waiting' ? (record?.dueAt ?? null) : null,
   };
+}
+
+export function versionOf({ message, record }: Pick<StoredMessage, 'message' | 'record'>): number {
+  return record?.version ?? message.progress.finalVersion ?? 0;
 }
 
 function stateOf({ message, record }: StoredMessage, now: number): MessageState {

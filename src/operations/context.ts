@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema.js';
-import type { Versions } from '../retry/signature.js';
+import type { Versions } from '../retry/staleness.js';
 import type { Store } from '../store/store.js';
 
 /** What every operation needs, whether a command or the admin API asks for it. */

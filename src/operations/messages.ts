@@ -9,10 +9,12 @@ import {
   type MessageFilter,
 } from '../messages/filter.js';
 import type { InterventionReport, MessageIntervention, MessageOperator } from '../messages/operator.js';
-import { viewOf, type MessageView } from '../messages/view.js';
+import { versionOf, viewOf, type MessageView } from '../messages/view.js';
 import type { HistoryEntry } from '../store/history.js';
 import { timeBound } from '../time/zoned-time.js';
 import { isEmpty, MAX_LISTED, previewOf, type Books, type Preview } from './context.js';
+
+const NO_FILTER = 'give message ids, or a filter such as --app or --state';
 
 const fieldsIn = (zone: string) => ({
   deliveryId: oneOrMany(identifier).describe("budan's own ids, one for each app that a message goes to"),
@@ -80,12 +82,14 @@ export async function previewMessages(
   query: MessageQuery,
   action: MessageAction,
 ): Promise<Preview> {
+  // Here `calls` only says which of two lists is shown. Nobody chose it, as one chooses `--calls`.
+  if (isEmpty({ ...query, calls: undefined })) throw new InputError(NO_FILTER);
   const found: [string, number][] = [];
   for await (const page of books.store.messageSearch.pages(
     narrowedTo(action, await actionableFilterOf(books, query, action)),
     500,
   )) {
-    for (const { message, record } of page) found.push([message.deliveryId, record?.version ?? 0]);
+    for (const stored of page) found.push([stored.message.deliveryId, versionOf(stored)]);
     if (found.length > MAX_LISTED) break;
   }
   return previewOf(found);
@@ -108,7 +112,8 @@ async function actionableFilterOf(
   const filter = await filterOf(books, query);
   if (action === 'release' && (filter.ids ?? filter.deliveryIds ?? filter.instance) === undefined)
     throw new InputError('give message ids, or the --instance that is gone');
-  if (isEmpty(filter)) throw new InputError('give message ids, or a filter such as --app or --state');
+  // Leaving the recorded calls out narrows nothing.
+  if (isEmpty({ ...filter, isCall: filter.isCall === true || undefined })) throw new InputError(NO_FILTER);
   return filter;
 }
 

@@ -67,9 +67,10 @@ export async function showOrder(
 
 /** The orders that an action would be tried on, as far as one intervention reaches. */
 export async function previewOrders(books: Books, query: OrderQuery, action: OrderAction): Promise<Preview> {
-  return previewOf(
-    await books.store.orderSearch.versions(narrowedTo(action, await filterOf(books, query)), MAX_LISTED + 1),
-  );
+  const filter = narrowedTo(action, await filterOf(books, query));
+  // The action that follows names these orders, so it could no longer tell that a filter picked them.
+  if (isBroad(filter) && action.name !== 'park') filter.isNotHeld = true;
+  return previewOf(await books.store.orderSearch.versions(filter, MAX_LISTED + 1));
 }
 
 export async function actOnOrders(
@@ -81,9 +82,14 @@ export async function actOnOrders(
   const { operator } = books;
   const filter = await filterOf(books, query);
   const orders = await select(books, narrowedTo(action, filter));
+  const picked = {
+    ...intervention,
+    isByFilter: isBroad(filter),
+    chargedElsewhere: intervention.chargedElsewhere === true || singlesOutReceived(filter, orders),
+  };
   const rulings = await (action.name === 'resolve'
-    ? operator.resolve(orders, action.as, intervention)
-    : operator[action.name](orders, intervention));
+    ? operator.resolve(orders, action.as, picked)
+    : operator[action.name](orders, picked));
 
   const found = new Set(orders.flatMap(({ order }) => [order.id, order.outOrderId]));
   for (const name of new Set([...(filter.outOrderIds ?? []), ...(filter.ids ?? [])])) {
@@ -125,11 +131,21 @@ function narrowedTo(action: OrderAction, filter: OrderFilter): OrderFilter {
     };
   // An order that a person stopped, perhaps to top it up by hand, goes on only if it is named or its reason is.
   if (action.name === 'repush')
-    return { ...filter, isUnfinished: true, isNotHeld: filter.parkedReason === undefined || undefined };
+    return { ...filter, isUnfinished: true, isNotHeld: isBroad(filter) || undefined };
   if (action.name !== 'resolve') return { ...filter, isUnfinished: true };
   // An order that only waits for a supplier has no request which that supplier could have charged.
   const statuses = filter.statuses ?? (action.as === 'charged' ? [OrderStatus.CHARGING] : undefined);
   return { ...filter, isParked: filter.isParked ?? true, statuses };
+}
+
+function isBroad({ outOrderIds, ids, parkedReason }: OrderFilter): boolean {
+  return (outOrderIds ?? ids ?? parkedReason) === undefined;
+}
+
+/** Whoever asks for `RECEIVED` orders, or types the numbers of such orders alone, has not taken them for others. */
+function singlesOutReceived({ statuses, outOrderIds }: OrderFilter, orders: StoredOrder[]): boolean {
+  if (statuses) return statuses.includes(OrderStatus.RECEIVED);
+  return outOrderIds !== undefined && orders.every(({ order }) => order.status === OrderStatus.RECEIVED);
 }
 
 /** Refuses to guess between platforms. */

@@ -17,6 +17,12 @@ export interface PauseTarget {
   all?: boolean;
 }
 
+export interface EndedPause {
+  destination: string;
+  actor: string;
+  note: string | null;
+}
+
 export async function pause(
   { store, config }: Books,
   target: PauseTarget,
@@ -29,14 +35,21 @@ export async function pause(
   return { paused: [destination] };
 }
 
-export async function resume({ store, config }: Books, target: PauseTarget): Promise<{ resumed: string[] }> {
-  const paused = [...(await store.destinations.pauses()).keys()];
-  const destination = destinationOf(target, config, paused);
-  if (destination !== EVERYTHING && paused.includes(EVERYTHING))
-    throw new RefusedError('everything is paused; end that with `budan resume --all`');
-  const resumed = paused.filter((name) => destination === EVERYTHING || name === destination);
-  await store.destinations.resume(resumed);
-  return { resumed };
+/** `all` ends every pause, or with `keepOthers` only the pause of everything. */
+export async function resume(
+  { store, config }: Books,
+  target: PauseTarget & { keepOthers?: boolean },
+): Promise<EndedPause[]> {
+  const pauses = await store.destinations.pauses();
+  const destination = destinationOf(target, config, [...pauses.keys()]);
+  if (destination !== EVERYTHING && pauses.has(EVERYTHING))
+    throw new RefusedError('everything is paused; end that with `budan resume --all --keep-others`');
+  const endsEach = destination === EVERYTHING && !target.keepOthers;
+  const ended = [...pauses]
+    .filter(([name]) => endsEach || name === destination)
+    .map(([name, { actor, note }]) => ({ destination: name, actor, note }));
+  await store.destinations.resume(ended.map((each) => each.destination));
+  return ended;
 }
 
 export function nameOf(destination: string): string {

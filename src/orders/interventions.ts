@@ -4,6 +4,7 @@ import type { HistoryEvent } from '../retry/record.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { formatDuration } from '../time/duration.js';
 import { operatorEvent, type Signature } from '../retry/signature.js';
+import { describeChange, eventsSince } from '../retry/staleness.js';
 import { charged, failed, notified } from './lifecycle.js';
 import { freshProgress, openRequestOf, revised, type Order } from './order.js';
 import { OrderStatus, stateOf } from './status.js';
@@ -25,12 +26,45 @@ export function repush(order: Order, signature: Signature, { now }: Moment): Set
   return { subject, history: [operatorEvent('re-pushed', signature)], next: CONTINUE };
 }
 
-export function park(order: Order, signature: Signature): Settlement<Order> {
+export function park(order: Order, signature: Signature, { isByFilter = false } = {}): Settlement<Order> {
   const { request } = order.progress;
   const hold = HOLD_REASON + (signature.note ?? '');
   // A repeat that was about to be sent must be preceded by a new query.
   const subject = revised(order, { hold, request: request && { ...request, step: 'query' } });
-  return { subject, history: [operatorEvent('stopped', signature)], next: { action: 'park', reason: hold } };
+  const event = { ...operatorEvent('stopped', signature), isByFilter: isByFilter || undefined };
+  return { subject, history: [event], next: { action: 'park', reason: hold } };
+}
+
+/**
+ * Whoever parked an order may be topping it up by hand, so a filter does not settle it.
+ * Only what one person parked by filter may they settle by filter: two people may share a name.
+ */
+export function objectionToFilter(history: HistoryEvent[], { actor }: Signature): string | undefined {
+  const hold = history.findLast(({ action }) => action === 'stopped');
+  if (hold?.isByFilter && hold.actor === actor) return undefined;
+  return `it was ${hold ? describeChange(hold) : 'parked by an operator'}; a filter does not take it, so name it`;
+}
+
+/** How the order has come nearer to a result since it was seen, if it has. A retry that changed nothing does not count. */
+export function advanceSince(order: Order, history: HistoryEvent[], seenVersion: number): string | undefined {
+  if (order.status === OrderStatus.RECEIVED) return undefined;
+  if (order.status === OrderStatus.CHARGING) {
+    // A claim leaves no event, so the request was already open one version before its first answer.
+    const { id, supplier } = openRequestOf(order);
+    const wasOpen = history.some(
+      ({ requestId, version = 0, isLate }) => requestId === id && !isLate && version <= seenVersion + 1,
+    );
+    return wasOpen ? undefined : `budan sent it to supplier ${supplier}`;
+  }
+  const result = eventsSince(history, seenVersion).findLast(
+    ({ event }) => event !== 'callback' && event !== 'notification',
+  );
+  return result && describeChange(result);
+}
+
+/** No supplier can have charged such an order, so "succeeded" is true only if somebody topped it up by other means. */
+export function needsConfirmation({ status }: Order, resolution: Resolution): boolean {
+  return status === OrderStatus.RECEIVED && resolution === 'charged';
 }
 
 /** Fails an order that has no request open anywhere, or says why not. */

@@ -2,21 +2,25 @@ import pLimit from 'p-limit';
 import { messageOf } from '../input/input-error.js';
 import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
 import { isParked, type Entry } from '../retry/record.js';
+import { operatorEvent, type Signature } from '../retry/signature.js';
 import {
-  CHANGED_MEANWHILE,
-  hasChangedSince,
-  operatorEvent,
-  type Signature,
+  changedSince,
+  seenVersions,
+  staleness,
+  type ChangeOfMeaning,
   type Versions,
-} from '../retry/signature.js';
+} from '../retry/staleness.js';
 import type { StoredOrder } from '../store/order-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
 import { supplierEvent } from './events.js';
 import {
+  advanceSince,
   cancel,
+  needsConfirmation,
   needsSuppliersWord,
   objectionTo,
+  objectionToFilter,
   park,
   repush,
   resolve,
@@ -40,6 +44,11 @@ export interface Intervention extends Signature {
   dryRun: boolean;
   /** Overrules what the supplier said earlier, though not what it says now. */
   force?: boolean;
+  /** Confirms that orders which no supplier took were topped up by other means. */
+  chargedElsewhere?: boolean;
+  /** The orders were picked neither by name nor by the reason that they are parked for. */
+  isByFilter?: boolean;
+  /** By default, those of the orders as they were selected. */
   versions?: Versions;
 }
 
@@ -52,6 +61,14 @@ export interface Ruling {
 
 /** A settlement to apply, or why not. It sees the order under its lock. */
 type Decide = (entry: Entry<Order>, moment: Moment) => Settlement<Order> | string;
+
+interface Action {
+  /** Does the reading and asking that cannot be done under the lock. */
+  prepare(stored: StoredOrder, seenVersion: number | undefined): Decide | Promise<Decide>;
+  changeOfMeaning: ChangeOfMeaning<Order>;
+  /** It ends an operator's hold with a result, or with a new charge. */
+  settlesHolds?: true;
+}
 
 /** Carries out what a person decides. The calls that follow are left to the service or the job. */
 export class Operator {
@@ -66,21 +83,19 @@ export class Operator {
   repush(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }, moment) => {
       if (record.token !== null) return 'a call is in flight';
-      if (isParked(record))
-        return hasChangedSince(intervention.versions, record)
-          ? CHANGED_MEANWHILE
-          : repush(subject, intervention, moment);
+      if (isParked(record)) return repush(subject, intervention, moment);
       return { subject, history: [operatorEvent('re-pushed', intervention)], next: CONTINUE };
     };
-    return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
+    // Making the next call sooner means the same whichever call it is.
+    return this.ruleOnAll(orders, intervention, { prepare: () => decide, changeOfMeaning: () => undefined });
   }
 
   park(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }) =>
       record.parkedReason === subject.progress.hold
         ? 'an operator has already parked it'
-        : park(subject, intervention);
-    return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
+        : park(subject, intervention, { isByFilter: intervention.isByFilter });
+    return this.ruleOnAll(orders, intervention, { prepare: () => decide, changeOfMeaning: advanceSince });
   }
 
   cancel(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
@@ -88,26 +103,31 @@ export class Operator {
       isParked(record) && subject.status === OrderStatus.CHARGING
         ? 'a request may be at its supplier; resolve it instead'
         : cancel(subject, intervention, moment);
-    return this.ruleOnAll(orders, intervention, () => Promise.resolve(decide));
+    return this.ruleOnAll(orders, intervention, {
+      prepare: () => decide,
+      changeOfMeaning: advanceSince,
+      settlesHolds: true,
+    });
   }
 
   resolve(orders: StoredOrder[], resolution: Resolution, intervention: Intervention): Promise<Ruling[]> {
-    return this.ruleOnAll(orders, intervention, async ({ order, record: seen }) => {
-      if (!seen || !isParked(seen)) return () => 'it is not parked';
-      if (hasChangedSince(intervention.versions, seen)) return () => CHANGED_MEANWHILE;
+    const prepare: Action['prepare'] = async ({ order, record }, seenVersion) => {
+      if (!record || !isParked(record) || record.version !== seenVersion) return () => 'it is not parked';
+      if (needsConfirmation(order, resolution) && !intervention.chargedElsewhere)
+        return () =>
+          'no supplier took it; if it was topped up by other means, confirm so (--charged-elsewhere)';
       const evidence = needsSuppliersWord(order, resolution)
         ? await this.gatherEvidence(order, intervention)
         : undefined;
       if (evidence?.answer && wasPutOff(evidence.answer))
         return () => 'the supplier could not be asked just now; try again';
-      return ({ subject, record }, moment) => {
-        // The supplier's answer and the person's word are about the order as it was seen.
-        if (record.version !== seen.version) return CHANGED_MEANWHILE;
-        return (
-          objectionTo(subject, resolution, evidence) ?? resolve(subject, resolution, intervention, moment)
-        );
-      };
-    });
+      return ({ subject }, moment) =>
+        objectionTo(subject, resolution, evidence) ?? resolve(subject, resolution, intervention, moment);
+    };
+    // The supplier's answer and the person's word are about the order exactly as it was seen.
+    const changeOfMeaning: Action['changeOfMeaning'] = (...since) =>
+      advanceSince(...since) ?? 'budan took it up';
+    return this.ruleOnAll(orders, intervention, { prepare, changeOfMeaning, settlesHolds: true });
   }
 
   private async gatherEvidence(order: Order, { actor, dryRun, force }: Intervention): Promise<Evidence> {
@@ -128,8 +148,8 @@ export class Operator {
 
   private async ruleOnAll(
     orders: StoredOrder[],
-    { dryRun }: Intervention,
-    prepare: (stored: StoredOrder) => Promise<Decide>,
+    intervention: Intervention,
+    action: Action,
   ): Promise<Ruling[]> {
     const queries = pLimit(QUERIES_AT_ONCE);
     const rulings: Ruling[] = [];
@@ -138,11 +158,16 @@ export class Operator {
       const batch = orders.slice(first, first + ORDERS_PER_COMMIT);
       try {
         if (this.runner.surroundings.destinations.isStopped) throw new Error('budan is stopping');
+        const seen = seenVersions(
+          intervention.versions,
+          batch.map(({ order, record }) => [order.id, record?.version ?? 0]),
+        );
         const deciders = await queries.map(
           batch,
-          async (stored) => [stored.order.id, await prepare(stored)] as const,
+          async (stored) =>
+            [stored.order.id, await this.deciderFor(stored, seen, action, intervention)] as const,
         );
-        const refusals = await this.commit(new Map(deciders), dryRun);
+        const refusals = await this.commit(new Map(deciders), seen, intervention.dryRun);
         rulings.push(...batch.map((stored) => ruling(stored, refusals.get(stored.order.id))));
       } catch (error) {
         // What was done so far must still be reported.
@@ -155,23 +180,47 @@ export class Operator {
     return rulings;
   }
 
+  private async deciderFor(
+    stored: StoredOrder,
+    seen: Versions,
+    action: Action,
+    intervention: Intervention,
+  ): Promise<Decide> {
+    const { id, progress } = stored.order;
+    const isHoldAtStake = action.settlesHolds && intervention.isByFilter && progress.hold !== undefined;
+    const objection = isHoldAtStake
+      ? objectionToFilter(await this.store.history.of(id), intervention)
+      : undefined;
+    const decide = objection === undefined ? await action.prepare(stored, seen[id]) : () => objection;
+    return (entry, moment) => staleness(entry, seen, action.changeOfMeaning) ?? decide(entry, moment);
+  }
+
   /** Resolves to the refusals, by order id. */
-  private async commit(deciders: Map<string, Decide>, dryRun: boolean): Promise<Map<string, string>> {
+  private async commit(
+    deciders: Map<string, Decide>,
+    seen: Versions,
+    dryRun: boolean,
+  ): Promise<Map<string, string>> {
     const ids = [...deciders.keys()];
-    let refusals = new Map<string, string>();
+    const refusals = new Map<string, string>();
+    let finishedIds = new Set<string>();
     await this.runner.revise(
-      { by: 'id', ids },
+      { by: 'id', ids, seen },
       (entries, stepper) => {
-        refusals = new Map(ids.map((id) => [id, 'it is finished']));
+        refusals.clear();
+        finishedIds = new Set(ids);
         return entries.flatMap((entry) => {
-          const decision = deciders.get(entry.record.id)?.(entry, stepper.moment) ?? 'it was not selected';
-          if (typeof decision === 'string') refusals.set(entry.record.id, decision);
-          else refusals.delete(entry.record.id);
+          const { id } = entry.record;
+          finishedIds.delete(id);
+          const decision = deciders.get(id)?.(entry, stepper.moment) ?? 'it was not selected';
+          if (typeof decision === 'string') refusals.set(id, decision);
           return typeof decision === 'string' || dryRun ? [] : stepper.apply(entry, decision);
         });
       },
       { mayClaim: false },
     );
+    for (const id of finishedIds)
+      refusals.set(id, seen[id] ? changedSince(await this.store.history.of(id), seen[id]) : 'it is finished');
     return refusals;
   }
 }

@@ -27,6 +27,8 @@ export interface RetryRecord {
 export interface Entry<Subject> {
   record: RetryRecord;
   subject: Subject;
+  /** Its history so far. Loaded only for a selector with `seen`, and only if the version differs. */
+  pastEvents?: HistoryEvent[];
 }
 
 export interface HistoryEvent {
@@ -34,6 +36,8 @@ export interface HistoryEvent {
   /** Present on the event of a call. */
   answer?: string;
   message?: string;
+  /** Of the record that was written with it. The store fills it in. */
+  version?: number;
   [detail: string]: string | number | boolean | undefined;
 }
 

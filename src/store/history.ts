@@ -1,4 +1,5 @@
-import type { HistoryEvent } from '../retry/record.js';
+import type { Entry, HistoryEvent } from '../retry/record.js';
+import type { Versions } from '../retry/staleness.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
 import type { BulkOperation, SharedCommits } from './shared-commits.js';
@@ -57,11 +58,14 @@ const appendAll: BulkOperation<{ id: string; history: HistoryEvent[] }, undefine
 
 export function appendHistory(
   session: Session,
-  subjects: { id: string; history: HistoryEvent[] }[],
+  subjects: { id: string; history: HistoryEvent[]; version?: number }[],
   at: number,
 ): void {
-  const rows = subjects.flatMap(({ id, history }) =>
-    history.map(({ event, ...details }) => ({ subject_id: id, at, event, details: JSON.stringify(details) })),
+  const rows = subjects.flatMap(({ id, history, version }) =>
+    history.map(({ event, ...details }) => {
+      details.version = version;
+      return { subject_id: id, at, event, details: JSON.stringify(details) };
+    }),
   );
   if (rows.length > 0) session.defer(session.dialect.insert('budan_history', rows));
 }
@@ -81,6 +85,18 @@ export async function appendLateAnswers(
       [{ id, history: history.filter((late) => !isKnown(late)).map((late) => ({ ...late, isLate: true })) }],
       at,
     );
+  }
+}
+
+/** Gives its history to each entry that has moved on from the version that was seen. */
+export async function loadPastEvents(
+  session: Session,
+  entries: Entry<unknown>[],
+  seen: Versions,
+): Promise<void> {
+  for (const entry of entries) {
+    const { id, version } = entry.record;
+    if (version !== seen[id]) entry.pastEvents = await readEntries(session, id);
   }
 }
 

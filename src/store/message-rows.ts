@@ -33,9 +33,11 @@ export function saveMessages(session: Session, changes: Change<Message>[], now: 
 
   const finished = changes
     .filter(({ isDone }) => isDone)
-    .map(({ subject }) =>
-      Object.assign(toRow(subject, now), { ending: subject.ending ?? 'confirmed', result: subject.result }),
-    );
+    .map(({ subject, record }) => {
+      const progress = Object.assign({}, subject.progress, { finalVersion: record.version });
+      const row = toRow({ ...subject, progress }, now);
+      return Object.assign(row, { ending: subject.ending ?? 'confirmed', result: subject.result });
+    });
   if (finished.length > 0) session.defer(session.dialect.insert('budan_message_log', finished));
   deleteByIds(
     session,

@@ -72,7 +72,7 @@ export function saveRecords(session: Session, kind: string, changes: Change<unkn
   );
   appendHistory(
     session,
-    changes.map(({ record, history }) => ({ id: record.id, history })),
+    changes.map(({ record, history }) => ({ id: record.id, history, version: record.version })),
     now,
   );
 }

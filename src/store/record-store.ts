@@ -1,9 +1,10 @@
 import type { Lane } from '../retry/lane.js';
 import type { Change, Entry, HistoryEvent, RetryRecord } from '../retry/record.js';
+import type { Versions } from '../retry/staleness.js';
 import { sleep } from '../time/clock.js';
 import { ObstacleError, type Database, type TransactionTime } from './database.js';
 import type { Session } from './session.js';
-import { appendLateAnswers } from './history.js';
+import { appendLateAnswers, loadPastEvents } from './history.js';
 import { RecordReader } from './record-reader.js';
 import { lockDueRecords, lockRecords, saveRecords } from './record-rows.js';
 import { allEnded, type BulkOperation, type SharedCommits } from './shared-commits.js';
@@ -21,7 +22,7 @@ export interface SubjectTable<Subject> {
 }
 
 export type Selector =
-  | { by: 'id'; ids: readonly string[]; skipsBusy?: boolean }
+  | { by: 'id'; ids: readonly string[]; skipsBusy?: boolean; seen?: Versions }
   | { by: 'due'; destination: string; lanes: readonly Lane[]; limit: number };
 
 /** Decides on locked entries. It is called again if the transaction has to start over. */
@@ -92,7 +93,9 @@ export class RecordStore<Subject> extends RecordReader {
       inputs.map(async ({ selector, revision }) => {
         const records = await this.lock(session, selector, time);
         if (records === 'busy') return records;
-        const changes = revision(await this.withSubjects(session, records), time);
+        const entries = await this.withSubjects(session, records);
+        if (selector.by === 'id' && selector.seen) await loadPastEvents(session, entries, selector.seen);
+        const changes = revision(entries, time);
         this.save(session, changes, time);
         return changes;
       }),

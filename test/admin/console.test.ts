@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { formatTime } from '#src/time/zoned-time.js';
-import { OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
+import { api, OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { Apps } from '../support/apps.ts';
 import { describeInBrowser, openPage } from '../support/browser.ts';
 import { launchBudan } from '../support/processes.ts';
@@ -128,6 +128,67 @@ describeInBrowser('the console', () => {
     await page.getByRole('radio', { name: /^Failed/ }).check();
     await confirm(page, '1 selected', 'N1 it changed in the meantime');
     expect(await world.order('N1')).toMatchObject({ status: 'CHARGING' });
+  });
+
+  test('a stale Cancel does not refund the order that a colleague is topping up, and says who is', async () => {
+    const { world } = await start();
+    await api(world, 'pause', { supplier: 'own' });
+    await world.place(orderNumber(1));
+    const page = await open(world, 'zh-CN');
+    await follow(page, /^订单$/);
+    await page.getByLabel('勾选本页').check();
+    await api(world, 'orders/park', { outOrderId: 'N1', note: 'topping up by hand' });
+
+    await press(page, '取消并退款');
+    const dialog = page.getByRole('dialog');
+    await dialog.getByLabel('备注').fill('买家要求');
+    await press(dialog, '确认');
+    await shows(dialog, 'N1 状态已变化：admin 已挂起 (topping up by hand)');
+    expect(await world.order('N1')).toMatchObject({ status: 'RECEIVED', parked: true });
+  });
+
+  test('a ticked order that no supplier took is resolved as charged only after a second confirmation', async () => {
+    const { world } = await start();
+    await api(world, 'pause', { supplier: 'own' });
+    await world.place(orderNumber(1));
+    await api(world, 'orders/park', { outOrderId: 'N1', note: 'n' });
+    const page = await open(world);
+    await follow(page, 'Orders');
+    const choose = async () => {
+      await page.getByLabel('Tick this page').check();
+      await press(page, 'Resolve');
+      await page.getByRole('radio', { name: /^Charged/ }).check();
+    };
+    await choose();
+    await confirm(page, '1 selected', /0 done, 1 refused[^]*N1 no supplier took it/);
+    await choose();
+    await page.getByLabel('topped up by other means').check();
+    await confirm(page, '1 selected', '1 done, 0 refused');
+    await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+  });
+
+  test('"all" with no filter re-runs no recorded call', async () => {
+    const apps = await start();
+    const call = { provider: 'bank', direction: 'out', operation: 'pay', durationMs: 5, error: 'no' };
+    await apps.post('crm', '/record', { id: 'c1', topic: 'call', payload: [], ...call });
+    const page = await open(apps.world);
+    await follow(page, 'Recorded calls');
+    await page.getByRole('link', { name: 'c1' }).waitFor();
+    await page.getByLabel('Take all that match').check();
+    await press(page, 'Re-push');
+    await shows(page.getByRole('dialog'), 'or a filter');
+    expect(await page.getByRole('button', { name: 'Confirm' }).isDisabled()).toBe(true);
+  });
+
+  test("resuming everything leaves a colleague's pause of one supplier", async () => {
+    const { world } = await start();
+    await api(world, 'pause', { supplier: 'juhe', note: 'charges twice' });
+    await api(world, 'pause', { all: true });
+    const page = await open(world);
+    await press(page, 'Resume everything');
+    await press(page.getByRole('dialog'), 'Confirm');
+    await page.getByRole('button', { name: 'Pause everything' }).waitFor();
+    expect([...(await (await world.store()).destinations.pauses()).keys()]).toEqual(['supplier:juhe']);
   });
 
   test('a statement is uploaded and applied, and the summary is downloaded', async () => {

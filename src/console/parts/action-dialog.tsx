@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Preview } from '../../operations/context.js';
-import type { Versions } from '../../retry/signature.js';
+import type { Versions } from '../../retry/staleness.js';
 import { RESOLUTIONS, type Action, type Refusal } from '../actions.js';
 import { get, type Query } from '../api.js';
 import { formatCount } from '../format.js';
@@ -152,6 +152,15 @@ function ResolutionChoice({
           <b>{title}</b> <span class="quiet">{effect}</span>
         </label>
       ))}
+      {as === 'charged' && (
+        <label>
+          <input type="checkbox" name="chargedElsewhere" />
+          {t(
+            'Include orders that no supplier took: they were topped up by other means',
+            '包括没有供应商受理的订单：已通过其他方式充值',
+          )}
+        </label>
+      )}
       {(as === 'not-charged' || as === 'failed') && (
         <label>
           <input type="checkbox" name="force" />

@@ -113,11 +113,11 @@ function SwitchDialog({ target, name, isPaused, onClose }: Switching & { onClose
     <Confirmation
       title={t(`Resume ${name}`, `恢复 ${name}`)}
       explanation={t(
-        'Calls begin again on every node. Deadlines that have passed then take effect.',
-        '所有节点恢复调用，已超时的订单随即按超时处理。',
+        'Calls begin again on every node, except where another pause holds. Deadlines that have passed then take effect.',
+        '所有节点恢复调用（另行暂停的除外），已超时的订单随即按超时处理。',
       )}
       note="none"
-      act={() => post('resume', target)}
+      act={() => post('resume', { ...target, keepOthers: true })}
       onClose={onClose}
     />
   ) : (

@@ -41,7 +41,8 @@ interface Run {
 
 /** Hundreds of queries with one answer read better as one line. */
 function runsIn(history: HistoryEntry[]): Run[] {
-  const gist = (entry: HistoryEntry): string => JSON.stringify({ ...entry, at: 0, durationMs: 0 });
+  const gist = (entry: HistoryEntry): string =>
+    JSON.stringify({ ...entry, at: 0, durationMs: 0, version: 0 });
   const runs: Run[] = [];
   for (const entry of history) {
     const last = runs.at(-1);

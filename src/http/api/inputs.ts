@@ -15,4 +15,6 @@ export const paging = {
 export const versions = z
   .record(z.string(), z.int('must be a whole number'))
   .optional()
-  .describe("By budan's id, the `version` that was seen. Parked work that has changed since is refused");
+  .describe(
+    "By budan's id, the `version` that was seen. What a person has changed since, or budan beyond a routine retry, is refused",
+  );

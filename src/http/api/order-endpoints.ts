@@ -67,14 +67,20 @@ export function orderEndpoints(parts: AdminParts): Endpoint[] {
       method: 'POST',
       path: '/api/orders/resolve',
       summary: 'Settle parked orders',
-      input: intervention.extend({ as: resolution, force: switchedOn }),
+      input: intervention.extend({
+        as: resolution,
+        force: switchedOn,
+        chargedElsewhere: switchedOn.describe(
+          'Confirms that orders which no supplier took were topped up by other means',
+        ),
+      }),
       output: answers.orderRulings,
-      handle: ({ as, note, dryRun, force, versions, ...filter }, { caller }) =>
+      handle: ({ as, note, dryRun, force, chargedElsewhere, versions, ...filter }, { caller }) =>
         actOnOrders(
           books,
           filter,
           { name: 'resolve', as },
-          { actor: caller.name, note, dryRun, force, versions },
+          { actor: caller.name, note, dryRun, force, chargedElsewhere, versions },
         ),
     }),
   ];

@@ -67,9 +67,13 @@ export function serviceEndpoints(parts: AdminParts): Endpoint[] {
       method: 'POST',
       path: '/api/resume',
       summary: 'End a pause',
-      input: target,
+      input: target.extend({
+        keepOthers: switchedOn.describe('With `all`: end only the pause of everything'),
+      }),
       output: z.strictObject({ resumed: answers.texts }),
-      handle: (which) => resume(parts, which),
+      handle: async (which) => ({
+        resumed: (await resume(parts, which)).map(({ destination }) => destination),
+      }),
     }),
     endpoint({
       method: 'GET',
