@@ -8,6 +8,7 @@ import { appSettings } from '../messages/app-settings.js';
 import { alertSettings } from '../monitoring/alert-settings.js';
 import { UNFINISHED_STATUSES } from '../orders/status.js';
 import { platformSettings } from '../platforms/platform-types.js';
+import { DATABASE_URL_FORM, problemInMysqlUrl, withFilesIn } from '../store/mysql-url.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';
 import { ageMs, DAY_MS, durationMs, timerMs } from '../time/duration.js';
 import { isTimeZone } from '../time/zoned-time.js';
@@ -22,12 +23,11 @@ const name = z
   .string()
   .regex(/^[\p{L}\d][\p{L}\d_.-]{0,63}$/u, 'must be named with up to 64 letters, digits, "-", "_" and "."');
 
-export const databaseAddress = text.refine(
-  (value) =>
-    /^sqlite:(?!:memory:$|\/\/(?!\/))./.test(value) ||
-    (value.startsWith('mysql://') && (URL.parse(value)?.pathname.length ?? 0) > 1),
-  'must be sqlite:PATH for a file, or mysql://user:password@host:3306/name with special characters percent-encoded',
-);
+export const databaseAddress = text.superRefine((value, context) => {
+  if (/^sqlite:(?!:memory:$|\/\/(?!\/))./.test(value)) return;
+  const message = value.startsWith('mysql://') ? problemInMysqlUrl(value) : DATABASE_URL_FORM;
+  if (message !== undefined) context.addIssue({ code: 'custom', message });
+});
 
 const cron = text.refine((pattern) => {
   try {
@@ -161,7 +161,7 @@ export interface Product {
 export function databaseUrl({ database, directory }: Pick<Config, 'database' | 'directory'>): string {
   return database.startsWith('sqlite:')
     ? `sqlite:${resolve(directory, database.slice('sqlite:'.length))}`
-    : database;
+    : withFilesIn(directory, database);
 }
 
 export function sqlitePathOf(url: string): string | undefined {

@@ -2,11 +2,15 @@ import { createPool, format, type Pool, type PoolConnection } from 'mysql2/promi
 import { messageOf } from '../input/input-error.js';
 import { within, type Clock } from '../time/clock.js';
 import { errorCode, type Connection, type Purpose } from './dialect.js';
+import { readMysqlTarget, type MysqlTarget } from './mysql-url.js';
 
 const DEFAULT_CONNECTIONS = 10;
 const CONNECT_TIMEOUT_MS = 5000;
 const STATEMENT_TIMEOUT_MS: Record<Purpose, number> = { write: 5000, read: 5000, report: 120_000 };
 const IDLE_TIMEOUT_MS = 5000;
+
+const NO_TLS = 'HANDSHAKE_NO_SSL_SUPPORT';
+const ADD_TLS = 'for TLS, add ssl-mode=REQUIRED to the database URL';
 
 const SESSION_SET_UP = [
   // The driver escapes with backslashes, which a server's own sql_mode could turn off.
@@ -18,20 +22,22 @@ const SESSION_SET_UP = [
 
 /** A mysql2 pool on which nothing waits for ever. */
 export class MysqlPool {
+  private readonly target: MysqlTarget;
   private pool: Pool;
   private readonly prepared = new WeakSet<object>();
   private isClosed = false;
 
   constructor(
-    private readonly url: string,
+    url: string,
     private readonly clock: Clock,
   ) {
+    this.target = readMysqlTarget(url);
     this.pool = this.createPool();
   }
 
   async acquire(purpose: Purpose): Promise<Connection> {
     const { pool } = this;
-    const pending = pool.getConnection();
+    const pending = this.connect(pool);
     const pooled = await within(this.clock, CONNECT_TIMEOUT_MS, pending, () => {
       pending.then((late) => late.release()).catch(() => undefined);
       throw timeoutError('no connection became free');
@@ -54,13 +60,25 @@ export class MysqlPool {
     await within(this.clock, CONNECT_TIMEOUT_MS, this.pool.end(), () => undefined).catch(() => undefined);
   }
 
+  private async connect(pool: Pool): Promise<PoolConnection> {
+    try {
+      return await pool.getConnection();
+    } catch (error) {
+      if (errorCode(error) !== NO_TLS || !this.target.isTlsOptional) throw withCure(error, this.target);
+      this.target.ssl = undefined;
+      this.replace(pool);
+      return this.pool.getConnection();
+    }
+  }
+
   private createPool(): Pool {
-    const url = new URL(this.url);
+    const { url, ssl } = this.target;
     // A reset would undo the session's set-up.
     url.searchParams.delete('resetOnRelease');
     const connectionLimit = Number(url.searchParams.get('connectionLimit')) || DEFAULT_CONNECTIONS;
     return createPool({
       uri: url.href,
+      ssl,
       connectionLimit,
       // mysql2 closes idle connections only if maxIdle is below the limit; it must do so before the server does.
       maxIdle: connectionLimit - 1,
@@ -97,6 +115,19 @@ export class MysqlPool {
     this.pool = this.createPool();
     silent.end().catch(() => undefined);
   }
+}
+
+function withCure(error: unknown, { url }: MysqlTarget): unknown {
+  const cure = {
+    [NO_TLS]: 'the database URL demands TLS, so turn it on at the server',
+    HANDSHAKE_SSL_ERROR: "check the server's certificate against ssl-mode and ssl-ca in the database URL",
+    PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED: ADD_TLS,
+    AUTH_SWITCH_PLUGIN_ERROR: messageOf(error).includes('TLS') && ADD_TLS,
+    ER_SECURE_TRANSPORT_REQUIRED: ADD_TLS,
+    ER_ACCESS_DENIED_ERROR:
+      url.password.includes('%') && 'if the password itself has a "%", write it as %25 in the database URL',
+  }[errorCode(error)];
+  return cure ? Object.assign(error as Error, { message: `${messageOf(error)}; ${cure}` }) : error;
 }
 
 /** The driver's errors carry the statement with its values, which must stay out of logs. */

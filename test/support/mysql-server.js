@@ -53,15 +53,19 @@ export class ThrowawayServer {
     return `mysql://root@127.0.0.1:${this.#port}`;
   }
 
-  async start() {
+  async start(moreOptions = []) {
     const listening = [
       '--bind-address=127.0.0.1',
       `--port=${this.#port}`,
       `--socket=${join(this.#folder, 'socket')}`,
     ];
-    this.#process = spawn(serverBinary, [...this.#options, ...listening, '--loose-mysqlx=OFF'], {
-      stdio: 'ignore',
-    });
+    this.#process = spawn(
+      serverBinary,
+      [...this.#options, ...listening, '--loose-mysqlx=OFF', ...moreOptions],
+      {
+        stdio: 'ignore',
+      },
+    );
     for (let tries = 0; ; tries++) {
       try {
         return await query(this.url, 'select 1');
