@@ -8,8 +8,11 @@ import { InputError, messageOf, NotFoundError, RefusedError } from '../input/inp
 import type { Logger } from '../logging/logger.js';
 import { DatabaseUnavailableError } from '../store/database.js';
 import { problem, type InboundRequest, type Reply } from '../wire/inbound.js';
+import { endSlowBodies } from './slow-bodies.js';
 
 const REQUEST_TIMEOUT_MS = 10_000;
+/** How often Node looks for requests that are overdue. Its default is 30 s. */
+const CHECK_EVERY_MS = 1000;
 /** Longer than any answer to a platform takes. */
 const CLOSE_GRACE_MS = 1000;
 const NO_BODY = new Uint8Array();
@@ -25,13 +28,17 @@ export function createServer(
   const server = Fastify({
     bodyLimit: maxBodyBytes,
     requestTimeout: requestTimeoutMs,
+    // Node's default for headers is 60 s, and it gives a body no less than it gives them.
+    http: { headersTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: CHECK_EVERY_MS },
     // Pinduoduo may order by GET, and a HEAD must not.
     exposeHeadRoutes: false,
     // An order that arrives while we stop is still stored, and is answered in its platform's own terms.
     return503OnClosing: false,
     routerOptions: { maxParamLength: 2048 },
-    frameworkErrors: (error, _, reply) => void send(reply, problem(400, error.message)),
+    frameworkErrors: (error, _, reply) =>
+      void send(reply.header('connection', 'close'), problem(400, error.message)),
   });
+  if (requestTimeoutMs > REQUEST_TIMEOUT_MS) endSlowBodies(server, REQUEST_TIMEOUT_MS);
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
   server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));
