@@ -48,6 +48,8 @@ export class Service {
   private schedules: Stoppable[] = [];
   /** Reloads and reviews, one at a time. */
   private readonly reconfiguring = pLimit(1);
+  /** The reload that has yet to read the file. */
+  private nextReload: Promise<void> | undefined;
 
   private constructor(readonly app: App) {
     this.log = app.get(LOG);
@@ -72,9 +74,10 @@ export class Service {
     return this.adminListener?.url;
   }
 
-  /** If the new configuration cannot be loaded or used, the old one stays. */
+  /** If the new configuration cannot be loaded or used, the old one stays. Calls that come before the file is read share one reload. */
   reload(load: () => Config): Promise<void> {
-    return this.reconfiguring(async () => {
+    return (this.nextReload ??= this.reconfiguring(async () => {
+      this.nextReload = undefined;
       if (this.stopping.signal.aborted) return;
       try {
         await this.app.reconfigure(load());
@@ -87,7 +90,7 @@ export class Service {
       this.log.info('reloaded the configuration');
       await Promise.all(ending);
       this.isReviewDue = true;
-    });
+    }));
   }
 
   /** False if the outcome of some call could not be recorded. Its subject resumes when the lease ends. */

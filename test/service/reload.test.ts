@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, latch, times } from '../support/waiting.ts';
@@ -131,4 +133,35 @@ test('an unstarted order whose only supplier is dropped is parked, not failed', 
   await world.until('N1', { status: 'RECEIVED', parkedReason: 'none of its suppliers is configured' });
   await world.cliJson('orders', 'park', 'N1', '--note', 'topping up by hand');
   expect(await world.order('N1')).toMatchObject({ parkedReason: 'by an operator: topping up by hand' });
+});
+
+test('a burst of SIGHUPs is a few reloads, and the last file wins', async () => {
+  const world = await World.create();
+  // A reload waits here until the test lets it go on.
+  const path = world.write(
+    'slow.mjs',
+    `import { existsSync } from 'node:fs';
+    console.log('loading');
+    while (existsSync(new URL('hold', import.meta.url))) await new Promise((resolve) => setTimeout(resolve, 10));
+    export default ({ builtIn }) => builtIn;`,
+  );
+  const node = await world.configure({ strategies: { CHARGED: path } }).serveInProcessOfItsOwn();
+  const hold = join(world.folder, world.write('hold', ''));
+  node.child.kill('SIGHUP');
+  await eventually(() => expect(node.output.stderr.match(/loading/g)).toHaveLength(2));
+  for (let version = 1; version <= 10; version++) {
+    world.configure({ products: { [`v${version}`]: { suppliers: ['own'] } } });
+    node.child.kill('SIGHUP');
+    await fetch(`${node.url}/healthz`);
+  }
+  rmSync(hold);
+
+  await eventually(() => expect(node.output.stdout.match(/reloaded/g).length).toBeGreaterThan(1));
+  await world.place(orderNumber(1, 'v10'));
+  await world.expectCleanLedger({ succeeded: 1 });
+  // Reloads take turns, so this one comes after any that is left.
+  world.configure({ leese: '1m' });
+  await reload(node, 'leese is not a known name');
+  node.child.kill('SIGTERM');
+  expect((await node.ended).stdout.match(/reloaded|refused the new/g)).toHaveLength(3);
 });
