@@ -5,6 +5,7 @@ import type { z } from 'zod';
 import { databaseUrl, sqlitePathOf, type Config } from '../config/schema.js';
 import { wholeNumber } from '../input/fields.js';
 import { validate } from '../input/input-error.js';
+import { neverBlockOn } from '../logging/log-output.js';
 import { MAX_LISTED, type Books } from '../operations/context.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
@@ -76,6 +77,8 @@ export async function withApp(
 ): Promise<void> {
   const config = adjust(loadConfigWithJobs(options.config));
   noteNewDatabase(config);
+  // On a terminal, the log and the progress bar must keep their order with the report.
+  if (!process.stderr.isTTY) neverBlockOn(process.stderr);
   const app = await App.open(config, logSinkFor(process.stderr, config.timezone));
   try {
     await work(app);

@@ -1,4 +1,3 @@
-import pino from 'pino';
 import { prettyFactory } from 'pino-pretty';
 import stringWidth from 'string-width';
 import type { LogSink } from '../logging/logger.js';
@@ -6,13 +5,9 @@ import { formatTime } from '../time/zoned-time.js';
 
 export const EXIT = { done: 0, failed: 1, badUsage: 2, differences: 3 };
 
-/** Lines past this are dropped: a stalled reader of the log must not stall orders. */
-const MAX_BUFFERED_LOG_BYTES = 64 * 1024 * 1024;
-
 /** Readable on a terminal, JSON lines otherwise. */
 export function logSinkFor(stream: typeof process.stdout | typeof process.stderr, zone: string): LogSink {
-  if (!stream.isTTY)
-    return pino.destination({ fd: stream.fd, sync: false, maxLength: MAX_BUFFERED_LOG_BYTES });
+  if (!stream.isTTY) return { write: (line) => void stream.write(line) };
   const prettify = prettyFactory({
     singleLine: true,
     ignore: 'pid,hostname',

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { neverBlockOn } from '../logging/log-output.js';
 import { loadConfigWithJobs } from '../wiring/job-table.js';
 import { Service } from '../wiring/service.js';
 import { stopSignal, untilAborted, withConfigOption, type CommonOptions } from './context.js';
@@ -12,6 +13,8 @@ export function addServeCommand(program: Command): void {
 
 async function serve(options: CommonOptions): Promise<void> {
   const stopping = stopSignal();
+  neverBlockOn(process.stdout);
+  neverBlockOn(process.stderr);
   const config = loadConfigWithJobs(options.config);
   const starting = Service.start(config, logSinkFor(process.stdout, config.timezone));
   // Listened for from the start, since an unhandled SIGHUP ends the process.

@@ -1,4 +1,5 @@
 import { unescape } from 'node:querystring';
+import { secretsInEnvironment } from '../logging/named-secrets.js';
 import { alertSecrets } from '../monitoring/alert-settings.js';
 import { platformTypeOf } from '../platforms/platform-types.js';
 import { supplierTypeOf } from '../suppliers/supplier-types.js';
@@ -7,6 +8,8 @@ import type { Config } from './schema.js';
 
 export function secretsOf(config: Config): string[] {
   return [
+    // Modules read their keys from there.
+    ...secretsInEnvironment(process.env),
     config.admin?.token ?? '',
     ...[...(config.admin?.operators.values() ?? [])].map(({ token }) => token),
     config.xxlJob?.accessToken ?? '',

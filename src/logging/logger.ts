@@ -1,25 +1,35 @@
 import pino, { type DestinationStream, type Logger } from 'pino';
-import { maskAccount, type Redactor } from './redaction.js';
+import { isSecretName } from './named-secrets.js';
+import { HIDDEN, maskAccount, type Redactor } from './redaction.js';
 
 export type { DestinationStream as LogSink, Logger };
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
-/** In a log line only values can hold a secret; replacing one elsewhere would break the JSON. */
-const JSON_STRING = /"((?:[^"\\]|\\.)*)"(:?)/g;
-
 export function createLogger(level: LogLevel, redactor: () => Redactor, sink: DestinationStream): Logger {
-  const redactLine = (line: string): string =>
-    line.replace(JSON_STRING, (literal, text: string, colon: string) =>
-      colon ? literal : `"${redactor().redact(text)}"`,
-    );
   return pino(
     {
       level,
       redact: { paths: ['account', '*.account'], censor: (account) => maskAccount(String(account)) },
-      hooks: { streamWrite: (line) => (redactor().findsSecretIn(line) ? redactLine(line) : line) },
+      hooks: {
+        streamWrite: (line) => (redactor().mayFindSecretIn(line) ? redactLine(line, redactor()) : line),
+      },
     },
     sink,
   );
+}
+
+/** Value by value, since replacing text anywhere else would break the JSON. */
+function redactLine(line: string, redactor: Redactor): string {
+  let hasChanged = false;
+  const fields: unknown = JSON.parse(line, function (this: unknown, key, value: unknown) {
+    // Headers may come as a list, in which a name stands before its value.
+    const name: unknown = Array.isArray(this) ? this[Number(key) - 1] : key;
+    const isSecret = typeof name === 'string' && isSecretName(name) && Boolean(value) && value !== true;
+    const shown = isSecret ? HIDDEN : typeof value === 'string' ? redactor.redact(value) : value;
+    hasChanged ||= shown !== value;
+    return shown;
+  });
+  return hasChanged ? `${JSON.stringify(fields)}\n` : line;
 }

@@ -1,21 +1,31 @@
+import { findNamedSecrets, mayNameSecret, SHORTEST_GUESSED_SECRET } from './named-secrets.js';
+
+export const HIDDEN = '[secret]';
 /** Anything shorter turns up in ordinary text by chance, and guards nothing anyway. */
 const SHORTEST_SECRET = 4;
 const MAX_EXCERPT_LENGTH = 500;
+/** Bounds the search for repeats in a long text. */
+const MOST_SECRETS_IN_TEXT = 20;
 
+/** Removes the secrets that it was given, and whatever a text itself names as one. */
 export class Redactor {
-  private readonly spellings: string[];
+  private spellings: string[] = [];
 
   constructor(secrets: readonly string[]) {
-    const spellings = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellingsOf);
-    this.spellings = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+    this.add(secrets);
   }
 
-  findsSecretIn(text: string): boolean {
-    return this.spellings.some((spelling) => text.includes(spelling));
+  add(secrets: readonly string[]): void {
+    const spellings = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellingsOf);
+    this.spellings = [...new Set([...this.spellings, ...spellings])].sort((a, b) => b.length - a.length);
+  }
+
+  mayFindSecretIn(text: string): boolean {
+    return mayNameSecret(text) || this.spellings.some((spelling) => text.includes(spelling));
   }
 
   redact(text: string): string {
-    return this.spellings.reduce((result, spelling) => result.replaceAll(spelling, '[secret]'), text);
+    return withoutNamedSecrets(without(this.spellings, text));
   }
 
   /** A peer's words as one short printable line. Redaction comes first, or the cut could spare half a secret. */
@@ -26,6 +36,27 @@ export class Redactor {
     const shortened = line.length > MAX_EXCERPT_LENGTH ? `${line.slice(0, MAX_EXCERPT_LENGTH)}…` : line;
     return shortened.toWellFormed();
   }
+}
+
+function withoutNamedSecrets(text: string): string {
+  const spans = findNamedSecrets(text);
+  if (spans.length === 0) return text;
+  const kept: string[] = [];
+  let from = 0;
+  for (const [start, end] of spans) {
+    if (start >= from) kept.push(text.slice(from, start));
+    from = Math.max(from, end);
+  }
+  // The same text may quote a secret again, without its name.
+  const secrets = spans
+    .slice(0, MOST_SECRETS_IN_TEXT)
+    .map((span) => text.slice(...span))
+    .filter(({ length }) => length >= SHORTEST_GUESSED_SECRET);
+  return without(secrets, [...kept, text.slice(from)].join(HIDDEN));
+}
+
+function without(secrets: string[], text: string): string {
+  return secrets.reduce((result, secret) => result.replaceAll(secret, HIDDEN), text);
 }
 
 /** Peers quote an account back in their errors. */

@@ -9,7 +9,7 @@ export interface CallContext {
   readonly signal: AbortSignal;
   /** The W3C header that continues the order's trace. */
   readonly traceparent: string;
-  /** Adds the trace id to each line, masks `account` fields and removes configured secrets. */
+  /** Adds the trace id to each line, masks `account` fields and removes secrets. */
   readonly log: Logger;
   readonly retryCount: number;
 }

@@ -5,6 +5,7 @@ import type { ContainerInstance } from 'typedi';
 import type { Config } from '../config/schema.js';
 import { secretsOf } from '../config/secrets.js';
 import { messageOf } from '../input/input-error.js';
+import { divert } from '../logging/log-output.js';
 import { createLogger } from '../logging/logger.js';
 import { Redactor } from '../logging/redaction.js';
 import { traceIdFrom } from '../logging/trace.js';
@@ -29,9 +30,14 @@ globalThis.console = new Console(process.stderr);
 const { setup: config, tickets: ticketBuffer } = workerData as WorkerData<Config>;
 const tickets = new Tickets(ticketBuffer);
 const redactor = new Redactor(secretsOf(config));
+for (const stream of [process.stdout, process.stderr]) {
+  const write = stream.write.bind(stream);
+  divert(stream, (text) => write(redactor.redact(text)));
+}
 const log = createLogger(config.logLevel, () => redactor, { write: (logLine) => report({ logLine }) });
 const surroundings = { config, log, redactor, clock: systemClock };
-const container = createWorkerContainer(config);
+// A module may add to the environment as it loads, as dotenv does.
+const container = createWorkerContainer(config).finally(() => redactor.add(secretsOf(config)));
 // Each task reports the failure; unhandled, it would end the thread before the first could.
 container.catch(() => undefined);
 

@@ -82,6 +82,35 @@ describe('redaction', () => {
     );
   });
 
+  test.each([
+    'GET https://a.example/pay?user=7&appKey=§&n=1 failed',
+    'redirect=https%3A%2F%2Fa.example%2F%3Faccess_token%3D§%26n%3D1',
+    'url=https://a.example/?sign=§',
+    'connect to redis://user:§@a.example:6379/0',
+    'X-Api-Key: §\nAccept: */*',
+    'Authorization: Bearer §',
+    'sent Basic § twice',
+    'Cookie: §',
+    '{"app_secret":"§","n":1}',
+    String.raw`{"body":"{\"password\":\"§\",\"n\":1}"}`,
+    "{ apikey: '§', n: 1 }",
+    "Map { 'x-auth-token' => '§' }",
+    '[["x-api-key","§"]]',
+    '<userpwd>§</userpwd><sign><![CDATA[§]]></sign>',
+    '签名错误，密钥：§',
+    'key=§, and § is not valid',
+  ])('finds a secret that it was not given in %j', (text) => {
+    expect(redactor.redact(text.replaceAll('§', 'Zq81-x_7Lm'))).toBe(text.replaceAll('§', '[secret]'));
+  });
+
+  test.each([
+    'bad token: expired',
+    'sign: 签名错误',
+    'monkey=12345678 design=2 sign_type=MD5 {"token":null}',
+    'Basic authentication failed at https://a.example:8443/a@b',
+    'key=[secret]',
+  ])('leaves %j as it is', (text) => expect(redactor.redact(text)).toBe(text));
+
   test('leaves no half of a secret or of an emoji where an excerpt is cut', () => {
     expect(redactor.excerpt(`${'x'.repeat(495)}s3 cr+et/"key`)).not.toContain('s3');
     expect(redactor.excerpt(`${'x'.repeat(499)}🙃`).isWellFormed()).toBe(true);

@@ -50,6 +50,44 @@ test('what a user’s module logs or throws is redacted too', async () => {
   );
 });
 
+test('a module’s own keys, from the environment or from its files, reach neither output nor the history', async () => {
+  const world = await World.create({ retry: { check: { maxRetries: 0 } } });
+  const path = world.write(
+    'leaky.mjs',
+    `process.env.LATE_TOKEN = 'hidden-by-dotenv';
+    const [fromFile, { ACME_KEY, ACME_URL, LATE_TOKEN }] = ['hidden-in-a-file', process.env];
+    export default { async charge(request, { log }) {
+      log.info({ headers: { 'X-Api-Key': fromFile }, raw: ['Authorization', fromFile], note: ACME_KEY }, 'calling');
+      console.log('debugging', { appSecret: fromFile }, ACME_KEY);
+      process.stdout.write(LATE_TOKEN + '\\n');
+      const quoted = [ACME_KEY, new URL(ACME_URL).password, LATE_TOKEN].join(' ');
+      throw new Error('GET /pay?apikey=' + fromFile + '&n=1 in ' + process.env.ACME_REGION + ' refused ' + quoted);
+    } };`,
+  );
+  world.configure({
+    suppliers: { mine: { type: 'module', path } },
+    products: { vip: { suppliers: ['mine'] } },
+  });
+  const node = await world.serveInProcessOfItsOwn({
+    env: {
+      ACME_KEY: 'hidden-in-env',
+      ACME_URL: 'http://me:hidden-in-url@127.0.0.1/',
+      ACME_REGION: 'cn-hangzhou',
+    },
+  });
+  await world.place(orderNumber(1));
+  const { history } = await world.until('N1', { parked: true });
+  node.child.kill('SIGTERM');
+  const { stdout, stderr } = await node.ended;
+
+  expect(history[0].message).toBe(
+    'GET /pay?apikey=[secret]&n=1 in cn-hangzhou refused [secret] [secret] [secret]',
+  );
+  expect(stdout).toContain('"headers":{"X-Api-Key":"[secret]"}');
+  expect(stderr).toContain("debugging { appSecret: '[secret]' } [secret]");
+  expect(stdout + stderr).not.toContain('hidden');
+});
+
 test('the last words of a dying thread are redacted and shortened', async () => {
   const world = await World.create({ retry: { check: { maxRetries: 0 } } });
   const { token } = world.settings.suppliers.own;

@@ -6,15 +6,19 @@ import { afterTest } from './cleanup.ts';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = `${ROOT}dist/src/cli/main.js`;
 
-export function launch(command: string, args: string[], { env = {}, cwd = ROOT } = {}) {
+export function launch(
+  command: string,
+  args: string[],
+  { env = {}, cwd = ROOT, stdout = 'pipe', stderr = 'pipe' } = {},
+) {
   const child = spawn(command, args, {
     cwd,
     env: { ...process.env, ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: ['ignore', stdout, stderr],
   });
   const output = { stdout: '', stderr: '' };
-  child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
-  child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+  child.stdout?.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+  child.stderr?.setEncoding('utf8').on('data', (text) => (output.stderr += text));
   const ended = once(child, 'close').then(([code]) => ({ code, ...output }));
   afterTest(() => child.kill('SIGKILL') && ended);
   return { child, output, ended };
