@@ -58,7 +58,10 @@ export class LogOutput {
     this.isWriting = true;
     write(this.fd, batch, (error, written) => {
       this.isWriting = false;
-      if (error) return this.retryLater(batch, error.code === 'EAGAIN');
+      if (error) {
+        this.retryLater(batch, error.code === 'EAGAIN');
+        return;
+      }
       this.waitedMs = 0;
       this.writeBatch(written < batch.length ? batch.subarray(written) : this.takeBatch());
     });

@@ -22,14 +22,14 @@ export function createLogger(level: LogLevel, redactor: () => Redactor, sink: De
 
 /** Value by value, since replacing text anywhere else would break the JSON. */
 function redactLine(line: string, redactor: Redactor): string {
-  let hasChanged = false;
+  let changes = 0;
   const fields: unknown = JSON.parse(line, function (this: unknown, key, value: unknown) {
     // Headers may come as a list, in which a name stands before its value.
     const name: unknown = Array.isArray(this) ? this[Number(key) - 1] : key;
     const isSecret = typeof name === 'string' && isSecretName(name) && Boolean(value) && value !== true;
     const shown = isSecret ? HIDDEN : typeof value === 'string' ? redactor.redact(value) : value;
-    hasChanged ||= shown !== value;
+    if (shown !== value) changes++;
     return shown;
   });
-  return hasChanged ? `${JSON.stringify(fields)}\n` : line;
+  return changes > 0 ? `${JSON.stringify(fields)}\n` : line;
 }
