@@ -5,9 +5,10 @@ import { deliver, mustWait } from '#src/monitoring/alert-delivery.js';
 import { alertSettings } from '#src/monitoring/alert-settings.js';
 import { CHAT_ROBOTS, formatOfUrl } from '#src/monitoring/chat-robots.js';
 import { api, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
+import { describeInBrowser, openPage } from '../support/browser.ts';
 import { cannedServer } from '../support/canned-server.ts';
 import { eventually, times } from '../support/waiting.ts';
-import { merged, World } from '../support/world.ts';
+import { ADMIN_TOKEN, merged, World } from '../support/world.ts';
 
 const EAGER = merged(QUICK_TO_PARK, { jobs: { 'send-alerts': { every: '30ms' } } });
 const TOKEN = '0f1e2d3c4b5a69788796';
@@ -147,4 +148,16 @@ test('a robot’s error is logged and shown without its token, and the alert arr
   expect(textIn(requests.at(-1))).toMatch(/^\[budan] Parked orders: 1/);
   const sentAt = requests.map((request) => Number(new URL(request.url, url).searchParams.get('timestamp')));
   expect(sentAt[1] - sentAt[0]).toBeGreaterThan(4000);
+});
+
+describeInBrowser('the console', () => {
+  test('says that alerts are not arriving, and why', async () => {
+    const { url } = await cannedServer({ errcode: 93000, errmsg: 'invalid webhook url' });
+    const world = await World.start({ ...EAGER, alerts: { webhookUrl: url, format: 'wecom' } });
+    await parkOrders(world, [1], 'platform');
+    const page = await openPage(`${world.service.adminUrl}/#token=${ADMIN_TOKEN}`);
+    expect(await page.getByRole('alert').innerText()).toMatch(
+      /^Alerts are not arriving: .*invalid webhook url/,
+    );
+  });
 });

@@ -7,7 +7,7 @@ import { t } from '../language.js';
 import { useLoaded } from '../loading.js';
 import { Chart } from '../parts/chart.js';
 import { Destinations } from '../parts/destinations.js';
-import { Card, Table, WhenLoaded } from '../parts/display.js';
+import { Card, Problem, Table, WhenLoaded } from '../parts/display.js';
 import { link } from '../route.js';
 import { sentence } from '../words.js';
 
@@ -22,6 +22,7 @@ const RANGES = {
 export function OverviewPage({ query: { range = '10m' } }: { query: Query }): JSX.Element {
   const status = useLoaded<Overview>('status', {}, REFRESH_MS);
   const activity = useLoaded<ActivityReport>('activity', { range }, REFRESH_MS);
+  const alertFailure = status.data?.alertFailure?.message;
   return (
     <>
       <div class="heading">
@@ -34,6 +35,9 @@ export function OverviewPage({ query: { range = '10m' } }: { query: Query }): JS
           ))}
         </nav>
       </div>
+      <Problem
+        text={alertFailure && t(`Alerts are not arriving: ${alertFailure}`, `告警未送达：${alertFailure}`)}
+      />
       <WhenLoaded loaded={activity}>{(report) => <Charts {...report} />}</WhenLoaded>
       <WhenLoaded loaded={status}>
         {(overview) => (
