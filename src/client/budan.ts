@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf } from '../input/input-error.js';
 import { checkedOptions, type CallOptions } from './call-options.js';
 import {
   methodDecoration,
@@ -8,6 +9,7 @@ import {
 } from './decorator.js';
 import { BudanError, type ErrorListener } from './errors.js';
 import { toJson } from './json.js';
+import { checkPayload } from './payload-check.js';
 import { RecordOutbox } from './record-outbox.js';
 import { RecordedCall, type CallPayload, type Recording } from './recorded-call.js';
 import { Reporter } from './reporter.js';
@@ -92,9 +94,11 @@ export class Budan {
   async send({ id = randomUUID(), payload = null, ...rest }: Outgoing): Promise<Sent> {
     let body: string;
     try {
+      checkPayload(payload);
       body = toJson({ id, payload, ...rest });
-    } catch {
-      throw new BudanError('the payload cannot be written as JSON; it may refer to itself');
+    } catch (error) {
+      if (error instanceof BudanError) throw error;
+      throw new BudanError(`the payload cannot be written as JSON: ${messageOf(error)}`);
     }
     return this.transport.insist('/messages', body, this.patienceMs);
   }

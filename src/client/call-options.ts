@@ -9,9 +9,9 @@ export interface CallOptions<This, Args extends unknown[], Result> {
   /** By default `out`. */
   direction?: 'in' | 'out';
   description?: string | ((...args: Args) => string);
-  /** Names of fields, at any depth and in any letter case, and positions of arguments, from 0. */
+  /** Names of fields, at any depth and in any letter case, and positions of arguments, from 0. Those named like secrets need no listing. */
   redact?: (string | number)[];
-  /** By default, whatever is not thrown is a success. */
+  /** By default, whatever is not thrown is a success, except an HTTP answer with a status from 400 up. */
   isSuccess?: (result: Result) => boolean | Promise<boolean>;
   /** Retry without waiting for a person. Only for a call that is safe to repeat. */
   automatic?: boolean;

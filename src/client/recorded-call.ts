@@ -3,11 +3,13 @@ import { messageOf } from '../input/input-error.js';
 import { systemClock, within } from '../time/clock.js';
 import type { CallOptions, RepushOutcome } from './call-options.js';
 import { BudanError, NeedsPersonError } from './errors.js';
+import { httpStatusOf } from './http-status.js';
 import { toJson } from './json.js';
 import type { RecordOutbox } from './record-outbox.js';
 import { HIDDEN, Redaction } from './redaction.js';
 import type { Reporter } from './reporter.js';
 import { snapshotOf, type Sealer } from './sealing.js';
+import { looksSecret, parameterNames } from './secret-names.js';
 
 /** How long a failure is kept from its caller, who may end the process on hearing of it, while it is being stored. */
 const STORE_FAILURE_WITHIN_MS = 1000;
@@ -43,6 +45,8 @@ interface Beginning {
 /** One function whose calls are recorded, and can be made again. */
 export class RecordedCall {
   readonly topic: string;
+  private readonly redactedNames: string[];
+  private readonly redactedPositions: Set<number>;
   private hasWarned = false;
 
   constructor(
@@ -51,6 +55,14 @@ export class RecordedCall {
     private readonly recording: Recording,
   ) {
     this.topic = `call:${options.provider}:${options.operation}`;
+    const { redact = [] } = options;
+    this.redactedNames = redact.filter((name) => typeof name === 'string');
+    this.redactedPositions = new Set([
+      ...redact.filter((position) => typeof position === 'number'),
+      ...parameterNames(fn).flatMap((name, position) =>
+        looksSecret(name) || this.redactedNames.includes(name) ? position : [],
+      ),
+    ]);
   }
 
   /** The first attempt. The caller gets the function's own result or error, whatever becomes of the record. */
@@ -124,10 +136,10 @@ export class RecordedCall {
   }
 
   private begin(args: unknown[]): Beginning {
-    const { description, redact = [] } = this.options;
+    const { description } = this.options;
     const redaction = this.redactionFor(args);
     const copiedArgs = args.map((value, position) =>
-      redact.includes(position) ? HIDDEN : redaction.copy(value),
+      this.redactedPositions.has(position) ? HIDDEN : redaction.copy(value),
     );
     let described: string | undefined;
     try {
@@ -169,7 +181,8 @@ export class RecordedCall {
         ? { succeeded: true, result }
         : { succeeded: false, result, error: new BudanError('the success test rejected the result') };
     try {
-      const verdict = this.options.isSuccess ? this.options.isSuccess(result) : true;
+      if (!this.options.isSuccess) return judgeByDefault(result);
+      const verdict = this.options.isSuccess(result);
       return isThenable(verdict) ? Promise.resolve(verdict).then(given, inDoubt) : given(verdict);
     } catch (error) {
       return inDoubt(error);
@@ -216,11 +229,18 @@ export class RecordedCall {
   }
 
   private redactionFor(args: unknown[]): Redaction {
-    const { redact = [] } = this.options;
-    const redaction = new Redaction(redact.filter((name) => typeof name === 'string'));
-    args.forEach((value, position) => redaction.learn(value, redact.includes(position)));
+    const redaction = new Redaction(this.redactedNames);
+    args.forEach((value, position) => redaction.learn(value, this.redactedPositions.has(position)));
     return redaction;
   }
+}
+
+/** `fetch` throws on no status. A redirect may well follow a success, and is not worth the risk of a repeat. */
+function judgeByDefault(result: unknown): Judged {
+  const status = httpStatusOf(result) ?? 0;
+  return status < 400
+    ? { succeeded: true, result }
+    : { succeeded: false, result, error: new BudanError(`the answer was HTTP ${status}`) };
 }
 
 function describeFailure(outcome: { error: unknown; result?: unknown }, redaction: Redaction): string {

@@ -1,16 +1,20 @@
+import { unescape } from 'node:querystring';
 import { types } from 'node:util';
 import { messageOf } from '../input/input-error.js';
 import { toJson } from './json.js';
+import { looksSecret, secretsInText } from './secret-names.js';
 
 export const HIDDEN = '[redacted]';
 /** Anything shorter turns up in ordinary text by chance. */
 const SHORTEST_SECRET = 4;
+/** Unless names were listed. An argument such as a request may lead to most of the heap. */
+const MAX_SEARCHED_VALUES = 20_000;
 const MAX_DEPTH = 20;
 const MAX_SHOWN_VALUES = 1000;
 const MAX_SHOWN_BYTES = 8000;
 const EXCERPT_LENGTH = 1300;
 
-/** Makes values fit to be shown: plain, short, and without the named fields or any quotation of them. */
+/** Makes values fit to be shown: plain, short, and without the fields that are listed or named like secrets, or any quotation of them. */
 export class Redaction {
   private readonly names: Set<string>;
   private readonly secrets = new Set<string>();
@@ -25,18 +29,20 @@ export class Redaction {
 
   /** Notes the values of the named fields, or with `isSecret` all values, so that text which quotes them loses them. */
   learn(source: unknown, isSecret = false): void {
-    if (this.names.size === 0 && !isSecret) return;
+    const limit = this.names.size === 0 && !isSecret ? MAX_SEARCHED_VALUES : Infinity;
     const visited = { asSecret: new Set(), asOpen: new Set() };
     const pending: [value: unknown, isSecret: boolean][] = [[source, isSecret]];
     for (const [value, isHidden] of pending) {
       if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) {
         if (isHidden) this.noteSecret(value);
+        if (typeof value === 'string') this.learnFromText(value);
         continue;
       }
       const seen = isHidden ? visited.asSecret : visited.asOpen;
-      if (seen.has(value)) continue;
+      if (seen.has(value) || pending.length >= limit) continue;
       seen.add(value);
-      for (const [name, member] of this.everyMemberOf(value))
+      const searched = Array.isArray(value) && value.length > limit ? value.slice(0, limit) : value;
+      for (const [name, member] of this.everyMemberOf(searched))
         pending.push([member, isHidden || this.isNamed(name)]);
     }
   }
@@ -52,6 +58,7 @@ export class Redaction {
 
   show(value: unknown): unknown {
     const copy = this.copy(value);
+    this.learn(copy);
     const whole = toJson(copy);
     const scrub = scrubberOf([...this.secrets].filter((secret) => whole.includes(inJson(secret))));
     const shown = plainCopy(copy, () => false, scrub);
@@ -67,11 +74,21 @@ export class Redaction {
     };
     const cause = (thrown as Error | null | undefined)?.cause;
     const text = tell(thrown) + (cause ? `: ${tell(cause)}` : '');
+    this.learnFromText(text);
     return scrubberOf([...this.secrets].filter((secret) => text.includes(secret)))(text);
   }
 
   private isNamed(name: unknown): boolean {
-    return typeof name === 'string' && this.names.has(name.toLowerCase());
+    return typeof name === 'string' && (this.names.has(name.toLowerCase()) || looksSecret(name));
+  }
+
+  private learnFromText(text: string): void {
+    for (const { field, value } of secretsInText(text, (name) => this.isNamed(name))) {
+      if (value.length >= SHORTEST_SECRET) this.noteSecret(value);
+      // Too short to be told from other text, except beside its name.
+      else if (value !== '') this.secrets.add(field);
+      this.noteSecret(unescape(value));
+    }
   }
 
   /** Also what is never shown, such as a getter or a field that `toJSON` leaves out: an error may still quote it. */
@@ -94,6 +111,8 @@ export class Redaction {
     if (text.length < SHORTEST_SECRET) return;
     const inForm = new URLSearchParams({ '': text }).toString().slice(1);
     for (const spelling of [text, encodeURIComponent(text), inForm, inJson(text)]) this.secrets.add(spelling);
+    const credentials = /^(?:Bearer|Basic) (\S+)$/i.exec(text)?.[1];
+    if (credentials) this.noteSecret(credentials);
   }
 }
 
@@ -139,6 +158,7 @@ function plainCopy(
 
 function plainFormOf(value: unknown): unknown {
   if (typeof value === 'function' || typeof value === 'symbol') return `[${typeof value}]`;
+  if (types.isRegExp(value) || (typeof value === 'number' && !Number.isFinite(value))) return String(value);
   if (typeof value !== 'object' || value === null) return value;
   if (ArrayBuffer.isView(value)) return `[${value.byteLength} bytes]`;
   if (types.isNativeError(value)) return { name: value.name, message: value.message };

@@ -1,4 +1,4 @@
-/** Remembers which messages have been handled. A key is the receiving app, the sending app and the id. */
+/** Remembers which messages have been handled. A key is the receiving app, its count of resends if any, the sending app and the id. */
 export interface SeenStore {
   has(key: string): boolean | Promise<boolean>;
   add(key: string): unknown;

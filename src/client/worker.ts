@@ -17,6 +17,8 @@ export interface Delivery {
   topic: string;
   /** From 1. */
   attempt: number;
+  /** How often a person has had it delivered again after it was confirmed. */
+  resends: number;
   /** Aborts if the lease is lost, after which another process may be given the message. */
   signal: AbortSignal;
 }
@@ -24,7 +26,13 @@ export interface Delivery {
 /** Returning confirms the message, and throwing fails it. */
 export type Handler<Payload = unknown> = (payload: Payload, delivery: Delivery) => unknown;
 
-type Pulled = Omit<Delivery, 'signal'> & { to: string; payload: unknown; receipt: string; leaseMs: number };
+type Pulled = Omit<Delivery, 'signal' | 'resends'> & {
+  resends?: number;
+  to: string;
+  payload: unknown;
+  receipt: string;
+  leaseMs: number;
+};
 
 export interface WorkerSettings {
   instance: string | undefined;
@@ -104,7 +112,7 @@ export class Worker {
   }
 
   private async work(message: Pulled): Promise<void> {
-    const key = `${message.to} ${message.from} ${message.id}`;
+    const key = seenKeyOf(message);
     const lease = new Lease(this.transport, message, this.settings.reporter);
     const handle = (): Promise<unknown> => this.handleUnlessSeen(key, message, lease.signal);
     const run = this.latestRuns.get(key)?.then(handle, handle) ?? handle();
@@ -118,7 +126,7 @@ export class Worker {
 
   private async handleUnlessSeen(
     key: string,
-    { id, from, topic, attempt, payload }: Pulled,
+    { id, from, topic, attempt, resends = 0, payload }: Pulled,
     signal: AbortSignal,
   ): Promise<unknown> {
     const { seen, reporter } = this.settings;
@@ -126,7 +134,7 @@ export class Worker {
     signal.throwIfAborted();
     const handler = this.handlers.get(topic);
     if (!handler) throw new BudanError(`${topic} has no handler`);
-    const result = await handler(payload, { id, from, topic, attempt, signal });
+    const result = await handler(payload, { id, from, topic, attempt, resends, signal });
     try {
       await seen.add(key);
     } catch (error) {
@@ -135,4 +143,9 @@ export class Worker {
     }
     return result;
   }
+}
+
+/** A person who resends a confirmed message wants it handled again, so each such resend has a key of its own. */
+function seenKeyOf({ to, from, id, resends }: Pulled): string {
+  return `${to}${resends ? `#${resends}` : ''} ${from} ${id}`;
 }

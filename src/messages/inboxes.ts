@@ -205,6 +205,7 @@ function toDelivery(change: Change<Message>): Delivery {
     from,
     topic,
     payload,
+    resends: progress.resends,
     receipt: receiptOf(change),
     attempt: progress.attempts + 1,
     ...leaseOf(change),

@@ -19,11 +19,13 @@ export function resend(message: Message, signature: Signature, { wasParked = fal
   if (terms.call && isSpent(message))
     return `the call has reached its cap of ${terms.policy.maxRetries} retries`;
   const failures = terms.call ? progress.failures : 0;
+  // An app that skips what it has handled must be able to tell this from a retry.
+  const resends = ending === 'confirmed' ? (progress.resends ?? 0) + 1 : progress.resends;
   const subject = {
     ...message,
     ending: null,
     result: null,
-    progress: { ...progress, notBefore: wasParked ? progress.notBefore : 0, failures },
+    progress: { ...progress, notBefore: wasParked ? progress.notBefore : 0, failures, resends },
   };
   return { subject, history: [operatorEvent('resent', signature)], next: CONTINUE };
 }

@@ -22,7 +22,16 @@ export class MessageLifecycle implements Lifecycle<Message, PushTask, Outcome> {
       return instead(park(message, `a call of app ${to} succeeded after its lease`));
     if (now < progress.notBefore) return instead(this.retry(message, progress.notBefore - now));
 
-    const task = { deliveryId, id, from, to, topic, payload, traceId: terms.traceId };
+    const task = {
+      deliveryId,
+      id,
+      from,
+      to,
+      topic,
+      payload,
+      resends: progress.resends,
+      traceId: terms.traceId,
+    };
     return {
       subject: message,
       destination: appDestination(to),

@@ -58,6 +58,8 @@ export interface Progress {
   lastError: string | null;
   /** The app confirmed it with a stale receipt, so it has been handled. */
   wasConfirmedLate?: true;
+  /** How often a person has had it delivered again after it was confirmed. */
+  resends?: number;
   /** Of its retry record when it last finished. A resend counts on from there, so that no version is used twice. */
   finalVersion?: number;
 }
@@ -76,7 +78,7 @@ export type Outcome = (
 ) & { durationMs?: number };
 
 /** What an app is given. */
-export type Envelope = Pick<Message, 'id' | 'from' | 'topic' | 'payload'>;
+export type Envelope = Pick<Message, 'id' | 'from' | 'topic' | 'payload'> & Pick<Progress, 'resends'>;
 
 export type PushTask = Envelope & Pick<Message, 'deliveryId' | 'to'> & { traceId: string };
 
@@ -95,6 +97,6 @@ export function trayOf({ instance, topic }: Pick<Message, 'instance' | 'topic'>)
 }
 
 /** JSON, with the payload as it was sent. */
-export function formatEnvelope({ id, from, topic, payload }: Envelope, more?: object): string {
-  return `${JSON.stringify({ id, from, topic, ...more }).slice(0, -1)},"payload":${payload}}`;
+export function formatEnvelope({ id, from, topic, payload, resends }: Envelope, more?: object): string {
+  return `${JSON.stringify({ id, from, topic, resends, ...more }).slice(0, -1)},"payload":${payload}}`;
 }

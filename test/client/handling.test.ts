@@ -106,6 +106,76 @@ test('work that is done is confirmed, whatever it returns and even if the seen-s
   expect(crm.errors).toMatchObject([{ message: expect.stringContaining('full') }]);
 });
 
+test('a confirmed message that an operator resends is handled again, once for each resend', async () => {
+  const apps = await Apps.start();
+  const handled = [];
+  apps.client('crm').handle('note', (_, { resends }) => void handled.push(resends));
+  await apps.send('m1');
+  for (const attempts of [1, 2]) {
+    await apps.until('m1', { state: 'confirmed', attempts });
+    await apps.world.cliJson('messages', 'resend', 'm1', '--state', 'confirmed');
+  }
+  await apps.until('m1', { state: 'confirmed', attempts: 3 });
+  expect(handled).toEqual([0, 1, 2]);
+});
+
+test('a parked message that was handled after all is only confirmed by a resend', async () => {
+  const apps = await Apps.start();
+  await apps.park('m1');
+  const handled = [];
+  apps.client('crm', { seen: new Set(['crm shop m1']) }).handle('note', (payload) => handled.push(payload));
+  await apps.world.cliJson('messages', 'resend', 'm1');
+  await apps.until('m1', { state: 'confirmed' });
+  expect(handled).toEqual([]);
+});
+
+test('a payload that JSON would change is refused when it is sent, with the place and the cause', async () => {
+  class Money {
+    #fen = 5;
+    currency = 'CNY';
+    get fen() {
+      return this.#fen;
+    }
+  }
+  const circular = { list: [] };
+  circular.list.push(circular);
+  const apps = await Apps.start();
+  const crm = apps.client('crm');
+  for (const [payload, cause] of [
+    [new Map([['a', 1]]), 'payload is of the class Map'],
+    [{ rows: [{ tags: new Set([1]) }] }, 'payload.rows[0].tags is of the class Set'],
+    [{ toJSON: () => new Set([1]) }, 'class Set'],
+    [{ cause: new Error('no') }, 'class Error'],
+    [{ unawaited: Promise.resolve(1) }, 'class Promise'],
+    [[/a/], 'class RegExp'],
+    [new Uint8Array(2), 'class Uint8Array'],
+    [new URLSearchParams('a=1'), 'class URLSearchParams'],
+    [{ fen: NaN }, 'payload.fen is NaN'],
+    [{ fen: -Infinity }, 'is -Infinity'],
+    [[1, undefined], 'payload[1] is undefined'],
+    [{ at: new Date('never') }, 'an invalid date'],
+    [{ run: () => 1 }, 'a function'],
+    [Symbol('s'), 'a symbol'],
+    [new Money(), 'getters or private fields'],
+    [circular, 'payload.list[0] refers to itself'],
+  ])
+    await expect(crm.redo('sync', payload)).rejects.toMatchObject({
+      name: 'BudanError',
+      message: expect.stringContaining(cause),
+    });
+  expect(await apps.messages()).toEqual([]);
+});
+
+test('dates, instances with plain fields and repeated objects still travel', async () => {
+  class Line {
+    fen = 5;
+  }
+  const apps = await Apps.start();
+  const line = new Line();
+  await apps.client('crm').redo('sync', { at: new Date(0), lines: [line, line], absent: undefined });
+  await apps.until({}, { payload: '{"at":"1970-01-01T00:00:00.000Z","lines":[{"fen":5},{"fen":5}]}' });
+});
+
 test('the default seen-store forgets the oldest', () => {
   const seen = new MemorySeenStore(2);
   for (const key of 'xyabc') seen.add(key);

@@ -74,6 +74,58 @@ test('a failure waits for a person, then runs with the arguments as they were, t
   expect(JSON.stringify([record, apps.world.logs])).not.toContain('card-secret');
 });
 
+test('secrets that nobody listed are masked, and a re-push still gets them, and a map whole', async () => {
+  const apps = await Apps.start();
+  const calls = [];
+  const signIn = apps.client('crm').wrap(PAY, async (user, password, options) => {
+    if (calls.push([user, password, options.token, [...options.limits]]) === 1)
+      throw new Error(`${password} is wrong`);
+    return { accessToken: 'new-secret' };
+  });
+  await signIn('ann', 'pw-secret', { token: 'token-secret', limits: new Map([[1, 2]]) }).catch(
+    () => undefined,
+  );
+  const { id } = await apps.until({}, { state: 'parked', lastError: '[redacted] is wrong' });
+  await apps.world.cliJson('messages', 'resend', id);
+  const record = await apps.until({}, { state: 'confirmed' });
+
+  expect(JSON.parse(record.payload).arguments).toEqual([
+    'ann',
+    '[redacted]',
+    { token: '[redacted]', limits: { 1: 2 } },
+  ]);
+  expect(JSON.stringify(record)).not.toMatch(/(pw|token|new)-secret/);
+  expect(calls).toEqual(Array(2).fill(['ann', 'pw-secret', 'token-secret', [[1, 2]]]));
+});
+
+test('a fetch that answers 404 is a failure, in place and when re-pushed, unless the success test says otherwise', async () => {
+  const apps = await Apps.start();
+  const crm = apps.client('crm');
+  const missing = `${apps.world.url}/missing`;
+  const get = crm.wrap(PAY, (url) => fetch(url));
+  const response = await get(missing);
+  expect([response.status, response.bodyUsed]).toEqual([404, false]);
+  const failure = { state: 'parked', lastError: expect.stringContaining('the answer was HTTP 404') };
+  const { id } = await apps.until({}, failure);
+  await apps.world.cliJson('messages', 'resend', id);
+  await apps.until(id, { ...failure, attempts: 2 });
+
+  await crm.wrap({ ...PAY, operation: 'look', isSuccess: ({ status }) => status < 500 }, (url) => fetch(url))(
+    missing,
+  );
+  await apps.until({ topic: 'call:bank:look' }, { state: 'confirmed' });
+  const answer = crm.wrap({ ...PAY, operation: 'other' }, (result) => result);
+  for (const [result, state] of [
+    [new Response(null, { status: 303 }), 'confirmed'],
+    [{ status: 404, note: 'no HTTP answer' }, 'confirmed'],
+    [{ statusCode: 503, headers: {} }, 'parked'],
+  ]) {
+    const before = await apps.messages({ topic: 'call:bank:other' });
+    answer(result);
+    await apps.until({ topic: 'call:bank:other' }, ...before, { state });
+  }
+});
+
 test('a rejected result reaches its caller, and automatic retries end at the cap', async () => {
   const apps = await Apps.start();
   let calls = 0;

@@ -27,6 +27,16 @@ describeEachDatabase('pushing', (newDatabase) => {
     }
   });
 
+  test('the body of a confirmed message that is resent says so', async () => {
+    const { url, requests } = await cannedServer('', 204);
+    const apps = await start({ apps: { crm: pushedTo(url) } });
+    await apps.send('m1');
+    await apps.until('m1', { state: 'confirmed' });
+    await apps.world.cliJson('messages', 'resend', 'm1', '--state', 'confirmed');
+    await apps.until('m1', { state: 'confirmed', attempts: 2 });
+    expect(requests.map(({ body }) => JSON.parse(body).resends)).toEqual([undefined, 1]);
+  });
+
   test('waiting for a slot spends no retry, and a dead app delays no other', async () => {
     const { url, requests } = await cannedServer('', 204);
     const apps = await start({

@@ -26,6 +26,7 @@ const delivery = lease.extend({
   payload: z.unknown(),
   receipt: text,
   attempt: z.int(),
+  resends: z.int().optional().describe('How often a person has resent it after it was confirmed'),
 });
 
 const STORING = {
