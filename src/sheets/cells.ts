@@ -2,8 +2,9 @@
 import { InputError } from '../input/input-error.js';
 import { roundToFen } from '../input/money.js';
 
+export type Unit = 'yuan' | 'fen';
+
 const GUARDED = /^(?:="(.*)"|`(.*)|'([\d=+@-].*))$/s;
-const ROUNDED_BY_SPREADSHEET = /^\d(?:[.,]\d+)?E\+\d+$/i;
 const AMOUNT =
   /^(\(|-)?(?:[¥￥]|CNY|RMB)?([+-])?([1-9]\d{0,2}(?:,\d{3})+|\d+)(\.\d+|,\d\d?)?(?:元|CNY|RMB)?\)?$/i;
 
@@ -22,21 +23,6 @@ export function wordKey(text: string): string {
     .replace(/\((元|yuan|cny|rmb|¥)\)|[\s_#-]/g, '');
 }
 
-export function looksLikeId(text: string): boolean {
-  return /^#?[\w-]+$/.test(text);
-}
-
-export function readId(text: string, name: string): string {
-  if (ROUNDED_BY_SPREADSHEET.test(text))
-    throw new InputError(
-      `${name} is ${text}: a spreadsheet took it for a number and lost its digits; use the file as it was downloaded`,
-    );
-  if (text === '') throw new InputError(`${name} is empty`);
-  if (text.length > 128 || /\p{Cc}/u.test(text))
-    throw new InputError(`${name} is not one line of up to 128 characters`);
-  return text;
-}
-
 /** Undefined if it is not an amount. A comma before three digits parts thousands, and before one or two it is the point. */
 export function parseFen(text: string): number | undefined {
   const [, minus, sign, whole, decimals = ''] =
@@ -46,9 +32,15 @@ export function parseFen(text: string): number | undefined {
   return fen && (minus ?? sign === '-') ? -fen : fen;
 }
 
-export function readFen(text: string, name: string): number {
-  const fen = parseFen(text);
-  if (fen === undefined)
-    throw new InputError(`${name} is "${text.slice(0, 40)}", which is not an amount in yuan such as 49.80`);
-  return fen;
+export function readFen(text: string, name: string, unit: Unit = 'yuan'): number {
+  const fen = unit === 'fen' ? parseWholeFen(text) : parseFen(text);
+  if (fen !== undefined) return fen;
+  const expected = unit === 'fen' ? 'a whole number of fen such as 4980' : 'an amount in yuan such as 49.80';
+  throw new InputError(`${name} is "${text.slice(0, 40)}", which is not ${expected}`);
+}
+
+/** A fraction, or a mark of yuan, shows that the column is not in fen after all. */
+function parseWholeFen(text: string): number | undefined {
+  const hundredths = /[¥￥元]/.test(text) ? undefined : parseFen(text.replace(/分$/, ''));
+  return hundredths !== undefined && hundredths % 100 === 0 ? hundredths / 100 : undefined;
 }

@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { analyse } from 'chardet';
 import { CsvError, parse, type Options } from 'csv-parse';
@@ -18,19 +18,30 @@ const PARSING: Options = {
   max_record_size: HEAD_BYTES,
 };
 
-export const DELIMITERS = [',', '\t', ';', '|'];
-
 export interface Line {
   /** From 1. */
   number: number;
   cells: string[];
 }
 
-export class CsvFile {
-  bytesRead = 0;
+/** A CSV file or a worksheet. */
+export interface TableFile {
+  /** Those that it may have, the likeliest first. */
+  readonly delimiters: string[];
+  /** From 0 to 1. */
+  readonly shareRead: number;
+  /** The first rows as they would be with this delimiter. The last may be cut short. */
+  firstRows(delimiter: string): string[][];
+  lines(delimiter: string): AsyncIterable<Line>;
+}
+
+export class CsvFile implements TableFile {
+  readonly delimiters = [',', '\t', ';', '|'];
+  shareRead = 0;
 
   private constructor(
     private readonly path: string,
+    private readonly sizeBytes: number,
     private readonly encoding: string | undefined,
     private readonly head: string,
   ) {}
@@ -38,10 +49,9 @@ export class CsvFile {
   static async open(path: string): Promise<CsvFile> {
     const head = await readHead(path);
     const encoding = analyse(await firstBeyondAscii(path)).find(({ name }) => ENCODINGS.includes(name))?.name;
-    return new CsvFile(path, encoding, new TextDecoder(encoding).decode(head));
+    return new CsvFile(path, (await stat(path)).size, encoding, new TextDecoder(encoding).decode(head));
   }
 
-  /** The first rows as they would be with this delimiter. The last may be cut short. */
   firstRows(delimiter: string): string[][] {
     return parseText(this.head, {
       ...PARSING,
@@ -66,7 +76,7 @@ export class CsvFile {
         parse({ ...PARSING, delimiter }),
         () => undefined,
       ) as AsyncIterable<string[]>) {
-        this.bytesRead = file.bytesRead;
+        this.shareRead = file.bytesRead / this.sizeBytes;
         yield { number, cells };
         number +=
           1 +

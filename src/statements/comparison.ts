@@ -3,7 +3,8 @@ import { formatYuan } from '../input/money.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import { OrderStatus, stateOf } from '../orders/status.js';
 import { md5 } from '../wire/signatures.js';
-import { listingOf, type Listing, type StatementLine } from './listing.js';
+import { listingOf, UNKNOWN_REFUND, type Listing, type StatementLine } from './listing.js';
+import { negativeChargesSetting } from './signs.js';
 
 /** The order that a request id leads back to. */
 export interface BookedOrder {
@@ -17,6 +18,8 @@ export interface BookedOrder {
   requestSentAt: number | null;
   priceFen: number | null;
   costFen: number | null;
+  /** For the whole quantity. Looked up only for an order with neither price nor cost. */
+  faceValueFen?: number;
 }
 
 /** Both sides' record of one request. */
@@ -45,16 +48,29 @@ export interface StatedResult {
 }
 
 export type Finding =
-  { verdict: 'matched' | 'held' } | { verdict: 'differs'; difference: Difference; settles?: StatedResult };
+  | { verdict: 'matched' | 'held' }
+  /** `onceSettled` is what is left to say if the order is given that result. */
+  | { verdict: 'differs'; difference: Difference; settles?: StatedResult; onceSettled?: Finding };
 
 const MATCHED: Finding = { verdict: 'matched' };
+/** A supplier may ask a little more than the order sold for. */
+const MAX_PERCENT_OF_PRICE = 105;
 
 export function compare(evidence: Evidence, expectationOf: Expectation): Finding {
-  const { supplier, requestId, lines, order, wasSent } = evidence;
+  const { requestId, lines, order, wasSent } = evidence;
   const isStanding = wasSent && order?.requestId === requestId;
   if (lines.length === 0) return isStanding ? compareUnlisted(evidence, order, expectationOf) : MATCHED;
 
   const listing = listingOf(lines, wholeRefundFen(order));
+  const finding = compareListed(evidence, listing, isStanding);
+  // After the id is made, so that a difference that was closed under the shorter words stays closed.
+  if (finding.verdict === 'differs' && listing.state === 'refunded, with no charge')
+    finding.difference.message += `; if a minus marks its charges, see ${negativeChargesSetting(evidence.supplier)}`;
+  return finding;
+}
+
+function compareListed(evidence: Evidence, listing: Listing, isStanding: boolean): Finding {
+  const { supplier, order, wasSent } = evidence;
   const said = `${supplier} lists the request as ${listing.state}`;
   if (!order || !wasSent)
     return differs(evidence, 'missing-locally', `${said}, and there is no record of sending it`);
@@ -68,14 +84,37 @@ export function compare(evidence: Evidence, expectationOf: Expectation): Finding
   if (isOpen(order)) return compareOpen(evidence, order, listing);
   if (listing.state !== 'charged')
     return differs(evidence, 'status-mismatch', `${said}, and it is booked as charged here`);
+  if (listing.doubt === UNKNOWN_REFUND)
+    return differs(evidence, 'amount-mismatch', `${supplier} lists the request as ${listing.doubt}`);
+  return compareAmount(evidence, order, listing.amountFen);
+}
 
-  const [listedFen, reportedFen] = [listing.amountFen, order.costFen];
-  if (listedFen === null || reportedFen === null || listedFen === reportedFen) return MATCHED;
+function compareAmount(evidence: Evidence, order: BookedOrder, listedFen: number | null): Finding {
+  const { supplier } = evidence;
+  const reportedFen = order.costFen;
+  if (listedFen === null || listedFen === reportedFen) return MATCHED;
+  if (reportedFen === null) return compareWithPrice(evidence, order, listedFen);
   return differs(
     evidence,
     'amount-mismatch',
     `${supplier} lists ¥${formatYuan(listedFen)}, and reported ¥${formatYuan(reportedFen)} when it charged`,
     { listedFen, reportedFen },
+  );
+}
+
+function compareWithPrice(
+  evidence: Evidence,
+  { priceFen, faceValueFen }: BookedOrder,
+  listedFen: number,
+): Finding {
+  const worthFen = priceFen ?? faceValueFen;
+  if (worthFen === undefined || listedFen * 100 <= worthFen * MAX_PERCENT_OF_PRICE) return MATCHED;
+  const worth = `${priceFen === null ? 'face value' : 'price'} is ¥${formatYuan(worthFen)}`;
+  return differs(
+    evidence,
+    'amount-mismatch',
+    `${evidence.supplier} lists ¥${formatYuan(listedFen)}, for an order whose ${worth}`,
+    { listedFen },
   );
 }
 
@@ -89,19 +128,15 @@ function compareUnlisted(evidence: Evidence, order: BookedOrder, expectationOf: 
   );
 }
 
-function compareClosed(evidence: Evidence, { status }: BookedOrder, { state }: Listing): Finding {
+function compareClosed(evidence: Evidence, { status }: BookedOrder, { state, doubt }: Listing): Finding {
   if (state === 'failed') return MATCHED;
-  const said = `${evidence.supplier} lists the request as ${state}`;
+  const said = `${evidence.supplier} lists the request as ${doubt === UNKNOWN_REFUND ? doubt : state}`;
   return state === 'charged' && stateOf(status) === 'succeeded'
     ? differs(evidence, 'charged-twice', `${said}, and the order was charged by other means too`)
     : differs(evidence, 'status-mismatch', `${said}, and it was closed as not charged here`);
 }
 
-function compareOpen(
-  evidence: Evidence,
-  { orderId, outOrderId }: BookedOrder,
-  { state, amountFen, doubt }: Listing,
-): Finding {
+function compareOpen(evidence: Evidence, order: BookedOrder, { state, amountFen, doubt }: Listing): Finding {
   const { supplier, requestId } = evidence;
   if (state === 'pending') return MATCHED;
   const finding = differs(
@@ -109,9 +144,20 @@ function compareOpen(
     'status-mismatch',
     `${supplier} lists the request as ${doubt ?? state}, and it is still open here`,
   );
-  return doubt === undefined && (state === 'charged' || state === 'failed')
-    ? { ...finding, settles: { orderId, outOrderId, requestId, wasCharged: state === 'charged', amountFen } }
-    : finding;
+  if (doubt !== undefined || (state !== 'charged' && state !== 'failed')) return finding;
+
+  const { orderId, outOrderId } = order;
+  const wasCharged = state === 'charged';
+  const onceSettled = wasCharged ? compareAmount(evidence, order, amountFen) : MATCHED;
+  // An amount that differs must not become the order's cost, or it would match from then on.
+  const settles = {
+    orderId,
+    outOrderId,
+    requestId,
+    wasCharged,
+    amountFen: onceSettled === MATCHED ? amountFen : null,
+  };
+  return { ...finding, settles, onceSettled };
 }
 
 /** An open request seldom has a reported cost. It is then taken to be over half of the price. */

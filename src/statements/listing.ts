@@ -4,7 +4,7 @@ export interface StatementLine {
   requestId: string;
   /** In the file. */
   number: number;
-  meaning: 'charged' | 'failed' | 'refunded' | 'pending';
+  meaning: 'charged' | 'failed' | 'refunded' | 'part-refunded' | 'pending';
   amountFen: number | null;
 }
 
@@ -17,11 +17,13 @@ export interface Listing {
   doubt?: string;
 }
 
+export const UNKNOWN_REFUND = 'charged, with a refund of an unknown amount';
+
 /** `wholeRefundFen` is the least that a refund of the whole charge can be. */
 export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listing {
   const having = (meaning: StatementLine['meaning']): StatementLine[] =>
     lines.filter((line) => line.meaning === meaning);
-  const [charged, refunded, failed] = [having('charged'), having('refunded'), having('failed')];
+  const [charged, refunded, failed] = [having('charged'), lines.filter(isRefund), having('failed')];
   const refundsFen = refunded.flatMap(({ amountFen }) => (amountFen ? [amountFen] : []));
 
   const [charge] = charged;
@@ -29,7 +31,11 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
     // The charge may be in a file that has not come, or this supplier may write its charges with a minus.
     if (refundsFen.reduce((sum, fen) => sum + fen, 0) < 0)
       return { state: 'refunded, with no charge', charges: 0, amountFen: null };
-    const mayBeOfPart = refundsFen.some((fen) => Math.abs(fen) < wholeRefundFen) || failed.some(isNegative);
+    const mayBeOfPart =
+      refunded.some(
+        ({ meaning, amountFen }) =>
+          meaning === 'part-refunded' || !amountFen || Math.abs(amountFen) < wholeRefundFen,
+      ) || failed.some(isNegative);
     return {
       state: refunded.length + failed.length > 0 ? 'failed' : 'pending',
       charges: 0,
@@ -42,9 +48,15 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   const partsFen = refundsFen.map(Math.abs).filter((fen) => fen < listedFen);
   const amountFen = partsFen.reduce((rest, fen) => rest - fen, listedFen);
   const isRefundedInParts = partsFen.length > 0 && amountFen === 0;
-  const reversals = refunded.length - partsFen.length + failed.length + Number(isRefundedInParts);
+  // Its cell is empty or 0.00, or repeats the whole charge beside words that say it is of a part.
+  const unknown = refunded.filter(
+    (line) => !line.amountFen || (line.meaning === 'part-refunded' && Math.abs(line.amountFen) >= listedFen),
+  );
+  const reversals =
+    refunded.length - partsFen.length - unknown.length + failed.length + Number(isRefundedInParts);
   const charges = Math.max(0, charged.length - reversals);
   const doubts: [boolean, string][] = [
+    [charges > 0 && unknown.length > 0, UNKNOWN_REFUND],
     // The failure may be that of a repeat, and not a reversal.
     [failed.length > 0, 'both charged and failed'],
     [having('pending').some(isNegative), 'charged, with a refund under way'],
@@ -57,6 +69,10 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
     amountFen,
     doubt: doubts.find(([holds]) => holds)?.[1],
   };
+}
+
+export function isRefund({ meaning }: StatementLine): boolean {
+  return meaning === 'refunded' || meaning === 'part-refunded';
 }
 
 function isNegative({ amountFen }: StatementLine): boolean {

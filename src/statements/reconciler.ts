@@ -15,6 +15,7 @@ import { readStatement, statementLayout } from './reading.js';
 import { Review, type ReconciliationReport, type ReviewOptions } from './review.js';
 import { statementSettings, type StatementSettings } from './settings.js';
 import { Settler } from './settling.js';
+import { Signs } from './signs.js';
 
 /** Of the work, for the progress bar. Comparing is the rest. */
 const READING_PERCENT = 55;
@@ -124,8 +125,12 @@ export class Reconciler {
     return Sheet.with(file, statementLayout(statement.supplier, settings), async (sheet) => {
       const digest = createHash('sha256');
       let storing = Promise.resolve();
+      const signs = new Signs(statement.supplier, settings.negativeCharges, async (requestIds) => {
+        await storing;
+        return this.chargedAmong(requestIds, statement);
+      });
       try {
-        for await (const lines of readStatement(sheet, settings)) {
+        for await (const lines of readStatement(sheet, settings, signs)) {
           await storing;
           if (signal?.aborted) throw new Error('it was interrupted, and nothing is stored');
           storing = this.store.statements.addLines(statement.id, lines);
@@ -139,6 +144,14 @@ export class Reconciler {
       }
       statement.digest = digest.digest('base64url');
     });
+  }
+
+  /** By the statements that will count once this one does. */
+  private async chargedAmong(requestIds: string[], statement: Statement): Promise<string[]> {
+    const { statements } = this.store;
+    const kept = (await statements.current(statement.supplier)).filter((other) => !covers(statement, other));
+    const lines = await statements.linesOf(requestIds, new Set([statement, ...kept].map(({ id }) => id)));
+    return requestIds.filter((id) => lines.get(id)?.some(({ meaning }) => meaning === 'charged'));
   }
 
   private async review(

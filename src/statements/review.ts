@@ -18,7 +18,7 @@ const MAX_LISTED = 10_000;
 export interface ReconciliationReport {
   matched: number;
   held: number;
-  /** Open requests that the statement settled. They count as matched. */
+  /** Open requests that the statement settled. They count as matched, unless their amount differs. */
   applied: number;
   /** The first 10,000 of those. */
   settlements: StatedResult[];
@@ -92,7 +92,7 @@ export class Review {
     report.settlements.push(...[...settled.values()].slice(0, MAX_LISTED - report.settlements.length));
     return findings.map((finding) =>
       finding.verdict === 'differs' && settled.has(finding.difference.requestId)
-        ? { verdict: 'matched' }
+        ? (finding.onceSettled ?? { verdict: 'matched' })
         : finding,
     );
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { section, text } from '../config/settings.js';
-import { oneOrMany, wholeNumber } from '../input/fields.js';
+import { flag, section, text } from '../config/settings.js';
+import { oneOf, oneOrMany, wholeNumber } from '../input/fields.js';
 
 const words = (...defaults: string[]): z.ZodType<string[]> => oneOrMany(text).default(defaults);
 
@@ -87,6 +87,10 @@ export const statementSettings = section(
         pending: words('处理中', '充值中', 'pending', 'processing'),
       }),
     ),
+    /** Of amounts whose header and title name none. */
+    unit: oneOf('yuan', 'fen').default('yuan'),
+    /** Unset, it is false, and a file that looks otherwise is refused. */
+    negativeCharges: flag.optional(),
     holdDays: wholeNumber(0, 365).default(2),
   }),
 );

@@ -1,27 +1,36 @@
 import { InputError } from '../input/input-error.js';
 import { formatYuan } from '../input/money.js';
+import type { Unit } from '../sheets/cells.js';
 import type { StatedTotals } from '../sheets/stated-totals.js';
-import type { StatementLine } from './listing.js';
+import { isLabelInFen } from '../sheets/units.js';
+import { isRefund, type StatementLine } from './listing.js';
 
 /** Holds what a statement says of itself against its rows, which is how a cut-off download shows. */
 export class Totals {
   private readonly sums = { rows: 0, chargedRows: 0, writtenFen: 0, chargedFen: 0, refundedFen: 0 };
 
-  count({ meaning, amountFen }: StatementLine): void {
+  count(line: StatementLine): void {
+    const { meaning, amountFen } = line;
     const { sums } = this;
     const fen = amountFen ?? 0;
     sums.rows++;
     sums.writtenFen += fen;
-    if (meaning === 'refunded') sums.refundedFen += Math.abs(fen);
+    if (isRefund(line)) sums.refundedFen += Math.abs(fen);
     if (meaning !== 'charged') return;
     sums.chargedRows++;
     sums.chargedFen += fen;
   }
 
   /** Suppliers differ on whether failed rows and refunds count, so each of those readings will do. */
-  verify(stated: StatedTotals): void {
+  verify(stated: StatedTotals, { unit, negativeCharges }: { unit: Unit; negativeCharges?: boolean }): void {
     const { rows, chargedRows, writtenFen, chargedFen, refundedFen } = this.sums;
-    for (const { lineNumber, kind, candidates } of stated.all) {
+    for (const { lineNumber, kind, label, candidates: written } of stated.all) {
+      // Under a column in fen, a total may be in either unit.
+      const isInFen = kind === 'fen' && (unit === 'fen' || isLabelInFen(label));
+      const scaled = isInFen
+        ? written.flatMap((value) => [value / 100, value].filter(Number.isInteger))
+        : written;
+      const candidates = negativeCharges ? scaled.flatMap((value) => [value, -value]) : scaled;
       const readings =
         kind === 'count'
           ? [rows, chargedRows]

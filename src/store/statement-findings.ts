@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import type { Terms } from '../orders/order.js';
 import type { BookedOrder, Difference } from '../statements/comparison.js';
 import type { Database } from './database.js';
 import { discrepancyEvent, toDiscrepancyRow } from './discrepancy-store.js';
@@ -34,7 +35,21 @@ export class StatementFindings {
           ])
           .where('id', 'in', session.dialect.list(orderIds)),
       );
-      return new Map(orders.map((order) => [order.orderId, order]));
+      const booked = new Map<string, BookedOrder>(orders.map((order) => [order.orderId, order]));
+      const unpriced = orders.filter(({ priceFen, costFen }) => priceFen === null && costFen === null);
+      if (unpriced.length === 0) return booked;
+
+      const sold = await session.run(
+        session.sql
+          .selectFrom('budan_orders')
+          .select(['id', 'quantity', 'terms'])
+          .where('id', 'in', session.dialect.list(unpriced.map(({ orderId }) => orderId))),
+      );
+      for (const { id, quantity, terms } of sold) {
+        const [order, { faceValueFen }] = [booked.get(id), JSON.parse(terms) as Terms];
+        if (order && faceValueFen !== undefined) order.faceValueFen = faceValueFen * quantity;
+      }
+      return booked;
     }, 'report');
   }
 

@@ -15,8 +15,9 @@ import { OrderStatus, stateOf } from '../orders/status.js';
 import { newId } from '../retry/ids.js';
 import type { Moment } from '../retry/lifecycle.js';
 import { traceIdFrom } from '../logging/trace.js';
-import { readFen, readId } from '../sheets/cells.js';
-import type { Layout } from '../sheets/read-sheet.js';
+import { readFen } from '../sheets/cells.js';
+import { readId, readName } from '../sheets/ids.js';
+import type { Layout, Row } from '../sheets/read-sheet.js';
 import { timeReader } from '../time/zoned-time.js';
 
 const HEADERS = {
@@ -45,6 +46,7 @@ export type ImportField = keyof typeof HEADERS;
 export const IMPORT_LAYOUT: Layout<ImportField> = {
   headers: HEADERS,
   required: ['outOrderId', 'status'],
+  amounts: ['priceYuan', 'costYuan'],
   advice: 'rename the column',
 };
 
@@ -59,32 +61,36 @@ export interface OldOrder extends Pick<
   costFen?: number;
 }
 
-/** Reads rows. `platform` is for a file that has no such column. */
+/** Reads rows. `givenPlatform` is for a file that has no such column. */
 export function oldOrderReader(
   rules: OrderRules,
-  platform: string | undefined,
-): (values: Partial<Record<ImportField, string>>) => OldOrder {
+  givenPlatform: string | undefined,
+): (row: Row<ImportField>) => OldOrder {
   const readTime = timeReader(rules.config.timezone);
   const statuses = new Map<string, OrderStatus>();
-  return (values) => {
+  return ({ values, units }) => {
     const given = <Value>(
       field: ImportField,
       read: (text: string, name: string) => Value,
     ): Value | undefined => (values[field] ? read(values[field], field) : undefined);
+    const amount = (field: ImportField): number | undefined =>
+      given(field, (text) => readFen(text, field, units[field]));
     const word = values.status ?? '';
     if (!statuses.has(word)) statuses.set(word, readStatus(word));
+    const platform = platformOf(given('platform', readName), givenPlatform, rules);
+    const isConfigured = productOf({ platform, product: values.product ?? '' }, rules) !== undefined;
     const order: OldOrder = {
-      platform: platformOf(given('platform', readId), platform, rules),
+      platform,
       outOrderId: readId(values.outOrderId ?? '', 'the order number'),
       status: statuses.get(word) ?? OrderStatus.CHARGING,
-      product: given('product', readId) ?? '',
+      product: given('product', isConfigured ? readName : readId) ?? '',
       account: given('account', readId) ?? '',
       quantity:
         given('quantity', (text) => (text === '0' ? 0 : validate(quantitySchema, text, 'quantity'))) ?? 1,
-      priceFen: given('priceYuan', readFen) ?? null,
+      priceFen: amount('priceYuan') ?? null,
       receivedAt: given('receivedAt', readTime),
-      supplier: given('supplier', (text, name) => readId(text, name).slice(0, 64)),
-      costFen: given('costYuan', readFen),
+      supplier: given('supplier', (text, name) => readName(text, name).slice(0, 64)),
+      costFen: amount('costYuan'),
     };
     // In any other system, a bare number may mean anything.
     if (/^\d$/.test(word) && !rules.config.platforms.get(order.platform)?.type.startsWith('jd-'))
@@ -151,6 +157,11 @@ export function importedOrder(old: OldOrder, rules: OrderRules, { now, random }:
   };
 }
 
+/** JD's codes do not count, since a digit under the statuses may as well be a total. */
+export function isStatusName(word: string): boolean {
+  return /^[a-z]/i.test(word) && statusTerms.safeParse(word).success;
+}
+
 /** A code that leaves it open whether the order was charged makes it `CHARGING`. */
 function readStatus(word: string): OrderStatus {
   const [only, other] = validate(statusTerms, word, 'the status');
@@ -179,7 +190,7 @@ function refuseIfUnworkable(order: OldOrder, rules: OrderRules): void {
 
 /** By the platform's code, or by our name. */
 function productOf(
-  { platform, product: written }: OldOrder,
+  { platform, product: written }: Pick<OldOrder, 'platform' | 'product'>,
   rules: OrderRules,
 ): (NonNullable<ReturnType<OrderRules['findProduct']>> & { code: string }) | undefined {
   const code = rules.findProduct(platform, written)

@@ -5,12 +5,14 @@ import { stateOf, type OrderStatus } from '../orders/status.js';
 import type { JobContext } from '../retry/job.js';
 import { isParked } from '../retry/record.js';
 import { operatorEvent } from '../retry/signature.js';
-import { atLine, isRemark, MISSHAPEN, Sheet } from '../sheets/read-sheet.js';
-import { StatedTotals } from '../sheets/stated-totals.js';
+import { LongIds } from '../sheets/ids.js';
+import { atLine, isRemark, MISSHAPEN, Sheet, type Row } from '../sheets/read-sheet.js';
+import { isTotalsLabel, StatedTotals } from '../sheets/stated-totals.js';
 import type { OrderStore } from '../store/order-store.js';
 import {
   IMPORT_LAYOUT,
   importedOrder,
+  isStatusName,
   oldOrderReader,
   type ImportField,
   type OldOrder,
@@ -74,7 +76,10 @@ export class OrderImport {
     platform: string | undefined,
   ): Promise<Map<string, OrderStatus>> {
     const statuses = new Map<string, OrderStatus>();
+    const [numbers, accounts] = [new LongIds('the order number'), new LongIds('account')];
     for await (const [lineNumber, order] of this.read(sheet, platform)) {
+      numbers.add(order.outOrderId, lineNumber);
+      accounts.add(order.account, lineNumber);
       const earlier = statuses.get(keyOf(order)) ?? order.status;
       if (earlier !== order.status)
         throw new InputError(
@@ -82,6 +87,8 @@ export class OrderImport {
         );
       statuses.set(keyOf(order), order.status);
     }
+    numbers.refuseIfRounded();
+    accounts.refuseIfRounded();
     return statuses;
   }
 
@@ -93,16 +100,11 @@ export class OrderImport {
     const stated = new StatedTotals();
     let rows = 0;
     for await (const row of sheet.rows()) {
-      const { number: lineNumber, values, fits, isBelowHeader } = row;
-      if (
-        stated.read(row, values.outOrderId) ||
-        !isBelowHeader ||
-        (!(fits && values.status) && isRemark(row))
-      )
-        continue;
+      const { number: lineNumber, fits } = row;
+      if (!isOfAnOrder(row, stated)) continue;
       if (!fits) throw new InputError(`line ${lineNumber}: ${MISSHAPEN}`);
       rows++;
-      yield [lineNumber, atLine(row, () => readOrder(values))];
+      yield [lineNumber, atLine(row, () => readOrder(row))];
     }
     const wrong = stated.all.find(
       ({ kind, label, candidates }) =>
@@ -149,6 +151,18 @@ export class OrderImport {
         report.conflicts.push({ platform, outOrderId, here, inFile });
     }
   }
+}
+
+/** Any other line is a title, a remark or a total. */
+function isOfAnOrder(row: Row<ImportField>, stated: StatedTotals): boolean {
+  const { values, fits, isBelowHeader } = row;
+  const { outOrderId = '', status = '' } = values;
+  // Whatever its number looks like, and whatever its other cells say of amounts.
+  if (outOrderId !== '' && !isTotalsLabel(outOrderId) && isStatusName(status)) {
+    stated.passOver();
+    return true;
+  }
+  return !stated.read(row, outOrderId) && isBelowHeader && ((fits && status !== '') || !isRemark(row));
 }
 
 function keyOf({ platform, outOrderId }: OldOrder): string {

@@ -198,6 +198,107 @@ describeEachDatabase('reconciling', (newDatabase) => {
     expect(await world.orders({ isParked: true })).toHaveLength(6);
   });
 
+  test('a refund of no stated amount, or one that is called partial, fails no order and is shown', async () => {
+    const statuses = { failed: ['已退款', '部分退款'] };
+    const world = await start({ suppliers: { own: { statement: { statuses } } } });
+    await world.place(orderNumber(0));
+    await world.expectCleanLedger();
+    await parkOrders(world, [1, 2, 3, 4, 5, 6], 'supplier');
+    const ids = await Promise.all(times(7, async (index) => (await world.order(`N${index}`)).requestId));
+    const file = [
+      '商户订单号,类型,金额,状态',
+      ...[`${ids[0]},充值,49.50,成功`, `${ids[0]},退款,0.00,成功`],
+      ...[`${ids[1]},充值,14,成功`, `${ids[1]},部分退款,0.00,成功`],
+      ...[`${ids[2]},,14,成功`, `${ids[2]},,,已退款`],
+      ...[`${ids[3]},,14,成功`, `${ids[3]},,14,部分退款`],
+      `${ids[4]},,0.00,已退款`,
+      `${ids[5]},,14,部分退款`,
+      ...[`${ids[6]},,14,成功`, `${ids[6]},,0.00,已退款`, `${ids[6]},,14,已退款`],
+    ];
+
+    const { settlements, differences } = await upload(world, file.join('\n'), {
+      supplier: 'own',
+      apply: true,
+    });
+
+    expect(settlements).toMatchObject([{ outOrderId: 'N6', wasCharged: false }]);
+    expect(differences.map(({ outOrderId, message }) => `${outOrderId} ${message}`).sort()).toEqual([
+      ...times(4, (index) =>
+        expect.stringMatching(`^N${index} .*charged, with a refund of an unknown amount`),
+      ),
+      ...[4, 5].map((index) => expect.stringMatching(`^N${index} .*refunded, perhaps in part`)),
+    ]);
+    expect(await world.orders({ isParked: true })).toHaveLength(5);
+  });
+
+  test('with no reported cost, a bill of over 5% above the price differs, also where it settles the order', async () => {
+    const products = { vip: { priceYuan: 49.8 }, unpriced: { faceValueYuan: 50, suppliers: ['own'] } };
+    const world = await start({ products });
+    await parkOrders(world, [1, 2, 3, 4], 'supplier');
+    world.suppliers.own.script = ({ kind }) => (kind === 'charge' ? 'drop-request' : undefined);
+    await world.place(orderNumber(5, 'unpriced'));
+    await world.until('N5', { parked: true });
+    await world.cliJson(
+      'orders',
+      'resolve',
+      'N1',
+      'N2',
+      'N3',
+      'N5',
+      '--as',
+      'charged',
+      '--note',
+      'they say so',
+    );
+    const bills = { N1: '500.00', N2: '52.29', N3: '52.30', N4: '500.00', N5: '500.00' };
+    const rows = [];
+    for (const [number, yuan] of Object.entries(bills))
+      rows.push(`${(await world.order(number)).requestId},${yuan},成功`);
+
+    for (const applied of [1, 0]) {
+      const report = await upload(world, fileOf(...rows), { supplier: 'own', apply: true });
+      expect(report).toMatchObject({ matched: 1, applied });
+      expect(
+        report.differences
+          .map(({ outOrderId, kind, listedFen }) => `${outOrderId} ${kind} ${listedFen}`)
+          .sort(),
+      ).toEqual([
+        'N1 amount-mismatch 50000',
+        'N3 amount-mismatch 5230',
+        'N4 amount-mismatch 50000',
+        'N5 amount-mismatch 50000',
+      ]);
+    }
+    await world.until('N4', { status: 'CHARGED_NOTIFIED' });
+    expect(await openKinds(world)).toHaveLength(4);
+  });
+
+  test('a ledger whose charges are negative is refused with the setting that reads it, and a day of refunds is not', async () => {
+    const world = await start();
+    const ids = await charge(world, 3);
+    const signed = (sign) => fileOf(...ids.map((id) => `${id},${sign}49.50,成功`), '成功笔数：3');
+    const refunds = fileOf(...ids.map((id) => `${id},-49.50,成功`));
+    const dryRun = { dryRun: true };
+
+    expect((await upload(world, signed('-'))).detail).toContain(
+      'set suppliers.juhe.statement.negativeCharges to true',
+    );
+    expect(await openKinds(world)).toEqual([]);
+    expect((await upload(world, fileOf(`${ids[0]},-49.50,成功`), dryRun)).differences).toMatchObject([
+      { kind: 'status-mismatch', message: expect.stringContaining('statement.negativeCharges') },
+    ]);
+
+    await world.restart({ suppliers: { juhe: { statement: { negativeCharges: false } } } });
+    expect(await upload(world, refunds, dryRun)).toMatchObject({ differenceCount: 3 });
+
+    await world.restart({ suppliers: { juhe: { statement: { negativeCharges: true } } } });
+    expect((await upload(world, signed(''))).detail).toContain('negativeCharges');
+    expect(await upload(world, signed('-'))).toMatchObject({ matched: 3, differences: [] });
+
+    await world.restart({ suppliers: { juhe: { statement: { negativeCharges: undefined } } } });
+    expect(await upload(world, refunds, { date: TOMORROW })).toMatchObject({ differenceCount: 3 });
+  });
+
   test('a request that a restored backup lacks names its order, and keeps an earlier failure from ending it', async () => {
     const world = await start();
     await parkOrders(world, [1], 'supplier');

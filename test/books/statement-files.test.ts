@@ -7,6 +7,7 @@ import { Sheet } from '#src/sheets/read-sheet.js';
 import { readStatement, statementLayout } from '#src/statements/reading.js';
 import { statementSettings } from '#src/statements/settings.js';
 import { temporaryFolder } from '../support/cleanup.ts';
+import { numberCell, rawWorkbook, row, STYLE, textCell, textRow } from './raw-workbook.ts';
 
 const HEADER = ['商户订单号', '金额', '状态'];
 const ROWS = [
@@ -19,6 +20,7 @@ const EXPECTED = ['1234567890123456789 charged 4980', 'B2 charged 100000', 'C3 f
 const csv = (rows = [HEADER, ...ROWS], delimiter = ',') =>
   `${rows.map((row) => row.join(delimiter)).join('\n')}\n`;
 const CLEAN = csv();
+const inFen = (header = '金额(分)') => CLEAN.replace('金额', header).replaceAll('.', '');
 const xlsx = (...sheets) =>
   writeExcelFile(sheets.map((data, index) => ({ data, sheet: `S${index}` }))).toBuffer();
 
@@ -54,6 +56,21 @@ test.each(
           ['合计', 1049.8],
         ],
       ),
+    'xlsx with runs of text, readings, escapes, formulas and no addresses': () =>
+      rawWorkbook(
+        [
+          textRow(1, HEADER),
+          '<row><c t="s"><v>0</v></c><c><f>50-0.2</f><v>49.799999999999997</v></c><c t="s"><v>1</v></c></row>',
+          '<row><c t="str"><f>A9</f><v>B_x0032_</v></c><c><v>1E3</v></c><c t="s"><v>1</v></c></row>',
+          '<row><c t="inlineStr"><is><t><![CDATA[C3]]></t></is></c><c s="1"/><c t="str"><v>&#22833;败</v></c></row>',
+        ],
+        {
+          strings: [
+            '<r><t>1234567890</t></r>\n<r><t>123456789</t></r>',
+            '<t>成功</t><rPh><t>せいこう</t></rPh>',
+          ],
+        },
+      ),
     semicolons: () => `sep=;\n${csv(undefined, ';').replace('49.80', '49,80')}`,
     pipes: () => csv(undefined, '|'),
     'titles and empty rows': () =>
@@ -71,6 +88,17 @@ test.each(
     'a second header with words in its values': () => `${CLEAN}总笔数,成功笔数,总金额\n3,2,1049.80元\n`,
     'a totals line with words': () => `${CLEAN}合计,2,1049.80,全部成功\n`,
     'totals in a sentence': () => `${CLEAN}共3笔，面值1100.00元，实扣1049.80元\n`,
+    'counts of all, of some and of pages': () =>
+      `${CLEAN}共：3笔，其中失败共1笔\n本页共 20 条\n联通订单共 1 笔\n共 2 页\n`,
+    fen: () => inFen(),
+    'fen, with totals in fen and in yuan': () =>
+      `${inFen('金额（单位：分）')}合计,104980,\n总金额：1049.80元\n`,
+    'fen by its English header': () => inFen('amount_fen'),
+    'yuan, from a branch office': () => `编制单位：分公司\n${CLEAN}`,
+    'fen by its title': () => `金额单位：分 日期：2026-03-01\n${inFen('金额')}`,
+    'yuan, beside the same in fen': () =>
+      csv([['金额(分)', ...HEADER], ...ROWS.map((cells) => [cells[1].replace('.', ''), ...cells])]),
+    'yuan, with a total in fen': () => `${CLEAN}总金额(分)：104980\n`,
     'a rule and a dated comment': () => `${CLEAN}------,----,----\n#2026-03-02\n`,
     'JSON in a remark': () =>
       csv([[...HEADER, '备注'], ...ROWS.map((row) => [...row, '"{\n""a"": [1,2,3],\n""b"": 2,\n}"'])]),
@@ -103,6 +131,69 @@ test("a supplier's own headers and words can be set", async () => {
     'B refunded -500',
     'C failed 0',
   ]);
+});
+
+test.each([
+  [inFen(), { columns: { amountYuan: '金额(分)' } }],
+  [inFen('扣（分）'), { columns: { amountYuan: '扣' } }],
+  [inFen('total_fee'), { columns: { amountYuan: 'total_fee' }, unit: 'fen' }],
+  [CLEAN.replace('金额', '金额(元)'), { unit: 'fen' }],
+  [CLEAN.replace('金额', '消耗积分'), { columns: { amountYuan: '消耗积分' } }],
+])('a header gives the unit, or else the setting does: case %#', async (content, settings) => {
+  expect(await read(content, settings)).toEqual(EXPECTED);
+});
+
+test('a column in a unit that is neither yuan nor fen is refused', async () => {
+  await expect(read(inFen('金额(厘)'), { columns: { amountYuan: '金额(厘)' } })).rejects.toThrow(
+    'line 1: the column 金额(厘) is in 厘',
+  );
+});
+
+test.each(['-39.80', '39.80'])(
+  'negativeCharges turns the signs round, under a total of %s',
+  async (total) => {
+    const rows = ['A,-49.80,成功', 'A,10,成功', 'B,0,失败', `合计,${total},`];
+    expect(await read([HEADER, ...rows].join('\n'), { negativeCharges: 'true' })).toEqual([
+      'A charged 4980',
+      'A refunded -1000',
+      'B failed 0',
+    ]);
+  },
+);
+
+test.each([
+  ...['1001.0', '1001.00', '1001,0', '13,800,000,001', '¥1,001.00'].map((id) => [id, 'took it for a number']),
+  ...['1.3800000001E10', '1.2e-05', '1\u00a0001', '13.800.000.001'].map((id) => [id, 'took it for a number']),
+  ...['1-Mar', 'Mar-01', '3月1日', '2026/3/1', '2026-03-01 00:00:00'].map((id) => [id, 'took it for a date']),
+  ...['#N/A', '#VALUE!', '########'].map((id) => [id, 'shows that in place of a value']),
+])('the id %s is refused as the work of a spreadsheet', async (id, cause) => {
+  await expect(read(CLEAN.replace('B2', `"${id}"`))).rejects.toThrow(
+    `line 3: the request id is ${id}: a spreadsheet ${cause}`,
+  );
+});
+
+test.each(['1001.1', '12E3', '0012', '260301-1', 'MAR-01', '#1001', 'A1.0', '138 0000 0001'])(
+  'the id %s is kept',
+  async (id) => {
+    expect(await read(CLEAN.replace('B2', id))).toContain(`${id} charged 100000`);
+  },
+);
+
+test.each([
+  '共：4笔',
+  '共: 4 笔',
+  '共有4条记录',
+  '总共4笔',
+  '共,4笔',
+  '共：４笔',
+  '导出完毕，一共 4 单',
+  '记录数：4',
+  '总笔数 4',
+  '4 records',
+])('%s under three rows is refused as cut off', async (count) => {
+  await expect(read(`${CLEAN}${count}\n`)).rejects.toThrow(
+    'line 5: the total says 4 rows, but the file has 3',
+  );
 });
 
 test('a type column can mark a refund, and one that failed or is pending takes nothing back', async () => {
@@ -141,6 +232,24 @@ test.each([
   [() => `${CLEAN}合计：9笔 2000.00元，退款金额：0.00\n`, 'the total says 9 rows'],
   [() => `${CLEAN}合计,2000.00,手续费金额:0.00\n`, 'the total says 2000.00'],
   [() => `${CLEAN}#交易合计：3笔，商家实收共2000.00元\n`, 'the total says 2000.00'],
+  [
+    () => CLEAN.replace('金额', '金额(分)'),
+    'line 2: the amount is "49.80", which is not a whole number of fen',
+  ],
+  [() => `${inFen()}合计,109960,\n`, 'line 5: the total says 1099.60, but the file has 1049.80'],
+  [
+    () =>
+      rawWorkbook([
+        textRow(1, HEADER),
+        row(2, numberCell('A2', 46_082, STYLE.date), numberCell('B2', 1), textCell('C2', '成功')),
+      ]),
+    'line 2: the request id is 2026-03-01 00:00:00: a spreadsheet took it for a date',
+  ],
+  [() => rawWorkbook([textRow(1, HEADER), '<row>']), 'cannot be read as an xlsx workbook'],
+  [
+    () => rawWorkbook([textRow(1, HEADER), row(2, '<c r="A2" t="s"><v>7</v></c>')]),
+    'cannot be read as an xlsx workbook',
+  ],
   [() => '', 'it is empty'],
   [() => '<html><body>Please sign in</body></html>', 'check that it is the right file'],
   [() => `#金额单位：元\n${CLEAN}#总笔数：99\n`, 'line 6: the total says 99 rows'],
