@@ -3,6 +3,7 @@ import { newOrder } from '../dist/src/orders/admission.js';
 import { OrderLifecycle } from '../dist/src/orders/lifecycle.js';
 import { OrderRules } from '../dist/src/orders/rules.js';
 import { secureRandom } from '../dist/src/retry/ids.js';
+import { NO_DOUBT } from '../dist/src/retry/standing.js';
 import { Stepper } from '../dist/src/retry/stepper.js';
 import { Database } from '../dist/src/store/database.js';
 import { migrate } from '../dist/src/store/migrations.js';
@@ -14,6 +15,7 @@ import { budanSettings, someOrder } from './world.js';
 const ROWS_PER_STATEMENT = 500;
 const ROWS_PER_COMMIT = 50_000;
 const AGE_MS = 3_600_000;
+const STANDING = { epoch: 0, isHalted: false, restored: NO_DOUBT, unvouched: NO_DOUBT, absences: [] };
 
 /** The answers that each order has had. Of the stuck, half have a request open and half have not started. */
 const STORIES = {
@@ -68,7 +70,7 @@ function play(rules, storyOf, serial, now) {
   const desk = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
   const stepper = new Stepper(
     new OrderLifecycle(() => rules),
-    { now, random: secureRandom, isAvailable: () => true },
+    { now, steadyNow: now, standing: STANDING, random: secureRandom, isAvailable: () => true },
     desk,
   );
   const arrival = {

@@ -26,7 +26,12 @@ export function startBudan(world, kind, prepare) {
   return Installation.with(async (installation) => {
     const database = await installation.startDatabase(kind);
     const [port, deadPort] = [await freePort(), await freePort()];
-    const settings = { database, listen: `127.0.0.1:${port}`, ...budanSettings(world.url, deadPort) };
+    const settings = {
+      database,
+      stateFolder: 'state',
+      listen: `127.0.0.1:${port}`,
+      ...budanSettings(world.url, deadPort),
+    };
     const configFile = join(installation.folder, 'budan.yaml');
     writeFileSync(configFile, JSON.stringify(settings));
     await prepare?.(configFile);

@@ -2,6 +2,8 @@
 # A value may read the environment, as in ${NAME}. Paths are relative to this file.
 
 database: sqlite:data/budan.db # or mysql://user:password@host:3306/budan
+# Lets budan notice a restored database. Keep it out of backups, and in a container on a volume.
+# stateFolder: /var/lib/budan # by default ~/.local/state/budan
 listen: 127.0.0.1:8080 # platforms, suppliers and apps call this port
 admin:
   listen: 127.0.0.1:8081 # the console, the admin API and /metrics

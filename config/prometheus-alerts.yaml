@@ -6,7 +6,7 @@ groups:
         expr: budan_database_up == 0
         for: 1m
         labels: { severity: critical }
-        annotations: { summary: '{{ $labels.instance }} cannot read the database' }
+        annotations: { summary: '{{ $labels.instance }} cannot use the database; see budan status' }
 
       - alert: BudanSlowAnswers
         expr: |

@@ -1,6 +1,7 @@
 # What `budan demo` runs on. The demo adds the database, the tokens, and the
 # sandbox's platforms and suppliers. The waits are short, so that repairs can be watched.
 
+stateFolder: state
 listen: 127.0.0.1:0
 jobs:
   retry-failed-orders: { every: 250ms }

@@ -9,6 +9,7 @@ import {
 } from '../src/orders/filter.js';
 import { repush } from '../src/orders/interventions.js';
 import type { OrderEngine } from '../src/orders/order-runner.js';
+import { forced } from '../src/orders/transitions.js';
 import { passParameters } from '../src/retry/engine.js';
 import type { Job, JobContext } from '../src/retry/job.js';
 import type { PassReport } from '../src/retry/pass.js';
@@ -58,7 +59,14 @@ export class RetryFailedOrders implements Job {
     await refuseSenselessFilter(filter, this.config(), (named) => search.hasAny(named));
 
     const report = await this.engine.run(
-      { search, filter, revive: (order, moment) => repush(order, { actor: context.actor }, moment) },
+      {
+        search,
+        filter,
+        // Whoever parked an order may be topping it up by hand.
+        exceptions: parameters.includeParked && !filter.outOrderIds ? { isNotHeld: true } : {},
+        force: forced,
+        revive: (order, moment) => repush(order, { actor: context.actor }, moment),
+      },
       parameters,
       context,
     );

@@ -17,15 +17,8 @@ import { addTally, troublesInRecent } from '../src/monitoring/recent-failures.js
 import { readOverview } from '../src/operations/overview.js';
 import type { Job } from '../src/retry/job.js';
 import type { AlertState } from '../src/store/alert-store.js';
-import { DatabaseUnavailableError } from '../src/store/database.js';
+import { DatabaseUnavailableError } from '../src/store/database-errors.js';
 import type { Store } from '../src/store/store.js';
-
-const DATABASE_AWAY: Trouble = {
-  key: `database ${hostname()}`,
-  kind: 'database',
-  count: 1,
-  text: `${hostname()} cannot use the database`,
-};
 
 interface Telling {
   sent: Alert[];
@@ -53,7 +46,9 @@ export class SendAlerts implements Job {
       shared = await this.takeTurn(settings, false);
     } catch (error) {
       if (!(error instanceof DatabaseUnavailableError)) throw error;
-      troubles = [DATABASE_AWAY];
+      const cause = this.setup().redactor.excerpt(this.store.guard.trouble?.message ?? error.message);
+      const text = `${hostname()} cannot use the database: ${cause}`;
+      troubles = [{ key: `database ${hostname()}`, kind: 'database', count: 1, text }];
     }
     const local = await this.tell(troubles, this.localState, settings, Date.now());
     // With no database the nodes cannot share a robot's rate limit, so each tries again slowly.

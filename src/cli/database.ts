@@ -2,25 +2,45 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { databaseAddress, databaseUrl, sqlitePathOf, type Config } from '../config/schema.js';
+import { stateFolderOf } from '../config/state-folder.js';
 import { InputError, validate } from '../input/input-error.js';
+import { recoverDatabase, type RecoveryReport } from '../orders/recovery.js';
 import { EVERYTHING } from '../retry/destinations.js';
+import { noteText } from '../retry/signature.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
+import { formatTime } from '../time/zoned-time.js';
 import { backUp } from '../transfer/backup.js';
 import { copyDatabase } from '../transfer/database-copy.js';
 import { loadConfigWithJobs } from '../wiring/job-table.js';
-import { currentActor, reportingCommand, withStore, type CommonOptions } from './context.js';
+import { ORDER_ENGINE, STORE } from '../wiring/tokens.js';
+import {
+  currentActor,
+  reportingCommand,
+  withApp,
+  withoutLog,
+  withStore,
+  type CommonOptions,
+} from './context.js';
 import { formatTable, printReport } from './output.js';
 import { withProgress } from './progress.js';
 
 export function addDatabaseCommands(program: Command): void {
-  const database = program.command('db').description('move or back up the database');
+  const database = program.command('db').description('move, back up or recover the database');
   reportingCommand(database, 'copy', 'copy everything from the configured database to an empty one')
     .requiredOption('--to <url>', 'sqlite:PATH, or mysql://user:password@host:3306/name')
     .action(copy);
   reportingCommand(database, 'backup', 'take a consistent copy of a SQLite database, even while it is in use')
     .argument('<file>', 'a new file')
     .action(backup);
+  reportingCommand(
+    database,
+    'recover',
+    'after a restore: put the unfinished orders in doubt, and let new ones in',
+  )
+    .requiredOption('--note <text>', 'what was restored, and why')
+    .option('--dry-run', 'report what would happen, and change nothing')
+    .action(recover);
 }
 
 async function copy(options: CommonOptions & { to: string }): Promise<void> {
@@ -30,11 +50,11 @@ async function copy(options: CommonOptions & { to: string }): Promise<void> {
   });
   if (url === existingDatabaseOf(loadConfigWithJobs(options.config)))
     throw new InputError('--to is the configured database itself');
-  await withStore(options, async ({ store }) => {
+  await withStore(options, async ({ store, config }) => {
     const target = await Store.open(url, systemClock);
     const wasPaused = (await store.destinations.pauses()).has(EVERYTHING);
     const rows = await withProgress('{percentage}%', (context) =>
-      copyDatabase(store, target, context),
+      copyDatabase(store, target, stateFolderOf(config), context),
     ).finally(() => target.close());
     printReport(options, { rows }, () => {
       const table = formatTable(Object.entries(rows).map(([name, count]) => [name, String(count)]));
@@ -55,8 +75,47 @@ async function backup(file: string, options: CommonOptions): Promise<void> {
   printReport(
     options,
     { file },
-    () => `Wrote ${file}. It is paused, so that a restored copy charges nothing until you resume it.`,
+    () =>
+      `Wrote ${file}. If you restore it, it charges nothing until \`budan db recover\` and \`budan resume --all\`.`,
   );
+}
+
+async function recover(options: CommonOptions & { note: string; dryRun?: boolean }): Promise<void> {
+  const request = {
+    actor: currentActor(),
+    note: validate(noteText, options.note, '--note'),
+    dryRun: options.dryRun ?? false,
+  };
+  existingDatabaseOf(loadConfigWithJobs(options.config));
+  await withApp(
+    options,
+    async (app) => {
+      const store = app.get(STORE);
+      const report = await recoverDatabase(store, app.get(ORDER_ENGINE).runner, request);
+      const isPaused = (await store.destinations.pauses()).has(EVERYTHING);
+      printReport(options, report, () => formatRecovery(report, app.config.timezone, isPaused));
+    },
+    withoutLog,
+  );
+}
+
+function formatRecovery(
+  { dryRun, wasStopped, missingSince, inDoubt }: RecoveryReport,
+  timezone: string,
+  isPaused: boolean,
+): string {
+  const lines = [
+    !wasStopped && 'No stop was in force.',
+    `Orders that arrived since ${formatTime(missingSince, timezone)} may be missing, and a repeat of one would be charged again.`,
+    `Export them from each platform, and run \`budan orders import\` ${dryRun ? 'before you recover' : 'now, if you have not'}.`,
+    dryRun
+      ? `Would put ${inDoubt} unfinished orders in doubt.`
+      : `Put ${inDoubt} unfinished orders in doubt. New orders are taken again.`,
+    inDoubt > 0 &&
+      "Their open requests are queried. Settle the rest by the suppliers' statements, or with `budan orders resolve`.",
+    !dryRun && isPaused && 'Everything is still paused; end that with `budan resume --all`.',
+  ];
+  return lines.filter(Boolean).join('\n');
 }
 
 /** A copy of a database that a mistyped path had just created would look like a success. */

@@ -13,14 +13,11 @@ interface Options extends CommonOptions {
   dryRun?: boolean;
   force?: boolean;
   chargedElsewhere?: boolean;
+  notRefunded?: boolean;
+  acceptPrice?: boolean;
 }
 
 const PLAIN_ACTIONS = [
-  {
-    name: 'repush',
-    done: 're-pushed',
-    description: 'take orders up now; the parked get a fresh deadline and budgets',
-  },
   { name: 'park', done: 'parked', description: 'stop working on orders until a person says so' },
   { name: 'cancel', done: 'cancelled', description: 'fail orders of which nothing can be charged' },
 ] as const;
@@ -30,8 +27,14 @@ export function addInterventionCommands(orders: Command): void {
     .addOption(new Option('--as <result>', 'what really happened').choices(RESOLUTIONS).makeOptionMandatory())
     .option('--force', 'overrule a "pending" or "charged" that the supplier said earlier and does not repeat')
     .option('--charged-elsewhere', 'confirm that orders which no supplier took were topped up by other means')
+    .option('--not-refunded', 'confirm that the platform has not refunded orders that are in doubt')
     .action((numbers: string[], options: Options & { as: Resolution }) =>
       intervene(numbers, options, { name: 'resolve', as: options.as }, `resolved as ${options.as}`),
+    );
+  interventionCommand(orders, 'repush', 'take orders up now; the parked get a fresh deadline and budgets')
+    .option('--accept-price', 'let named orders go on that pay less than half of the listed price')
+    .action((numbers: string[], options: Options) =>
+      intervene(numbers, options, { name: 'repush' }, 're-pushed'),
     );
   for (const { name, done, description } of PLAIN_ACTIONS) {
     interventionCommand(orders, name, description).action((numbers: string[], options: Options) =>
@@ -48,13 +51,15 @@ function interventionCommand(orders: Command, name: string, description: string)
 }
 
 function intervene(numbers: string[], options: Options, action: OrderAction, done: string): Promise<void> {
-  const { dryRun = false, force, chargedElsewhere } = options;
+  const { dryRun = false, force, chargedElsewhere, notRefunded, acceptPrice } = options;
   const intervention = {
     actor: currentActor(),
     note: validate(noteText, options.note, '--note'),
     dryRun,
     force,
     chargedElsewhere,
+    notRefunded,
+    acceptPrice,
   };
   const outcome = dryRun ? `would be ${done}` : done;
   return withApp(

@@ -22,6 +22,7 @@ function formatOverview({
   destinations,
   openDiscrepancies,
   alertFailure,
+  databaseTrouble,
   ...overview
 }: Overview): string {
   const parked = [...overview.parked, ...overview.parkedMessages];
@@ -36,6 +37,7 @@ function formatOverview({
     describeState(state, ago),
   ]);
   return [
+    ...(databaseTrouble ? [`DATABASE: ${databaseTrouble.message}.`] : []),
     formatTable([['DESTINATION', 'BACKLOG', 'OLDEST', 'BALANCE', 'STATE'], ...rows]),
     parked.length > 0
       ? formatTable([['PARKED', 'REASON'], ...parked.map(({ count, reason }) => [String(count), reason])])

@@ -98,6 +98,7 @@ const written = z.strictObject({
   retention: section(z.strictObject({ history: age.optional(), messages: age.optional() })),
   timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
   logLevel: oneOf(...LOG_LEVELS).default('info'),
+  stateFolder: text.optional(),
   statementFolder: text.default('statements'),
   threads: wholeNumber(1, 256).default(1),
   maxBacklog: wholeNumber(1, 100_000_000).default(100_000),

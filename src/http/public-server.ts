@@ -8,6 +8,7 @@ import type { Intake } from '../orders/intake.js';
 import type { Notifications } from '../orders/notifications.js';
 import type { OrderDesk } from '../platforms/platform.js';
 import { platformTypeOf } from '../platforms/platform-types.js';
+import type { DatabaseTrouble } from '../store/guard/database-trouble.js';
 import { supplierTypeOf } from '../suppliers/supplier-types.js';
 import { systemClock, within } from '../time/clock.js';
 import { jsonReply, problem, type Reply, type Route } from '../wire/inbound.js';
@@ -24,6 +25,7 @@ interface Parts extends MessageParts {
   intake: Intake;
   notifications: Notifications;
   pingDatabase: () => Promise<unknown>;
+  databaseTrouble: () => DatabaseTrouble | undefined;
 }
 
 /** The port that platforms, suppliers and apps call. */
@@ -37,7 +39,9 @@ export function createPublicServer(parts: Parts): FastifyInstance {
       () => false,
     );
     const isReady = await within(systemClock, READY_WITHIN_MS, ping, () => false);
-    return send(reply, isReady ? OK : problem(503, 'the database does not answer'));
+    if (!isReady) return send(reply, problem(503, 'the database does not answer'));
+    const trouble = parts.databaseTrouble();
+    return send(reply, trouble ? problem(503, trouble.message) : OK);
   });
   mount(server, '/platforms', parts, (config) => platformRoutes(config, parts));
   mount(server, '/suppliers', parts, (config) => supplierRoutes(config, parts.notifications));

@@ -6,7 +6,7 @@ import Fastify, {
 } from 'fastify';
 import { InputError, messageOf, NotFoundError, RefusedError } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
-import { DatabaseUnavailableError } from '../store/database.js';
+import { DatabaseUnavailableError } from '../store/database-errors.js';
 import { problem, type InboundRequest, type Reply } from '../wire/inbound.js';
 import { endSlowBodies } from './slow-bodies.js';
 

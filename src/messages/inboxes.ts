@@ -65,7 +65,7 @@ export class Inboxes {
 
   async pull(pull: Pull, puller: Puller): Promise<Delivery[]> {
     const { clock } = this.runner.surroundings;
-    const endsAt = clock.now() + pull.waitMs;
+    const endsAt = clock.monotonic() + pull.waitMs;
     const waiter: Waiter = {
       destination: appDestination(pull.app),
       wants: trayTest(pull),
@@ -81,13 +81,14 @@ export class Inboxes {
         const deliveries = due.length > 0 ? await this.collect(pull, due, puller) : [];
         if (deliveries.length > 0) return deliveries;
 
-        const leftMs = endsAt - clock.now();
+        const leftMs = endsAt - clock.monotonic();
         if (leftMs <= 0 && (due.length === 0 || looks >= LOOKS_WITHOUT_WAITING)) break;
         if (due.length > 0) await sleep(clock, LOOK_AGAIN_MS);
         else
           await news.finally(
-            clock.after(Math.min(leftMs, untilNextPollMs(clock.now()), trays[0]?.dueInMs ?? Infinity), () =>
-              waiter.wake(),
+            clock.after(
+              Math.min(leftMs, untilNextPollMs(clock.monotonic()), trays[0]?.dueInMs ?? Infinity),
+              () => waiter.wake(),
             ),
           );
       }
@@ -106,8 +107,12 @@ export class Inboxes {
   }
 
   async extend(app: string, receipt: string): Promise<Lease | undefined> {
-    const change = await this.withClaim(app, receipt, (entry, stepper) => stepper.renew(entry));
-    return change && leaseOf(change);
+    let lease: Lease | undefined;
+    const change = await this.withClaim(app, receipt, (entry, stepper) => {
+      lease = { leaseExpiresAt: stepper.leaseEndsAt };
+      return stepper.renew(entry);
+    });
+    return change && lease;
   }
 
   /** Ends every wait, now and from now on. */
@@ -130,12 +135,18 @@ export class Inboxes {
   }
 
   private async collect({ app, max }: Pull, trays: Tray[], puller: Puller): Promise<Delivery[]> {
+    const lease = { leaseExpiresAt: 0 };
     const changes = await this.runner.revise(
       { by: 'due', destination: appDestination(app), lanes: trays, limit: max },
-      (entries, stepper) => (puller.isGone ? [] : entries.flatMap((entry) => stepper.resume(entry) ?? [])),
+      (entries, stepper) => {
+        lease.leaseExpiresAt = stepper.leaseEndsAt;
+        return puller.isGone ? [] : entries.flatMap((entry) => stepper.resume(entry) ?? []);
+      },
       { collects: trays },
     );
-    const deliveries = changes.filter(({ record }) => record.token !== null).map(toDelivery);
+    const deliveries = changes
+      .filter(({ record }) => record.token !== null)
+      .map((change) => toDelivery(change, lease));
     if (!puller.isGone) return deliveries;
     // Left to run out, their leases would cost each a retry.
     await Promise.all(deliveries.map(({ receipt }) => this.settle(app, receipt, PULLER_LEFT)));
@@ -171,7 +182,7 @@ export class Inboxes {
             (entry) =>
               entry.subject.to === app &&
               receiptOf(entry) === receipt &&
-              isClaimed(entry.record, stepper.moment.now),
+              isClaimed(entry.record, stepper.moment.steadyNow),
           )
           .map((entry) => decide(entry, stepper)),
     );
@@ -198,7 +209,7 @@ function trayTest({ instance, topics }: Pull): (tray: Tray) => boolean {
     );
 }
 
-function toDelivery(change: Change<Message>): Delivery {
+function toDelivery(change: Change<Message>, lease: Lease): Delivery {
   const { id, from, topic, payload, progress } = change.subject;
   return {
     id,
@@ -208,14 +219,10 @@ function toDelivery(change: Change<Message>): Delivery {
     resends: progress.resends,
     receipt: receiptOf(change),
     attempt: progress.attempts + 1,
-    ...leaseOf(change),
+    ...lease,
   };
 }
 
 function receiptOf({ record }: Entry<Message>): string {
   return record.id + (record.token ?? '');
-}
-
-function leaseOf({ record }: Entry<Message>): Lease {
-  return { leaseExpiresAt: record.dueAt ?? 0 };
 }

@@ -1,5 +1,6 @@
 // The life of a message. docs/messages.md has the same rules.
 import { LONGEST_HOLD_MS } from '../retry/gate.js';
+import type { ParkedLane } from '../retry/lane.js';
 import type { Call, Interruption, Lifecycle, Moment, Next, Settlement } from '../retry/lifecycle.js';
 import { delayBeforeRetry } from '../retry/policy.js';
 import type { AppSettings } from './app-settings.js';
@@ -11,16 +12,18 @@ const RESTART_MS = 1000;
 export class MessageLifecycle implements Lifecycle<Message, PushTask, Outcome> {
   constructor(private readonly apps: () => ReadonlyMap<string, AppSettings>) {}
 
-  begin(message: Message, { now }: Moment): Call<Message, PushTask> | Settlement<Message> {
+  begin(message: Message, { steadyNow }: Moment): Call<Message, PushTask> | Settlement<Message> {
     const { deliveryId, id, from, to, topic, payload, instance, terms, progress } = message;
     const instead = (next: Next): Settlement<Message> => ({ subject: message, history: [], next });
     const app = this.apps().get(to);
-    if (!app) return instead(park(message, `app ${to} is no longer configured`, true));
+    if (!app) return instead(park(message, `app ${to} is no longer configured`, 'unconfigured'));
     if (app.push && instance !== null)
-      return instead(park(message, `it is tied to an instance, and app ${to} no longer pulls`, true));
+      return instead(
+        park(message, `it is tied to an instance, and app ${to} no longer pulls`, 'unconfigured'),
+      );
     if (terms.call && progress.wasConfirmedLate)
       return instead(park(message, `a call of app ${to} succeeded after its lease`));
-    if (now < progress.notBefore) return instead(this.retry(message, progress.notBefore - now));
+    if (steadyNow < progress.notBefore) return instead(this.retry(message, progress.notBefore - steadyNow));
 
     const task = {
       deliveryId,
@@ -36,6 +39,7 @@ export class MessageLifecycle implements Lifecycle<Message, PushTask, Outcome> {
       subject: message,
       destination: appDestination(to),
       task,
+      hasFailedBefore: progress.failures > 0,
       tray: app.push ? undefined : trayOf(message),
     };
   }
@@ -110,6 +114,6 @@ function parkAsSpent(message: Message): Next {
   );
 }
 
-function park({ to }: Message, reason: string, awaitsConfiguration = false): Next {
-  return { action: 'park', destination: appDestination(to), reason, awaitsConfiguration };
+function park({ to }: Message, reason: string, lane?: ParkedLane): Next {
+  return { action: 'park', destination: appDestination(to), reason, lane };
 }

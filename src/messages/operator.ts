@@ -193,7 +193,7 @@ function decide(
   signature: Signature,
   stepper: Stepper<Message, PushTask, Outcome>,
 ): Ruling {
-  if (isClaimed(entry.record, stepper.moment.now)) return 'it is being delivered';
+  if (isClaimed(entry.record, stepper.moment.steadyNow)) return 'it is being delivered';
   // A lease that ran out counts as a failure first, or a call could run past its cap.
   const lapsed = entry.record.token === null ? undefined : stepper.hasten(entry);
   const decision = DECIDERS[action](lapsed ?? entry, signature);

@@ -5,6 +5,7 @@ import type { RawJson } from '../input/raw-json.js';
 import { newId } from '../retry/ids.js';
 import type { Moment } from '../retry/lifecycle.js';
 import type { RetryPolicy } from '../retry/policy.js';
+import { DatabaseUnavailableError } from '../store/database-errors.js';
 import type { MessageStore, Sending } from '../store/message-store.js';
 import type { Message, Outcome, RecordedCall } from './message.js';
 import type { MessageRunner } from './message-runner.js';
@@ -57,7 +58,7 @@ export class PostOffice {
         { from: posting.from, id: posting.id, digest },
         (withdraw) => (cancelTimer = this.runner.surroundings.clock.after(QUEUE_WITHIN_MS, withdraw)),
         (time) => {
-          if (refusal !== undefined) return [];
+          if (refusal !== undefined || this.runner.surroundings.destinations.isHalted) return [];
           const stepper = stepperAt(time);
           return this.deliveriesOf(posting, recipients, stepper.moment).map((message) =>
             stepper.start(message.deliveryId, message, posting.ranInPlace?.outcome),
@@ -67,18 +68,24 @@ export class PostOffice {
       held = admitted.held;
       return admitted.created;
     });
-    await writing.finally(() => cancelTimer?.());
+    const created = await writing.finally(() => cancelTimer?.());
 
     if (held)
       return held.digest === digest
         ? { verdict: 'accepted', recipients: held.recipients, isRepeat: true }
         : { verdict: 'conflict' };
+    if (refusal === undefined && created.length === 0)
+      throw new DatabaseUnavailableError('it must not be worked on');
     return refusal === undefined
       ? { verdict: 'accepted', recipients, isRepeat: false }
       : { verdict: 'refused', reason: refusal };
   }
 
-  private deliveriesOf(posting: Posting, recipients: string[], { now, random }: Moment): Message[] {
+  private deliveriesOf(
+    posting: Posting,
+    recipients: string[],
+    { now, steadyNow, random }: Moment,
+  ): Message[] {
     const { id, from, topic, payload, instance = null, delayMs = 0, retry, traceId, ranInPlace } = posting;
     const sendingId = newId(now, random);
     const terms = { sentAt: now, traceId, policy: policyOf(retry, this.config()), call: ranInPlace?.call };
@@ -91,7 +98,12 @@ export class PostOffice {
       topic,
       instance,
       terms,
-      progress: { notBefore: delayMs > 0 ? now + delayMs : 0, attempts: 0, failures: 0, lastError: null },
+      progress: {
+        notBefore: delayMs > 0 ? steadyNow + delayMs : 0,
+        attempts: 0,
+        failures: 0,
+        lastError: null,
+      },
       ending: null,
       payload: payload.text,
       result: null,

@@ -36,10 +36,14 @@ export interface Pacing {
 }
 
 export function troublesIn(
-  { now, destinations, parked, parkedMessages, openDiscrepancies }: Overview,
+  { now, databaseTrouble, destinations, parked, parkedMessages, openDiscrepancies }: Overview,
   { oldAfterMs }: { oldAfterMs: number },
 ): Trouble[] {
   const troubles = [parkedTrouble('orders', parked), parkedTrouble('messages', parkedMessages)];
+  if (databaseTrouble) {
+    const { kind, message } = databaseTrouble;
+    troubles.unshift({ key: `database ${kind}`, kind: 'database', count: 1, text: `Database: ${message}` });
+  }
   for (const { destination, lastTrip, backlog, oldest, balance, configured } of destinations) {
     // A breaker that closed lately still counts, or one that flaps would be news at every turn.
     if (lastTrip) {

@@ -48,7 +48,7 @@ export async function readGauges(
   gauge(
     'breaker_open',
     "Whether this process's circuit breaker is open",
-    limits.map(([destination]) => [{ destination }, !destinations.get(destination).gate.isBreakerClosed]),
+    limits.map(([destination]) => [{ destination }, !destinations.get(destination).gate.areBreakersClosed]),
   );
 
   const reading = readOverview(store, config).catch(() => undefined);
@@ -58,7 +58,8 @@ export async function readGauges(
     reading,
     () => undefined,
   );
-  gauge('database_up', 'Whether the database answered this scrape', [[{}, overview !== undefined]]);
+  const isUp = overview !== undefined && store.guard.trouble === undefined;
+  gauge('database_up', 'Whether this process can take orders into the database', [[{}, isUp]]);
   if (!overview) return registry;
 
   const each = (

@@ -81,6 +81,8 @@ export async function actOnOrders(
 ): Promise<OrderRulings> {
   const { operator } = books;
   const filter = await filterOf(books, query);
+  if (intervention.acceptPrice && (filter.outOrderIds ?? filter.ids) === undefined)
+    throw new InputError('a price is accepted only for orders that are named, not by a filter');
   const orders = await select(books, narrowedTo(action, filter));
   const picked = {
     ...intervention,

@@ -1,7 +1,9 @@
 import type { Config } from '../config/schema.js';
+import { stateFolderOf } from '../config/state-folder.js';
 import { supplierAt } from '../orders/destination.js';
 import { EVERYTHING } from '../retry/destinations.js';
 import type { Pause } from '../store/destination-store.js';
+import type { DatabaseTrouble } from '../store/guard/database-trouble.js';
 import type { ParkedGroup } from '../store/record-reader.js';
 import type { Store } from '../store/store.js';
 import { isLowBalance } from '../suppliers/supplier.js';
@@ -28,6 +30,7 @@ export interface DestinationStatus {
 
 export interface Overview {
   now: number;
+  databaseTrouble: DatabaseTrouble | null;
   pauseOfAll: Pause | null;
   destinations: DestinationStatus[];
   /** Orders. */
@@ -38,7 +41,7 @@ export interface Overview {
   alertFailure: { message: string; since: number } | null;
 }
 
-/** How things stand on all nodes, from the database alone. */
+/** How things stand on all nodes, from the database and this machine's witnesses. */
 export async function readOverview(store: Store, config: Config): Promise<Overview> {
   const pauses = await store.destinations.pauses();
   const breakers = await store.destinations.breakers();
@@ -72,6 +75,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   });
   return {
     now: await store.now(),
+    databaseTrouble: (await store.trouble(stateFolderOf(config))) ?? null,
     pauseOfAll: pauses.get(EVERYTHING) ?? null,
     destinations,
     parked: await store.orderRecords.parkedByReason(),

@@ -1,8 +1,9 @@
+import type { Product } from '../config/schema.js';
 import { wholeNumber } from '../input/fields.js';
 import { newId } from '../retry/ids.js';
 import type { Moment } from '../retry/lifecycle.js';
 import { normalisePhoneNumber } from './account.js';
-import { freshProgress, type Order, type Refusal, type Terms } from './order.js';
+import { freshProgress, revised, type Order, type Refusal, type Terms } from './order.js';
 import { routesOfProduct, type OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 
@@ -51,7 +52,11 @@ export function describeRefusal(refusal: Refusal): string {
 }
 
 /** A refused order is stored too, so that a delayed copy is not charged after the buyer was refunded. */
-export function newOrder(arrival: Arrival, rules: OrderRules, { now, random }: Moment): Order {
+export function newOrder(
+  arrival: Arrival,
+  rules: OrderRules,
+  { now, steadyNow, standing, random }: Moment,
+): Order {
   const { platform, outOrderId, productCode, quantity, paidFen, traceId } = arrival;
   const product = rules.findProduct(platform, productCode);
   const terms: Terms = {
@@ -74,13 +79,23 @@ export function newOrder(arrival: Arrival, rules: OrderRules, { now, random }: M
     traceId,
     terms,
     status: OrderStatus.RECEIVED,
-    progress: freshProgress(now, terms),
+    progress: Object.assign(freshProgress(steadyNow, terms), { epoch: standing.epoch }),
   };
 
   if (!product) return refused(order, 'unknown-product');
   if (paidFen !== undefined && paidFen < (product.minPriceFen ?? 0) * quantity)
     return refused(order, 'price');
-  return rules.routesOf(order).length === 0 ? refused(order, 'quantity') : order;
+  if (rules.routesOf(order).length === 0) return refused(order, 'quantity');
+  return looksMispriced(arrival, product) ? revised(order, { isUnderpaid: true }) : order;
+}
+
+/** Most likely a price was mistyped, but it may be a promotion, so a person decides. */
+function looksMispriced(
+  { paidFen, quantity }: IncomingOrder,
+  { minPriceFen, priceFen, faceValueFen }: Product,
+): boolean {
+  if (paidFen === undefined || minPriceFen !== undefined) return false;
+  return 2 * paidFen < (priceFen ?? faceValueFen ?? 0) * quantity;
 }
 
 export function barredOrder(

@@ -1,13 +1,19 @@
 import type { Health } from '../retry/gate.js';
 import type { Interruption } from '../retry/lifecycle.js';
-import type { OrderOutcome } from './task.js';
+import type { OrderOutcome, OrderTask } from './task.js';
+
+/** A repeat shares its breaker with the queries, and an empty account must not hold those back. */
+const WHEN_UNAVAILABLE: Partial<Record<OrderTask['step'], Health['verdict']>> = {
+  send: 'down',
+  query: 'failing',
+};
 
 /** What the outcome of one call says of the supplier or platform as a whole. */
-export function healthOf(outcome: OrderOutcome | Interruption): Health {
-  return { cause: outcome.message, ...verdictOn(outcome) };
+export function healthOf(outcome: OrderOutcome | Interruption, { step }: Pick<OrderTask, 'step'>): Health {
+  return { cause: outcome.message, ...verdictOn(outcome, step) };
 }
 
-function verdictOn(outcome: OrderOutcome | Interruption): Health {
+function verdictOn(outcome: OrderOutcome | Interruption, step: OrderTask['step']): Health {
   switch (outcome.status) {
     case 'lost':
     case 'not-started':
@@ -15,7 +21,10 @@ function verdictOn(outcome: OrderOutcome | Interruption): Health {
     case 'unavailable':
       return { verdict: 'down' };
     case 'declined':
-      return { verdict: outcome.reason === 'unavailable' ? 'down' : 'up', holdMs: outcome.retryAfterMs };
+      return {
+        verdict: outcome.reason === 'unavailable' ? WHEN_UNAVAILABLE[step] : 'up',
+        holdMs: outcome.retryAfterMs,
+      };
     case 'unknown':
     case 'not-sent':
       // Otherwise a few requests that cannot be found would fail every probe of a healthy supplier.

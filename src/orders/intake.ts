@@ -1,4 +1,5 @@
 import { messageOf } from '../input/input-error.js';
+import { warnSparingly } from '../logging/sparing.js';
 import type { Moment } from '../retry/lifecycle.js';
 import type { Change } from '../retry/record.js';
 import type { OrderNumber, OrderStore } from '../store/order-store.js';
@@ -90,7 +91,7 @@ export class Intake {
       surroundings.log.warn({ count: this.turnedAway }, 'overloaded; asked for orders to be sent again');
     this.turnedAway = 0;
     const { maxBacklog } = this.rules().config;
-    const now = surroundings.clock.now();
+    const now = surroundings.clock.monotonic();
     const full = new Map<string, number>();
     for (const destination of await records.destinations()) {
       const countedAt = this.fullDestinations.get(destination) ?? -Infinity;
@@ -106,7 +107,7 @@ export class Intake {
     return (
       oldest !== undefined &&
       this.unfinished.length >= OVERLOAD.waiting &&
-      this.runner.surroundings.clock.now() - oldest.since > OVERLOAD.oldestMs
+      this.runner.surroundings.clock.monotonic() - oldest.since > OVERLOAD.oldestMs
     );
   }
 
@@ -117,12 +118,14 @@ export class Intake {
     create: (moment: Moment) => Order,
   ): Promise<{ order: Order; isRepeat: boolean }> {
     let held: Order | undefined;
+    let obstacle = 'the backlog is at its limit';
     const writing = this.runner.write(async (stepperAt) => {
       const outcome = await this.orders.admit(
         number,
         (withdraw) => (wait.withdraw = withdraw),
         (time) => {
-          if (wait.isOver) return undefined;
+          if (time.standing.isHalted) obstacle = 'the database must not be worked on; see `budan status`';
+          if (wait.isOver || time.standing.isHalted) return undefined;
           const stepper = stepperAt(time);
           const order = create(stepper.moment);
           const change = stepper.start(order.id, order);
@@ -132,14 +135,14 @@ export class Intake {
       held = outcome.held;
       return outcome.created ? [outcome.created] : [];
     });
-    const admission = { number, since: this.runner.surroundings.clock.now() };
+    const admission = { number, since: this.runner.surroundings.clock.monotonic() };
     this.unfinished.push(admission);
     const [created] = await writing.finally(() =>
       this.unfinished.splice(this.unfinished.indexOf(admission), 1),
     );
 
     const order = held ?? created?.subject;
-    if (!order) throw new Error('the backlog is at its limit');
+    if (!order) throw new Error(obstacle);
     return { order, isRepeat: held !== undefined };
   }
 
@@ -160,7 +163,8 @@ export class Intake {
         throw new Error('the database is too slow');
       });
     } catch (error) {
-      log.warn(
+      warnSparingly(
+        log,
         { traceId, platform, outOrderId, cause: messageOf(error) },
         'asked the platform to send again',
       );

@@ -5,25 +5,34 @@ import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { formatDuration } from '../time/duration.js';
 import { operatorEvent, type Signature } from '../retry/signature.js';
 import { describeChange, eventsSince } from '../retry/staleness.js';
-import { charged, failed, notified } from './lifecycle.js';
+import { beyondDoubt, doubtAbout } from './doubt.js';
 import { freshProgress, openRequestOf, revised, type Order } from './order.js';
 import { OrderStatus, stateOf } from './status.js';
+import { charged, failed, notified } from './transitions.js';
 
 /** What the reason of an operator's hold begins with. */
 export const HOLD_REASON = 'by an operator: ';
 
+const NOT_NOW = 'the database must not be worked on; the status says why';
+
 export const RESOLUTIONS = ['charged', 'not-charged', 'failed', 'notified'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-/** Gives a parked order a fresh deadline and fresh budgets. */
-export function repush(order: Order, signature: Signature, { now }: Moment): Settlement<Order> {
+/** Gives a parked order a fresh deadline and fresh budgets. It ends no doubt, and accepts no price. */
+export function repush(order: Order, signature: Signature, { steadyNow }: Moment): Settlement<Order> {
   const { request, didLastCallbackFail } = order.progress;
   const subject = revised(order, {
-    ...freshProgress(now, order.terms),
+    ...freshProgress(steadyNow, order.terms),
     didLastCallbackFail,
     request: request && { ...request, queries: 0, mayAskElsewhere: true },
   });
   return { subject, history: [operatorEvent('re-pushed', signature)], next: CONTINUE };
+}
+
+/** Lets an order go on that was parked for its price. */
+export function acceptPrice(order: Order, signature: Signature, moment: Moment): Settlement<Order> {
+  const { subject, history, next } = repush(revised(order, { isUnderpaid: undefined }), signature, moment);
+  return { subject, next, history: [operatorEvent('accepted the price', signature), ...history] };
 }
 
 export function park(order: Order, signature: Signature, { isByFilter = false } = {}): Settlement<Order> {
@@ -63,12 +72,37 @@ export function advanceSince(order: Order, history: HistoryEvent[], seenVersion:
 }
 
 /** No supplier can have charged such an order, so "succeeded" is true only if somebody topped it up by other means. */
-export function needsConfirmation({ status }: Order, resolution: Resolution): boolean {
-  return status === OrderStatus.RECEIVED && resolution === 'charged';
+export function needsConfirmation(order: Order, resolution: Resolution, { standing }: Moment): boolean {
+  return order.status === OrderStatus.RECEIVED && resolution === 'charged' && !doubtAbout(order, standing);
+}
+
+/** Why an order cannot be resolved so because it is in doubt, if it cannot. */
+export function objectionOfDoubt(
+  order: Order,
+  resolution: Resolution,
+  { notRefunded, quietPeriodMs }: { notRefunded?: boolean; quietPeriodMs: number },
+  { standing, steadyNow }: Moment,
+): string | undefined {
+  const doubt = doubtAbout(order, standing);
+  if (!doubt) return undefined;
+  if (standing.isHalted) return NOT_NOW;
+  if (doubt.cause === 'passing') return 'the other nodes have yet to vouch for the database; try again';
+  const remainingMs = resolution === 'charged' ? 0 : doubt.since + quietPeriodMs - steadyNow;
+  if (remainingMs > 0)
+    return `a request that the database has forgotten may still arrive; quietPeriod ends in ${formatDuration(remainingMs)}`;
+  return resolution === 'failed' || notRefunded
+    ? undefined
+    : 'it is in doubt; check with the platform that it was not refunded, and confirm so (--not-refunded)';
 }
 
 /** Fails an order that has no request open anywhere, or says why not. */
-export function cancel(order: Order, signature: Signature, { now }: Moment): Settlement<Order> | string {
+export function cancel(
+  order: Order,
+  signature: Signature,
+  { now, standing }: Moment,
+): Settlement<Order> | string {
+  if (doubtAbout(order, standing))
+    return standing.isHalted ? NOT_NOW : 'it is in doubt, and may have been charged; resolve it instead';
   if (order.status === OrderStatus.CHARGING)
     return 'a request may be at its supplier; park it, then resolve it';
   if (order.status !== OrderStatus.RECEIVED) return `it is already ${order.status}`;
@@ -85,7 +119,7 @@ export function needsSuppliersWord({ status }: Order, resolution: Resolution): b
 }
 
 export interface Evidence {
-  /** Before the query. A request could still arrive after a query within the quiet period, however late we commit. */
+  /** By steady time, before the query. A request could still arrive after a query within the quiet period, however late we commit. */
   askedAt: number;
   quietPeriodMs: number;
   answer?: SupplierAnswer | Interruption;
@@ -126,7 +160,7 @@ function standingWord(
   requestId: string,
   { history, answer, isRepointed }: Evidence,
 ): 'charged' | 'pending' | undefined {
-  if (answer?.status === 'declined') return undefined;
+  if (answer?.status === 'declined' && answer.reason !== 'unavailable') return undefined;
   const words = history
     .filter((event) => event.requestId === requestId)
     .map((event) => event.answer ?? event.claim);
@@ -139,13 +173,14 @@ export function resolve(
   order: Order,
   resolution: Resolution,
   signature: Signature,
-  { now }: Moment,
+  moment: Moment,
 ): Settlement<Order> {
   const history = [operatorEvent(`resolved as ${resolution}`, signature)];
-  return { subject: resolved(order, resolution, now), history, next: CONTINUE };
+  return { subject: resolved(order, resolution, moment), history, next: CONTINUE };
 }
 
-function resolved(order: Order, resolution: Resolution, now: number): Order {
+function resolved(order: Order, resolution: Resolution, moment: Moment): Order {
+  const { now, steadyNow } = moment;
   switch (resolution) {
     case 'charged':
       // With no request open it was charged by other means, and the last supplier asked had no part in it.
@@ -154,7 +189,7 @@ function resolved(order: Order, resolution: Resolution, now: number): Order {
         now,
       );
     case 'not-charged':
-      return revised(order, freshProgress(now, order.terms), OrderStatus.RECEIVED);
+      return revised(beyondDoubt(order, moment), freshProgress(steadyNow, order.terms), OrderStatus.RECEIVED);
     case 'failed':
       return failed(order, 'cancelled', now);
     case 'notified':

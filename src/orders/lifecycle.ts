@@ -1,6 +1,5 @@
 // The life of an order. docs/orders.md has the same rules as a diagram and a table.
 import type { CallbackAnswer, Failure } from '../platforms/platform.js';
-import { LONGEST_HOLD_MS } from '../retry/gate.js';
 import {
   CONTINUE,
   type Call,
@@ -12,9 +11,11 @@ import {
 } from '../retry/lifecycle.js';
 import { delayBeforeRetry } from '../retry/policy.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
-import { DAY_MS } from '../time/duration.js';
+import { wasHeldUpByUs } from './deadline.js';
 import { platformDestination, supplierDestination } from './destination.js';
+import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
 import { callbackEvent, FAILURE_TEXTS, supplierEvent } from './events.js';
+import { healthOf } from './health.js';
 import {
   openRequestOf,
   PREVIOUS_SYSTEM,
@@ -23,13 +24,17 @@ import {
   type Route,
   type SupplierRequest,
 } from './order.js';
+import { askedWaitMs, costsNoRetry, wasPutOff } from './put-off.js';
 import { newRequestId } from './request-id.js';
 import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import { callbackTask, supplierTask, type OrderOutcome, type OrderTask } from './task.js';
+import { charged, failed, notified } from './transitions.js';
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
 type Decision = Omit<Settlement<Order>, 'history'>;
+
+const UNDERPAID = 'it pays less than half of the listed price';
 
 export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome> {
   constructor(private readonly currentRules: () => OrderRules) {}
@@ -73,12 +78,19 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   // RECEIVED: choose a supplier, and store the request before it is sent.
 
   private beginRecharge(order: Order, moment: Moment): Begun {
-    const { round, deadlineAt, hold } = order.progress;
+    const { round, deadlineAt, hold, isUnderpaid } = order.progress;
     if (hold !== undefined) return parked(order, hold);
     const routes = this.rules.routesOf(order);
     const [preferred] = routes;
     if (!preferred) return unconfigured(order, 'none of its suppliers is configured');
-    if (moment.now >= deadlineAt) return exhausted(order, 'deadline-passed', moment);
+    const doubt = doubtAbout(order, moment.standing);
+    if (doubt) return heldInDoubt(order, doubt, supplierDestination(preferred.supplier));
+    if (isUnderpaid) return parked(order, UNDERPAID, supplierDestination(preferred.supplier));
+    if (moment.steadyNow >= deadlineAt) {
+      return wasHeldUpByUs(order, moment)
+        ? parked(order, 'the order deadline passed while budan could not work on it')
+        : exhausted(order, 'deadline-passed', moment);
+    }
 
     const route = routes.find(
       ({ supplier }) => !round.tried.includes(supplier) && moment.isAvailable(supplierDestination(supplier)),
@@ -89,7 +101,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     return { expiresAt: deadlineAt, ...supplierCall(order, request) };
   }
 
-  private newRequest(order: Order, route: Route, { now, random }: Moment): SupplierRequest {
+  private newRequest(order: Order, route: Route, { now, steadyNow, random }: Moment): SupplierRequest {
+    const previous = order.progress.request;
     return {
       supplier: route.supplier,
       code: route.code,
@@ -97,8 +110,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       identity: this.rules.suppliers.get(route.supplier)?.identity ?? '',
       step: 'send',
       sentAt: now,
-      lastSentBy: now + this.rules.config.leaseMs,
+      lastSentBy: steadyNow + this.rules.config.leaseMs,
+      wasRepeated: false,
       queries: 0,
+      didLastCallFail: previous?.supplier === route.supplier ? previous.didLastCallFail : undefined,
       supplierOrderId: undefined,
       costFen: undefined,
     };
@@ -106,7 +121,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
   private endRound(order: Order, preferred: Route, moment: Moment): Settlement<Order> {
     const policy = this.rules.config.retry.recharge;
-    const declinedRounds = order.progress.declinedRounds + (order.progress.round.wasDeclined ? 1 : 0);
+    const { wasDeclined, isForced } = order.progress.round;
+    const declinedRounds = order.progress.declinedRounds + (wasDeclined && !isForced ? 1 : 0);
     const subject = revised(order, { declinedRounds, round: { tried: [], wasDeclined: false } });
     if (declinedRounds > policy.maxRetries) return exhausted(subject, 'retries-spent', moment);
 
@@ -121,8 +137,9 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
   // CHARGING: a request may be at the supplier, so only the supplier's word moves the order.
 
-  private beginCheck(order: Order, { now }: Moment): Begun {
+  private beginCheck(order: Order, { steadyNow, standing }: Moment): Begun {
     const request = openRequestOf(order);
+    if (request.hasCards) return parked(order, cardsGiven(request));
     if (request.supplier === PREVIOUS_SYSTEM)
       return parked(order, 'it was imported, and the previous system may have charged it');
     const supplier = this.rules.suppliers.get(request.supplier);
@@ -131,12 +148,16 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (isRepointed && !(request.mayAskElsewhere && supplier.canQuery))
       return unconfigured(order, repointed(request));
 
-    const repeat = { ...request, step: 'repeat', lastSentBy: now + this.rules.config.leaseMs } as const;
+    const doubt = doubtAbout(order, standing);
+    const lastSentBy = steadyNow + this.rules.config.leaseMs;
+    const repeat = { ...request, step: 'repeat', lastSentBy, wasRepeated: true } as const;
     const queries = request.queries + 1;
-    if (request.step === 'repeat' && supplier.deduplicates && supplier.canQuery && !isRepointed)
+    if (request.step === 'repeat' && supplier.deduplicates && supplier.canQuery && !isRepointed && !doubt)
       return supplierCall(order, repeat);
-    if (supplier.canQuery) return supplierCall(order, { ...request, step: 'query', queries });
+    const asked = { at: steadyNow, epoch: standing.epoch };
+    if (supplier.canQuery) return supplierCall(order, { ...request, step: 'query', queries, asked });
     if (order.progress.hold !== undefined) return parked(order, order.progress.hold);
+    if (doubt) return heldInDoubt(order, doubt, supplierDestination(request.supplier));
     if (supplier.deduplicates) return supplierCall(order, { ...repeat, queries });
     return parked(order, `supplier ${request.supplier} gave no result and cannot be asked for one`);
   }
@@ -148,16 +169,24 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     isWoken: boolean,
   ): Decision {
     const { step } = openRequestOf(before);
-    const order = revised(before, { request: afterCall(openRequestOf(before), answer, moment.now) });
+    const request = afterCall(openRequestOf(before), answer, moment);
+    const order = revised(before, { request });
     const stay = (): Decision => this.stay(order, answer, moment, isWoken);
+    const doubt = doubtAbout(order, moment.standing);
+    if (doubt && step !== 'send' && answer.status !== 'charged')
+      return this.settleInDoubt(order, answer, doubt, moment, isWoken);
 
     switch (answer.status) {
       case 'charged':
+        if (request.hasCards)
+          return { subject: order, next: { action: 'park', reason: cardsGiven(request) } };
         return { subject: charged(order, moment.now), next: CONTINUE };
       case 'declined':
         // It speaks of this copy only: the first may have been charged.
         if (step === 'repeat') return stay();
-        if (answer.reason === 'final')
+        // `unavailable` speaks of the query, not of the request.
+        if (step === 'query' && (answer.reason === 'unavailable' || this.mayStillRun(request))) return stay();
+        if (answer.reason === 'final' && !doubt)
           return { subject: failed(order, 'account-declined', moment.now), next: CONTINUE };
         return closeRequest(order, answer.reason === 'try-another');
       case 'not-sent':
@@ -172,8 +201,39 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     }
   }
 
+  /** A supplier may run an id again after it failed, so a copy that was still on its way at the query could be charged. */
+  private mayStillRun({ supplier, wasRepeated, lastSentBy, asked }: SupplierRequest): boolean {
+    const { suppliers, config } = this.rules;
+    if (!(wasRepeated ?? suppliers.get(supplier)?.deduplicates)) return false;
+    return (asked?.at ?? 0) < lastSentBy + config.quietPeriodMs;
+  }
+
+  /** A request that is still pending was never closed, so nothing can have followed it but repeats. */
+  private settleInDoubt(
+    order: Order,
+    answer: SupplierAnswer | Interruption,
+    doubt: OrderDoubt,
+    moment: Moment,
+    isWoken: boolean,
+  ): Decision {
+    const request = openRequestOf(order);
+    const isNews = doubt.cause !== 'passing' && (request.asked?.epoch ?? 0) >= doubt.beforeEpoch;
+    if (isNews && answer.status === 'pending') {
+      const lastSentBy = Math.max(request.lastSentBy, doubt.since);
+      const mayHaveBeenRepeated = this.rules.suppliers.get(request.supplier)?.deduplicates;
+      const known = mayHaveBeenRepeated
+        ? revised(order, { request: { ...request, lastSentBy, wasRepeated: true } })
+        : order;
+      return this.stay(beyondDoubt(known, moment), answer, moment, isWoken);
+    }
+    if (!isNews || isWoken || wasPutOff(answer) || order.progress.hold !== undefined)
+      return this.stay(order, answer, moment, isWoken);
+    const { subject, next } = heldInDoubt(order, doubt, supplierDestination(request.supplier));
+    return { subject, next, wasSetback: true };
+  }
+
   /** The request may still be on its way, so "not found" never closes it. */
-  private settleNotFound(order: Order, { now }: Moment, isWoken: boolean): Decision | undefined {
+  private settleNotFound(order: Order, { steadyNow }: Moment, isWoken: boolean): Decision | undefined {
     const request = openRequestOf(order);
     const supplier = this.rules.suppliers.get(request.supplier);
     if (supplier?.identity !== request.identity)
@@ -186,7 +246,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         wasSetback: true,
       };
     }
-    if (isWoken || now < request.lastSentBy + this.rules.config.quietPeriodMs) return undefined;
+    if (isWoken || steadyNow < request.lastSentBy + this.rules.config.quietPeriodMs) return undefined;
     return parkedAfterSetback(
       order,
       `supplier ${request.supplier} does not know the request, and might charge a repeat twice`,
@@ -220,7 +280,12 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (!this.rules.config.platforms.has(order.platform))
       return unconfigured(order, `platform ${order.platform} is no longer configured`);
     const subject = revised(order, { callbacks: order.progress.callbacks + 1 });
-    return { subject, destination: platformDestination(order.platform), task: callbackTask(order) };
+    return {
+      subject,
+      destination: platformDestination(order.platform),
+      task: callbackTask(order),
+      hasFailedBefore: order.progress.didLastCallbackFail,
+    };
   }
 
   private settleCallback(order: Order, answer: CallbackAnswer | Interruption, moment: Moment): Decision {
@@ -250,43 +315,36 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   }
 }
 
-export function charged(order: Order, now: number): Order {
-  return revised(order, { settledAt: now }, OrderStatus.CHARGED);
-}
-
-export function failed(order: Order, failure: Failure, now: number): Order {
-  return revised(order, { settledAt: now, failure }, OrderStatus.FAILED);
-}
-
-export function notified(order: Order): Order {
-  const status =
-    order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED;
-  return revised(order, { didLastCallbackFail: false }, status);
-}
-
 function supplierCall(order: Order, request: SupplierRequest): Call<Order, OrderTask> {
   const destination = supplierDestination(request.supplier);
   return {
     subject: revised(order, { request }, OrderStatus.CHARGING),
     destination,
     task: supplierTask(order, request),
+    hasFailedBefore: request.didLastCallFail ?? false,
   };
 }
 
 function afterCall(
   request: SupplierRequest,
   answer: SupplierAnswer | Interruption,
-  now: number,
+  { now, steadyNow }: Moment,
 ): SupplierRequest {
-  const { supplierOrderId = request.supplierOrderId, costFen = request.costFen } = answer as SupplierAnswer;
+  const {
+    supplierOrderId = request.supplierOrderId,
+    costFen = request.costFen,
+    hasCards,
+  } = answer as SupplierAnswer;
   const isFreeQuery = request.step === 'query' && costsNoRetry(answer, request.sentAt, now);
   return {
     ...request,
     step: 'query',
-    lastSentBy: request.step === 'query' ? request.lastSentBy : Math.min(request.lastSentBy, now),
+    lastSentBy: request.step === 'query' ? request.lastSentBy : Math.min(request.lastSentBy, steadyNow),
     queries: request.queries - (isFreeQuery ? 1 : 0),
+    didLastCallFail: healthOf(answer, request).verdict === 'failing' || undefined,
     supplierOrderId,
     costFen,
+    hasCards: answer.status === 'charged' ? hasCards : undefined,
   };
 }
 
@@ -295,7 +353,7 @@ function closeRequest(order: Order, wasDeclined: boolean): Decision {
   const tried = [...round.tried, openRequestOf(order).supplier];
   const subject = revised(
     order,
-    { round: { tried, wasDeclined: round.wasDeclined || wasDeclined } },
+    { round: { ...round, tried, wasDeclined: round.wasDeclined || wasDeclined } },
     OrderStatus.RECEIVED,
   );
   return { subject, next: CONTINUE, wasSetback: true };
@@ -307,8 +365,8 @@ function exhausted(order: Order, failure: Failure, { now }: Moment): Settlement<
   return { subject: failed(order, failure, now), history: [{ event: 'failed', message }], next: CONTINUE };
 }
 
-function parked(order: Order, reason: string): Settlement<Order> {
-  return { subject: order, history: [], next: { action: 'park', reason } };
+function parked(order: Order, reason: string, destination?: string): Settlement<Order> {
+  return { subject: order, history: [], next: { action: 'park', reason, destination } };
 }
 
 function parkedAfterSetback(order: Order, reason: string): Decision {
@@ -316,24 +374,13 @@ function parkedAfterSetback(order: Order, reason: string): Decision {
 }
 
 function unconfigured(order: Order, reason: string): Settlement<Order> {
-  return { subject: order, history: [], next: { action: 'park', reason, awaitsConfiguration: true } };
+  return { subject: order, history: [], next: { action: 'park', reason, lane: 'unconfigured' } };
 }
 
 function repointed({ supplier }: SupplierRequest): string {
   return `supplier ${supplier} has been repointed since the request was sent`;
 }
 
-/** Being put off is no attempt of the order's own. After a day it counts, or the order might never end. */
-function costsNoRetry(answer: OrderOutcome | Interruption, since: number, now: number): boolean {
-  return wasPutOff(answer) && now - since < DAY_MS;
-}
-
-export function wasPutOff(answer: OrderOutcome | Interruption): boolean {
-  return answer.status === 'not-started' || askedWaitMs(answer) > 0;
-}
-
-function askedWaitMs(answer: OrderOutcome | Interruption): number {
-  return Math.ceil(
-    Math.min(('retryAfterMs' in answer ? answer.retryAfterMs : undefined) ?? 0, LONGEST_HOLD_MS),
-  );
+function cardsGiven({ supplier }: SupplierRequest): string {
+  return `supplier ${supplier} charged it and gave card codes, which budan cannot deliver`;
 }

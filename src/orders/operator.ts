@@ -15,10 +15,12 @@ import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
 import { supplierEvent } from './events.js';
 import {
+  acceptPrice,
   advanceSince,
   cancel,
   needsConfirmation,
   needsSuppliersWord,
+  objectionOfDoubt,
   objectionTo,
   objectionToFilter,
   park,
@@ -27,12 +29,13 @@ import {
   type Evidence,
   type Resolution,
 } from './interventions.js';
-import { wasPutOff } from './lifecycle.js';
 import { openRequestOf, type Order } from './order.js';
 import type { OrderRunner } from './order-runner.js';
+import { wasPutOff } from './put-off.js';
 import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
+import { forced } from './transitions.js';
 
 /** These queries pass by the supplier's pause and breaker, so they are kept few. */
 const QUERIES_AT_ONCE = 4;
@@ -46,6 +49,10 @@ export interface Intervention extends Signature {
   force?: boolean;
   /** Confirms that orders which no supplier took were topped up by other means. */
   chargedElsewhere?: boolean;
+  /** Confirms that the platform has not refunded orders that are in doubt. */
+  notRefunded?: boolean;
+  /** Lets orders go on that pay far less than the listed price. */
+  acceptPrice?: boolean;
   /** The orders were picked neither by name nor by the reason that they are parked for. */
   isByFilter?: boolean;
   /** By default, those of the orders as they were selected. */
@@ -83,8 +90,17 @@ export class Operator {
   repush(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }, moment) => {
       if (record.token !== null) return 'a call is in flight';
+      if (subject.progress.isUnderpaid && subject.status === OrderStatus.RECEIVED) {
+        return intervention.acceptPrice
+          ? acceptPrice(subject, intervention, moment)
+          : 'it pays less than half of the listed price; cancel it, or name it and accept that (--accept-price)';
+      }
       if (isParked(record)) return repush(subject, intervention, moment);
-      return { subject, history: [operatorEvent('re-pushed', intervention)], next: CONTINUE };
+      return {
+        subject: forced(subject),
+        history: [operatorEvent('re-pushed', intervention)],
+        next: CONTINUE,
+      };
     };
     // Making the next call sooner means the same whichever call it is.
     return this.ruleOnAll(orders, intervention, { prepare: () => decide, changeOfMeaning: () => undefined });
@@ -113,16 +129,21 @@ export class Operator {
   resolve(orders: StoredOrder[], resolution: Resolution, intervention: Intervention): Promise<Ruling[]> {
     const prepare: Action['prepare'] = async ({ order, record }, seenVersion) => {
       if (!record || !isParked(record) || record.version !== seenVersion) return () => 'it is not parked';
-      if (needsConfirmation(order, resolution) && !intervention.chargedElsewhere)
-        return () =>
-          'no supplier took it; if it was topped up by other means, confirm so (--charged-elsewhere)';
       const evidence = needsSuppliersWord(order, resolution)
         ? await this.gatherEvidence(order, intervention)
         : undefined;
       if (evidence?.answer && wasPutOff(evidence.answer))
         return () => 'the supplier could not be asked just now; try again';
-      return ({ subject }, moment) =>
-        objectionTo(subject, resolution, evidence) ?? resolve(subject, resolution, intervention, moment);
+      const { quietPeriodMs } = this.rules().config;
+      return ({ subject }, moment) => {
+        if (needsConfirmation(subject, resolution, moment) && !intervention.chargedElsewhere)
+          return 'no supplier took it; if it was topped up by other means, confirm so (--charged-elsewhere)';
+        return (
+          objectionTo(subject, resolution, evidence) ??
+          objectionOfDoubt(subject, resolution, { ...intervention, quietPeriodMs }, moment) ??
+          resolve(subject, resolution, intervention, moment)
+        );
+      };
     };
     // The supplier's answer and the person's word are about the order exactly as it was seen.
     const changeOfMeaning: Action['changeOfMeaning'] = (...since) =>
@@ -133,7 +154,7 @@ export class Operator {
   private async gatherEvidence(order: Order, { actor, dryRun, force }: Intervention): Promise<Evidence> {
     const { config, suppliers } = this.rules();
     const request = { ...openRequestOf(order), step: 'query' } as const;
-    const askedAt = await this.store.now();
+    const askedAt = await this.runner.records.steadyNow();
     const answer = await this.inquiry.ask(order, request);
     if (answer && !dryRun)
       await this.store.history.append(order.id, { ...supplierEvent(request, answer), actor });

@@ -44,11 +44,18 @@ export interface Route {
 }
 
 export interface Progress {
+  /** In which the order was last known to be right; see `doubt.ts`. Format 1 has none. */
+  epoch?: number;
+  /** By steady time. */
   deadlineAt: number;
+  /** It has been parked for a doubt since its deadline was set. */
+  wasInDoubt?: boolean;
+  /** It pays far less than the listed price, and nobody has accepted that yet. */
+  isUnderpaid?: boolean;
   /** Rounds that ended in a decline. */
   declinedRounds: number;
-  /** The suppliers asked in this round, and whether one said `try-another`. */
-  round: { tried: string[]; wasDeclined: boolean };
+  /** The suppliers asked in this round, and whether one said `try-another`. One that an operator forced spends no retry. */
+  round: { tried: string[]; wasDeclined: boolean; isForced?: boolean };
   /** The latest request. It is open only while the order is `CHARGING`. */
   request?: SupplierRequest;
   /** Why an operator parked it. A notification may still have it queried, but nothing is sent. */
@@ -66,18 +73,27 @@ export interface SupplierRequest extends Route {
   /** The call that is in flight, or else the one to make next. */
   step: 'send' | 'query' | 'repeat';
   sentAt: number;
-  /** No copy of the request left later than this. */
+  /** By steady time. No copy of the request left later than this. */
   lastSentBy: number;
+  /** False if only one copy can have left. Format 1 does not say. */
+  wasRepeated?: boolean;
   queries: number;
+  /** When the latest query was claimed, by steady time, and in which epoch. */
+  asked?: { at: number; epoch: number };
+  /** Its latest call got no clear answer. */
+  didLastCallFail?: boolean;
+  /** The supplier charged it, and gave card codes. */
+  hasCards?: boolean;
   /** An operator had it asked for although the supplier's identity has changed. */
   mayAskElsewhere?: boolean;
   supplierOrderId?: string;
   costFen?: number;
 }
 
-export function freshProgress(now: number, { deadlineMs }: Terms): Progress {
+export function freshProgress(steadyNow: number, { deadlineMs }: Terms): Progress {
   return {
-    deadlineAt: now + deadlineMs,
+    deadlineAt: steadyNow + deadlineMs,
+    wasInDoubt: undefined,
     declinedRounds: 0,
     round: { tried: [], wasDeclined: false },
     hold: undefined,

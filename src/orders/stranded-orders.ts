@@ -27,5 +27,5 @@ export async function reviewStrandedOrders(
     for await (const page of pages) await sweep.reconsider(page.map(({ id }) => id));
   }
   // One whose deadline passed while it was parked is not failed behind the back of whoever attends to it.
-  await sweep.restore((before, after) => before.status === after.status);
+  await sweep.restore('unconfigured', (before, after) => before.status === after.status);
 }

@@ -1,4 +1,4 @@
-import type { Slot } from '../retry/gate.js';
+import { WORK_UNDER_WAY, type Slot } from '../retry/gate.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { Surroundings } from '../retry/runner.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
@@ -30,7 +30,7 @@ export class SupplierInquiry {
     const attempt = {
       subjectId: order.id,
       retryCount: 0,
-      leaseEndsAt: this.surroundings.clock.now() + config.leaseMs,
+      leaseEndsAt: this.surroundings.clock.monotonic() + config.leaseMs,
     };
     return (await this.perform(supplierTask(order, { ...request, step: 'query' }), attempt)) as
       SupplierAnswer | Interruption;
@@ -46,9 +46,11 @@ export class SupplierInquiry {
     if (!slot) return 'no-answer';
     const code = order.terms.routes.find((route) => route.supplier === supplier)?.code ?? order.product;
     const answer = await this.ask(order, { id: requestId, supplier, code, identity: '' });
-    slot.release(answer && healthOf(answer));
+    slot.release(answer && healthOf(answer, { step: 'query' }));
 
     switch (answer?.status) {
+      case 'declined':
+        return answer.reason === 'unavailable' ? 'no-answer' : 'declined';
       case 'unknown':
       case 'not-sent':
       case 'lost':
@@ -64,8 +66,8 @@ export class SupplierInquiry {
     let slot: Slot | undefined;
     let isWanted = true;
     const claim = (): Promise<boolean> =>
-      Promise.resolve(isWanted && (slot = dispatcher.gate.reserve()) === undefined);
-    const served = dispatcher.drain({ isNewWork: false, outlastsOutage: false, claim });
+      Promise.resolve(isWanted && (slot = dispatcher.gate.reserve(WORK_UNDER_WAY)) === undefined);
+    const served = dispatcher.drain({ ...WORK_UNDER_WAY, outlastsOutage: false, claim });
     await within(this.surroundings.clock, SLOT_WITHIN_MS, served, () => (isWanted = false));
     return slot;
   }

@@ -1,5 +1,6 @@
 import type { Logger } from '../logging/logger.js';
 import { newTraceparent } from '../logging/trace.js';
+import type { Clock } from '../time/clock.js';
 
 /** What a strategy or a supplier is given for one call. */
 export interface CallContext {
@@ -14,20 +15,23 @@ export interface CallContext {
   readonly retryCount: number;
 }
 
+/** `endsAt` is by the monotonic clock, so that a step of the wall clock neither cuts a call short nor prolongs it. */
 export function createCallContext(
-  { deadlineAt, retryCount }: Pick<CallContext, 'deadlineAt' | 'retryCount'>,
-  logger: Logger,
+  { endsAt, retryCount }: { endsAt: number; retryCount: number },
+  { log: logger, clock }: { log: Logger; clock: Clock },
   bindings: { traceId: string },
 ): CallContext {
   // Most calls use neither, and both are costly to make. The getters are the object's own, so a copy has them too.
   let signal: AbortSignal | undefined;
   let log: Logger | undefined;
   return {
-    deadlineAt,
+    get deadlineAt() {
+      return clock.now() + endsAt - clock.monotonic();
+    },
     retryCount,
     traceparent: newTraceparent(bindings.traceId),
     get signal() {
-      const leftMs = deadlineAt - Date.now();
+      const leftMs = endsAt - clock.monotonic();
       // A timer that is overdue has not fired yet, and the request would be sent before it does.
       return leftMs > 0 ? (signal ??= AbortSignal.timeout(leftMs)) : AbortSignal.abort();
     },

@@ -58,10 +58,11 @@ export class Crew {
 
   private async runBatch(batch: Assignment[]): Promise<void> {
     const pool = this.piscina;
-    const lastLeaseEnd = batch.reduce((latest, { leaseEndsAt }) => Math.max(latest, leaseEndsAt), Date.now());
+    const now = systemClock.monotonic();
+    const lastLeaseEnd = batch.reduce((latest, { leaseEndsAt }) => Math.max(latest, leaseEndsAt), now);
     try {
       const running = pool.run(JSON.stringify(batch), { name: 'runBatch' });
-      await within(systemClock, lastLeaseEnd - Date.now() + STUCK_AFTER_LEASE_MS, running, () => {
+      await within(systemClock, lastLeaseEnd - now + STUCK_AFTER_LEASE_MS, running, () => {
         if (this.pool === pool) this.pool = undefined;
         void pool.destroy();
         throw new Error('it stopped responding');

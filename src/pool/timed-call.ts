@@ -44,16 +44,16 @@ export async function callInTime<Outcome extends Answer>(
   const { timeoutMs } = call;
   if (timeoutMs === undefined)
     return { status: 'not-started', message: 'the destination is no longer configured' };
-  const startedAt = clock.now();
-  const deadlineAt = startedAt + timeoutMs;
-  if (deadlineAt > leaseEndsAt) return { status: 'not-started', message: 'too little of the lease was left' };
+  const startedAt = clock.monotonic();
+  const endsAt = startedAt + timeoutMs;
+  if (endsAt > leaseEndsAt) return { status: 'not-started', message: 'too little of the lease was left' };
   if (!start()) return { status: 'not-started', message: 'the task was taken back' };
 
   const making = call
-    .make(createCallContext({ deadlineAt, retryCount }, log, call.bindings))
+    .make(createCallContext({ endsAt, retryCount }, { log, clock }, call.bindings))
     .catch((error: unknown) => call.unknown(messageOf(error)));
   const outcome = await within(clock, timeoutMs + GRACE_MS, making, () => call.unknown('timed out'));
-  outcome.durationMs = clock.now() - startedAt;
+  outcome.durationMs = clock.monotonic() - startedAt;
   outcome.message &&= redactor.excerpt(outcome.message);
   return outcome;
 }

@@ -67,7 +67,8 @@ export class WorkerPool<Setup> {
     { handler, activity, task }: Errand,
     { subjectId, retryCount, leaseEndsAt }: Attempt,
   ): Promise<Outcome | Interruption> {
-    if (Date.now() >= leaseEndsAt) return { status: 'not-started', message: 'the lease had ended' };
+    if (systemClock.monotonic() >= leaseEndsAt)
+      return { status: 'not-started', message: 'the lease had ended' };
     const isAlone = this.suspects.mustRunAlone(subjectId, activity);
     const ticket = this.tickets.issue();
     this.running++;

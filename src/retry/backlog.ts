@@ -1,8 +1,10 @@
-import { isNewWork, type Lane } from './lane.js';
+import { warnSparingly } from '../logging/sparing.js';
+import { isNewWork, waitsForSlotOnly, type Lane } from './lane.js';
 import { isReady } from './record.js';
-import type { Runner } from './runner.js';
+import type { Runner, Turn } from './runner.js';
 
 const MAX_RECORDS_PER_CLAIM = 256;
+const PROBE_CANDIDATES = 100;
 
 /** Works off the records that wait in the database, lane by lane, as slots allow. */
 export class Backlog<Subject, Task, Outcome> {
@@ -32,33 +34,57 @@ export class Backlog<Subject, Task, Outcome> {
     }
 
     const state = { hasNews: true };
+    const { destinations, log } = this.runner.surroundings;
+    // Most of what waits for a job has failed before, and little of what waits only for a slot.
+    const turn = { destination, isNewWork: isNewWork(lane), hasFailedBefore: !waitsForSlotOnly(lane) };
     const claim = (freeSlots: number): Promise<boolean> => {
       state.hasNews = false;
-      return this.claim(destination, lane, Math.min(freeSlots, MAX_RECORDS_PER_CLAIM));
+      return destinations.get(destination).gate.isBreakerOpen(turn.isNewWork)
+        ? this.claimProbe(turn, lane)
+        : this.claim(turn, lane, Math.min(freeSlots, MAX_RECORDS_PER_CLAIM));
     };
-    const { destinations, log } = this.runner.surroundings;
     this.draining.set(key, state);
     try {
-      const feed = { isNewWork: isNewWork(lane), outlastsOutage: true, claim };
+      const feed = { ...turn, outlastsOutage: true, claim };
       while (state.hasNews && (await destinations.get(destination).drain(feed)));
     } catch (error) {
-      log.warn({ err: error, destination }, 'could not claim waiting work; the next poll tries again');
+      warnSparingly(
+        log,
+        { err: error, destination },
+        'could not claim waiting work; the next poll tries again',
+      );
     } finally {
       this.draining.delete(key);
     }
   }
 
-  private async claim(destination: string, lane: Lane, limit: number): Promise<boolean> {
+  private async claim(turn: Turn, lane: Lane, limit: number): Promise<boolean> {
     let found = 0;
     const changes = await this.runner.revise(
-      { by: 'due', destination, lanes: [lane], limit },
+      { by: 'due', destination: turn.destination, lanes: [lane], limit },
       (entries, stepper) => {
         found = entries.length;
         return entries.flatMap((entry) => stepper.resume(entry) ?? []);
       },
-      { turnAt: destination },
+      { turn },
     );
     // A record that was found and not changed lost its slot to other work.
     return found === limit || changes.length < found;
+  }
+
+  /** Takes the newest work that has not failed before, since that is the likeliest to show a recovery. */
+  private async claimProbe(turn: Turn, lane: Lane): Promise<boolean> {
+    let found = 0;
+    await this.runner.revise(
+      { by: 'due', destination: turn.destination, lanes: [lane], limit: PROBE_CANDIDATES, newestFirst: true },
+      (entries, stepper) => {
+        found = entries.length;
+        const probe = entries.find((entry) => !stepper.hasFailedBefore(entry)) ?? entries.at(-1);
+        const change = probe && stepper.resume(probe);
+        return change ? [change] : [];
+      },
+      { turn },
+    );
+    return found > 0;
   }
 }

@@ -6,52 +6,71 @@ export interface BreakerSettings {
 /** What one call says of its destination. `down` means that every call will fail until somebody acts. */
 export type Verdict = 'up' | 'failing' | 'down';
 
+/** Work that has failed before waits this share of a pause longer, so that other work gets the probe. */
+const HEAD_START = 0.1;
+
+/** One call, as its breaker knows it. */
+export interface Entrant {
+  isProbe: boolean;
+  /** Such work may be failing by itself, so its failure says nothing of the destination. */
+  hasFailedBefore: boolean;
+}
+
 /** A circuit breaker that can be asked without being tripped, since routing asks before it claims. */
 export class Breaker {
   private failuresInARow = 0;
-  private pausedUntil: number | undefined;
+  /** While it is open: when fresh work may probe, and when work that has failed before may. */
+  private probes: { freshAt: number; failedAt: number } | undefined;
   private isProbeOut = false;
 
   constructor(public settings: BreakerSettings) {}
 
   get isClosed(): boolean {
-    return this.pausedUntil === undefined;
+    return this.probes === undefined;
   }
 
   get isProbing(): boolean {
     return this.isProbeOut;
   }
 
-  /** When the next probe may start, if the breaker is open. */
-  get probeAt(): number | undefined {
-    return this.pausedUntil;
+  /** How many more calls in a row may fail before it opens. */
+  get failuresLeft(): number {
+    return Math.max(1, this.settings.failures - this.failuresInARow);
+  }
+
+  /** When such work may probe, if the breaker is open. */
+  probeAt(hasFailedBefore: boolean): number | undefined {
+    return hasFailedBefore ? this.probes?.failedAt : this.probes?.freshAt;
   }
 
   /** How many calls may start now. */
-  allowance(now: number): number {
-    if (this.pausedUntil === undefined) return Infinity;
-    return now >= this.pausedUntil && !this.isProbeOut ? 1 : 0;
+  allowance(now: number, hasFailedBefore: boolean): number {
+    const probeAt = this.probeAt(hasFailedBefore);
+    if (probeAt === undefined) return Infinity;
+    return now >= probeAt && !this.isProbeOut ? 1 : 0;
   }
 
-  /** Returns whether this call is the probe. */
-  enter(): boolean {
+  enter(hasFailedBefore: boolean): Entrant {
     if (!this.isClosed) this.isProbeOut = true;
-    return !this.isClosed;
+    return { isProbe: !this.isClosed, hasFailedBefore };
   }
 
-  leave(wasProbe: boolean, verdict: Verdict | undefined, now: number): void {
-    if (wasProbe) this.isProbeOut = false;
+  leave({ isProbe, hasFailedBefore }: Entrant, verdict: Verdict | undefined, now: number): void {
+    if (isProbe) this.isProbeOut = false;
     // Calls that began before the breaker opened say nothing about a recovery.
-    if (verdict === undefined || (!this.isClosed && !wasProbe)) return;
+    if (verdict === undefined || (!this.isClosed && !isProbe)) return;
+    const { failures, pauseMs } = this.settings;
     if (verdict === 'up') {
       this.failuresInARow = 0;
-      this.pausedUntil = undefined;
-    } else if (verdict === 'down' || !this.isClosed || ++this.failuresInARow >= this.settings.failures) {
-      this.pausedUntil = now + this.settings.pauseMs;
+      this.probes = undefined;
+    } else if (verdict === 'failing' && hasFailedBefore) {
+      if (this.probes) this.probes.failedAt = now + pauseMs;
+    } else if (verdict === 'down' || !this.isClosed || ++this.failuresInARow >= failures) {
+      this.probes = { freshAt: now + pauseMs, failedAt: now + pauseMs * (1 + HEAD_START) };
     }
   }
 
   probeSoon(now: number): void {
-    if (!this.isClosed) this.pausedUntil = now;
+    if (this.probes) this.probes = { freshAt: now, failedAt: now };
   }
 }

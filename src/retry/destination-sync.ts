@@ -7,7 +7,7 @@ export const DESTINATION_SYNC_MS = 250;
 
 /** Brings operators' pauses into this process, and lets operators see its breakers. */
 export class DestinationSync {
-  private reported = { breakers: '', at: 0 };
+  private reported = { breakers: '', at: -Infinity };
 
   constructor(
     private readonly destinations: Destinations,
@@ -33,7 +33,7 @@ export class DestinationSync {
   private async report(troubles: BreakerTrouble[]): Promise<void> {
     const report = {
       breakers: troubles.map(({ destination, isOpen }) => `${destination} ${String(isOpen)}`).join(),
-      at: this.clock.now(),
+      at: this.clock.monotonic(),
     };
     const isAging = troubles.length > 0 && report.at - this.reported.at > BREAKER_REPORT_TTL_MS / 3;
     if (report.breakers === this.reported.breakers && !isAging) return;

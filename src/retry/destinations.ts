@@ -23,6 +23,7 @@ export class Destinations extends EventEmitter<{ breaker: [destination: string, 
   private readonly dispatchers = new Map<string, Dispatcher>();
   private limits: ReadonlyMap<string, Limits> = new Map();
   private paused: ReadonlySet<string> = new Set();
+  isHalted = false;
   isStopped = false;
 
   constructor(private readonly clock: Clock) {
@@ -40,17 +41,23 @@ export class Destinations extends EventEmitter<{ breaker: [destination: string, 
     for (const [name, { gate }] of this.dispatchers) gate.setPaused(this.isPaused(name));
   }
 
-  isPaused(name: string): boolean {
-    return this.paused.has(name) || this.paused.has(EVERYTHING);
+  /** Has the effect of a pause of everything, for as long as the database must not be acted on. */
+  setHalted(isHalted: boolean): void {
+    this.isHalted = isHalted;
+    this.setPauses(this.paused);
   }
 
-  /** A query can close the breaker of a supplier that is still dry, so one that closed lately is listed too. */
+  isPaused(name: string): boolean {
+    return this.isHalted || this.paused.has(name) || this.paused.has(EVERYTHING);
+  }
+
+  /** One that closed lately is listed too, so that a person who comes to look still finds the cause. */
   get troubledBreakers(): BreakerTrouble[] {
     return [...this.dispatchers].flatMap(([destination, { gate }]) => {
-      const { lastTrip, isBreakerClosed } = gate;
-      const agoMs = this.clock.now() - (lastTrip?.at ?? 0);
-      if (!lastTrip || !this.isConfigured(destination) || (isBreakerClosed && agoMs > LATELY_MS)) return [];
-      return { destination, isOpen: !isBreakerClosed, cause: lastTrip.cause, agoMs };
+      const { lastTrip, areBreakersClosed } = gate;
+      const agoMs = this.clock.monotonic() - (lastTrip?.at ?? 0);
+      if (!lastTrip || !this.isConfigured(destination) || (areBreakersClosed && agoMs > LATELY_MS)) return [];
+      return { destination, isOpen: !areBreakersClosed, cause: lastTrip.cause, agoMs };
     });
   }
 

@@ -1,12 +1,11 @@
 import type { CancelTimer, Clock } from '../time/clock.js';
-import type { Gate, Slot } from './gate.js';
+import type { CallTraits, Gate, Slot } from './gate.js';
 
 /** Work that is under way goes first, but every fourth turn is for new work. */
 const TURNS_PER_NEW_WORK = 4;
 
 /** A supply of stored work for one destination. */
-export interface Feed {
-  isNewWork: boolean;
+export interface Feed extends CallTraits {
   /** An operator's run gives up on an unavailable destination; the service waits for it. */
   outlastsOutage: boolean;
   /** Claims at most this many records. Resolves to whether more may be left. */
@@ -36,8 +35,8 @@ export class Dispatcher {
   }
 
   /** A slot for work that has not queued, unless it would overtake work that has. */
-  reserveInPassing(): Slot | undefined {
-    return this.isBehind ? undefined : this.gate.reserve();
+  reserveInPassing(call: CallTraits): Slot | undefined {
+    return this.isBehind ? undefined : this.gate.reserve(call);
   }
 
   /** Resolves to true when the feed is empty, or to false if it had to be left. */
@@ -60,25 +59,26 @@ export class Dispatcher {
     for (;;) {
       this.dismissHopelessFeeds();
       // Read before the slots: a wait that ends between the two readings must still set the timer.
-      const { waitMs } = this.gate;
-      const { freeSlots } = this.gate;
-      const waiter = freeSlots > 0 ? this.takeTurn() : undefined;
+      const waitMs = Math.min(...this.waiters.map(({ feed }) => this.gate.waitMs(feed) || Infinity));
+      const waiter = this.takeTurn();
       if (!waiter) {
-        this.isBehind = this.waiters.length > 0;
-        if (this.isBehind && waitMs > 0)
-          this.cancelTimer = this.clock.after(waitMs, () => void this.dispatch());
+        // Work that waits for its breaker is not waiting for a slot.
+        this.isBehind = this.waiters.some(({ feed }) => this.gate.isAvailable(feed));
+        if (waitMs < Infinity) this.cancelTimer = this.clock.after(waitMs, () => void this.dispatch());
         break;
       }
-      await this.serve(waiter, freeSlots);
+      await this.serve(waiter, this.gate.freeSlots(waiter.feed) || 1);
     }
     this.isDispatching = false;
   }
 
   private takeTurn(): Waiter | undefined {
-    if (this.waiters.length === 0) return undefined;
+    const able = this.waiters.filter(({ feed }) => this.gate.freeSlots(feed) > 0);
+    if (able.length === 0) return undefined;
     const isNewWorksTurn = ++this.turn % TURNS_PER_NEW_WORK === 0;
-    const preferred = this.waiters.findIndex(({ feed }) => feed.isNewWork === isNewWorksTurn);
-    return this.waiters.splice(Math.max(preferred, 0), 1)[0];
+    const waiter = able.find(({ feed }) => feed.isNewWork === isNewWorksTurn) ?? able[0];
+    this.waiters = this.waiters.filter((other) => other !== waiter);
+    return waiter;
   }
 
   private async serve(waiter: Waiter, freeSlots: number): Promise<void> {
@@ -91,10 +91,11 @@ export class Dispatcher {
   }
 
   private dismissHopelessFeeds(): void {
-    const hasHope = !this.isStopped && (this.gate.isAvailable || this.gate.isProbing);
-    if (hasHope) return;
     this.waiters = this.waiters.filter((waiter) => {
-      const stays = waiter.feed.outlastsOutage && !this.isStopped;
+      const { feed } = waiter;
+      const hasHope =
+        feed.outlastsOutage || this.gate.isAvailable(feed) || this.gate.isProbing(feed.isNewWork);
+      const stays = hasHope && !this.isStopped;
       if (!stays) waiter.resolve(false);
       return stays;
     });

@@ -30,8 +30,12 @@ export interface RecordSearch<Filter> {
 export interface Selection<Subject, Filter> {
   search: RecordSearch<Filter>;
   filter: Filter;
+  /** What is left out even of a run that nobody narrowed. */
+  exceptions?: Partial<Filter>;
   /** Gives a parked subject a fresh start. */
   revive?: (subject: Subject, moment: Moment) => Settlement<Subject>;
+  /** Marks a subject whose wait an operator cuts short. */
+  force?: (subject: Subject) => Subject;
 }
 
 /** The parts that work one kind of subject, and what a retry job does with them. */
@@ -55,7 +59,7 @@ export class Engine<Subject, Task, Outcome> {
 
   /** Works a selection to its end. */
   async run<Filter extends object>(
-    { search, filter, revive }: Selection<Subject, Filter>,
+    { search, filter, exceptions, revive, force }: Selection<Subject, Filter>,
     { pageSize, limit = Infinity, ignoreDueTime, includeParked, dryRun }: PassParameters,
     { signal, onProgress }: JobContext,
   ): Promise<PassReport> {
@@ -64,15 +68,17 @@ export class Engine<Subject, Task, Outcome> {
     // A re-push would only undo the sweep's parking.
     const parkedBySweep = isEverything && !includeParked ? await this.sweepAndCountParked() : 0;
 
-    const startedAt = await this.runner.records.now();
+    const startedAt = await this.runner.records.steadyNow();
     const dueBy = isNarrowed || ignoreDueTime || includeParked ? undefined : startedAt;
+    const wanted = { ...filter, ...exceptions };
     const pass = new Pass(this.runner, {
-      readPage: (page) => search.recordPage(filter, { ...page, dueBy }),
+      readPage: (page) => search.recordPage(wanted, { ...page, dueBy }),
       revive: includeParked ? revive : undefined,
+      force: ignoreDueTime ? force : undefined,
       ...{ signal, isNarrowed, startedAt, pageSize, limit, ignoreDueTime, dryRun },
     });
     if (onProgress && !dryRun) {
-      const total = await search.countRecords(filter, dueBy);
+      const total = await search.countRecords(wanted, dueBy);
       pass.on('progress', ({ finished, rescheduled, parked, skipped }) =>
         onProgress(finished + rescheduled + parked + skipped, Math.min(total, limit + skipped)),
       );

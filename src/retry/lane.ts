@@ -7,8 +7,11 @@ export const JOB_LANES = ['restart', 'retry'] as const;
 export type Tray = `tray:${string}`;
 export const ANY_TRAY: Tray = 'tray:';
 
-/** Where a record waits at its destination. One in `unconfigured` is parked until the configuration changes. */
-export type Lane = (typeof READY_LANES)[number] | (typeof JOB_LANES)[number] | Tray | 'unconfigured';
+/** Lanes of parked records that go on by themselves: when the configuration changes, or the database is vouched for. */
+export type ParkedLane = 'unconfigured' | 'unvouched';
+
+/** Where a record waits at its destination. */
+export type Lane = (typeof READY_LANES)[number] | (typeof JOB_LANES)[number] | Tray | ParkedLane;
 
 export function isTray(lane: Lane): lane is Tray {
   return lane.startsWith(ANY_TRAY);

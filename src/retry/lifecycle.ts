@@ -1,12 +1,17 @@
 import type { Random } from './ids.js';
-import type { Tray } from './lane.js';
+import type { ParkedLane, Tray } from './lane.js';
 import type { HistoryEvent } from './record.js';
+import type { Standing } from './standing.js';
 
 /** All that a lifecycle may know of the world. */
 export interface Moment {
+  /** By the wall clock, for stamping events. */
   now: number;
+  /** By steady time, which never steps. Due times, leases and deadlines go by it. */
+  steadyNow: number;
+  standing: Standing;
   random: Random;
-  /** False while the destination is paused or its breaker is open. */
+  /** False while the destination takes no new work: it is paused, or its breaker is open. */
   isAvailable(destination: string): boolean;
 }
 
@@ -29,6 +34,8 @@ export interface Call<Subject, Task> {
   task: Task;
   /** Given if the call could go elsewhere instead: when waiting for it stops making sense. */
   expiresAt?: number;
+  /** The subject's last such call there failed, perhaps through a fault of the subject's own. */
+  hasFailedBefore: boolean;
   /** Given if the call is not ours to make. Whoever collects it from there gets the claim. */
   tray?: Tray;
 }
@@ -50,8 +57,8 @@ export type Next =
       reason: string;
       /** By default it stays where it was. */
       destination?: string;
-      /** Another configuration might let it go on, so each start and reload looks at it again. */
-      awaitsConfiguration?: boolean;
+      /** Given if it may come to go on without a person. */
+      lane?: ParkedLane;
     };
 
 export const CONTINUE: Next = { action: 'continue' };

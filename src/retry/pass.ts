@@ -1,15 +1,15 @@
 import { EventEmitter, once } from 'node:events';
 import type { Page } from '../store/record-reader.js';
-import { isTray } from './lane.js';
+import { isNewWork, isTray } from './lane.js';
 import type { Moment, Settlement } from './lifecycle.js';
 import { pagesOf } from './pages.js';
 import { isClaimed, isDue, isParked, isReady, type Change, type Entry, type RetryRecord } from './record.js';
-import type { Runner } from './runner.js';
+import type { Runner, Turn } from './runner.js';
 
 export interface PassOptions<Subject> {
   /** Reads the records in question, in order of id. */
   readPage(page: Page): Promise<RetryRecord[]>;
-  /** The database's time when the pass began. Whatever falls due later is left for the next one. */
+  /** The steady time when the pass began. Whatever falls due later is left for the next one. */
   startedAt: number;
   /** Whether a filter named the records. If not, those that are not to be worked do not count as skipped. */
   isNarrowed: boolean;
@@ -18,6 +18,8 @@ export interface PassOptions<Subject> {
   ignoreDueTime: boolean;
   /** Gives a parked subject a fresh start. Without it, parked records are skipped. */
   revive?: (subject: Subject, moment: Moment) => Settlement<Subject>;
+  /** Marks a subject whose wait is cut short by `ignoreDueTime`. */
+  force?: (subject: Subject) => Subject;
   dryRun: boolean;
   signal?: AbortSignal;
 }
@@ -36,7 +38,7 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   private readonly report: PassReport = { selected: 0, finished: 0, rescheduled: 0, parked: 0, skipped: 0 };
   /** Records that another destination's pages could turn up a second time. */
   private readonly alreadyTaken = new Set<string>();
-  /** Records whose next step found no slot, by destination. */
+  /** Records whose next step found no slot, by destination and sort of work. */
   private readonly followUps = new Map<string, RetryRecord[]>();
   private failure: { error: unknown } | undefined;
 
@@ -72,25 +74,28 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
       const unseen = page.filter(({ id }) => !this.alreadyTaken.has(id));
       const queue = unseen.filter((record) => this.isWorkable(record));
       this.passOver(unseen.length - queue.length);
-      if (dryRun) this.rehearse(destination, queue);
-      else await this.work(destination, queue);
+      for (const isNew of [false, true]) {
+        const turn = turnAt(destination, isNew);
+        const share = queue.filter(({ lane }) => isNewWork(lane) === isNew);
+        if (dryRun) this.rehearse(turn, share);
+        else await this.work(turn, share);
+      }
     }
   }
 
-  private rehearse(destination: string, queue: RetryRecord[]): void {
-    const { isAvailable } = this.runner.surroundings.destinations.get(destination).gate;
+  private rehearse(turn: Turn, queue: RetryRecord[]): void {
+    const isAvailable = this.runner.surroundings.destinations.get(turn.destination).gate.isAvailable(turn);
     const taken = isAvailable ? queue : queue.filter(isParked);
     this.count('selected', Math.min(taken.length, this.remaining));
     this.count('skipped', queue.length - taken.length);
   }
 
-  private async work(destination: string, queue: RetryRecord[]): Promise<void> {
-    if (await this.drain(destination, queue, (freeSlots) => this.select(destination, queue, freeSlots)))
-      return;
+  private async work(turn: Turn, queue: RetryRecord[]): Promise<void> {
+    if (await this.drain(turn, queue, (freeSlots) => this.select(turn, queue, freeSlots))) return;
     // The destination is unavailable. Nothing else would revive the parked, and they may have somewhere else to go.
     const parked = queue.filter(isParked);
     this.count('skipped', queue.length - parked.length);
-    await this.select(destination, parked, parked.length);
+    await this.select(turn, parked, parked.length);
   }
 
   private isWorkable(record: RetryRecord): boolean {
@@ -102,13 +107,13 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   }
 
   private async drain(
-    destination: string,
+    turn: Turn,
     queue: RetryRecord[],
     take: (free: number) => Promise<void>,
   ): Promise<boolean> {
     if (queue.length === 0) return true;
-    return this.runner.surroundings.destinations.get(destination).drain({
-      isNewWork: false,
+    return this.runner.surroundings.destinations.get(turn.destination).drain({
+      ...turn,
       outlastsOutage: false,
       claim: async (freeSlots) => {
         await take(freeSlots);
@@ -117,7 +122,7 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     });
   }
 
-  private async select(destination: string, queue: RetryRecord[], freeSlots: number): Promise<void> {
+  private async select(turn: Turn, queue: RetryRecord[], freeSlots: number): Promise<void> {
     queue.splice(this.remaining);
     const records = queue.splice(0, freeSlots);
     // Counted before the claim, so that the destinations together stay within the limit.
@@ -125,7 +130,7 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     for (const { id } of records) this.alreadyTaken.add(id);
     let missed = records.length;
     try {
-      missed -= await this.claim(destination, records);
+      missed -= await this.claim(turn, records, this.options.force);
     } finally {
       this.report.selected -= missed;
       this.passOver(missed);
@@ -133,7 +138,11 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   }
 
   /** Takes up those records that nobody has touched since they were read, and says how many. */
-  private async claim(destination: string, records: RetryRecord[]): Promise<number> {
+  private async claim(
+    turn: Turn,
+    records: RetryRecord[],
+    force = (subject: Subject) => subject,
+  ): Promise<number> {
     if (records.length === 0) return 0;
     const { revive } = this.options;
     const versions = new Map(records.map(({ id, version }) => [id, version]));
@@ -146,9 +155,9 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
           .map((entry) =>
             revive && isParked(entry.record)
               ? stepper.apply(entry, revive(entry.subject, stepper.moment))
-              : stepper.hasten(entry),
+              : stepper.hasten({ record: entry.record, subject: force(entry.subject) }),
           ),
-      { turnAt: destination, follower: (change) => this.follow(change) },
+      { turn, follower: (change) => this.follow(change) },
     );
     return changes.length;
   }
@@ -163,8 +172,9 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
   }
 
   private async followUp(record: RetryRecord): Promise<void> {
-    const { destination } = record;
-    const known = this.followUps.get(destination);
+    const turn = turnAt(record.destination, isNewWork(record.lane));
+    const key = JSON.stringify(turn);
+    const known = this.followUps.get(key);
     if (known) {
       known.push(record);
       return;
@@ -174,12 +184,12 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     const take = async (freeSlots: number): Promise<void> => {
       const records = queue.splice(0, freeSlots);
       // They are stored as due, so after a failed claim the service or the next run finds them.
-      const claimed = await this.claim(destination, records).catch(() => 0);
+      const claimed = await this.claim(turn, records).catch(() => 0);
       this.count('rescheduled', records.length - claimed);
     };
-    this.followUps.set(destination, queue);
-    while (queue.length > 0 && (await this.drain(destination, queue, take)));
-    this.followUps.delete(destination);
+    this.followUps.set(key, queue);
+    while (queue.length > 0 && (await this.drain(turn, queue, take)));
+    this.followUps.delete(key);
     this.count('rescheduled', queue.length);
   }
 
@@ -191,4 +201,9 @@ export class Pass<Subject, Task, Outcome> extends EventEmitter<{ progress: [Pass
     this.report[name] += amount;
     this.emit('progress', this.report);
   }
+}
+
+/** Somebody asked for this work, so it may probe as soon as any could. */
+function turnAt(destination: string, isNew: boolean): Turn {
+  return { destination, isNewWork: isNew, hasFailedBefore: false };
 }

@@ -10,7 +10,7 @@ export interface RetryRecord {
   id: string;
   destination: string;
   lane: Lane;
-  /** While claimed, the end of the lease. Null while parked. */
+  /** By steady time, as is the next. While claimed, the end of the lease. Null while parked. */
   dueAt: number | null;
   /** When the sweep must look again. While it is set and nobody has the record, the sweep may also move it. */
   expiresAt: number | null;

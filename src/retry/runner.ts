@@ -1,14 +1,15 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '../input/input-error.js';
 import type { Logger } from '../logging/logger.js';
-import { CommitInDoubtError, DatabaseUnavailableError, type TransactionTime } from '../store/database.js';
+import type { TransactionTime } from '../store/database.js';
+import { CommitInDoubtError, DatabaseUnavailableError } from '../store/database-errors.js';
 import type { RecordStore, Selector } from '../store/record-store.js';
 import { sleep, within, type Clock } from '../time/clock.js';
 import type { Destinations } from './destinations.js';
-import type { Health, Slot } from './gate.js';
+import { NEW_WORK, type CallTraits, type Health, type Slot } from './gate.js';
 import type { Random } from './ids.js';
 import type { Tray } from './lane.js';
-import type { Interruption, Lifecycle } from './lifecycle.js';
+import type { Interruption, Lifecycle, Moment } from './lifecycle.js';
 import type { Change, Entry } from './record.js';
 import { Stepper } from './stepper.js';
 
@@ -28,22 +29,27 @@ export interface SubjectKind<Subject, Task, Outcome> {
   leaseMs(): number;
   /** Makes the call. Never rejects. */
   perform: (task: Task, attempt: Attempt) => Promise<Outcome | Interruption>;
-  healthOf(outcome: Outcome | Interruption): Health;
+  healthOf(outcome: Outcome | Interruption, task: Task): Health;
 }
 
 export interface Attempt {
   subjectId: string;
   retryCount: number;
-  /** By this process's clock. Nothing may be sent later. */
+  /** By the monotonic clock. Nothing may be sent later. */
   leaseEndsAt: number;
 }
 
 /** Told where a subject came to rest, or undefined if its claim passed to somebody else. */
 export type Follower<Subject> = (change: Change<Subject> | undefined) => void;
 
+/** Where some work was queued, and as what. */
+export interface Turn extends CallTraits {
+  destination: string;
+}
+
 export interface WriteOptions<Subject> {
-  /** The destination whose dispatcher gave this write its turn. */
-  turnAt?: string;
+  /** Given if a dispatcher gave this write its turn. */
+  turn?: Turn;
   /** False if the write must start no call. */
   mayClaim?: boolean;
   /** Claims in these trays, and nowhere else. The caller has the calls made, and settles them. */
@@ -147,27 +153,31 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
   private createStepper(
     time: TransactionTime,
     claims: Map<Change<Subject>, Claim<Subject, Task>>,
-    { turnAt, mayClaim = true, collects }: WriteOptions<Subject>,
+    { turn, mayClaim = true, collects }: WriteOptions<Subject>,
   ): Stepper<Subject, Task, Outcome> {
-    const { destinations, random } = this.surroundings;
+    const { destinations } = this.surroundings;
     const leaseMs = this.kind.leaseMs();
-    const isAvailable = (destination: string): boolean => destinations.get(destination).gate.isAvailable;
-    return new Stepper(
-      this.kind.lifecycle,
-      { now: time.now, random, isAvailable },
-      {
-        leaseMs,
-        holds: (token) => this.heldTokens.has(token),
-        reserve: (destination, tray) => {
-          if (!mayClaim || this.state !== 'running') return undefined;
-          if (tray ?? collects) return tray && collects?.includes(tray) ? COLLECTORS_SLOT : undefined;
-          const dispatcher = destinations.get(destination);
-          return destination === turnAt ? dispatcher.gate.reserve() : dispatcher.reserveInPassing();
-        },
-        accept: (change, task, slot) =>
-          claims.set(change, { change, task, slot, leaseEndsAt: time.localNow + leaseMs }),
+    return new Stepper(this.kind.lifecycle, this.momentAt(time), {
+      leaseMs,
+      holds: (token) => this.heldTokens.has(token),
+      reserve: (destination, call, tray) => {
+        if (!mayClaim || time.standing.isHalted || this.state !== 'running') return undefined;
+        if (tray ?? collects) return tray && collects?.includes(tray) ? COLLECTORS_SLOT : undefined;
+        const dispatcher = destinations.get(destination);
+        return destination === turn?.destination
+          ? dispatcher.gate.reserve(call, turn)
+          : dispatcher.reserveInPassing(call);
       },
-    );
+      accept: (change, task, slot) =>
+        claims.set(change, { change, task, slot, leaseEndsAt: time.startedAt + leaseMs }),
+    });
+  }
+
+  private momentAt({ now, steadyNow, standing }: TransactionTime): Moment {
+    const { destinations, random } = this.surroundings;
+    const isAvailable = (destination: string): boolean =>
+      destinations.get(destination).gate.isAvailable(NEW_WORK);
+    return { now, steadyNow, standing, random, isAvailable };
   }
 
   private async execute(claim: Claim<Subject, Task>, follower?: Follower<Subject>): Promise<void> {
@@ -177,7 +187,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
       retryCount,
       leaseEndsAt: claim.leaseEndsAt,
     });
-    claim.slot.release(this.kind.healthOf(outcome));
+    claim.slot.release(this.kind.healthOf(outcome, claim.task));
     if (!(await this.settle(claim.change, outcome, follower))) follower?.(undefined);
   }
 
@@ -214,15 +224,14 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<{
     follower?: Follower<Subject>,
   ): Promise<boolean> {
     const { record, subject } = claimed;
-    const { random } = this.surroundings;
     const changes = await this.write(
       (stepperAt) =>
         this.records.settle(record, {
           held: (current, time) => stepperAt(time).settle({ record: current, subject }, outcome),
           // The subject is no longer ours to change, but a person may need to know what was answered.
-          superseded: ({ now }) =>
+          superseded: (time) =>
             this.kind.lifecycle
-              .settle(subject, outcome, { now, random, isAvailable: () => true }, false)
+              .settle(subject, outcome, this.momentAt(time), false)
               .history.filter(({ answer }) => answer !== undefined && outcome !== COMMIT_IN_DOUBT),
         }),
       { follower },

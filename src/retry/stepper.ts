@@ -1,4 +1,4 @@
-import type { Slot } from './gate.js';
+import type { CallTraits, Slot } from './gate.js';
 import { newId } from './ids.js';
 import { isTray, waitsForSlotOnly, type Lane, type Tray } from './lane.js';
 import {
@@ -18,7 +18,7 @@ export interface ClaimDesk<Subject, Task> {
   leaseMs: number;
   /** Whether this process still holds the claim's outcome, or is waiting for it. */
   holds(token: string): boolean;
-  reserve(destination: string, tray: Tray | undefined): Slot | undefined;
+  reserve(destination: string, call: CallTraits, tray: Tray | undefined): Slot | undefined;
   accept(change: Change<Subject>, task: Task, slot: Slot): void;
 }
 
@@ -30,6 +30,11 @@ export class Stepper<Subject, Task, Outcome> {
     private readonly desk: ClaimDesk<Subject, Task>,
   ) {}
 
+  /** By the wall clock, for whoever is told: when a lease that begins now will end. */
+  get leaseEndsAt(): number {
+    return this.moment.now + this.desk.leaseMs;
+  }
+
   /** A subject that is about to be stored for the first time. It has an outcome if its first call was made elsewhere. */
   start(id: string, subject: Subject, outcome?: Outcome): Change<Subject> {
     const record: RetryRecord = {
@@ -37,7 +42,7 @@ export class Stepper<Subject, Task, Outcome> {
       // For a subject that is parked before it has had one.
       destination: 'none',
       lane: 'new',
-      dueAt: this.moment.now,
+      dueAt: this.moment.steadyNow,
       expiresAt: null,
       retryCount: 0,
       followsSetback: false,
@@ -65,6 +70,12 @@ export class Stepper<Subject, Task, Outcome> {
     return isStillWaiting ? undefined : change;
   }
 
+  /** Whether the subject's next call would be one that has failed before. */
+  hasFailedBefore({ subject }: Entry<Subject>): boolean {
+    const begun = this.lifecycle.begin(subject, this.moment);
+    return 'task' in begun && begun.hasFailedBefore;
+  }
+
   /** Takes up a record at once, whenever it is due. A claim still on it must have run out. */
   hasten(entry: Entry<Subject>): Change<Subject> {
     if (entry.record.token === null)
@@ -87,7 +98,7 @@ export class Stepper<Subject, Task, Outcome> {
   wake(entry: Entry<Subject>, news: HistoryEvent): Change<Subject> {
     const { record } = entry;
     const woken = { ...entry, record: { ...record, isWoken: true } };
-    const change = isClaimed(record, this.moment.now) ? draft(woken) : this.hasten(woken);
+    const change = isClaimed(record, this.moment.steadyNow) ? draft(woken) : this.hasten(woken);
     change.history.unshift(news);
     return change;
   }
@@ -105,7 +116,7 @@ export class Stepper<Subject, Task, Outcome> {
 
   /** Starts the lease of a claim afresh. */
   renew({ record, subject }: Entry<Subject>): Change<Subject> {
-    const dueAt = this.moment.now + this.desk.leaseMs;
+    const dueAt = this.moment.steadyNow + this.desk.leaseMs;
     return draft({ subject, record: { ...record, dueAt, expiresAt: isTray(record.lane) ? dueAt : null } });
   }
 
@@ -118,15 +129,16 @@ export class Stepper<Subject, Task, Outcome> {
 
   private claimOrQueue(change: Change<Subject>, call: Call<Subject, Task>): Change<Subject> {
     const { record } = change;
-    const { destination, tray } = call;
-    const slot = this.desk.reserve(destination, tray);
+    const { destination, tray, hasFailedBefore } = call;
+    const isNewWork = call.expiresAt !== undefined;
+    const slot = this.desk.reserve(destination, { isNewWork, hasFailedBefore }, tray);
     if (!slot) {
       const expiresAt = call.expiresAt ?? null;
-      const lane = tray ?? queueFor(record.lane, expiresAt !== null);
+      const lane = tray ?? queueFor(record.lane, isNewWork);
       return { ...change, record: { ...record, destination, lane, expiresAt } };
     }
 
-    const leaseEndsAt = this.moment.now + this.desk.leaseMs;
+    const leaseEndsAt = this.moment.steadyNow + this.desk.leaseMs;
     const claimed: Change<Subject> = {
       ...change,
       subject: call.subject,
@@ -169,11 +181,11 @@ export class Stepper<Subject, Task, Outcome> {
     switch (next.action) {
       case 'done':
       case 'continue':
-        return waiting('next', this.moment.now);
+        return waiting('next', this.moment.steadyNow);
       case 'retry':
         return waiting(
           next.tray ?? (next.expiresAt === undefined ? 'retry' : 'restart'),
-          this.moment.now + next.delayMs,
+          this.moment.steadyNow + next.delayMs,
           {
             destination: next.destination,
             expiresAt: next.expiresAt ?? null,
@@ -181,7 +193,7 @@ export class Stepper<Subject, Task, Outcome> {
         );
       case 'park':
         history.push({ event: 'parked', message: next.reason });
-        return waiting(next.awaitsConfiguration ? 'unconfigured' : 'retry', null, {
+        return waiting(next.lane ?? 'retry', null, {
           destination: next.destination ?? change.record.destination,
           parkedReason: next.reason,
         });
@@ -191,7 +203,7 @@ export class Stepper<Subject, Task, Outcome> {
 
 function queueFor(lane: Lane, couldGoElsewhere: boolean): Lane {
   if (couldGoElsewhere) return waitsForSlotOnly(lane) ? 'new' : 'restart';
-  return isTray(lane) ? 'retry' : lane;
+  return waitsForSlotOnly(lane) ? 'next' : 'retry';
 }
 
 function draft<Subject>({ record, subject }: Entry<Subject>): Change<Subject> {

@@ -1,4 +1,6 @@
 import { EVERYTHING } from './destinations.js';
+import { NEW_WORK } from './gate.js';
+import type { ParkedLane } from './lane.js';
 import { isClaimed, isParked, type Change } from './record.js';
 import type { Follower, Runner } from './runner.js';
 
@@ -31,7 +33,7 @@ export class Sweep<Subject, Task, Outcome> {
       const isGone = !surroundings.destinations.isConfigured(destination);
       const mustLeave = isGone
         ? await records.hasUnparked(destination)
-        : this.canReroute && !surroundings.destinations.get(destination).gate.isAvailable;
+        : this.canReroute && !surroundings.destinations.get(destination).gate.isAvailable(NEW_WORK);
       if (mustLeave) await this.evacuate(destination, isGone, follower);
     }
   }
@@ -69,29 +71,32 @@ export class Sweep<Subject, Task, Outcome> {
       { by: 'id', ids, skipsBusy: true },
       (entries, stepper) =>
         entries
-          .filter(({ record }) => !isParked(record) && !isClaimed(record, stepper.moment.now))
+          .filter(({ record }) => !isParked(record) && !isClaimed(record, stepper.moment.steadyNow))
           .flatMap((entry) => stepper.resume(entry) ?? []),
       { mayClaim: false, follower },
     );
   }
 
   /**
-   * Frees what was parked for want of a setting that is there by now, if `mayGoOn` agrees with what would follow.
+   * Frees what was parked in this lane for want of something that is there by now, if `mayGoOn` agrees with what would follow.
    * While nodes are reloaded one by one, those that lag park the work of a destination that is new to them.
    */
-  async restore(mayGoOn: (before: Subject, after: Subject) => boolean = () => true): Promise<void> {
+  async restore(
+    lane: ParkedLane,
+    mayGoOn: (before: Subject, after: Subject) => boolean = () => true,
+  ): Promise<void> {
     const { records, surroundings } = this.runner;
     for (const destination of await records.destinations()) {
       if (!this.canReroute && !surroundings.destinations.isConfigured(destination)) continue;
-      const ids = await records.idsIn(destination, 'unconfigured');
+      const ids = await records.idsIn(destination, lane);
       while (ids.length > 0 && !surroundings.destinations.isStopped) {
         await this.runner.revise(
           { by: 'id', ids: ids.splice(0, PAGE_SIZE) },
           (entries, stepper) =>
             entries.flatMap((entry) => {
-              if (entry.record.lane !== 'unconfigured') return [];
+              if (entry.record.lane !== lane) return [];
               const change = stepper.hasten(entry);
-              return !isParked(change.record) && mayGoOn(entry.subject, change.subject) ? change : [];
+              return change.record.lane !== lane && mayGoOn(entry.subject, change.subject) ? change : [];
             }),
           { mayClaim: false },
         );

@@ -1,7 +1,7 @@
-import { charged, failed } from '../orders/lifecycle.js';
 import type { OrderEngine } from '../orders/order-runner.js';
 import { revised, type Order } from '../orders/order.js';
 import { OrderStatus } from '../orders/status.js';
+import { charged, failed } from '../orders/transitions.js';
 import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
 import type { Store } from '../store/store.js';
 import type { StatedResult } from './comparison.js';

@@ -1,33 +1,29 @@
-import { messageOf } from '../input/input-error.js';
+import type { Standing } from '../retry/standing.js';
 import { sleep, type Clock } from '../time/clock.js';
+import { CommitInDoubtError, DatabaseUnavailableError, ObstacleError } from './database-errors.js';
+import { readState, standingOf, type DatabaseState } from './database-state.js';
 import type { Connection, Dialect, Purpose } from './dialect.js';
 import { Session } from './session.js';
+import { SteadyTime } from './steady-time.js';
 
 const MAX_TRIES = 10;
 const CONTENTION_PAUSE_MS = 5;
 
-/** The database could not do it now. Nothing was written, unless this is a `CommitInDoubtError`. */
-export class DatabaseUnavailableError extends Error {
-  constructor(cause: unknown) {
-    // The driver's error is not kept as a cause: it carries the statement, with accounts in it.
-    super(`the database is unavailable: ${messageOf(cause)}`);
-  }
-}
-
-/** The server is up, and something such as a lock is in the way of this transaction. */
-export class ObstacleError extends DatabaseUnavailableError {}
-
-/** The commit was sent, but not acknowledged. */
-export class CommitInDoubtError extends DatabaseUnavailableError {}
-
 export interface TransactionTime {
-  /** By the database's clock, which all nodes share. */
+  /** By the database's wall clock, which all nodes share. */
   now: number;
-  /** By this process's clock, and no later than `now`. */
-  localNow: number;
+  steadyNow: number;
+  /** By this process's monotonic clock, and no later than `now`. */
+  startedAt: number;
+  state: DatabaseState;
+  standing: Standing;
 }
+
+export type Work<T> = (session: Session, time: TransactionTime) => T | Promise<T>;
 
 export class Database {
+  private readonly steadyTime = new SteadyTime();
+
   constructor(
     readonly dialect: Dialect,
     readonly clock: Clock,
@@ -50,13 +46,42 @@ export class Database {
     }, 'report');
   }
 
+  async timeIn(session: Session): Promise<TransactionTime> {
+    const askedAt = this.clock.monotonic();
+    const [state, now] = await Promise.all([readState(session), session.now()]);
+    const reading = { steadyNow: now + state.clockOffsetMs, askedAt, answeredAt: this.clock.monotonic() };
+    const steadyNow = this.steadyTime.correct(reading, state.workedAt);
+    return { now, steadyNow, startedAt: askedAt, state, standing: standingOf(state, steadyNow) };
+  }
+
+  async steadyNowIn(session: Session): Promise<number> {
+    return (await this.timeIn(session)).steadyNow;
+  }
+
   /** `work` is run again from its start after a deadlock or a lost race. */
-  transact<T>(work: (session: Session, time: TransactionTime) => T | Promise<T>): Promise<T> {
+  transact<T>(work: Work<T>): Promise<T> {
+    return this.transactUntimed(async (session) => {
+      const time = await this.timeIn(session);
+      const [stored, offsetMs] = [time.state.clockOffsetMs, time.steadyNow - time.now];
+      // Every node sees the same step, and the first to store it wins.
+      if (offsetMs !== stored)
+        session.defer(
+          session.sql
+            .updateTable('budan_database')
+            .set({ clock_offset: offsetMs })
+            .where('clock_offset', '=', stored)
+            .compile(),
+        );
+      return work(session, time);
+    });
+  }
+
+  /** For a migration, which cannot count on any table. */
+  transactUntimed<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.untilUncontended(() =>
       this.withSession('write', async (session) => {
         session.defer({ sql: this.dialect.beginStatement });
-        const localNow = this.clock.now();
-        const result = await work(session, { localNow, now: await session.now() });
+        const result = await work(session);
         await session.execute('commit').catch((error: unknown) => {
           throw this.dialect.isRefusal(error) ? error : new CommitInDoubtError(error);
         });

@@ -1,6 +1,6 @@
-import type { Insertable, Kysely, RawBuilder } from 'kysely';
+import type { CompiledQuery, Insertable, Kysely, RawBuilder } from 'kysely';
 import type { Session } from './session.js';
-import type { Tables } from './tables.js';
+import type { DatabaseRow, RecordRow, Tables } from './tables.js';
 
 /** `report` is for a person's search, which may take far longer than anything the engine does. */
 export type Purpose = 'write' | 'read' | 'report';
@@ -10,6 +10,8 @@ export interface Statement {
   parameters?: readonly unknown[];
   /** For SQLite: the statement is run once with each of these instead. */
   parameterSets?: unknown[][];
+  /** Unless the database counts this many changed rows, the statement fails as in a lost race. */
+  changes?: number;
 }
 
 export type Row<Table extends keyof Tables> = Insertable<Tables[Table]>;
@@ -51,6 +53,11 @@ export interface Dialect {
   readonly beginStatement: string;
   readonly snapshotStatements: readonly string[];
   readonly schemaTableQuery: string;
+  readonly stateQuery: CompiledQuery<DatabaseRow & { server: unknown }>;
+  /** Throws unless the server has all that budan needs. */
+  checkServer(session: Session): Promise<void>;
+  /** Why a commit might be lost, or could not be made, with the database as it is set up now. */
+  unfitness(session: Session): Promise<string | undefined>;
   connect(purpose: Purpose): Promise<Connection>;
   now(session: Session): Promise<number>;
   classify(error: unknown): Fault;
@@ -70,6 +77,8 @@ export interface Dialect {
   ): Statement;
   /** For rows that exist, and whose primary key is `id`. */
   update<Table extends keyof Tables>(table: Table, rows: Row<Table>[], changed: Column<Table>[]): Statement;
+  /** Each row must still be at the version before its own, or the transaction has lost a race. */
+  updateRecords(rows: RecordRow[], changed: Column<'budan_retry_records'>[]): Statement;
   /** Runs `migrate` while no other process does. Its statements may be those of an interrupted migration. */
   migrating(
     session: Session,

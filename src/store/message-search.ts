@@ -46,7 +46,8 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
   list(filter: MessageFilter, limit: number, beforeId = LAST_ID): Promise<StoredMessage[]> {
     return this.database.snapshot(async (session) => {
       const exact = await withDeliveryIds(session, filter);
-      const unfinished = unfinishedMatching(session, exact, await session.now()).select(SUMMARY_COLUMNS);
+      const time = await this.database.timeIn(session);
+      const unfinished = unfinishedMatching(session, exact, time.steadyNow).select(SUMMARY_COLUMNS);
       const found = await session.run(
         unfinished.where('m.id', '<', beforeId).orderBy('m.id', 'desc').limit(limit),
       );
@@ -60,7 +61,7 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
         );
       }
       const rows = found.sort((a, b) => (a.id < b.id ? 1 : -1)).slice(0, limit);
-      const [records, terms] = [await recordsOf(session, rows), await termsOf(session, rows)];
+      const [records, terms] = [await recordsOf(session, rows, time), await termsOf(session, rows)];
       return rows.map((row) => ({
         message: toSummary({ ...row, terms: terms.get(row.sending_id) ?? '' }),
         updatedAt: row.updated_at,
@@ -131,7 +132,7 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
       const rest = unfinishedMatching(
         session,
         await withDeliveryIds(session, filter),
-        await session.now(),
+        await this.database.steadyNowIn(session),
         dueBy,
       )
         .where('r.kind', '=', messageTable.kind)
@@ -146,7 +147,7 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
       const matching = unfinishedMatching(
         session,
         await withDeliveryIds(session, filter),
-        await session.now(),
+        await this.database.steadyNowIn(session),
         dueBy,
       );
       const [row] = await session.run(matching.select(({ fn }) => fn.countAll().as('count')));

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { InputError } from '../input/input-error.js';
 import type { Database } from './database.js';
 import type { Session } from './session.js';
@@ -192,12 +193,66 @@ const MIGRATIONS: Migration[] = [
       leased_until bigint not null
     ) ${tableOptions}`,
   ],
+
+  ({ text, json, tableOptions }) => [
+    // A dump is loaded in order of name. This one comes before the orders, so that a running node notices in time.
+    `create table if not exists budan_commit_counts (
+      id ${text(32)} not null primary key,
+      process ${text(300)} not null,
+      is_node smallint not null,
+      epoch bigint not null,
+      at_work smallint not null,
+      commits bigint not null,
+      witnessed bigint not null,
+      seen_at bigint not null,
+      doubt_before bigint not null,
+      doubt_since bigint not null,
+      attests ${json} not null
+    ) ${tableOptions}`,
+
+    `create table if not exists budan_database (
+      id ${text(32)} not null primary key,
+      epoch bigint not null,
+      recovered_at bigint not null,
+      recovery ${json},
+      doubt_before bigint not null,
+      doubt_since bigint not null,
+      stop ${json},
+      clock_offset bigint not null,
+      worked_at bigint not null,
+      absences ${json} not null
+    ) ${tableOptions}`,
+
+    // A dump of format 1 that is loaded over a later database leaves these two behind, and they would vouch for it.
+    'delete from budan_commit_counts',
+    'delete from budan_database',
+    `insert into budan_database values ('${randomUUID().replaceAll('-', '')}', 0, 0, null, 0, 0, null, 0, 0, '[]')`,
+    // This pause is the only mark that format 1 put on a backup.
+    `update budan_database set stop = '{"cause":"backup"}' where exists (
+      select 1 from budan_pauses where note = 'this is a backup; see the runbook before you resume'
+    )`,
+  ],
 ];
 
 /** Brings the database up to this release. Any number of processes may do so at once. */
 export async function migrate(database: Database): Promise<void> {
-  if ((await database.read(readVersion)) === MIGRATIONS.length) return;
-  await database.transact((session) =>
+  const version = await database.read(readVersion);
+  if (version > MIGRATIONS.length) {
+    throw new InputError(
+      `the database has schema version ${version}, from a newer release of budan; this one knows up to ${MIGRATIONS.length}`,
+    );
+  }
+  if (version < MIGRATIONS.length) await upgrade(database);
+}
+
+/** For a process that is at work. A newer format is not its concern, and an older one is a dump that was loaded meanwhile. */
+export async function migrateIfOlder(database: Database): Promise<void> {
+  const version = await database.read(readVersion);
+  if (version > 0 && version < MIGRATIONS.length) await upgrade(database);
+}
+
+async function upgrade(database: Database): Promise<void> {
+  await database.transactUntimed((session) =>
     session.dialect.migrating(session, async (words, define) => {
       await define(
         `create table if not exists budan_schema (version integer not null primary key) ${words.tableOptions}`,
@@ -216,11 +271,5 @@ async function readVersion(session: Session): Promise<number> {
   const [latest] = await session.run(
     session.sql.selectFrom('budan_schema').select('version').orderBy('version', 'desc').limit(1),
   );
-  const version = latest?.version ?? 0;
-  if (version > MIGRATIONS.length) {
-    throw new InputError(
-      `the database has schema version ${version}, from a newer release of budan; this one knows up to ${MIGRATIONS.length}`,
-    );
-  }
-  return version;
+  return latest?.version ?? 0;
 }

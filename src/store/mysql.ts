@@ -1,19 +1,29 @@
-import { DummyDriver, Kysely, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from 'kysely';
+import {
+  CompiledQuery,
+  DummyDriver,
+  Kysely,
+  MysqlAdapter,
+  MysqlIntrospector,
+  MysqlQueryCompiler,
+  sql,
+} from 'kysely';
 import type { Clock } from '../time/clock.js';
 import {
   errorCode,
   valuesOf,
+  type Connection,
   type Dialect,
   type Fault,
   type SchemaWords,
   type Statement,
 } from './dialect.js';
 import { MysqlPool } from './mysql-pool.js';
+import { checkServer, collationOf, selectValue, unfitness } from './mysql-checks.js';
 import type { Session } from './session.js';
 import type { Tables } from './tables.js';
 
-/** A duplicate key means that another node stored the same order first; the next try finds it. */
-const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_DUP_ENTRY'];
+/** A duplicate key means that another node stored the same order first, and the last two that a guarded write was stale. */
+const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_DUP_ENTRY', 'ER_BAD_NULL_ERROR', 'ER_SUBQUERY_NO_1_ROW'];
 const ALREADY_DEFINED = ['ER_TABLE_EXISTS_ERROR', 'ER_DUP_KEYNAME', 'ER_DUP_FIELDNAME'];
 /** Bad data, a broken constraint, a trigger's objection. */
 const STATEMENT_STATES = /^(2[123]|45)/;
@@ -38,8 +48,16 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     beginStatement: 'begin',
     snapshotStatements: ['set transaction isolation level repeatable read', 'start transaction read only'],
     schemaTableQuery: "show tables like 'budan\\_schema'",
-    connect: (purpose) => pool.acquire(purpose),
-    now: async (session) => Number(await selectValue(session, 'round(unix_timestamp(now(3)) * 1000)')),
+    stateQuery: CompiledQuery.raw(
+      "select *, concat(@@server_id, ' ', @@hostname, ' ', @@port) as server from budan_database",
+    ),
+    checkServer,
+    unfitness,
+    connect: async (purpose) => withChangesChecked(await pool.acquire(purpose)),
+    async now(session) {
+      const [row] = await session.execute('select round(unix_timestamp(now(3)) * 1000) as now');
+      return Number((row as { now: unknown }).now);
+    },
     classify,
     isRefusal: (error) =>
       ['contention', 'statement'].includes(classify(error)) || errorCode(error) === 'ER_LOCK_WAIT_TIMEOUT',
@@ -50,6 +68,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     insert,
     // One statement for all rows, and it locks nothing but their primary keys.
     update: insert,
+    updateRecords,
     async migrating(session, migrate) {
       await takeMigrationLock(session);
       try {
@@ -79,6 +98,41 @@ function insert(table: string, rows: object[], overwritten?: string[]): Statemen
   };
 }
 
+/** A stale row fails on its null. One that is gone would be inserted again, which counts as one change instead of two. */
+function updateRecords(rows: object[], changed: string[]): Statement {
+  const { sql, parameters } = insert(
+    'budan_retry_records',
+    rows,
+    changed.filter((name) => name !== 'version'),
+  );
+  return {
+    sql: `${sql}, version = if(version + 1 = values(version), version + 1, null)`,
+    parameters,
+    changes: 2 * rows.length,
+  };
+}
+
+/** The check is made by the server, so that the commit can travel in the same trip. */
+function withChangesChecked(connection: Connection): Connection {
+  return {
+    ...connection,
+    async run(statements) {
+      const checked = statements.flatMap((statement) =>
+        statement.changes === undefined
+          ? statement
+          : [
+              statement,
+              {
+                sql: `select (select 1 union all select 2 from dual where row_count() <> ${statement.changes})`,
+              },
+            ],
+      );
+      const results = await connection.run(checked);
+      return results.filter((_, place) => checked[place - 1]?.changes === undefined);
+    },
+  };
+}
+
 function classify(error: unknown): Fault {
   if (CONTENTION.includes(errorCode(error))) return 'contention';
   const { sqlState } = error as { sqlState?: string };
@@ -95,22 +149,12 @@ async function takeMigrationLock(session: Session): Promise<void> {
 }
 
 async function schemaWords(session: Session): Promise<SchemaWords> {
-  // utf8mb4_bin ignores trailing spaces, and MySQL and MariaDB name the collation that does not differently.
-  const collation = await selectValue(
-    session,
-    "(select max(collation_name) from information_schema.collations where collation_name in ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin'))",
-  );
-  if (typeof collation !== 'string') throw new Error('budan needs MySQL 8.0.17 or MariaDB 10.6, or later');
+  const collation = await collationOf(session);
   return {
     text: (maxLength) => `varchar(${maxLength})`,
     json: 'mediumtext',
     clustered: '',
     positionKey: 'bigint not null auto_increment primary key',
-    tableOptions: `engine = InnoDB character set utf8mb4 collate ${collation}`,
+    tableOptions: `engine = InnoDB character set utf8mb4 collate ${String(collation)}`,
   };
-}
-
-async function selectValue(session: Session, expression: string): Promise<unknown> {
-  const [row] = (await session.executeAlone(`select ${expression} as value`)) as { value: unknown }[];
-  return row?.value;
 }

@@ -34,7 +34,7 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
         session.run(listing.selectAll().limit(limit)),
       );
       const rows = newest(await allEnded(parts), limit);
-      const records = await recordsOf(session, rows);
+      const records = await recordsOf(session, rows, await this.database.timeIn(session));
       return rows.map((row) => ({
         order: toOrder(row),
         supplier: row.supplier,
@@ -51,7 +51,7 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
         session.run(listing.select('o.id').limit(limit)),
       );
       const rows = newest(await allEnded(parts), limit);
-      const records = await recordsOf(session, rows);
+      const records = await recordsOf(session, rows, await this.database.timeIn(session));
       return rows.map(({ id }) => [id, records.get(id)?.version ?? 0]);
     });
   }

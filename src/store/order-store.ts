@@ -1,10 +1,13 @@
 import type { Order } from '../orders/order.js';
+import { OrderStatus } from '../orders/status.js';
 import type { Change } from '../retry/record.js';
 import type { Database, TransactionTime } from './database.js';
+import { DatabaseUnavailableError } from './database-errors.js';
+import type { DatabaseGuard } from './guard/guard.js';
 import type { Session } from './session.js';
 import { orderTable, toOrder, toOrderRow } from './order-rows.js';
 import { saveRecords } from './record-rows.js';
-import type { OnQueued, SharedCommits } from './shared-commits.js';
+import type { BulkOperation, OnQueued, SharedCommits } from './shared-commits.js';
 
 export interface OrderNumber {
   platform: string;
@@ -24,6 +27,7 @@ export class OrderStore {
   constructor(
     private readonly database: Database,
     private readonly commits: SharedCommits,
+    private readonly guard: DatabaseGuard,
   ) {}
 
   /** Stores an order with its retry record, unless its number is taken. */
@@ -36,18 +40,28 @@ export class OrderStore {
     inputs: { number: OrderNumber; create: CreateOrder }[],
     { dryRun }: { dryRun: boolean },
   ): Promise<Admitted[]> {
-    return this.database.transact((session, time) => (dryRun ? decideAll : admitAll)(session, inputs, time));
+    return this.guard.transact((session, time) => (dryRun ? decideAll : admitAll)(session, inputs, time));
   }
 
   findById(id: string): Promise<Order | undefined> {
     return this.database.read(async (session) => (await orderTable.load(session, [id])).get(id));
   }
 
-  find(platform: string, outOrderId: string): Promise<Order | undefined> {
+  /** A platform refunds on a failure or on "no such order", so those are given only after a witnessed commit. */
+  async find(platform: string, outOrderId: string): Promise<Order | undefined> {
     const number = { platform, outOrderId };
-    return this.database.read(async (session) => (await findAll(session, [number])).get(keyOf(number)));
+    const order = await this.database.read(async (session) =>
+      (await findAll(session, [number])).get(keyOf(number)),
+    );
+    if (order && order.status !== OrderStatus.FAILED) return order;
+    const isHalted = await this.commits.submit(tellIfHalted, undefined);
+    if (isHalted && !order) throw new DatabaseUnavailableError('it may have forgotten the order');
+    return order;
   }
 }
+
+const tellIfHalted: BulkOperation<undefined, boolean> = (_, inputs, { standing }) =>
+  Promise.resolve(inputs.map(() => standing.isHalted));
 
 async function admitAll(
   session: Session,

@@ -151,7 +151,7 @@ async function deleteMessages(session: Session, candidates: string[], before: nu
   // Under its lock a message cannot be resent, and one that just was is no longer here.
   const locking = sql<{ id: string; sending_id: string; message_id: string }>`
     select id, sending_id, message_id from budan_message_log ${dialect.through('primary')}
-    where id in ${dialect.list(candidates)} and updated_at < ${before} order by id ${dialect.lockClause('skip')}`;
+    where id in ${dialect.list(candidates)} and updated_at < ${before} order by id ${dialect.lockClause('wait')}`;
   const rows = await session.run(locking.compile(session.sql));
   if (rows.length === 0) return 0;
   const ids = rows.map(({ id }) => id);

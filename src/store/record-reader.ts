@@ -32,9 +32,8 @@ export class RecordReader {
     private readonly kind: string,
   ) {}
 
-  /** By the database's clock. */
-  now(): Promise<number> {
-    return this.database.read((session) => session.now());
+  steadyNow(): Promise<number> {
+    return this.database.read((session) => this.database.steadyNowIn(session));
   }
 
   /** Every destination that has records. Hops along the index, so a long backlog costs no more. */
@@ -57,7 +56,7 @@ export class RecordReader {
     return this.database.read(async (session) => {
       const due = this.own(session)
         .select(['destination', 'lane'])
-        .where('due_at', '<=', await session.now());
+        .where('due_at', '<=', await this.database.steadyNowIn(session));
       const found = [];
       for (const destination of destinations) {
         for (const lane of lanes) {
@@ -121,7 +120,7 @@ export class RecordReader {
     return this.database.read(async (session) => {
       const expired = this.own(session)
         .select('id')
-        .where('expires_at', '<=', await session.now());
+        .where('expires_at', '<=', await this.database.steadyNowIn(session));
       return (await session.run(expired.orderBy('expires_at').limit(limit))).map(({ id }) => id);
     });
   }
@@ -161,7 +160,7 @@ export class RecordReader {
       if (!row?.lane.startsWith(prefix)) break;
       found.push({ tray: row.lane as Tray, dueAt: row.due_at ?? Infinity });
     }
-    const now = found.length > 0 ? await this.now() : 0;
+    const now = found.length > 0 ? await this.steadyNow() : 0;
     return found.map(({ tray, dueAt }) => ({ tray, dueInMs: dueAt - now }));
   }
 

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Lane } from '../retry/lane.js';
 import type { Change, RetryRecord } from '../retry/record.js';
+import type { TransactionTime } from './database.js';
 import type { Session } from './session.js';
 import { appendHistory } from './history.js';
 import type { RecordRow, Tables } from './tables.js';
@@ -17,6 +18,13 @@ const CHANGING_COLUMNS = [
   'parked_reason',
   'version',
 ] satisfies (keyof RecordRow)[];
+
+export interface DueRecords {
+  destination: string;
+  lanes: readonly Lane[];
+  limit: number;
+  newestFirst?: boolean;
+}
 
 /** Never waits for a row that another transaction holds, since the whole shared commit would wait with it. */
 export async function lockRecords(
@@ -42,8 +50,8 @@ export async function lockRecords(
 export async function lockDueRecords(
   session: Session,
   kind: string,
-  { destination, lanes, limit }: { destination: string; lanes: readonly Lane[]; limit: number },
-  now: number,
+  { destination, lanes, limit, newestFirst }: DueRecords,
+  steadyNow: number,
 ): Promise<RetryRecord[]> {
   const { dialect } = session;
   const records: RetryRecord[] = [];
@@ -54,22 +62,40 @@ export async function lockDueRecords(
     session.askedFor.set(key, offset + wanted);
     const query = sql<RecordRow>`
       select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
-      where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${now}
-      order by due_at limit ${wanted} offset ${offset} ${dialect.lockClause('skip')}`;
+      where kind = ${kind} and destination = ${destination} and lane = ${lane} and due_at <= ${steadyNow}
+      order by due_at ${sql.raw(newestFirst ? 'desc' : '')} limit ${wanted} offset ${offset} ${dialect.lockClause('skip')}`;
     records.push(...take(session, await session.run(query.compile(session.sql))));
   }
   return records;
 }
 
-/** Writes the records and the history of these changes. The records must be locked, or new. */
+/**
+ * Writes the records and the history of these changes. A record that this transaction has read is written only if it
+ * is still at that version, since some servers take no lock for `skip locked`. Any other is new.
+ */
 export function saveRecords(session: Session, kind: string, changes: Change<unknown>[], now: number): void {
-  const rows = changes.filter(({ isDone }) => !isDone).map(({ record }) => toRow(kind, record));
-  if (rows.length > 0) session.defer(session.dialect.insert('budan_retry_records', rows, CHANGING_COLUMNS));
-  deleteByIds(
-    session,
-    'budan_retry_records',
-    changes.filter(({ isDone }) => isDone).map(({ record }) => record.id),
-  );
+  const { dialect, takenIds } = session;
+  const [created, updated]: [RecordRow[], RecordRow[]] = [[], []];
+  const doneByVersion = new Map<number, string[]>();
+  for (const { record, isDone } of changes) {
+    const isStored = takenIds.has(record.id);
+    if (!isDone) (isStored ? updated : created).push(toRow(kind, record));
+    else if (isStored) {
+      const ids = doneByVersion.get(record.version) ?? [];
+      doneByVersion.set(record.version, ids);
+      ids.push(record.id);
+    }
+  }
+
+  if (created.length > 0) session.defer(dialect.insert('budan_retry_records', created));
+  if (updated.length > 0) session.defer(dialect.updateRecords(updated, CHANGING_COLUMNS));
+  for (const [version, ids] of doneByVersion) {
+    const { sql: text, parameters } =
+      sql`${dialect.deleteFrom('budan_retry_records')} where id in ${dialect.list(ids)} and version = ${version - 1}`.compile(
+        session.sql,
+      );
+    session.defer({ sql: text, parameters, changes: ids.length });
+  }
   appendHistory(
     session,
     changes.map(({ record, history }) => ({ id: record.id, history, version: record.version })),
@@ -83,16 +109,20 @@ export function deleteByIds(session: Session, table: keyof Tables, ids: string[]
   session.defer(sql`${dialect.deleteFrom(table)} where id in ${dialect.list(ids)}`.compile(session.sql));
 }
 
+/** For showing: their due times are by the wall clock. */
 export async function recordsOf(
   session: Session,
   subjects: { id: string }[],
+  { now, steadyNow }: TransactionTime,
 ): Promise<Map<string, RetryRecord>> {
   if (subjects.length === 0) return new Map();
   const ids = subjects.map(({ id }) => id);
   const rows = await session.run(
     session.sql.selectFrom('budan_retry_records').selectAll().where('id', 'in', ids),
   );
-  return new Map(rows.map((row) => [row.id, toRecord(row)]));
+  return new Map(
+    rows.map((row) => [row.id, toRecord({ ...row, due_at: row.due_at && row.due_at + now - steadyNow })]),
+  );
 }
 
 function take({ takenIds }: Session, rows: RecordRow[]): RetryRecord[] {

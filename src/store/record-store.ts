@@ -1,12 +1,12 @@
-import type { Lane } from '../retry/lane.js';
 import type { Change, Entry, HistoryEvent, RetryRecord } from '../retry/record.js';
 import type { Versions } from '../retry/staleness.js';
 import { sleep } from '../time/clock.js';
-import { ObstacleError, type Database, type TransactionTime } from './database.js';
+import type { Database, TransactionTime } from './database.js';
+import { ObstacleError } from './database-errors.js';
 import type { Session } from './session.js';
 import { appendLateAnswers, loadPastEvents } from './history.js';
 import { RecordReader } from './record-reader.js';
-import { lockDueRecords, lockRecords, saveRecords } from './record-rows.js';
+import { lockDueRecords, lockRecords, saveRecords, type DueRecords } from './record-rows.js';
 import { allEnded, type BulkOperation, type SharedCommits } from './shared-commits.js';
 
 const BUSY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 0];
@@ -22,8 +22,7 @@ export interface SubjectTable<Subject> {
 }
 
 export type Selector =
-  | { by: 'id'; ids: readonly string[]; skipsBusy?: boolean; seen?: Versions }
-  | { by: 'due'; destination: string; lanes: readonly Lane[]; limit: number };
+  { by: 'id'; ids: readonly string[]; skipsBusy?: boolean; seen?: Versions } | ({ by: 'due' } & DueRecords);
 
 /** Decides on locked entries. It is called again if the transaction has to start over. */
 export type Revision<Subject> = (entries: Entry<Subject>[], time: TransactionTime) => Change<Subject>[];
@@ -104,9 +103,9 @@ export class RecordStore<Subject> extends RecordReader {
   private async lock(
     session: Session,
     selector: Selector,
-    { now }: TransactionTime,
+    { steadyNow }: TransactionTime,
   ): Promise<RetryRecord[] | 'busy'> {
-    if (selector.by === 'due') return lockDueRecords(session, this.subjects.kind, selector, now);
+    if (selector.by === 'due') return lockDueRecords(session, this.subjects.kind, selector, steadyNow);
     const { records, busyIds } = await lockRecords(session, selector.ids);
     return busyIds.length > 0 && !selector.skipsBusy ? 'busy' : records;
   }

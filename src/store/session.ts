@@ -13,6 +13,7 @@ export class Session {
   /** By lane: how many due records the writes of this transaction have asked for. Its own locks skip nothing. */
   readonly askedFor = new Map<string, number>();
   private readonly waiting: Statement[] = [];
+  private readonly listeners: [place: number, onRows: (rows: unknown[]) => void][] = [];
   private lastTrip: Promise<unknown> = Promise.resolve();
   private nextTrip: Promise<unknown[][]> | undefined;
 
@@ -33,21 +34,40 @@ export class Session {
     const place = this.waiting.push({ sql, parameters }) - 1;
     this.lastTrip = this.nextTrip ??= this.lastTrip.then(() => {
       this.nextTrip = undefined;
-      return this.connection.run(this.waiting.splice(0));
+      return this.send();
     });
     return (await this.nextTrip)[place] ?? [];
   }
 
   /** For a statement that may fail, or that must follow a failure. Nothing else may be under way. */
   async executeAlone(sql: string): Promise<unknown[]> {
-    return (await this.connection.run([...this.waiting.splice(0), { sql }])).at(-1) ?? [];
+    this.waiting.push({ sql });
+    return (await this.send()).at(-1) ?? [];
   }
 
-  defer({ sql, parameters, parameterSets }: Statement): void {
-    this.waiting.push({ sql, parameters, parameterSets });
+  defer({ sql, parameters, parameterSets, changes }: Statement): void {
+    this.waiting.push({ sql, parameters, parameterSets, changes });
+  }
+
+  /** For a read whose rows are not needed before the next trip, which may be the commit's. */
+  deferRead<Row>(query: Statement, onRows: (rows: Row[]) => void): void {
+    this.listeners.push([this.waiting.length, onRows as (rows: unknown[]) => void]);
+    this.defer(query);
+  }
+
+  /** Resolves once every statement that was asked for so far has been answered. */
+  async caughtUp(): Promise<void> {
+    await this.lastTrip;
   }
 
   now(): Promise<number> {
     return this.dialect.now(this);
+  }
+
+  private async send(): Promise<unknown[][]> {
+    const listeners = this.listeners.splice(0);
+    const results = await this.connection.run(this.waiting.splice(0));
+    for (const [place, onRows] of listeners) onRows(results[place] ?? []);
+    return results;
   }
 }

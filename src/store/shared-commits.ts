@@ -1,4 +1,5 @@
-import { DatabaseUnavailableError, ObstacleError, type Database, type TransactionTime } from './database.js';
+import type { Database, TransactionTime } from './database.js';
+import { DatabaseUnavailableError, ObstacleError } from './database-errors.js';
 import type { Session } from './session.js';
 
 /** Each may have cost a time-out, and after this many it is not one write's fault. */
@@ -35,7 +36,8 @@ export class SharedCommits {
 
   constructor(
     private readonly database: Database,
-    private readonly size: CommitSize = { writes: 256, arrivalsBesideWork: 64 },
+    private readonly size: CommitSize,
+    private readonly transactor: Pick<Database, 'transact'> = database,
   ) {}
 
   /** Resolves once the write is on disk. With `onQueued` it is new work, which may have to wait its turn. */
@@ -95,7 +97,7 @@ export class SharedCommits {
   }
 
   private async transact(batch: Write[]): Promise<void> {
-    const results = await this.database.transact((session, time) => runGrouped(session, batch, time));
+    const results = await this.transactor.transact((session, time) => runGrouped(session, batch, time));
     for (const write of batch) write.resolve(results.get(write));
   }
 }

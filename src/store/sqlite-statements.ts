@@ -10,10 +10,13 @@ export class SqliteStatements {
   constructor(readonly database: Sqlite.Database) {}
 
   run(statements: Statement[]): unknown[][] {
-    return statements.map(({ sql, parameters = [], parameterSets = [parameters] }) => {
+    return statements.map(({ sql, parameters = [], parameterSets = [parameters], changes }) => {
       const statement = this.prepare(sql);
       if (statement.reader) return statement.all(parameters);
-      for (const values of parameterSets) statement.run(values);
+      let changed = 0;
+      for (const values of parameterSets) changed += statement.run(values).changes;
+      if (changed !== (changes ?? changed))
+        throw Object.assign(new Error('a row was changed by another'), { code: 'SQLITE_STALE_WRITE' });
       return [];
     });
   }

@@ -1,6 +1,15 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { DummyDriver, Kysely, sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
+import {
+  CompiledQuery,
+  DummyDriver,
+  Kysely,
+  sql,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from 'kysely';
 import pLimit from 'p-limit';
 import type { Clock } from '../time/clock.js';
 import {
@@ -15,6 +24,9 @@ import { SqliteConnection } from './sqlite-connection.js';
 import type { SqliteFile } from './sqlite-thread.js';
 import type { Tables } from './tables.js';
 
+/** Room to record the answers to the calls in flight. */
+const LEAST_FREE_BYTES = 1024 * 1024;
+
 const WORDS: SchemaWords = {
   text: () => 'text',
   json: 'text',
@@ -24,7 +36,7 @@ const WORDS: SchemaWords = {
 };
 
 /** The part of the dialect that needs no file. */
-export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
+export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'unfitness' | 'close'> = {
   sql: new Kysely<Tables>({
     dialect: {
       createAdapter: () => new SqliteAdapter(),
@@ -39,9 +51,11 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
   beginStatement: 'begin immediate',
   snapshotStatements: ['begin'],
   schemaTableQuery: "select name from sqlite_master where name = 'budan_schema'",
+  stateQuery: CompiledQuery.raw('select *, 0 as server from budan_database'),
+  checkServer: () => Promise.resolve(),
   classify(error) {
     const code = errorCode(error);
-    if (/^SQLITE_(BUSY|LOCKED)/.test(code)) return 'contention';
+    if (/^SQLITE_(BUSY|LOCKED|STALE_WRITE)/.test(code)) return 'contention';
     return /^SQLITE_(?!CONSTRAINT|ERROR|TOOBIG|MISMATCH|RANGE)/.test(code) ? 'outage' : 'statement';
   },
   isRefusal: (error) => SQLITE_LANGUAGE.classify(error) !== 'outage',
@@ -63,6 +77,11 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'close'> = {
     sql: `update ${table} set ${changed.map((name) => `${name} = ?`).join()} where id = ?`,
     parameterSets: valuesOf(rows, [...changed, 'id']),
   }),
+  updateRecords: (rows, changed) => ({
+    sql: `update budan_retry_records set ${changed.map((name) => `${name} = ?`).join()} where id = ? and version = ? - 1`,
+    parameterSets: valuesOf(rows, [...changed, 'id', 'version']),
+    changes: rows.length,
+  }),
   migrating: (session, migrate) => migrate(WORDS, (statement) => session.execute(statement)),
 };
 
@@ -70,6 +89,7 @@ export function sqliteDialect(path: string, clock: Clock): Dialect {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // SQLite would let every user read it. One that exists is never opened here, since closing it drops SQLite's locks.
   if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+  const { ino } = statSync(path);
   const connections: Record<Purpose, SharedConnection> = {
     write: new SharedConnection({ path, cacheKib: 8000 }),
     // A reader's cache is emptied by each commit, so a large one only takes memory.
@@ -80,7 +100,16 @@ export function sqliteDialect(path: string, clock: Clock): Dialect {
   return {
     ...SQLITE_LANGUAGE,
     connect: (purpose) => connections[purpose].acquire(),
-    now: () => Promise.resolve(clock.now()),
+    // Not before the transaction has its lock, which may take seconds.
+    now: (session) => session.caughtUp().then(() => clock.now()),
+    async unfitness() {
+      const present = await stat(path).catch(() => undefined);
+      // SQLite would go on writing to the file that it has open, which nobody will ever read again.
+      if (present?.ino !== ino)
+        return `${path} was removed or replaced while budan had it open; restart budan`;
+      const { bavail, bsize } = await statfs(path);
+      return bavail * bsize < LEAST_FREE_BYTES ? `the disk that holds ${path} is full` : undefined;
+    },
     async close() {
       for (const connection of Object.values(connections)) await connection.close();
     },

@@ -7,6 +7,11 @@ import { Database } from './database.js';
 import { DestinationStore } from './destination-store.js';
 import type { Dialect } from './dialect.js';
 import { DiscrepancyStore } from './discrepancy-store.js';
+import type { DatabaseTrouble } from './guard/database-trouble.js';
+import { DatabaseGuard } from './guard/guard.js';
+import { inspect } from './guard/inspection.js';
+import { Stops } from './guard/recovery.js';
+import type { WitnessFolder } from './guard/state-folder.js';
 import { History } from './history.js';
 import { HistoryTallies } from './history-tallies.js';
 import { JobRunStore } from './job-run-store.js';
@@ -26,11 +31,14 @@ import { StatementFindings } from './statement-findings.js';
 import { StatementStore } from './statement-store.js';
 import { WholeTables } from './whole-tables.js';
 
+const ORDER_COMMITS = { writes: 256, arrivalsBesideWork: 64 };
 /** A write may carry 64 KiB, twice that when escaped, and MariaDB takes 16 MiB in one trip. */
 const MESSAGE_COMMITS = { writes: 64, arrivalsBesideWork: 40 };
 
 /** Everything that budan keeps, in SQLite or MySQL. */
 export class Store {
+  readonly guard: DatabaseGuard;
+  readonly stops: Stops;
   readonly history: History;
   readonly historyTallies: HistoryTallies;
   readonly orders: OrderStore;
@@ -52,10 +60,12 @@ export class Store {
   readonly tables: WholeTables;
 
   constructor(private readonly database: Database) {
-    const commits = new SharedCommits(database);
+    this.guard = new DatabaseGuard(database);
+    this.stops = new Stops(database);
+    const commits = new SharedCommits(database, ORDER_COMMITS, this.guard);
     this.history = new History(database, commits);
     this.historyTallies = new HistoryTallies(database);
-    this.orders = new OrderStore(database, commits);
+    this.orders = new OrderStore(database, commits, this.guard);
     this.orderRecords = new RecordStore(database, commits, orderTable);
     this.orderSearch = new OrderSearch(database);
     this.orderTallies = new OrderTallies(database);
@@ -80,6 +90,7 @@ export class Store {
   static async open(url: string, clock: Clock): Promise<Store> {
     const database = new Database(await dialectFor(url, clock), clock);
     try {
+      await database.read((session) => session.dialect.checkServer(session));
       await migrate(database);
     } catch (error) {
       await database.dialect.close();
@@ -91,6 +102,11 @@ export class Store {
   /** By the database's clock. */
   now(): Promise<number> {
     return this.database.read((session) => session.now());
+  }
+
+  /** What this process has run into, or else what anybody can see. */
+  async trouble(folder: WitnessFolder): Promise<DatabaseTrouble | undefined> {
+    return this.guard.trouble ?? (await inspect(this.database, folder));
   }
 
   close(): Promise<void> {

@@ -106,9 +106,50 @@ export interface DiscrepancyRow {
   closure: string | null;
 }
 
+/** One for each spell of work of one process. Times are steady. */
+export interface CommitCountRow {
+  id: string;
+  process: string;
+  is_node: number;
+  /** In which it joined. */
+  epoch: number;
+  /** Once 0, the row never changes again. */
+  at_work: number;
+  commits: number;
+  /** How many its witness held when the last of them began. */
+  witnessed: number;
+  seen_at: number;
+  /** What the process cannot vouch for. */
+  doubt_before: number;
+  doubt_since: number;
+  /** JSON: the ids of the rows whose witnesses it has found in order. */
+  attests: string;
+}
+
+/** The only row of its table. */
+export interface DatabaseRow {
+  id: string;
+  epoch: number;
+  recovered_at: number;
+  /** JSON: who recovered it last, and why. */
+  recovery: string | null;
+  doubt_before: number;
+  doubt_since: number;
+  /** JSON. */
+  stop: string | null;
+  /** Steady time less the wall clock. */
+  clock_offset: number;
+  /** The steady time of the latest heartbeat of any node. */
+  worked_at: number;
+  /** JSON. */
+  absences: string;
+}
+
 /** The prefix lets budan share a database with tables that are already called `orders`. */
 export interface Tables {
   budan_schema: { version: number };
+  budan_database: DatabaseRow;
+  budan_commit_counts: CommitCountRow;
   budan_orders: OrderRow;
   budan_sendings: SendingRow;
   budan_messages: MessageRow;

@@ -2,8 +2,11 @@ import { sql, type RawBuilder } from 'kysely';
 import type { Database } from './database.js';
 import type { Tables } from './tables.js';
 
-/** These say which processes use a database, and mean nothing in another. */
-type Kept = Exclude<keyof Tables, 'budan_schema' | 'budan_breakers' | 'budan_processes'>;
+/** These say which database it is and which processes use it, and mean nothing in another. */
+type Kept = Exclude<
+  keyof Tables,
+  'budan_schema' | 'budan_breakers' | 'budan_processes' | 'budan_commit_counts' | 'budan_database'
+>;
 type AnyRow = Record<string, unknown>;
 
 /** Each table's key, and how many of its largest rows fit one trip to MySQL. */

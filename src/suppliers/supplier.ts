@@ -26,6 +26,8 @@ export type SupplierAnswer = {
   costFen?: number;
   /** The supplier asked not to be called for this long. */
   retryAfterMs?: number;
+  /** The answer held `cards`. They are secrets that budan has no way to deliver, so only this mark is kept. */
+  hasCards?: boolean;
 } & (
   | { status: 'charged' | 'pending' }
   /** This request will never be charged. */
@@ -85,9 +87,21 @@ const supplierDetails = {
   costFen: detail(z.int().min(0).max(MAX_FEN)),
 };
 
+const charged = z
+  .object({
+    status: z.literal('charged'),
+    cards: z.unknown().optional(),
+    hasCards: detail(z.boolean()),
+    ...supplierDetails,
+  })
+  .transform(({ cards, ...answer }) =>
+    [cards].flat().some(Boolean) ? { ...answer, hasCards: true } : answer,
+  );
+
 export const supplierAnswer: z.ZodType<SupplierAnswer> = z.discriminatedUnion('status', [
+  charged,
   z.object({
-    status: z.enum(['charged', 'pending', 'not-found', 'not-sent']),
+    status: z.enum(['pending', 'not-found', 'not-sent']),
     ...supplierDetails,
   }),
   z.object({ status: z.literal('unknown'), isWorking: detail(z.boolean()), ...supplierDetails }),

@@ -2,7 +2,10 @@ export type CancelTimer = () => void;
 
 /** This process's time. Times that nodes must agree on come from the database instead. */
 export interface Clock {
+  /** The wall clock, in epoch milliseconds. It may step either way, so it only stamps events. */
   now(): number;
+  /** Milliseconds that never step, and are the same on every thread. Waits and time-outs go by these. */
+  monotonic(): number;
   after(delayMs: number, callback: () => void): CancelTimer;
   /** Resolves after the input that is waiting now has been handled. */
   nextTurn(): Promise<void>;
@@ -10,6 +13,10 @@ export interface Clock {
 
 export const systemClock: Clock = {
   now: () => Date.now(),
+  monotonic() {
+    const [seconds, nanoseconds] = process.hrtime();
+    return seconds * 1000 + Math.floor(nanoseconds / 1e6);
+  },
   nextTurn: () => new Promise((resolve) => setImmediate(resolve)),
   after(delayMs, callback) {
     const timer = setTimeout(callback, delayMs);

@@ -6,7 +6,7 @@ import { EVERYTHING } from '../retry/destinations.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 
-/** The copy is paused, since whoever restores it must first find out what happened after it was taken. */
+/** The copy is stopped and paused, since whoever restores it must first find out what happened after it was taken. */
 export async function backUp(store: Store, path: string, actor: string): Promise<void> {
   if (existsSync(path)) throw new RefusedError(`${path} already exists, and was left as it is`);
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
@@ -21,6 +21,7 @@ export async function backUp(store: Store, path: string, actor: string): Promise
         actor,
         note: 'this is a backup; see the runbook before you resume',
       });
+      await copy.stops.stop('backup');
       for (const name of await copy.processes.present()) await copy.processes.withdraw(name);
     } finally {
       await copy.close();

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { messageOf, RefusedError } from '../input/input-error.js';
 import { EVERYTHING } from '../retry/destinations.js';
 import type { JobContext } from '../retry/job.js';
+import type { WitnessFolder } from '../store/guard/state-folder.js';
 import type { Store } from '../store/store.js';
 import { TABLE_NAMES, type TableName } from '../store/whole-tables.js';
 
@@ -9,10 +10,11 @@ import { TABLE_NAMES, type TableName } from '../store/whole-tables.js';
 const PAUSES: TableName = 'budan_pauses';
 const TABLES = TABLE_NAMES.filter((table) => table !== PAUSES);
 
-/** Resolves to the rows of each table. Afterwards the source is paused, since working on both would charge orders twice. */
+/** Resolves to the rows of each table. Afterwards the source is stopped and paused, since working on both would charge orders twice. */
 export async function copyDatabase(
   source: Store,
   target: Store,
+  witnesses: WitnessFolder,
   context: JobContext,
 ): Promise<Record<string, number>> {
   const { actor } = context;
@@ -23,6 +25,12 @@ export async function copyDatabase(
       throw new RefusedError(`the target is not empty: it has rows in ${table}`);
   }
 
+  // The copy will have no witness, so whatever those of the source show has to be settled first.
+  const trouble = await source.trouble(witnesses);
+  if (trouble && trouble.kind !== 'unfit')
+    throw new RefusedError(`the source cannot be copied as it is: ${trouble.message}`);
+  await target.stops.stop('copied');
+
   const pauses = await source.destinations.pauses();
   await target.destinations.pause(EVERYTHING, {
     actor,
@@ -32,6 +40,7 @@ export async function copyDatabase(
     throw new Error(`${messageOf(error)}. The source is as it was; drop the target, and start again`);
   });
 
+  await target.stops.takeOver(await source.stops.stop('copied'));
   await source.destinations.pause(EVERYTHING, {
     actor,
     note: 'this database was copied; resume it only if the copy was never served',

@@ -104,7 +104,11 @@ export function oldOrderReader(
   };
 }
 
-export function importedOrder(old: OldOrder, rules: OrderRules, { now, random }: Moment): Order {
+export function importedOrder(
+  old: OldOrder,
+  rules: OrderRules,
+  { now, steadyNow, standing, random }: Moment,
+): Order {
   const { platform, outOrderId, quantity, priceFen, status, receivedAt = now } = old;
   const product = productOf(old, rules);
   const id = newId(receivedAt, random);
@@ -131,12 +135,13 @@ export function importedOrder(old: OldOrder, rules: OrderRules, { now, random }:
           identity: PREVIOUS_SYSTEM,
           step: 'query',
           sentAt: receivedAt,
-          lastSentBy: now,
+          lastSentBy: steadyNow,
           queries: 0,
           costFen: old.costFen,
         };
   const progress = {
-    ...freshProgress(receivedAt, terms),
+    ...freshProgress(receivedAt + steadyNow - now, terms),
+    epoch: standing.epoch,
     request: status === OrderStatus.RECEIVED ? undefined : request,
     settledAt: state === 'processing' ? undefined : receivedAt,
   };

@@ -51,7 +51,7 @@ export function send(
         // undici would send a GET again after a reset, and some suppliers charge by GET.
         idempotent: false,
       },
-      new Exchange(call.deadlineAt, resolve),
+      new Exchange(call.deadlineAt - Date.now(), resolve),
     );
   });
 }
@@ -73,16 +73,18 @@ class Exchange implements Dispatcher.DispatchHandler {
   /** Set when the request is about to be written to a connected socket. */
   private controller: Dispatcher.DispatchController | undefined;
   private isOver = false;
+  private readonly endsAt: number;
 
   constructor(
-    private readonly deadlineAt: number,
+    leftMs: number,
     private readonly resolve: (result: Response | NoResponse) => void,
   ) {
-    this.timer = setTimeout(() => this.giveUp('timed out'), deadlineAt - Date.now());
+    this.endsAt = performance.now() + leftMs;
+    this.timer = setTimeout(() => this.giveUp('timed out'), leftMs);
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
-    const isTooLate = this.isOver || Date.now() >= this.deadlineAt;
+    const isTooLate = this.isOver || performance.now() >= this.endsAt;
     if (isTooLate || this.controller) controller.abort(new Error('timed out'));
     else this.controller = controller;
   }

@@ -16,6 +16,7 @@ import { Engine } from '../retry/engine.js';
 import type { Surroundings } from '../retry/runner.js';
 import { Reconciler } from '../statements/reconciler.js';
 import type { Store } from '../store/store.js';
+import { watchDatabase } from './database-watch.js';
 import { performWith, pushWith, type Setup } from './setup.js';
 import {
   DESTINATIONS,
@@ -68,6 +69,7 @@ export function createAppContainer(
   provide(OPERATOR, () => new Operator(orders, store, inquiry, rules));
   provide(RECONCILER, () => new Reconciler(config, store, parts.get(ORDER_ENGINE)));
   parts.get(NOTIFICATIONS).followRunner();
+  watchDatabase(store.guard, parts.get(ORDER_ENGINE), log);
 
   const messages = createMessageRunner(
     config,

@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import type { ContainerInstance, Token } from 'typedi';
 import { databaseUrl, type Config } from '../config/schema.js';
+import { stateFolderOf } from '../config/state-folder.js';
 import { InputError } from '../input/input-error.js';
 import { createLogger, type LogSink } from '../logging/logger.js';
 import { Activity } from '../monitoring/activity.js';
@@ -10,6 +11,7 @@ import { JobRunner } from '../operations/job-runner.js';
 import { DESTINATION_SYNC_MS, DestinationSync } from '../retry/destination-sync.js';
 import { secureRandom } from '../retry/ids.js';
 import type { Job } from '../retry/job.js';
+import { HEARTBEAT_MS } from '../store/guard/membership.js';
 import { PRESENCE_EVERY_MS } from '../store/process-store.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
@@ -21,6 +23,7 @@ import { DESTINATIONS, ENGINES, LOG, MESSAGE_ENGINE, ORDER_ENGINE, STORE } from 
 
 const FIXED_SETTINGS: Record<string, (config: Config) => unknown> = {
   database: databaseUrl,
+  stateFolder: ({ stateFolder }) => stateFolder,
   listen: ({ listen }) => listen,
   'admin.listen': ({ admin }) => admin?.listen,
   'xxlJob.listen': ({ xxlJob }) => xxlJob?.listen,
@@ -36,6 +39,7 @@ export class App {
   private readonly activity: Activity;
   private readonly savingActivity: Routine;
   private readonly announcing: Routine;
+  private readonly beating: Routine;
   private readonly container: ContainerInstance;
   private readonly sync: DestinationSync;
   private readonly syncing: Routine;
@@ -70,6 +74,12 @@ export class App {
       () => store.processes.announce(NODE),
       (error) => log.debug({ err: error }, 'could not announce this process'),
     );
+    this.beating = new Routine(
+      systemClock,
+      HEARTBEAT_MS,
+      () => store.guard.beat(),
+      (error) => log.error({ err: error }, 'a heartbeat failed'),
+    );
     this.sync = new DestinationSync(this.get(DESTINATIONS), store.destinations, NODE, systemClock);
     // An outage is reported by the work that it holds up.
     this.syncing = new Routine(
@@ -80,13 +90,16 @@ export class App {
     );
   }
 
-  static async open(config: Config, logSink: LogSink): Promise<App> {
+  static async open(config: Config, logSink: LogSink, { isNode = false } = {}): Promise<App> {
     const setup = await prepareSetup(config, logSink);
     let store: Store | undefined;
     try {
       store = await Store.open(databaseUrl(config), systemClock);
       const app = new App(setup, store, logSink);
       await app.sync.obeyPauses();
+      store.guard.attend({ name: NODE, isNode, folder: stateFolderOf(config), random: secureRandom });
+      await (isNode ? store.guard.beat() : store.guard.beatUntilVouchedFor());
+      app.beating.startAfter(HEARTBEAT_MS);
       app.syncing.startAfter(DESTINATION_SYNC_MS);
       app.savingActivity.startAfter(SAVE_ACTIVITY_MS);
       app.announcing.startAfter(0);
@@ -126,11 +139,17 @@ export class App {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.syncing.stop(), this.savingActivity.stop(), this.announcing.stop()]);
+    await Promise.all([
+      this.syncing.stop(),
+      this.savingActivity.stop(),
+      this.announcing.stop(),
+      this.beating.stop(),
+    ]);
     // If the database is away, the report expires by itself.
     await Promise.allSettled([
       this.sync.withdraw(),
       this.activity.save(),
+      this.get(STORE).guard.leave(),
       this.get(STORE).processes.withdraw(NODE),
       this.setup.pool.close(),
       this.retiredPools,

@@ -7,6 +7,7 @@ import { createPublicServer } from '../http/public-server.js';
 import { Listener } from '../http/server.js';
 import { messageOf } from '../input/input-error.js';
 import type { Logger, LogSink } from '../logging/logger.js';
+import { warnSparingly } from '../logging/sparing.js';
 import { readGauges } from '../monitoring/gauges.js';
 import { reviewStrandedOrders } from '../orders/stranded-orders.js';
 import { READY_LANES } from '../retry/lane.js';
@@ -14,6 +15,7 @@ import { systemClock } from '../time/clock.js';
 import { Routine } from '../time/routine.js';
 import { Executor } from '../xxl-job/executor.js';
 import { App } from './app.js';
+import { releaseVouchedOrders } from './database-watch.js';
 import { startSchedules, type Stoppable } from './schedules.js';
 import {
   DESTINATIONS,
@@ -34,6 +36,7 @@ import {
 
 /** How soon this process notices what other nodes and commands have written. */
 const POLL_MS = 500;
+const RELEASE_EVERY_MS = 2000;
 
 /** What `serve` runs: intake, workers and jobs. */
 export class Service {
@@ -45,6 +48,7 @@ export class Service {
   private isReviewDue = true;
   private executor: Executor | undefined;
   private poll: Routine | undefined;
+  private releasing: Routine | undefined;
   private schedules: Stoppable[] = [];
   /** Reloads and reviews, one at a time. */
   private readonly reconfiguring = pLimit(1);
@@ -56,7 +60,7 @@ export class Service {
   }
 
   static async start(config: Config, logSink: LogSink): Promise<Service> {
-    const service = new Service(await App.open(config, logSink));
+    const service = new Service(await App.open(config, logSink, { isNode: true }));
     try {
       await service.open();
     } catch (error) {
@@ -97,7 +101,9 @@ export class Service {
   async stop(): Promise<boolean> {
     this.stopping.abort();
     await this.reconfiguring(() => undefined);
-    const routines = [this.poll, this.executor, ...this.schedules].map((routine) => routine?.stop());
+    const routines = [this.poll, this.releasing, this.executor, ...this.schedules].map((routine) =>
+      routine?.stop(),
+    );
     this.app.get(INBOXES).close();
     await this.publicListener?.close();
     const wasDrained = await this.app.drain();
@@ -123,6 +129,7 @@ export class Service {
       inboxes: app.get(INBOXES),
       redactor: () => app.get(SETUP)().redactor,
       pingDatabase: () => app.get(STORE).now(),
+      databaseTrouble: () => app.get(STORE).guard.trouble,
     });
     this.publicListener = await Listener.open(server, listen);
 
@@ -131,8 +138,11 @@ export class Service {
       await this.executor.start();
     }
 
-    const onError = (error: unknown): void => log.warn({ err: error }, 'could not poll the database');
+    const onError = (error: unknown): void =>
+      warnSparingly(log, { err: error }, 'could not poll the database');
     this.poll = new Routine(systemClock, POLL_MS, () => this.catchUp(), onError).startAfter(0);
+    const release = (): Promise<void> => releaseVouchedOrders(app.get(STORE).guard, app.get(ORDER_ENGINE));
+    this.releasing = new Routine(systemClock, RELEASE_EVERY_MS, release, onError).startAfter(0);
     this.schedules = startSchedules(app.jobs, app.config, log);
     log.info({ url: this.url, adminUrl: this.adminUrl }, 'listening');
   }
@@ -150,6 +160,7 @@ export class Service {
       orderOperator: app.get(OPERATOR),
       messageOperator: app.get(MESSAGE_OPERATOR),
       reconciler: app.get(RECONCILER),
+      orderRunner: app.get(ORDER_ENGINE).runner,
       jobs: app.jobRunner,
       stopping: this.stopping.signal,
       publicUrl: () => this.url ?? '',
@@ -160,10 +171,11 @@ export class Service {
     const { app, log } = this;
     try {
       await reviewStrandedOrders(app.get(STORE), app.get(ORDER_ENGINE), app.get(SETUP)().rules);
-      await app.get(MESSAGE_ENGINE).sweep.restore();
+      await app.get(MESSAGE_ENGINE).sweep.restore('unconfigured');
     } catch (error) {
       this.isReviewDue = true;
-      log.warn(
+      warnSparingly(
+        log,
         { err: error },
         'could not look for work at destinations that were dropped, repointed or restored',
       );

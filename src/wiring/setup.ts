@@ -12,6 +12,7 @@ import type { Limits } from '../retry/gate.js';
 import type { Interruption } from '../retry/lifecycle.js';
 import type { Attempt } from '../retry/runner.js';
 import type { BalanceAnswer } from '../suppliers/balance.js';
+import { systemClock } from '../time/clock.js';
 import type { Inspection } from './worker.js';
 
 /** A configuration that has been shown to work, with all that is made from it. */
@@ -60,7 +61,7 @@ export function askBalanceWith({ config, pool }: Setup, supplier: string): Promi
     {
       subjectId: supplier,
       retryCount: 0,
-      leaseEndsAt: Date.now() + config.leaseMs,
+      leaseEndsAt: systemClock.monotonic() + config.leaseMs,
     },
   );
 }

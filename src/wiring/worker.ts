@@ -75,7 +75,8 @@ async function balance(
 ): Promise<BalanceAnswer> {
   const settings = config.suppliers.get(name);
   if (!settings || !tickets.redeem(ticket)) return { message: 'the task was taken back' };
-  const call = createCallContext({ deadlineAt: Date.now() + settings.timeout, retryCount: 0 }, log, {
+  const endsAt = systemClock.monotonic() + settings.timeout;
+  const call = createCallContext({ endsAt, retryCount: 0 }, surroundings, {
     traceId: traceIdFrom(undefined),
   });
   return askBalance(parts.get(SUPPLIERS).get(name), call, redactor);

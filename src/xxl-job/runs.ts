@@ -100,10 +100,10 @@ export class Runs {
   ): Promise<Pick<RunResult, 'code' | 'message'>> {
     const { signal } = abort;
     const timer = timeoutMs > 0 ? setTimeout(() => abort.abort(TIMED_OUT), timeoutMs) : undefined;
-    let nextLineAt = Date.now() + PROGRESS_LINE_EVERY_MS;
+    let nextLineAt = performance.now() + PROGRESS_LINE_EVERY_MS;
     const onProgress = (done: number, total: number): void => {
-      if (Date.now() < nextLineAt) return;
-      nextLineAt = Date.now() + PROGRESS_LINE_EVERY_MS;
+      if (performance.now() < nextLineAt) return;
+      nextLineAt = performance.now() + PROGRESS_LINE_EVERY_MS;
       write(`${done} of ${total}`);
     };
 

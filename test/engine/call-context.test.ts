@@ -1,8 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { createCallContext } from '#src/pool/call-context.js';
+import { systemClock } from '#src/time/clock.js';
 
 const callWith = (leftMs) =>
-  createCallContext({ deadlineAt: Date.now() + leftMs }, { child: () => 'log' }, { traceId: 't' });
+  createCallContext(
+    { endsAt: systemClock.monotonic() + leftMs },
+    { log: { child: () => 'log' }, clock: systemClock },
+    { traceId: 't' },
+  );
 
 test('the signal of a call whose deadline has passed is aborted from the first', () => {
   expect([callWith(-1).signal.aborted, callWith(60_000).signal.aborted]).toEqual([true, false]);

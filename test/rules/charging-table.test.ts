@@ -23,7 +23,7 @@ const TABLE = [
   [{ status: 'charged' }, 'charged', 'charged', 'charged'],
   [{ status: 'pending' }, 'stay', 'stay', 'stay'],
   [declined('try-another'), 'next', 'next', 'stay'],
-  [declined('unavailable'), 'next', 'next', 'stay'],
+  [declined('unavailable'), 'next', 'stay', 'stay'],
   [declined('final'), 'failed', 'failed', 'stay'],
   [{ status: 'not-sent' }, 'next', 'stay', 'stay'],
   [{ status: 'not-started' }, 'next', 'stay', 'stay'],
@@ -112,5 +112,5 @@ test.each([
   [{ status: 'lost' }, undefined],
   [{ status: 'unknown', retryAfterMs: 1000 }, undefined],
 ])('%j tells the breaker: %s', (answer, verdict) => {
-  expect(healthOf(answer).verdict).toBe(verdict);
+  expect(healthOf(answer, { step: 'send' }).verdict).toBe(verdict);
 });

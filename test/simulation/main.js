@@ -6,7 +6,15 @@ import { program } from 'commander';
 import { countOption } from '../support/options.js';
 import { simulate } from './world.js';
 
-const FINDINGS = ['lost', 'chargedTwice', 'falselyReported', 'notNotified', 'undelivered', 'misdelivered'];
+const FINDINGS = [
+  'lost',
+  'chargedTwice',
+  'falselyReported',
+  'notNotified',
+  'wronged',
+  'undelivered',
+  'misdelivered',
+];
 
 if (isMainThread) await main();
 else parentPort.postMessage(await runShare(workerData));
@@ -39,13 +47,13 @@ async function main() {
   for (const { seed, findings } of failures.slice(0, 10))
     console.log(`seed ${seed}: ${findings}; see it with --replay ${seed}`);
   console.log(
-    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('messagesHandled')} messages handled; ${failures.length} seeds broke a promise`,
+    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('messagesHandled')} messages handled, ${total('stops')} restores stopped; ${failures.length} seeds broke a promise`,
   );
   process.exitCode = failures.length > 0 || total('runs') === 0 ? 1 : 0;
 }
 
 async function runShare({ first, end, step }) {
-  const result = { runs: 0, succeeded: 0, failed: 0, messagesHandled: 0, failures: [] };
+  const result = { runs: 0, succeeded: 0, failed: 0, messagesHandled: 0, stops: 0, failures: [] };
   let seed = first;
   process.on('unhandledRejection', (error) => result.failures.push({ seed, findings: error.stack }));
   for (; seed < end; seed += step) {
@@ -53,6 +61,7 @@ async function runShare({ first, end, step }) {
     result.runs++;
     result.succeeded += audit.succeeded;
     result.messagesHandled += audit.messagesHandled;
+    result.stops += Number(audit.wasStopped);
     result.failed += audit.failed;
     const findings = FINDINGS.filter((name) => audit[name].length > 0).join(', ') || 'never acknowledged';
     if (!audit.isClean) result.failures.push({ seed, findings });

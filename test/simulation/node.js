@@ -5,9 +5,11 @@ import { executePush } from '#src/messages/execution.js';
 import { executeTask } from '#src/orders/execution.js';
 import { DestinationSync } from '#src/retry/destination-sync.js';
 import { READY_LANES } from '#src/retry/lane.js';
-import { DatabaseUnavailableError } from '#src/store/database.js';
+import { DatabaseUnavailableError } from '#src/store/database-errors.js';
+import { HEARTBEAT_MS } from '#src/store/guard/membership.js';
 import { Routine } from '#src/time/routine.js';
 import { createAppContainer } from '#src/wiring/app-container.js';
+import { releaseVouchedOrders } from '#src/wiring/database-watch.js';
 import { createJobs } from '#src/wiring/job-table.js';
 import { PLATFORMS, STRATEGIES, SUPPLIERS } from '#src/wiring/strategy-table.js';
 import { DESTINATIONS, ENGINES, MESSAGE_ENGINE, ORDER_ENGINE } from '#src/wiring/tokens.js';
@@ -25,11 +27,14 @@ const redactor = new Redactor([]);
 export class SimulatedNode {
   #world;
   #setup;
+  #heartbeat;
+  #troubleKind;
 
-  constructor(world, name, setup) {
+  constructor(world, name, setup, { folder, isNode = true }) {
     const { timeline, database } = world;
     this.#world = world;
     this.name = name;
+    this.folder = folder;
     this.clock = new ProcessClock(timeline);
     this.store = database.storeFor(this.clock);
     this.#adopt(setup);
@@ -39,6 +44,13 @@ export class SimulatedNode {
       random: timeline.random,
     });
     this.jobs = createJobs(this.parts);
+    this.store.guard.attend({ name, isNode, folder, random: timeline.random });
+    this.#heartbeat = new Routine(
+      this.clock,
+      HEARTBEAT_MS,
+      () => this.store.guard.beat(),
+      tolerateOutage,
+    ).startAfter(0);
     const trace = (engine, describe) =>
       this.parts
         .get(engine)
@@ -48,6 +60,11 @@ export class SimulatedNode {
               `${name}: ${describe(subject)}, ${record.token ? 'claimed' : 'waiting'} at ${record.destination} ${JSON.stringify(history)}`,
           ),
         );
+    this.parts.get(ORDER_ENGINE).runner.on('committed', (change) => world.review(change));
+    this.store.guard.on('change', () => {
+      const kind = this.store.guard.trouble?.kind;
+      if (kind !== this.#troubleKind) world.noteTrouble(name, (this.#troubleKind = kind));
+    });
     trace(ORDER_ENGINE, ({ outOrderId, status }) => `${outOrderId} is ${status}`);
     trace(MESSAGE_ENGINE, ({ id, ending }) => `${id} is ${ending ?? 'unfinished'}`);
   }
@@ -64,6 +81,7 @@ export class SimulatedNode {
     const beat = () =>
       Promise.all([
         sync.obeyPauses(),
+        releaseVouchedOrders(this.store.guard, this.parts.get(ORDER_ENGINE)),
         ...backlogs.map((backlog) => backlog.takeUpDue(READY_LANES)),
         ...['retry-failed-orders', 'retry-messages'].map((job) => this.jobs.get(job).tick()),
       ]);
@@ -71,6 +89,14 @@ export class SimulatedNode {
       this.#world.timeline.between(0, BEAT_MS),
     );
     return this;
+  }
+
+  /** As on SIGTERM. */
+  async stop() {
+    this.parts.get(DESTINATIONS).stop();
+    await Promise.all(ENGINES.map((engine) => this.parts.get(engine).runner.stop()));
+    await this.#heartbeat.stop();
+    await this.store.guard.leave().catch(tolerateOutage);
   }
 
   reload(setup) {
@@ -83,7 +109,7 @@ export class SimulatedNode {
     const supplier = (name) => {
       const account = world.supplierAt(name, setup.config.suppliers.get(name).baseUrl);
       return {
-        charge: (request, call) => this.#call(call, () => account.charge(request), account.deduplicates),
+        charge: (request, call) => this.#call(call, () => account.charge(request), account.isRepeatHarmless),
         query: (request, call) => this.#call(call, () => account.query(request), true),
       };
     };
@@ -120,11 +146,11 @@ export class SimulatedNode {
   }
 
   /** A network that repeats requests would charge twice at some suppliers whatever budan did, so it spares those. */
-  async #call({ deadlineAt }, handle, mayRepeat) {
+  async #call(call, handle, mayRepeat) {
     const { timeline, faultRate } = this.#world;
     const delayMs = () => timeline.between(1, timeline.fault(faultRate) ? LONGEST_DELAY_MS : TIMEOUT_MS / 10);
     await this.clock.sleep(timeline.between(0, 20));
-    if (this.clock.now() >= deadlineAt || timeline.fault(faultRate / 2)) return { status: 'not-sent' };
+    if (this.clock.now() >= call.deadlineAt || timeline.fault(faultRate / 2)) return { status: 'not-sent' };
 
     return new Promise((resolve) => {
       if (timeline.fault(faultRate)) return;

@@ -1,9 +1,11 @@
+import { recoverDatabase } from '#src/orders/recovery.js';
 import { EVERYTHING } from '#src/retry/destinations.js';
-import { MESSAGE_OPERATOR, OPERATOR } from '#src/wiring/tokens.js';
+import { MESSAGE_OPERATOR, OPERATOR, ORDER_ENGINE } from '#src/wiring/tokens.js';
 import { SimulatedNode } from './node.js';
 import { SUPPLIERS } from './settings.js';
 
 const SIGNED = { actor: 'operator', note: 'simulated', dryRun: false };
+const BY_HAND = { actor: 'colleague', note: 'topping up by hand', dryRun: false };
 const PAUSABLE = [
   EVERYTHING,
   'platform:shop',
@@ -18,19 +20,30 @@ export class SimulatedOperator {
   #process;
   #commands;
 
-  constructor(world, setup) {
+  constructor(world, setup, folder) {
     this.#world = world;
-    this.#process = new SimulatedNode(world, 'command', setup);
+    this.#process = new SimulatedNode(world, 'command', setup, { folder, isNode: false });
     this.#commands = this.#process.parts.get(OPERATOR);
+    this.#process.parts.get(ORDER_ENGINE).runner.on('committed', (change) => this.#topUpByHand(change));
+  }
+
+  get clock() {
+    return this.#process.clock;
   }
 
   async meddle() {
     const { timeline } = this.#world;
     const { store } = this.#process;
-    const some = async (filter) =>
-      (await store.orderSearch.list(filter, 100)).filter(() => timeline.chance(0.6));
+    const some = async (filter) => {
+      const seen = (await store.orderSearch.list(filter, 100)).filter(() => timeline.chance(0.6));
+      // The page stays open for a while, and the orders move on.
+      if (timeline.chance(0.5)) await this.clock.sleep(timeline.between(0, 4000));
+      return seen.filter(({ order }) => !order.progress.hold?.includes(BY_HAND.note));
+    };
     const actions = [
       async () => this.#commands.park(await some({ isUnfinished: true }), SIGNED),
+      async () => this.#commands.park(await some({ isUnfinished: true }), BY_HAND),
+      async () => this.#commands.repush(await some({ isUnfinished: true }), SIGNED),
       async () => this.#commands.cancel(await some({ isUnfinished: true }), SIGNED),
       async () => this.#resolve(await some({ isParked: true })),
       async () => this.#resolve(await some({ isParked: true })),
@@ -49,9 +62,27 @@ export class SimulatedOperator {
   async attendToParked() {
     const parked = await this.#process.store.orderSearch.list({ isParked: true }, 100);
     const hasResult = ({ order }) => order.status === 'CHARGED' || order.status === 'FAILED';
-    await this.#resolve(parked.filter((stored) => !hasResult(stored)));
+    const open = parked.filter((stored) => !hasResult(stored) && this.#mayAttendTo(stored));
+    const isPriceWrong = ({ order }) => order.progress.isUnderpaid && order.progress.hold === undefined;
+    await this.#resolve(open.filter((stored) => !isPriceWrong(stored) || this.#world.timeline.chance(0.3)));
+    for (const stored of open.filter(isPriceWrong)) {
+      this.#world.acceptedPrices.add(stored.order.account);
+      await this.#commands.repush([stored], { ...SIGNED, acceptPrice: true });
+    }
     const outOrderId = parked.filter(hasResult).map(({ order }) => order.outOrderId);
     if (outOrderId.length > 0) await this.#repush({ outOrderId });
+  }
+
+  /** Only after a mishap. A stop or a doubt that has no cause is left standing, and so fails the run. */
+  async attendToDatabase() {
+    const { store, parts, folder } = this.#process;
+    if (!this.#world.hasHadMishap) return;
+    const trouble = await store.trouble(folder);
+    const needsRecovery =
+      trouble?.kind === 'behind' || (trouble?.kind === 'unvouched' && this.#world.timeline.chance(0.3));
+    if (!needsRecovery) return;
+    this.#world.trace(() => 'the operator recovers the database');
+    await recoverDatabase(store, parts.get(ORDER_ENGINE).runner, SIGNED);
   }
 
   /** Likewise touches only what is parked, or tied to an instance that is gone. */
@@ -66,6 +97,19 @@ export class SimulatedOperator {
     }
   }
 
+  #mayAttendTo({ record }) {
+    return this.#world.hasHadMishap || record.lane !== 'unvouched';
+  }
+
+  #topUpByHand({ subject: { status, account }, history }) {
+    const { ledger, timeline, hasHadMishap } = this.#world;
+    const isParkedForIt = history.some(({ action, note }) => action === 'stopped' && note === BY_HAND.note);
+    if (!isParkedForIt || status !== 'RECEIVED' || hasHadMishap || !timeline.hasFaults) return;
+    this.#world.acceptedPrices.add(account);
+    if (!ledger.charges.some((charge) => charge.account === account))
+      ledger.recordCharge({ supplier: 'hand', requestId: '', account });
+  }
+
   #repush(parameters) {
     return this.#process.jobs.get('retry-failed-orders').run({ includeParked: true, ...parameters }, SIGNED);
   }
@@ -75,8 +119,14 @@ export class SimulatedOperator {
     return Promise.all(
       orders.map((stored) => {
         const wasCharged = ledger.charges.some(({ account }) => account === stored.order.account);
-        const resolution = wasCharged ? 'charged' : timeline.pick(['not-charged', 'failed']);
-        return this.#commands.resolve([stored], resolution, { ...SIGNED, force: timeline.chance(0.5) });
+        const wasRefunded = ledger.resultsOf(stored.order).includes('failed');
+        const resolution = wasCharged
+          ? 'charged'
+          : wasRefunded
+            ? 'failed'
+            : timeline.pick(['not-charged', 'failed']);
+        const confirmed = { force: timeline.chance(0.5), chargedElsewhere: true, notRefunded: !wasRefunded };
+        return this.#commands.resolve([stored], resolution, { ...SIGNED, ...confirmed });
       }),
     );
   }

@@ -6,9 +6,10 @@ export const TIMEOUT_MS = 1000;
 export const LEASE_MS = 2000;
 export const QUIET_PERIOD_MS = 10_000;
 
-/** Every combination of de-duplicating and having a query call. */
+/** Every combination of de-duplicating and having a query call, and one that runs a failed id again. */
 export const SUPPLIERS = {
   careful: { deduplicates: true, canQuery: true },
+  forgetful: { deduplicates: true, canQuery: true, rerunsFailed: true },
   plain: { deduplicates: false, canQuery: true },
   mute: { deduplicates: true, canQuery: false },
   blind: { deduplicates: false, canQuery: false },
@@ -19,6 +20,7 @@ const LISTS = [
   ['plain'],
   ['careful', 'plain'],
   ['plain', 'careful'],
+  ['forgetful', 'plain'],
   ['mute', 'plain'],
   ['blind', 'careful'],
 ];
@@ -78,7 +80,7 @@ function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }) {
           ? undefined
           : { token: 'erp', topics: ['news'], ...(damage !== 'repointed' && webhook) },
     },
-    products: { vip: { suppliers } },
+    products: { vip: { suppliers, priceYuan: 10 } },
   };
   const config = parseConfig(JSON.stringify(settings), '/', {});
   return { config, rules: new OrderRules(config, (name) => SUPPLIERS[name]), limits: limitsOf(config) };

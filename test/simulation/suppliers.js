@@ -3,18 +3,23 @@ export class SimulatedSupplier {
   #requests = new Map();
   #world;
 
-  constructor(world, { name, deduplicates }) {
+  constructor(world, { name, deduplicates, rerunsFailed = false }) {
     this.#world = world;
     this.name = name;
     this.deduplicates = deduplicates;
+    this.rerunsFailed = rerunsFailed;
+    this.isRepeatHarmless = deduplicates && !rerunsFailed;
   }
 
   charge({ requestId, account }) {
     const { timeline, ledger } = this.#world;
-    if (this.deduplicates && this.#requests.has(requestId)) {
+    const earlier = this.#requests.get(requestId);
+    const runsAgain =
+      this.rerunsFailed && earlier?.answer.status === 'declined' && timeline.now >= earlier.knownAt;
+    if (this.deduplicates && earlier && !runsAgain) {
       // Vendors answer a repeated id in all these ways, and a decline here says nothing of the first copy.
       return timeline.pick([
-        this.query({ requestId }),
+        this.#stateOf(requestId),
         { status: 'pending' },
         { status: 'declined', reason: timeline.pick(['try-another', 'final']) },
       ]);
@@ -24,7 +29,8 @@ export class SimulatedSupplier {
       ? timeline.pick(['try-another', 'try-another', 'unavailable', 'final'])
       : undefined;
     const pendingMs = timeline.chance(0.5) ? 0 : timeline.between(1, 8000);
-    const answer = reason ? { status: 'declined', reason } : { status: 'charged' };
+    const cards = !reason && timeline.fault(0.02) ? [{ secret: 'code' }] : undefined;
+    const answer = reason ? { status: 'declined', reason } : { status: 'charged', cards };
     this.#requests.set(requestId, { answer, knownAt: timeline.now + pendingMs });
     if (!reason) ledger.recordCharge({ supplier: this.name, requestId, account });
 
@@ -33,10 +39,17 @@ export class SimulatedSupplier {
     // The result in a notification may be unsigned, so it may also be anything.
     if (timeline.fault(0.1))
       this.#world.notify(this.name, { requestId, claim: timeline.pick(['charged', 'declined', undefined]) });
-    return this.query({ requestId });
+    return this.#stateOf(requestId);
   }
 
   query({ requestId }) {
+    // A bad key fails the query, whatever became of the request.
+    if (this.#world.timeline.fault(0.05)) return { status: 'declined', reason: 'unavailable' };
+    const state = this.#stateOf(requestId);
+    return state.reason === 'unavailable' ? { ...state, reason: 'try-another' } : state;
+  }
+
+  #stateOf(requestId) {
     const request = this.#requests.get(requestId);
     if (!request) return { status: 'not-found' };
     return this.#world.timeline.now < request.knownAt ? { status: 'pending' } : request.answer;

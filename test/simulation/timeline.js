@@ -65,14 +65,25 @@ export class ProcessClock {
   #frozenUntil = 0;
   #timeline;
   #skewMs;
+  #bootedAt;
 
   constructor(timeline) {
     this.#timeline = timeline;
     this.#skewMs = timeline.between(-60_000, 60_000);
+    this.#bootedAt = timeline.now - timeline.between(0, 1e8);
   }
 
   now() {
     return this.#timeline.now + this.#skewMs;
+  }
+
+  monotonic() {
+    return this.#timeline.now - this.#bootedAt;
+  }
+
+  /** Of the wall clock alone. */
+  step(stepMs) {
+    this.#skewMs += stepMs;
   }
 
   freeze(durationMs) {

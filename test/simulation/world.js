@@ -3,9 +3,11 @@ import { isClean, Ledger } from '#src/sandbox/ledger.js';
 import { INTAKE, NOTIFICATIONS } from '#src/wiring/tokens.js';
 import { SimulatedApps } from './apps.js';
 import { SimulatedDatabase } from './database.js';
-import { SimulatedNode, tolerateOutage } from './node.js';
+import { Machines } from './machines.js';
+import { tolerateOutage } from './node.js';
 import { SimulatedOperator } from './operator.js';
-import { LEASE_MS, QUIET_PERIOD_MS, someSetup, SUPPLIERS } from './settings.js';
+import { QUIET_PERIOD_MS, someSetup, SUPPLIERS } from './settings.js';
+import { SimulatedFolder } from './state-folder.js';
 import { SimulatedSupplier } from './suppliers.js';
 import { Timeline } from './timeline.js';
 
@@ -13,6 +15,8 @@ const ORDERS = 4;
 const STORM_MS = 10_000;
 const CALM_STEP_MS = 3000;
 const MAX_CALM_STEPS = 100;
+/** How far steady time may stray from true time, and an absence from the downtime. */
+const TIME_SLACK_MS = 4000;
 
 /** A storm of faults, then a calm in which everything must finish. Resolves to what the ledger shows. */
 export async function simulate(seed, onTrace) {
@@ -26,8 +30,15 @@ class World {
   ledger = new Ledger();
   apps = new SimulatedApps(this);
   isOver = false;
+  /** A restore, or the loss of a witness. Nothing else may take a person to the database. */
+  hasHadMishap = false;
+  /** By account. */
+  acceptedPrices = new Set();
+  #sales = new Map();
+  #failedByDeadline = [];
+  #wasStopped = false;
   #accounts = new Map();
-  #nodes;
+  #machines;
   #operator;
   #onTrace;
 
@@ -35,12 +46,36 @@ class World {
     const timeline = (this.timeline = new Timeline(seed));
     this.#onTrace = onTrace;
     this.faultRate = timeline.pick([0.02, 0.1, 0.2, 0.3]);
-    this.database = new SimulatedDatabase(timeline, timeline.pick([0, 0.03, 0.1]));
+    this.database = new SimulatedDatabase(timeline, {
+      faultRate: timeline.pick([0, 0.03, 0.1]),
+      takesNoReadLocks: timeline.chance(0.25),
+    });
     this.setup = someSetup(timeline, { whole: true });
-    this.#nodes = ['a', 'b', 'c']
-      .slice(0, timeline.between(1, 3))
-      .map((name) => new SimulatedNode(this, name, this.setup).serve());
-    this.#operator = new SimulatedOperator(this, this.setup);
+    this.#machines = new Machines(this);
+    this.restartOperator();
+  }
+
+  get #nodes() {
+    return this.#machines.nodes;
+  }
+
+  restartOperator() {
+    if (this.#operator) this.#operator.clock.isDead = true;
+    const folder = this.timeline.pick([this.#nodes[0].folder, new SimulatedFolder()]);
+    this.#operator = new SimulatedOperator(this, this.setup, folder);
+  }
+
+  noteTrouble(name, kind) {
+    this.trace(() => `${name} finds the database ${kind ?? 'in order'}`);
+    this.#wasStopped ||= kind === 'behind';
+  }
+
+  /** Sees each commit of an order. */
+  review({ subject: { outOrderId, terms, progress }, history }) {
+    if (progress.failure !== 'deadline-passed' || !history.some(({ event }) => event === 'failed')) return;
+    const hadItsTime =
+      this.timeline.now - this.#sales.get(outOrderId).firstSentAt > terms.deadlineMs - TIME_SLACK_MS;
+    this.#failedByDeadline.push({ outOrderId, hadItsTime, deadlineAt: progress.deadlineAt });
   }
 
   trace(describe) {
@@ -51,11 +86,29 @@ class World {
     const [orders, messages] = [this.ledger.audit(), this.apps.audit()];
     const areMessagesClean =
       messages.areMessagesAcknowledged && messages.undelivered.length + messages.misdelivered.length === 0;
+    const wronged = this.#wronged();
     return {
       ...orders,
       ...messages,
-      isClean: isClean(orders) && orders.acknowledged === ORDERS && areMessagesClean,
+      wronged,
+      wasStopped: this.#wasStopped,
+      isClean: isClean(orders) && wronged.length === 0 && orders.acknowledged === ORDERS && areMessagesClean,
     };
+  }
+
+  /** Orders that a clock or budan's own absence failed, or that were charged at a price which nobody accepted. */
+  #wronged() {
+    const { downtimes, hasClockStepped } = this.#machines;
+    const wasInDowntime = ({ deadlineAt }) =>
+      !hasClockStepped &&
+      downtimes.some(([from, until]) => from + TIME_SLACK_MS < deadlineAt && deadlineAt < until);
+    const isCharged = ({ account }) => this.ledger.charges.some((charge) => charge.account === account);
+    return [
+      ...this.#failedByDeadline.filter((failure) => !failure.hadItsTime || wasInDowntime(failure)),
+      ...[...this.#sales.values()].filter(
+        (sale) => sale.paidFen && isCharged(sale) && !this.acceptedPrices.has(sale.account),
+      ),
+    ].map(({ outOrderId }) => outOrderId);
   }
 
   async storm() {
@@ -63,11 +116,18 @@ class World {
     const sometime = (action) => timeline.after(timeline.between(0, STORM_MS), action);
     for (let index = 0; index < ORDERS; index++) {
       const sale = { platform: 'shop', outOrderId: `N${index}`, account: `A${index}` };
+      if (timeline.chance(0.05)) sale.paidFen = 1;
+      this.#sales.set(sale.outOrderId, sale);
       timeline.after(timeline.between(0, STORM_MS / 2), () => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#enquire(sale));
     }
-    for (let count = timeline.between(0, 6); count > 0; count--) sometime(() => this.#strike());
+    for (let count = timeline.between(0, 6); count > 0; count--) sometime(() => this.#machines.strike());
+    if (timeline.chance(0.25)) sometime(() => this.#machines.stepDatabaseClock());
+    if (timeline.chance(0.35)) {
+      timeline.after(timeline.between(0, STORM_MS / 2), () => this.#machines.restoreLater(0.7 * STORM_MS));
+      sometime(() => this.#operator.attendToDatabase().catch(tolerateOutage));
+    }
     for (let count = timeline.between(0, 6); count > 0; count--)
       sometime(() => this.#operator.meddle().catch(tolerateOutage));
     this.apps.start(STORM_MS);
@@ -84,13 +144,14 @@ class World {
     for (let step = 0; step < MAX_CALM_STEPS && !this.audit().isClean; step++) {
       this.#operator
         .resumeAll()
+        .then(() => this.#operator.attendToDatabase())
         .then(() => Promise.all([this.#operator.attendToParked(), this.#operator.attendToMessages()]))
         .catch(tolerateOutage);
       await timeline.runFor(CALM_STEP_MS);
     }
     // Whatever is still in the network arrives after the platform has its answers.
     this.isOver = true;
-    for (const { clock } of this.#nodes) clock.isDead = true;
+    for (const { clock } of [...this.#nodes, this.#operator]) clock.isDead = true;
     await timeline.runFor(QUIET_PERIOD_MS);
   }
 
@@ -113,6 +174,7 @@ class World {
   }
 
   async #place(sale) {
+    sale.firstSentAt ??= this.timeline.now;
     const arrival = { ...sale, productCode: 'vip', quantity: 1, traceId: 'trace' };
     for (;;) {
       const admission = await this.ask(({ parts }) => parts.get(INTAKE).submit(arrival));
@@ -150,23 +212,5 @@ class World {
         if (!timeline.fault(this.faultRate)) resolve(answer);
       });
     });
-  }
-
-  #strike() {
-    const { timeline } = this;
-    const index = timeline.between(0, this.#nodes.length - 1);
-    const node = this.#nodes[index];
-    const blows = {
-      crashes: () => {
-        node.clock.isDead = true;
-        this.#nodes[index] = new SimulatedNode(this, node.name, this.setup).serve();
-      },
-      freezes: () => node.clock.freeze(timeline.between(LEASE_MS / 2, 4 * LEASE_MS)),
-      reloads: () => node.reload(someSetup(timeline, { whole: false })),
-      'sees the database go down': () => this.database.goDown(timeline.between(100, 2 * LEASE_MS)),
-    };
-    const blow = timeline.pick(Object.keys(blows));
-    this.trace(() => `${node.name} ${blow}`);
-    blows[blow]();
   }
 }

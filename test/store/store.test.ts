@@ -15,14 +15,14 @@ import { times } from '../support/waiting.ts';
 const rules = offlineRules({ products: { vip: { suppliers: ['a'] } } });
 const lifecycle = new OrderLifecycle(() => rules);
 
-function stepperAt({ now }, { claims = true, leaseMs = 30_000 } = {}) {
+function stepperAt(time, { claims = true, leaseMs = 30_000 } = {}) {
   const desk = {
     leaseMs,
     holds: () => false,
     reserve: () => (claims ? {} : undefined),
     accept: () => undefined,
   };
-  return new Stepper(lifecycle, { now, random: secureRandom, isAvailable: () => true }, desk);
+  return new Stepper(lifecycle, { ...time, random: secureRandom, isAvailable: () => true }, desk);
 }
 
 async function open(url) {
@@ -230,13 +230,13 @@ describeEachDatabase('the store', (newDatabase) => {
   test('is migrated once by four nodes that start together', async () => {
     const url = await newDatabase();
     await Promise.all(times(4, () => open(url)));
-    expect(await runSql(url, 'select version from budan_schema')).toEqual([{ version: 1 }]);
+    expect(await runSql(url, 'select version from budan_schema')).toEqual([{ version: 1 }, { version: 2 }]);
   });
 
   test('refuses a database from a newer release', async () => {
     const url = await newDatabase();
     await open(url);
-    await runSql(url, 'insert into budan_schema values (2)');
+    await runSql(url, 'insert into budan_schema values (3)');
     await expect(open(url)).rejects.toThrow('newer release');
   });
 });

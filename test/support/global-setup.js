@@ -1,6 +1,11 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { serverBinary, ThrowawayServer } from './mysql-server.js';
 
 export default async function setUp() {
+  // So that the default stateFolder is not the developer's own.
+  process.env.XDG_STATE_HOME = mkdtempSync(join(tmpdir(), 'budan-state-'));
   if (!serverBinary && process.env.CI)
     throw new Error('CI must not skip the MySQL tests: put mariadbd or mysqld on PATH');
   if (process.env.BUDAN_TEST_MYSQL_URL || !serverBinary) return;

@@ -1,6 +1,8 @@
+import { rmSync } from 'node:fs';
 import { serverBinary } from './mysql-server.js';
 
 export default async function tearDown() {
+  rmSync(process.env.XDG_STATE_HOME, { recursive: true, force: true });
   await globalThis.mysqlServer?.remove();
   if (serverBinary) return;
   const skipped = process.env.BUDAN_TEST_MYSQL_URL

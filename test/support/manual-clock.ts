@@ -4,6 +4,7 @@ export class ManualClock {
   time = 0;
   timers = new Set<{ at: number; callback: () => void }>();
   now = () => this.time;
+  monotonic = () => this.time;
 
   after(delayMs, callback) {
     const timer = { at: this.time + delayMs, callback };

@@ -1,5 +1,6 @@
 import { newOrder } from '#src/orders/admission.js';
 import { OrderLifecycle } from '#src/orders/lifecycle.js';
+import { NO_DOUBT } from '#src/retry/standing.js';
 import { Stepper } from '#src/retry/stepper.js';
 import { offlineRules } from './configs.ts';
 
@@ -10,13 +11,14 @@ export class PaperOrder {
   now = 1_800_000_000_000;
   unavailable = new Set<string>();
   holdsOutcome = false;
+  standing = { epoch: 1, isHalted: false, restored: NO_DOUBT, unvouched: NO_DOUBT, absences: [] };
   rules;
   entry;
   /** The call in flight. */
   task;
   #draws = 0;
 
-  constructor(settings = {}, suppliersWithoutQuery: string[] = []) {
+  constructor(settings = {}, suppliersWithoutQuery: string[] = [], content = {}) {
     this.rules = offlineRules(settings, suppliersWithoutQuery);
     this.step((stepper) => {
       const arrival = {
@@ -26,6 +28,7 @@ export class PaperOrder {
         account: 'a1',
         quantity: 1,
         traceId: 't',
+        ...content,
       };
       const order = newOrder(arrival, this.rules, stepper.moment);
       return stepper.start(order.id, order);
@@ -70,7 +73,7 @@ export class PaperOrder {
     };
     const stepper = new Stepper(
       new OrderLifecycle(() => this.rules),
-      { now: this.now, random, isAvailable },
+      { now: this.now, steadyNow: this.now, standing: this.standing, random, isAvailable },
       desk,
     );
     this.entry = change(stepper) ?? this.entry;

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { FINISHED_STATES, UNFINISHED_STATES } from '../../messages/filter.js';
 import { OrderStatus } from '../../orders/status.js';
+import { TROUBLE_KINDS } from '../../store/guard/database-trouble.js';
 
 const [text, count, flag] = [z.string(), z.int(), z.boolean()];
 const time = z.int().describe('Epoch milliseconds');
@@ -66,6 +67,9 @@ const pause = z.strictObject({ actor: text, note: text.nullable(), at: time }).n
 
 export const overview = z.strictObject({
   now: time,
+  databaseTrouble: z
+    .strictObject({ kind: z.enum(TROUBLE_KINDS), message: text, cause: text.nullable() })
+    .nullable(),
   pauseOfAll: pause,
   destinations: z.array(
     z.strictObject({
@@ -90,6 +94,13 @@ export const overview = z.strictObject({
     openDiscrepancies: count,
     alertFailure: z.strictObject({ message: text, since: time }).nullable(),
   },
+});
+
+export const recovery = z.strictObject({
+  dryRun: flag,
+  wasStopped: flag,
+  missingSince: time,
+  inDoubt: count,
 });
 
 const point = z.strictObject({

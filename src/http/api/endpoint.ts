@@ -3,12 +3,14 @@ import type { MessageOperator } from '../../messages/operator.js';
 import type { Books } from '../../operations/context.js';
 import type { JobRunner } from '../../operations/job-runner.js';
 import type { Operator } from '../../orders/operator.js';
+import type { OrderRunner } from '../../orders/order-runner.js';
 import type { Reconciler } from '../../statements/reconciler.js';
 
 export interface AdminParts extends Books {
   orderOperator: Operator;
   messageOperator: MessageOperator;
   reconciler: Reconciler;
+  orderRunner: OrderRunner;
   jobs: JobRunner;
   stopping: AbortSignal;
 }

@@ -9,7 +9,6 @@ import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
 import { paging, versions } from './inputs.js';
 
 const SUMMARIES = {
-  repush: 'Take orders up now; the parked get a fresh deadline and budgets',
   park: 'Stop work on orders until a person says so',
   cancel: 'Fail orders of which nothing can be charged',
 };
@@ -52,7 +51,25 @@ export function orderEndpoints(parts: AdminParts): Endpoint[] {
       output: answers.order.extend({ history: answers.history }),
       handle: (_, { params }) => showOrder(books, { orderId: [params.orderId ?? ''] }),
     }),
-    ...(['repush', 'park', 'cancel'] as const).map((name) =>
+    endpoint({
+      method: 'POST',
+      path: '/api/orders/repush',
+      summary: 'Take orders up now; the parked get a fresh deadline and budgets',
+      input: intervention.extend({
+        acceptPrice: switchedOn.describe(
+          'Lets named orders go on that pay less than half of the listed price',
+        ),
+      }),
+      output: answers.orderRulings,
+      handle: ({ note, dryRun, acceptPrice, versions, ...filter }, { caller }) =>
+        actOnOrders(
+          books,
+          filter,
+          { name: 'repush' },
+          { actor: caller.name, note, dryRun, acceptPrice, versions },
+        ),
+    }),
+    ...(['park', 'cancel'] as const).map((name) =>
       endpoint({
         method: 'POST',
         path: `/api/orders/${name}`,
@@ -73,14 +90,17 @@ export function orderEndpoints(parts: AdminParts): Endpoint[] {
         chargedElsewhere: switchedOn.describe(
           'Confirms that orders which no supplier took were topped up by other means',
         ),
+        notRefunded: switchedOn.describe(
+          'Confirms that the platform has not refunded orders that are in doubt',
+        ),
       }),
       output: answers.orderRulings,
-      handle: ({ as, note, dryRun, force, chargedElsewhere, versions, ...filter }, { caller }) =>
+      handle: ({ as, note, dryRun, force, chargedElsewhere, notRefunded, versions, ...filter }, { caller }) =>
         actOnOrders(
           books,
           filter,
           { name: 'resolve', as },
-          { actor: caller.name, note, dryRun, force, chargedElsewhere, versions },
+          { actor: caller.name, note, dryRun, force, chargedElsewhere, notRefunded, versions },
         ),
     }),
   ];

@@ -4,6 +4,7 @@ import { RANGES, readActivity, type Range } from '../../monitoring/activity.js';
 import { closeDiscrepancies } from '../../operations/discrepancies.js';
 import { readOverview } from '../../operations/overview.js';
 import { pause, resume } from '../../operations/pauses.js';
+import { recoverDatabase } from '../../orders/recovery.js';
 import { noteText } from '../../retry/signature.js';
 import * as answers from './answers.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
@@ -74,6 +75,15 @@ export function serviceEndpoints(parts: AdminParts): Endpoint[] {
       handle: async (which) => ({
         resumed: (await resume(parts, which)).map(({ destination }) => destination),
       }),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/db/recover',
+      summary: 'Put the unfinished orders in doubt, and end the stop after a restore',
+      input: z.strictObject({ note: noteText, dryRun: switchedOn }),
+      output: answers.recovery,
+      handle: (input, { caller }) =>
+        recoverDatabase(store, parts.orderRunner, { actor: caller.name, ...input }),
     }),
     endpoint({
       method: 'GET',

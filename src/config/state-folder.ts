@@ -1,0 +1,24 @@
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { StateFolder } from '../store/guard/state-folder.js';
+import { databaseUrl, sqlitePathOf, type Config } from './schema.js';
+
+/** Where the witnesses of the configured database are. That must exist by now. */
+export function stateFolderOf(config: Config): StateFolder {
+  const { stateFolder, directory } = config;
+  const folder = stateFolder === undefined ? defaultFolder() : resolve(directory, stateFolder);
+  return new StateFolder(folder, locationOf(databaseUrl(config)));
+}
+
+function defaultFolder(): string {
+  return join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'budan');
+}
+
+/** The same however the database is reached: through a link that each deployment changes, or with another password. */
+function locationOf(url: string): string {
+  const path = sqlitePathOf(url);
+  if (path !== undefined) return realpathSync(path);
+  const { hostname, port, pathname } = new URL(url);
+  return `${hostname.toLowerCase()}:${port || '3306'}${pathname}`;
+}

@@ -1,0 +1,87 @@
+import type { Signature } from '../../retry/signature.js';
+import type { DatabaseState, Stop } from '../database-state.js';
+import type { Database } from '../database.js';
+import type { Session } from '../session.js';
+import { lockState, readCounts, retire, updateState } from './commit-counts.js';
+import type { CommitCount } from './vouching.js';
+
+/** For an order that had arrived, and was not yet committed, when the copy was taken. */
+const MARGIN_MS = 60_000;
+
+export interface Recovery {
+  wasStopped: boolean;
+  /** Orders that arrived from then on may be missing. */
+  missingSince: number;
+}
+
+/** The stop that is stored in a database, and what ends it. */
+export class Stops {
+  constructor(private readonly database: Database) {}
+
+  /** Resolves to the state as it was before. */
+  stop(cause: Stop['cause']): Promise<DatabaseState> {
+    return this.database.transact(async (session) => {
+      const state = await lockState(session);
+      updateState(session, { stop: JSON.stringify(state.stop ?? ({ cause } satisfies Stop)) });
+      return state;
+    });
+  }
+
+  /** Puts every order without a result in doubt, forgives all witnesses so far, and ends any stop. */
+  recover(signature: Signature, { dryRun }: { dryRun: boolean }): Promise<Recovery> {
+    return this.database.transact(async (session, { now, steadyNow }) => {
+      const state = await lockState(session);
+      const atWork = await readCounts(session, 'at-work');
+      const keptUntil = lastKeptAt(state, atWork);
+      const lastKept = keptUntil === undefined ? await lastArrival(session) : keptUntil + now - steadyNow;
+      if (!dryRun) {
+        updateState(session, {
+          epoch: state.epoch + 1,
+          doubt_before: state.epoch + 1,
+          doubt_since: state.stop?.at ?? steadyNow,
+          // By the clock, so that it is also later than a recovery which this copy has forgotten.
+          recovered_at: Math.max(now, state.recoveredAt + 1, (state.stop?.recoveredAt ?? 0) + 1),
+          recovery: JSON.stringify(signature),
+          stop: null,
+        });
+        retire(session, atWork);
+      }
+      return {
+        wasStopped: state.stop !== undefined,
+        missingSince: Math.min(now, lastKept ?? now) - MARGIN_MS,
+      };
+    });
+  }
+
+  /** For a new database that has been given the rows of another. Whoever joins it first will trust it. */
+  async takeOver(state: DatabaseState): Promise<void> {
+    await this.database.transact((session) =>
+      updateState(session, {
+        epoch: state.epoch + 1,
+        doubt_before: state.restored.beforeEpoch,
+        doubt_since: state.restored.since,
+        stop: state.stop ? JSON.stringify(state.stop) : null,
+        clock_offset: state.clockOffsetMs,
+        worked_at: state.workedAt,
+        absences: JSON.stringify(state.absences),
+      }),
+    );
+  }
+}
+
+/** A steady time up to which the database is whole. Undefined if no process has ever counted its commits there. */
+function lastKeptAt({ stop, absences }: DatabaseState, atWork: CommitCount[]): number | undefined {
+  // Without a stop, nodes may have worked on since the restore, which to them ended an absence.
+  const [absentFrom = 0] = stop ? [] : (absences.at(-1) ?? []);
+  const times = [...atWork.map(({ seenAt }) => seenAt), stop?.lastKeptAt ?? 0, absentFrom].filter(
+    (time) => time > 0,
+  );
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+async function lastArrival(session: Session): Promise<number | undefined> {
+  const [latest] = await session.run(
+    session.sql.selectFrom('budan_orders').select('received_at').orderBy('received_at', 'desc').limit(1),
+  );
+  return latest?.received_at;
+}

@@ -1,0 +1,120 @@
+import { hash } from 'node:crypto';
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { errorCode } from '../dialect.js';
+import type { FoundWitness, Witness } from './vouching.js';
+
+const NAME = /^(\w+)\.(\d+)\.(\w+)\.(\d+)\.(\d+)$/;
+/** A process that is at work renames its file at each commit, so it may be gone between the listing and the reading. */
+const LISTINGS = 10;
+
+/** Where the witnesses of one database location are kept. The simulation has one in memory. */
+export interface WitnessFolder {
+  read(): FoundWitness[];
+  /** Throws if the witness could not be brought up to date. */
+  write(witness: Witness): void;
+  remove(ids: string[]): void;
+}
+
+/**
+ * One file for each witness, with its figures in its name. A rename is atomic, so nobody reads half a count, and a
+ * backup that is unpacked over the folder cannot overwrite a later one. The content tells a copy from the original.
+ */
+export class StateFolder implements WitnessFolder {
+  readonly path: string;
+  private written: { id: string; path: string } | undefined;
+
+  constructor(stateFolder: string, location: string) {
+    this.path = join(stateFolder, hash('sha256', location).slice(0, 24));
+  }
+
+  read(): FoundWitness[] {
+    for (let listings = 1; ; listings++) {
+      const found = this.list().map(({ path, witness }) => ({ witness, isOriginal: isOriginal(path) }));
+      if (listings === LISTINGS || found.every(({ isOriginal }) => isOriginal !== undefined))
+        return found.map(({ witness, isOriginal = false }) => ({ ...witness, isOriginal }));
+    }
+  }
+
+  write({ databaseId, recoveredAt, id, epoch, commits }: Witness): void {
+    const path = join(this.path, [databaseId, recoveredAt, id, epoch, commits].join('.'));
+    if (this.written?.id !== id || !renamed(this.written.path, path)) this.create(path);
+    this.written = { id, path };
+  }
+
+  remove(ids: string[]): void {
+    for (const { path, witness } of this.list()) if (ids.includes(witness.id)) rmSync(path, { force: true });
+  }
+
+  private list(): { path: string; witness: Witness }[] {
+    return namesIn(this.path).flatMap((name) => {
+      const [, databaseId = '', recoveredAt, id, epoch, commits] = NAME.exec(name) ?? [];
+      if (id === undefined) return [];
+      const figures = { recoveredAt: Number(recoveredAt), epoch: Number(epoch), commits: Number(commits) };
+      return { path: join(this.path, name), witness: { databaseId, id, ...figures } };
+    });
+  }
+
+  /** Flushed, so that a power cut leaves it there. Renames are not: a count that lags accuses nobody wrongly. */
+  private create(path: string): void {
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    withFile(path, 'w', (file) => {
+      writeSync(file, identityOf(file));
+      fsyncSync(file);
+    });
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // Witnesses that cannot be read vouch for nothing, just as if they were missing.
+    return [];
+  }
+}
+
+/** False if somebody has removed the file. */
+function renamed(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return false;
+    throw error;
+  }
+}
+
+/** Undefined if the file is gone. */
+function isOriginal(path: string): boolean | undefined {
+  try {
+    return withFile(path, 'r', (file) => readFileSync(file, 'utf8') === identityOf(file));
+  } catch (error) {
+    return errorCode(error) === 'ENOENT' ? undefined : false;
+  }
+}
+
+function identityOf(file: number): string {
+  const { ino, birthtimeNs } = fstatSync(file, { bigint: true });
+  return `inode ${String(ino)}, born ${String(birthtimeNs)}\n`;
+}
+
+function withFile<T>(path: string, flags: 'r' | 'w', use: (file: number) => T): T {
+  const file = openSync(path, flags, 0o600);
+  try {
+    return use(file);
+  } finally {
+    closeSync(file);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Logger } from '../logging/logger.js';
+import type { OrderEngine } from '../orders/order-runner.js';
+import type { DatabaseGuard } from '../store/guard/guard.js';
+
+/** Has the engine obey the guard, and the log say each thing that the guard finds once. */
+export function watchDatabase(guard: DatabaseGuard, { runner }: OrderEngine, log: Logger): void {
+  const logged: { kind?: string; folderProblem?: string } = {};
+  guard.on('change', () => {
+    const { isHalted, trouble, folderProblem } = guard;
+    runner.surroundings.destinations.setHalted(isHalted);
+    if (trouble?.kind !== logged.kind) {
+      if (trouble) log.error({ cause: trouble.message }, 'the database cannot be used');
+      else log.info('the database can be used again');
+    }
+    if (folderProblem !== undefined && logged.folderProblem === undefined)
+      log.error(
+        { cause: folderProblem },
+        'stateFolder cannot be written, so a restart will put unfinished orders in doubt',
+      );
+    Object.assign(logged, { kind: trouble?.kind, folderProblem });
+  });
+}
+
+/** Lets the orders go on that were parked while nothing vouched for the database. */
+export async function releaseVouchedOrders(guard: DatabaseGuard, { sweep }: OrderEngine): Promise<void> {
+  if (guard.isVouchedFor) await sweep.restore('unvouched');
+}
