@@ -75,7 +75,8 @@ suppliers:
 products:
   phone-50:
     faceValueYuan: 50
-    priceYuan: 49.80
+    priceYuan: 49.80 # an order that says it pays less than half of this is parked
+    # minPriceYuan: 49 # off unless set; refuses an order that pays less, in place of that rule
     suppliers: [own] # in order of preference
     # platformCodes: { pdd: [SKU1, '50'] } # default: the product's name
     # supplierCodes: { own: P50 } # default: the product's name
