@@ -99,7 +99,8 @@ export function messageActions(areCalls: boolean): Action[] {
 }
 
 function orderAction(name: string, title: string, explanation: string): Action {
-  const apply: Action['apply'] = async (versions, { note, as, force, chargedElsewhere }) => {
+  const apply: Action['apply'] = async (versions, values) => {
+    const { note, as, force, chargedElsewhere, notRefunded, acceptPrice } = values;
     const { done, orders } = await post<OrderRulings>(`orders/${name}`, {
       orderId: Object.keys(versions),
       versions,
@@ -107,6 +108,8 @@ function orderAction(name: string, title: string, explanation: string): Action {
       as,
       force: force ? true : undefined,
       chargedElsewhere: chargedElsewhere ? true : undefined,
+      notRefunded: notRefunded ? true : undefined,
+      acceptPrice: acceptPrice ? true : undefined,
     });
     return {
       done,

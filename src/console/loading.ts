@@ -1,6 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
 import { get, queryString, type Query } from './api.js';
 
+export const REFRESH_MS = 3000;
+
 export interface Loaded<Data> {
   data?: Data;
   error?: string;

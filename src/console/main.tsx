@@ -1,6 +1,9 @@
 import { render, type JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../operations/overview.js';
 import { mayAct, savedToken, session, signIn, signOut } from './api.js';
 import { isChinese, switchLanguage, t } from './language.js';
+import { REFRESH_MS, useLoaded, type Loaded } from './loading.js';
 import { BooksPage } from './pages/books.js';
 import { DiscrepanciesPage } from './pages/discrepancies.js';
 import { JobsPage } from './pages/jobs.js';
@@ -10,6 +13,7 @@ import { OrderPage } from './pages/order.js';
 import { OrdersPage } from './pages/orders.js';
 import { OverviewPage } from './pages/overview.js';
 import { SignInPage } from './pages/sign-in.js';
+import { DatabaseBanner } from './parts/database-banner.js';
 import { Form } from './parts/form.js';
 import { go, link, useRoute, type Route } from './route.js';
 
@@ -25,6 +29,12 @@ const PAGES = {
 
 function Console(): JSX.Element {
   const route = useRoute();
+  const status = useStatus();
+  const [recoveries, setRecoveries] = useState(0);
+  const showRecovered = (): void => {
+    status.reload();
+    setRecoveries((count) => count + 1);
+  };
   const searchHint = t('Order or phone number', '订单号或手机号');
   return (
     <>
@@ -53,16 +63,27 @@ function Console(): JSX.Element {
           {t('Sign out', '退出')}
         </button>
       </header>
-      <main key={JSON.stringify(route)}>{pageOf(route)}</main>
+      <DatabaseBanner overview={status.data} onRecovered={showRecovered} />
+      <main key={JSON.stringify([route, recoveries])}>{pageOf(route, status)}</main>
       <footer class="quiet">{t(`Times are in ${session().timezone}`, `时区：${session().timezone}`)}</footer>
     </>
   );
 }
 
-function pageOf({ page, id, query }: Route): JSX.Element {
+/** Read afresh for each page, so that the overview shows what was just done on another. */
+function useStatus(): Loaded<Overview> {
+  const status = useLoaded<Overview>('status', {}, REFRESH_MS);
+  useEffect(() => {
+    addEventListener('hashchange', status.reload);
+    return () => removeEventListener('hashchange', status.reload);
+  }, []);
+  return status;
+}
+
+function pageOf({ page, id, query }: Route, status: Loaded<Overview>): JSX.Element {
   switch (page) {
     case 'orders':
-      return id ? <OrderPage id={id} /> : <OrdersPage query={query} />;
+      return id ? <OrderPage id={id} trouble={status.data?.databaseTrouble} /> : <OrdersPage query={query} />;
     case 'messages':
     case 'calls':
       return id ? <MessagePage id={id} /> : <MessagesPage page={page} query={query} />;
@@ -73,7 +94,7 @@ function pageOf({ page, id, query }: Route): JSX.Element {
     case 'jobs':
       return <JobsPage />;
     default:
-      return <OverviewPage query={query} />;
+      return <OverviewPage query={query} status={status} />;
   }
 }
 

@@ -4,6 +4,7 @@ import { formatTime } from '#src/time/zoned-time.js';
 import { api, OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { Apps } from '../support/apps.ts';
 import { describeInBrowser, openPage } from '../support/browser.ts';
+import { confirm, follow, openConsole as open, press, shows } from '../support/console.ts';
 import { launchBudan } from '../support/processes.ts';
 import { eventually, times } from '../support/waiting.ts';
 import { merged, orderNumber } from '../support/world.ts';
@@ -11,20 +12,6 @@ import { merged, orderNumber } from '../support/world.ts';
 const HOSTILE = '<img src=x onerror=alert(1)><b>';
 
 const start = () => Apps.start(merged(OPERATORS, QUICK_TO_PARK));
-const open = (world, locale?) => openPage(`${world.service.adminUrl}/#token=lead-token`, locale);
-const press = (within, name) => within.getByRole('button', { name, exact: true }).click();
-const follow = (page, name) => page.getByRole('link', { name }).first().click();
-const shows = (locator, text) => eventually(async () => expect(await locator.innerText()).toMatch(text));
-
-/** Fills the open dialog in, confirms it, and holds its preview and its report to these. */
-async function confirm(page, preview, report) {
-  const dialog = page.getByRole('dialog');
-  await dialog.getByLabel('Note').fill('from the console');
-  await shows(dialog.getByRole('status'), preview);
-  await press(dialog, 'Confirm');
-  await shows(dialog, report);
-  await press(dialog, 'Close');
-}
 
 describeInBrowser('the console', () => {
   test('a support agent finds an order with one search and one click, sees text as text, and can change nothing', async () => {

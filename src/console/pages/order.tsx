@@ -1,7 +1,9 @@
 import type { JSX } from 'preact';
 import type { OrderView } from '../../orders/view.js';
+import type { DatabaseTrouble } from '../../store/guard/database-trouble.js';
 import type { HistoryEntry } from '../../store/history.js';
 import { ORDER_ACTIONS } from '../actions.js';
+import { isRecoverable } from '../database-trouble.js';
 import { formatTime, formatYuan } from '../format.js';
 import { t } from '../language.js';
 import { useLoaded } from '../loading.js';
@@ -11,8 +13,15 @@ import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
 import { Timeline } from '../parts/timeline.js';
 import { sentence, word } from '../words.js';
 
-export function OrderPage({ id }: { id: string }): JSX.Element {
-  const loaded = useLoaded<OrderView & { history: HistoryEntry[] }>(`orders/${id}`, {}, 2000);
+type ShownOrder = OrderView & { history: HistoryEntry[] };
+
+interface Props {
+  id: string;
+  trouble: DatabaseTrouble | null | undefined;
+}
+
+export function OrderPage({ id, trouble }: Props): JSX.Element {
+  const loaded = useLoaded<ShownOrder>(`orders/${id}`, {}, 2000);
   return (
     <WhenLoaded loaded={loaded}>
       {(order) => (
@@ -27,7 +36,16 @@ export function OrderPage({ id }: { id: string }): JSX.Element {
               onDone={loaded.reload}
             />
           </div>
-          <p class={`banner large ${order.parked ? 'warn' : toneOf(order.status)}`}>{verdictOn(order)}</p>
+          {mayBeForgotten(order, trouble) ? (
+            <p class="banner large warn">
+              {t(
+                'The database may have forgotten a charge or a refund of this order. Do not refund it or top it up by hand before you have asked the suppliers and the platform.',
+                '数据库可能丢失了该订单的充值或退款记录。向供应商和平台核实之前，请勿退款或手工补充。',
+              )}
+            </p>
+          ) : (
+            <p class={`banner large ${order.parked ? 'warn' : toneOf(order.status)}`}>{verdictOn(order)}</p>
+          )}
           <div class="columns">
             <Timeline
               first={{
@@ -61,15 +79,21 @@ function fits(action: string, order: OrderView): boolean {
   return { resolve: order.parked, park: !order.parked, cancel: status === 'RECEIVED' }[action] ?? true;
 }
 
+function isParkedInDoubt(parkedReason: string | null): boolean {
+  return parkedReason?.startsWith('in doubt:') ?? false;
+}
+
+/** In a restored copy, `RECEIVED` does not mean that nothing was charged. */
+function mayBeForgotten({ status, parkedReason, history }: ShownOrder, trouble: Props['trouble']): boolean {
+  if (isParkedInDoubt(parkedReason)) return true;
+  if ((status as string) !== 'RECEIVED') return false;
+  if (isRecoverable(trouble) && (trouble.kind !== 'unvouched' || parkedReason !== null)) return true;
+  const lastOf = (action: string): number => history.findLastIndex((entry) => entry.action === action);
+  return lastOf('put in doubt') > lastOf('resolved as not-charged');
+}
+
 /** What a support agent can tell the buyer. */
-function verdictOn({
-  status,
-  account,
-  supplier,
-  platform,
-  failure,
-  history,
-}: OrderView & { history: HistoryEntry[] }): string {
+function verdictOn({ status, account, supplier, platform, failure, history }: ShownOrder): string {
   const operator = history.find(
     ({ action }) => action === 'resolved as charged' || (action === 'imported' && !supplier),
   )?.actor;
@@ -98,6 +122,8 @@ function verdictOn({
 }
 
 function nextFor({ status, parkedReason, inFlight, nextAttemptAt }: OrderView): string | undefined {
+  if (isParkedInDoubt(parkedReason))
+    return t('Nothing, until a statement settles it or a person resolves it.', '等待按账单对账或人工处理。');
   if (parkedReason !== null)
     return t('Nothing, until a person re-pushes or resolves it.', '等待人工重推或处理。');
   if (inFlight) return t('A call is in flight.', '正在调用中。');

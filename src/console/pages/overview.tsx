@@ -4,14 +4,13 @@ import type { Overview } from '../../operations/overview.js';
 import type { Query } from '../api.js';
 import { formatCount } from '../format.js';
 import { t } from '../language.js';
-import { useLoaded } from '../loading.js';
+import { REFRESH_MS, useLoaded, type Loaded } from '../loading.js';
 import { Chart } from '../parts/chart.js';
 import { Destinations } from '../parts/destinations.js';
 import { Card, Problem, Table, WhenLoaded } from '../parts/display.js';
 import { link } from '../route.js';
 import { sentence } from '../words.js';
 
-const REFRESH_MS = 3000;
 const RANGES = {
   '10m': t('10 min', '10 分钟'),
   '1h': t('1 hour', '1 小时'),
@@ -19,8 +18,12 @@ const RANGES = {
   '7d': t('7 days', '7 天'),
 };
 
-export function OverviewPage({ query: { range = '10m' } }: { query: Query }): JSX.Element {
-  const status = useLoaded<Overview>('status', {}, REFRESH_MS);
+interface Props {
+  query: Query;
+  status: Loaded<Overview>;
+}
+
+export function OverviewPage({ query: { range = '10m' }, status }: Props): JSX.Element {
   const activity = useLoaded<ActivityReport>('activity', { range }, REFRESH_MS);
   const alertFailure = status.data?.alertFailure?.message;
   return (

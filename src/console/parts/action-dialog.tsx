@@ -8,6 +8,7 @@ import { formatCount } from '../format.js';
 import { t } from '../language.js';
 import { useAttempt } from '../loading.js';
 import { sentence } from '../words.js';
+import { AcceptPriceBox, NotRefundedBox } from './confirmation-boxes.js';
 import { Dialog } from './dialog.js';
 import { Problem } from './display.js';
 import { Form, NoteField } from './form.js';
@@ -87,9 +88,8 @@ export function ActionDialog({
             <b>{target.description}</b>
           </p>
           <p>{action.explanation}</p>
-          {action.name === 'resolve' && (
-            <ResolutionChoice offered={target.resolutions} as={as} onChoose={setAs} />
-          )}
+          {action.name === 'resolve' && <ResolutionChoice target={target} as={as} onChoose={setAs} />}
+          {action.name === 'repush' && target.versions && <AcceptPriceBox versions={target.versions} />}
           <NoteField isRequired={action.subject === 'orders'} />
           <Problem text={previewError} />
           {selection && (
@@ -136,11 +136,11 @@ function useSelection(
 }
 
 function ResolutionChoice({
-  offered,
+  target: { resolutions: offered, versions },
   as,
   onChoose,
 }: {
-  offered: string[] | undefined;
+  target: Target;
   as: string | undefined;
   onChoose: (as: string) => void;
 }): JSX.Element {
@@ -161,6 +161,7 @@ function ResolutionChoice({
           )}
         </label>
       )}
+      {(as === 'charged' || as === 'not-charged') && <NotRefundedBox versions={versions} />}
       {(as === 'not-charged' || as === 'failed') && (
         <label>
           <input type="checkbox" name="force" />

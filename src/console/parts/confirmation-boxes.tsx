@@ -1,0 +1,72 @@
+// Boxes that only some orders need. A dry run tells which: a parked reason does not, since an operator's hold replaces it.
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { OrderRulings } from '../../operations/orders.js';
+import type { Versions } from '../../retry/staleness.js';
+import { post } from '../api.js';
+import { t } from '../language.js';
+import { useAttempt } from '../loading.js';
+import { Problem } from './display.js';
+
+/** Without `versions`, a filter picks the orders, and any of them may be in doubt. */
+export function NotRefundedBox({ versions }: { versions: Versions | undefined }): JSX.Element {
+  // Of all resolutions, this one is tried without a call to the supplier.
+  const { names, error } = useRefused('resolve', { as: 'charged' }, versions, 'it is in doubt');
+  return (
+    <>
+      {(!versions || names) && (
+        <label>
+          <input type="checkbox" name="notRefunded" />
+          {t(
+            'Include orders in doubt: I have checked that the platform has not refunded them',
+            '包括存疑的订单：已核实平台没有退款',
+          )}
+          {names && <small>{names}</small>}
+        </label>
+      )}
+      <Problem text={error} />
+    </>
+  );
+}
+
+export function AcceptPriceBox({ versions }: { versions: Versions }): JSX.Element {
+  const { names, error } = useRefused('repush', {}, versions, 'it pays less than half');
+  return (
+    <>
+      {names && (
+        <fieldset>
+          <label>
+            <input type="checkbox" name="acceptPrice" />
+            {t(
+              'Accept the price: charge orders that pay less than half of the listed price',
+              '接受价格：实付不足标价一半的订单也照常充值',
+            )}
+            <small>{names}</small>
+          </label>
+        </fieldset>
+      )}
+      <Problem text={error} />
+    </>
+  );
+}
+
+/** The numbers of the orders whose refusal in a dry run begins so. */
+function useRefused(
+  action: string,
+  options: object,
+  versions: Versions | undefined,
+  beginning: string,
+): { names?: string; error?: string } {
+  const [names, setNames] = useState<string>();
+  const { error, attempt } = useAttempt();
+  useEffect(() => {
+    if (!versions) return;
+    attempt(async () => {
+      const request = { ...options, orderId: Object.keys(versions), versions, note: 'dry run', dryRun: true };
+      const { orders } = await post<OrderRulings>(`orders/${action}`, request);
+      const refused = orders.filter(({ refusal }) => refusal?.startsWith(beginning));
+      if (refused.length > 0) setNames(refused.map(({ outOrderId }) => outOrderId).join(', '));
+    });
+  }, [versions]);
+  return { names, error };
+}

@@ -1,0 +1,109 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../../operations/overview.js';
+import type { RecoveryReport } from '../../orders/recovery.js';
+import { get, post, session, type Query } from '../api.js';
+import { isRecoverable } from '../database-trouble.js';
+import { formatCount, formatTime } from '../format.js';
+import { t } from '../language.js';
+import { useAttempt } from '../loading.js';
+import { Dialog } from './dialog.js';
+import { Problem } from './display.js';
+import { Form, NoteField } from './form.js';
+
+interface Props {
+  isPaused: boolean;
+  onRecovered: () => void;
+  onClose: () => void;
+}
+
+/** `db recover`, which cannot be confirmed until its dry run is shown. */
+export function RecoveryDialog({ isPaused, onRecovered, onClose }: Props): JSX.Element {
+  const [report, setReport] = useState<RecoveryReport>();
+  const { isBusy, error, attempt } = useAttempt();
+  useEffect(() => {
+    attempt(() => post<RecoveryReport>('db/recover', { dryRun: true }).then(setReport));
+  }, []);
+
+  const recover = async ({ note }: Query): Promise<void> => {
+    // After a colleague's recovery, a second one would put the new orders in doubt too.
+    if (!isRecoverable((await get<Overview>('status')).databaseTrouble))
+      throw new Error(t('The database no longer waits to be recovered.', '数据库已不在等待恢复的状态。'));
+    setReport(await post<RecoveryReport>('db/recover', { note }));
+    onRecovered();
+  };
+
+  return (
+    <Dialog title={t('Recover the database', '恢复数据库')} onClose={onClose}>
+      {report?.dryRun === false ? (
+        <>
+          <Findings {...report} />
+          {isPaused && (
+            <p>
+              {t(
+                'Everything is still paused. Resume it in the overview.',
+                '目前仍处于全部暂停状态，请在概览页解除。',
+              )}
+            </p>
+          )}
+          <div class="buttons">
+            <button class="primary" onClick={onClose}>
+              {t('Close', '关闭')}
+            </button>
+          </div>
+        </>
+      ) : (
+        <Form onSubmit={(values) => attempt(() => recover(values))}>
+          {report ? <Findings {...report} /> : isBusy && <p class="empty">{t('Loading…', '加载中…')}</p>}
+          <NoteField isRequired />
+          <Problem text={error} />
+          <div class="buttons">
+            <button type="button" onClick={onClose}>
+              {t('Back', '返回')}
+            </button>
+            <button class="primary" disabled={isBusy || !report}>
+              {t('Confirm', '确认')}
+            </button>
+          </div>
+        </Form>
+      )}
+    </Dialog>
+  );
+}
+
+function Findings({ dryRun, missingSince, inDoubt }: RecoveryReport): JSX.Element {
+  const since = `${formatTime(missingSince)} (${session().timezone})`;
+  const count = formatCount(inDoubt);
+  return (
+    <div role="status">
+      <p class="banner warn">
+        <b>{t(`Orders that arrived since ${since} may be missing. `, `${since} 之后收到的订单可能缺失。`)}</b>
+        {t(
+          'If a platform sends one of them again, it is charged again. Export them from each platform, and run ',
+          '平台若重发其中的订单，会再次充值。请从各平台导出这些订单，',
+        )}
+        {t('', dryRun ? '在恢复之前运行 ' : '如尚未导入，立即运行 ')}
+        <code>budan orders import</code>
+        {t(dryRun ? ' before you recover.' : ' now, if you have not.', '。')}
+      </p>
+      <p>
+        <b>
+          {dryRun
+            ? t(
+                `Unfinished orders that will be in doubt: ${count}. `,
+                `${count} 笔未完成的订单将被标为存疑。`,
+              )
+            : t(
+                `Recovered, and new orders are taken. Orders in doubt: ${count}. `,
+                `已恢复，可以接收新订单。${count} 笔订单已标为存疑。`,
+              )}
+        </b>
+        {inDoubt > 0 &&
+          t(
+            "Nothing is sent for them, and their open requests are queried. Settle the rest by the suppliers' statements, or resolve them.",
+            '存疑订单不会再发起充值，已发出的请求会自动查询；其余的请按供应商账单对账，或人工处理。',
+          )}
+      </p>
+    </div>
+  );
+}
