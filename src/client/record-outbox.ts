@@ -48,14 +48,14 @@ export class RecordOutbox {
   }
 
   private async send(record: string): Promise<void> {
-    const addedAt = Date.now();
+    const addedAt = systemClock.monotonic();
     try {
       await this.requests(async () => {
         // Time in the queue counts only while nothing gets through.
-        const leftMs = Math.max(addedAt, this.lastStoredAt) + this.patienceMs - Date.now();
+        const leftMs = Math.max(addedAt, this.lastStoredAt) + this.patienceMs - systemClock.monotonic();
         if (leftMs < 0 && this.isServiceAway) throw new Error('the service is away');
         await this.transport.insist('/messages/record', record, leftMs);
-        this.lastStoredAt = Date.now();
+        this.lastStoredAt = systemClock.monotonic();
         this.isServiceAway = false;
       });
     } catch (error) {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../input/input-error.js';
+import { systemClock } from '../time/clock.js';
 import { BudanError } from './errors.js';
 import { fromJson } from './json.js';
 
@@ -40,14 +41,15 @@ export class Transport {
 
   /** For a request that does no harm if it arrives twice. Tries until it is answered, or `forMs` have passed. */
   async insist<Answer>(path: string, body: string, forMs: number): Promise<Answer> {
-    const endsAt = Date.now() + forMs;
+    const endsAt = systemClock.monotonic() + forMs;
     for (let failures = 1; ; failures++) {
       try {
         return await this.post(path, body);
       } catch (error) {
         const { status = 503 } = error as BudanError;
-        if ((status < 500 && status !== 429) || Date.now() >= endsAt) throw error;
-        await sleep(Math.min(pauseAfter(failures), endsAt - Date.now()));
+        const leftMs = endsAt - systemClock.monotonic();
+        if ((status < 500 && status !== 429) || leftMs <= 0) throw error;
+        await sleep(Math.min(pauseAfter(failures), leftMs));
       }
     }
   }

@@ -41,7 +41,9 @@ function connect({ baseUrl, token }: Settings): Supplier {
       const url = `${baseUrl}/charges/${requestId}`;
       const response = await send({ method: 'GET', url, headers: { authorization } }, call);
       const isBare404 = response.status === 'answered' && response.httpStatus === 404;
-      return isBare404 ? { ...unexplained(response), isWorking: true } : read(response, TO_A_QUERY);
+      return isBare404
+        ? { ...unexplained(withoutCards(response)), isWorking: true }
+        : read(response, TO_A_QUERY);
     },
   };
 }
@@ -51,10 +53,18 @@ function read(response: Response | NoResponse, statuses: string[]): SupplierAnsw
   const { data: answer, error } = supplierAnswer.safeParse(parseJsonOrUndefined(response.text));
   const [field] = error?.issues[0]?.path ?? [];
   if (response.httpStatus === 200 && field)
-    return { status: 'unknown', message: `${String(field)} is missing or wrong in ${response.text}` };
+    return {
+      status: 'unknown',
+      message: `${String(field)} is missing or wrong in ${withoutCards(response).text}`,
+    };
   if (response.httpStatus !== 200 || !answer || !statuses.includes(answer.status))
-    return unexplained(response);
+    return unexplained(withoutCards(response));
   // Only the header may ask for a rest.
   answer.retryAfterMs &&= undefined;
   return answer;
+}
+
+/** An answer that cannot be read is quoted in the log and the history. It may not even be JSON. */
+function withoutCards(response: Response): Response {
+  return { ...response, text: response.text.replace(/"cards".*/s, '"cards" [secret]') };
 }
