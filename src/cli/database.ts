@@ -4,9 +4,8 @@ import type { Command } from 'commander';
 import { databaseAddress, databaseUrl, sqlitePathOf, type Config } from '../config/schema.js';
 import { stateFolderOf } from '../config/state-folder.js';
 import { InputError, validate } from '../input/input-error.js';
-import { recoverDatabase, type RecoveryReport } from '../orders/recovery.js';
+import { recoverDatabase, recoveryRequest, type RecoveryReport } from '../orders/recovery.js';
 import { EVERYTHING } from '../retry/destinations.js';
-import { noteText } from '../retry/signature.js';
 import { Store } from '../store/store.js';
 import { systemClock } from '../time/clock.js';
 import { formatTime } from '../time/zoned-time.js';
@@ -38,7 +37,7 @@ export function addDatabaseCommands(program: Command): void {
     'recover',
     'after a restore: put the unfinished orders in doubt, and let new ones in',
   )
-    .requiredOption('--note <text>', 'what was restored, and why')
+    .option('--note <text>', 'what was restored, and why; only a dry run needs none')
     .option('--dry-run', 'report what would happen, and change nothing')
     .action(recover);
 }
@@ -60,8 +59,8 @@ async function copy(options: CommonOptions & { to: string }): Promise<void> {
       const table = formatTable(Object.entries(rows).map(([name, count]) => [name, String(count)]));
       // A path in the configuration is relative to that file, and a MySQL address holds a password.
       const address = sqlitePathOf(url) === undefined ? 'the copy' : url;
-      const pause = wasPaused ? 'Both are paused, as the source was' : 'The source is now paused';
-      return `${table}\nCopied and verified. ${pause}; set \`database\` to ${address}, and serve.`;
+      const pause = wasPaused ? ', and the copy is paused as the source was' : '';
+      return `${table}\nCopied and verified. The source is now stopped${pause}; set \`database\` to ${address}, and serve.`;
     });
   });
 }
@@ -76,15 +75,15 @@ async function backup(file: string, options: CommonOptions): Promise<void> {
     options,
     { file },
     () =>
-      `Wrote ${file}. If you restore it, it charges nothing until \`budan db recover\` and \`budan resume --all\`.`,
+      `Wrote ${file}. If you restore it, it charges nothing until \`budan db recover\` and \`budan resume --all --keep-others\`.`,
   );
 }
 
-async function recover(options: CommonOptions & { note: string; dryRun?: boolean }): Promise<void> {
+async function recover(options: CommonOptions & { note?: string; dryRun?: boolean }): Promise<void> {
+  const { note, dryRun } = options;
   const request = {
     actor: currentActor(),
-    note: validate(noteText, options.note, '--note'),
-    dryRun: options.dryRun ?? false,
+    ...validate(recoveryRequest, { note, dryRun }, 'db recover', (field) => `--${field}`),
   };
   existingDatabaseOf(loadConfigWithJobs(options.config));
   await withApp(
@@ -113,7 +112,7 @@ function formatRecovery(
       : `Put ${inDoubt} unfinished orders in doubt. New orders are taken again.`,
     inDoubt > 0 &&
       "Their open requests are queried. Settle the rest by the suppliers' statements, or with `budan orders resolve`.",
-    !dryRun && isPaused && 'Everything is still paused; end that with `budan resume --all`.',
+    !dryRun && isPaused && 'Everything is still paused; end that with `budan resume --all --keep-others`.',
   ];
   return lines.filter(Boolean).join('\n');
 }

@@ -14,6 +14,7 @@ import { charged, failed, notified } from './transitions.js';
 export const HOLD_REASON = 'by an operator: ';
 
 const NOT_NOW = 'the database must not be worked on; the status says why';
+const RESOLVE_INSTEAD = 'it is in doubt, and may have been charged; resolve it instead';
 
 export const RESOLUTIONS = ['charged', 'not-charged', 'failed', 'notified'] as const;
 export type Resolution = (typeof RESOLUTIONS)[number];
@@ -27,6 +28,12 @@ export function repush(order: Order, signature: Signature, { steadyNow }: Moment
     request: request && { ...request, queries: 0, mayAskElsewhere: true },
   });
   return { subject, history: [operatorEvent('re-pushed', signature)], next: CONTINUE };
+}
+
+/** With no request to ask about, an order in doubt would only be parked again. */
+export function objectionToRepush(order: Order, { standing }: Moment): string | undefined {
+  const cause = order.status === OrderStatus.RECEIVED ? doubtAbout(order, standing)?.cause : undefined;
+  return cause === undefined || cause === 'passing' ? undefined : RESOLVE_INSTEAD;
 }
 
 /** Lets an order go on that was parked for its price. */
@@ -101,8 +108,7 @@ export function cancel(
   signature: Signature,
   { now, standing }: Moment,
 ): Settlement<Order> | string {
-  if (doubtAbout(order, standing))
-    return standing.isHalted ? NOT_NOW : 'it is in doubt, and may have been charged; resolve it instead';
+  if (doubtAbout(order, standing)) return standing.isHalted ? NOT_NOW : RESOLVE_INSTEAD;
   if (order.status === OrderStatus.CHARGING)
     return 'a request may be at its supplier; park it, then resolve it';
   if (order.status !== OrderStatus.RECEIVED) return `it is already ${order.status}`;

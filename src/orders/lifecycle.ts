@@ -1,5 +1,5 @@
 // The life of an order. docs/orders.md has the same rules as a diagram and a table.
-import type { CallbackAnswer, Failure } from '../platforms/platform.js';
+import type { CallbackAnswer } from '../platforms/platform.js';
 import {
   CONTINUE,
   type Call,
@@ -14,8 +14,7 @@ import type { SupplierAnswer } from '../suppliers/supplier.js';
 import { wasHeldUpByUs } from './deadline.js';
 import { platformDestination, supplierDestination } from './destination.js';
 import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
-import { callbackEvent, FAILURE_TEXTS, supplierEvent } from './events.js';
-import { healthOf } from './health.js';
+import { callbackEvent, supplierEvent } from './events.js';
 import {
   openRequestOf,
   PREVIOUS_SYSTEM,
@@ -27,12 +26,22 @@ import {
 import { askedWaitMs, costsNoRetry, wasPutOff } from './put-off.js';
 import { newRequestId } from './request-id.js';
 import type { OrderRules } from './rules.js';
+import {
+  cardsGiven,
+  closeRequest,
+  exhausted,
+  parked,
+  parkedAfterSetback,
+  repointed,
+  unconfigured,
+  type Decision,
+} from './settlements.js';
 import { OrderStatus } from './status.js';
-import { callbackTask, supplierTask, type OrderOutcome, type OrderTask } from './task.js';
+import { afterCall, supplierCall } from './supplier-calls.js';
+import { callbackTask, type OrderOutcome, type OrderTask } from './task.js';
 import { charged, failed, notified } from './transitions.js';
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
-type Decision = Omit<Settlement<Order>, 'history'>;
 
 const UNDERPAID = 'it pays less than half of the listed price';
 
@@ -313,74 +322,4 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       wasSetback: true,
     };
   }
-}
-
-function supplierCall(order: Order, request: SupplierRequest): Call<Order, OrderTask> {
-  const destination = supplierDestination(request.supplier);
-  return {
-    subject: revised(order, { request }, OrderStatus.CHARGING),
-    destination,
-    task: supplierTask(order, request),
-    hasFailedBefore: request.didLastCallFail ?? false,
-  };
-}
-
-function afterCall(
-  request: SupplierRequest,
-  answer: SupplierAnswer | Interruption,
-  { now, steadyNow }: Moment,
-): SupplierRequest {
-  const {
-    supplierOrderId = request.supplierOrderId,
-    costFen = request.costFen,
-    hasCards,
-  } = answer as SupplierAnswer;
-  const isFreeQuery = request.step === 'query' && costsNoRetry(answer, request.sentAt, now);
-  return {
-    ...request,
-    step: 'query',
-    lastSentBy: request.step === 'query' ? request.lastSentBy : Math.min(request.lastSentBy, steadyNow),
-    queries: request.queries - (isFreeQuery ? 1 : 0),
-    didLastCallFail: healthOf(answer, request).verdict === 'failing' || undefined,
-    supplierOrderId,
-    costFen,
-    hasCards: answer.status === 'charged' ? hasCards : undefined,
-  };
-}
-
-function closeRequest(order: Order, wasDeclined: boolean): Decision {
-  const { round } = order.progress;
-  const tried = [...round.tried, openRequestOf(order).supplier];
-  const subject = revised(
-    order,
-    { round: { ...round, tried, wasDeclined: round.wasDeclined || wasDeclined } },
-    OrderStatus.RECEIVED,
-  );
-  return { subject, next: CONTINUE, wasSetback: true };
-}
-
-function exhausted(order: Order, failure: Failure, { now }: Moment): Settlement<Order> {
-  const message = FAILURE_TEXTS[failure];
-  if (order.terms.whenExhausted === 'park') return parked(order, message);
-  return { subject: failed(order, failure, now), history: [{ event: 'failed', message }], next: CONTINUE };
-}
-
-function parked(order: Order, reason: string, destination?: string): Settlement<Order> {
-  return { subject: order, history: [], next: { action: 'park', reason, destination } };
-}
-
-function parkedAfterSetback(order: Order, reason: string): Decision {
-  return { subject: order, next: { action: 'park', reason }, wasSetback: true };
-}
-
-function unconfigured(order: Order, reason: string): Settlement<Order> {
-  return { subject: order, history: [], next: { action: 'park', reason, lane: 'unconfigured' } };
-}
-
-function repointed({ supplier }: SupplierRequest): string {
-  return `supplier ${supplier} has been repointed since the request was sent`;
-}
-
-function cardsGiven({ supplier }: SupplierRequest): string {
-  return `supplier ${supplier} charged it and gave card codes, which budan cannot deliver`;
 }

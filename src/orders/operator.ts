@@ -23,6 +23,7 @@ import {
   objectionOfDoubt,
   objectionTo,
   objectionToFilter,
+  objectionToRepush,
   park,
   repush,
   resolve,
@@ -90,6 +91,8 @@ export class Operator {
   repush(orders: StoredOrder[], intervention: Intervention): Promise<Ruling[]> {
     const decide: Decide = ({ subject, record }, moment) => {
       if (record.token !== null) return 'a call is in flight';
+      const objection = objectionToRepush(subject, moment);
+      if (objection !== undefined) return objection;
       if (subject.progress.isUnderpaid && subject.status === OrderStatus.RECEIVED) {
         return intervention.acceptPrice
           ? acceptPrice(subject, intervention, moment)

@@ -1,7 +1,9 @@
+import { z } from 'zod';
+import { switchedOn } from '../input/fields.js';
 import type { Moment } from '../retry/lifecycle.js';
 import { pagesOf } from '../retry/pages.js';
 import { isClaimed, type Change, type Entry } from '../retry/record.js';
-import { operatorEvent, type Signature } from '../retry/signature.js';
+import { noteText, operatorEvent, type Signature } from '../retry/signature.js';
 import type { Stepper } from '../retry/stepper.js';
 import type { Store } from '../store/store.js';
 import { doubtAbout } from './doubt.js';
@@ -12,6 +14,13 @@ import type { OrderOutcome, OrderTask } from './task.js';
 
 const PAGE_SIZE = 200;
 const WITHOUT_RESULT = { statuses: [OrderStatus.RECEIVED, OrderStatus.CHARGING] };
+
+export const recoveryRequest = z
+  .strictObject({ note: noteText.optional(), dryRun: switchedOn })
+  .refine(({ note, dryRun }) => dryRun || note !== undefined, {
+    path: ['note'],
+    error: 'is required, except in a dry run',
+  });
 
 export interface RecoveryReport {
   dryRun: boolean;

@@ -38,7 +38,7 @@ export type Expectation = (sentAt: number) => 'none' | 'held' | 'listed';
 
 export type Difference = Discrepancy & { supplier: string; requestId: string };
 
-/** What the supplier lists for a request that is still open here. */
+/** What the supplier lists for a request of an order that has no result here. */
 export interface StatedResult {
   orderId: string;
   outOrderId: string;
@@ -63,6 +63,8 @@ export function compare(evidence: Evidence, expectationOf: Expectation): Finding
 
   const listing = listingOf(lines, wholeRefundFen(order));
   const finding = compareListed(evidence, listing, isStanding);
+  if (finding.verdict === 'differs' && order && !isStanding && mayBeForgottenCharge(order, listing))
+    return settling(finding, evidence, order, listing);
   // After the id is made, so that a difference that was closed under the shorter words stays closed.
   if (finding.verdict === 'differs' && listing.state === 'refunded, with no charge')
     finding.difference.message += `; if a minus marks its charges, see ${negativeChargesSetting(evidence.supplier)}`;
@@ -136,19 +138,35 @@ function compareClosed(evidence: Evidence, { status }: BookedOrder, { state, dou
     : differs(evidence, 'status-mismatch', `${said}, and it was closed as not charged here`);
 }
 
-function compareOpen(evidence: Evidence, order: BookedOrder, { state, amountFen, doubt }: Listing): Finding {
-  const { supplier, requestId } = evidence;
+function compareOpen(evidence: Evidence, order: BookedOrder, listing: Listing): Finding {
+  const { supplier } = evidence;
+  const { state, doubt } = listing;
   if (state === 'pending') return MATCHED;
   const finding = differs(
     evidence,
     'status-mismatch',
     `${supplier} lists the request as ${doubt ?? state}, and it is still open here`,
   );
-  if (doubt !== undefined || (state !== 'charged' && state !== 'failed')) return finding;
+  const isClear = doubt === undefined && (state === 'charged' || state === 'failed');
+  return isClear ? settling(finding, evidence, order, listing) : finding;
+}
 
+/** A restored database lacks the requests that came after its backup. The settler sees whether the order is in doubt. */
+function mayBeForgottenCharge({ status }: BookedOrder, { state, charges, doubt }: Listing): boolean {
+  return stateOf(status) === 'processing' && state === 'charged' && charges === 1 && doubt === undefined;
+}
+
+function settling(
+  finding: Finding & { verdict: 'differs' },
+  evidence: Evidence,
+  order: BookedOrder,
+  { state, amountFen }: Listing,
+): Finding {
+  const { requestId } = evidence;
   const { orderId, outOrderId } = order;
   const wasCharged = state === 'charged';
-  const onceSettled = wasCharged ? compareAmount(evidence, order, amountFen) : MATCHED;
+  const costFen = order.requestId === requestId ? order.costFen : null;
+  const onceSettled = wasCharged ? compareAmount(evidence, { ...order, costFen }, amountFen) : MATCHED;
   // An amount that differs must not become the order's cost, or it would match from then on.
   const settles = {
     orderId,

@@ -1,5 +1,6 @@
+import { doubtAbout } from '../orders/doubt.js';
 import type { OrderEngine } from '../orders/order-runner.js';
-import { revised, type Order } from '../orders/order.js';
+import { revised, type Order, type SupplierRequest } from '../orders/order.js';
 import { OrderStatus } from '../orders/status.js';
 import { charged, failed } from '../orders/transitions.js';
 import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
@@ -9,7 +10,7 @@ import { listingOf, type StatementLine } from './listing.js';
 
 const ORDERS_PER_COMMIT = 50;
 
-/** Gives open requests the result that a statement lists. */
+/** Gives open requests, and those that a restored database forgot, the result that a statement lists. */
 export class Settler {
   constructor(
     private readonly store: Store,
@@ -68,15 +69,23 @@ export class Settler {
     return orderIds;
   }
 
-  /** Undefined unless that very request is still open. A failure ends the order, since its buyer has waited a day. */
+  /** A failure ends the order, since its buyer has waited a day. */
   private settlementOf(
     order: Order,
     { requestId, wasCharged, amountFen }: StatedResult,
-    { now }: Moment,
+    { now, standing }: Moment,
   ): Settlement<Order> | undefined {
     const { supplier, actor } = this.options;
-    const { request } = order.progress;
-    if (order.status !== OrderStatus.CHARGING || request?.id !== requestId) return undefined;
+    const doubt = doubtAbout(order, standing);
+    // The failed request may have been followed by one that the database has forgotten.
+    if (doubt && !wasCharged) return undefined;
+    const open = order.status === OrderStatus.CHARGING ? order.progress.request : undefined;
+    if (open?.hasCards) return undefined;
+    const isForgotten = doubt !== undefined && doubt.cause !== 'passing';
+    const request =
+      open?.id === requestId ? open : isForgotten && forgottenRequest(order, supplier, requestId);
+    if (!request) return undefined;
+
     const costFen = request.costFen ?? amountFen ?? undefined;
     const subject = wasCharged
       ? charged(revised(order, { request: { ...request, costFen } }), now)
@@ -102,4 +111,13 @@ export class Settler {
       actor: this.options.actor,
     });
   }
+}
+
+function forgottenRequest(
+  { terms, product, receivedAt }: Order,
+  supplier: string,
+  id: string,
+): SupplierRequest {
+  const { code = product } = terms.routes.find((route) => route.supplier === supplier) ?? {};
+  return { supplier, code, id, identity: '', step: 'query', sentAt: receivedAt, lastSentBy: 0, queries: 0 };
 }

@@ -7,6 +7,7 @@ import {
   MysqlQueryCompiler,
   sql,
 } from 'kysely';
+import { messageOf } from '../input/input-error.js';
 import type { Clock } from '../time/clock.js';
 import {
   errorCode,
@@ -22,8 +23,8 @@ import { checkServer, collationOf, selectValue, unfitness } from './mysql-checks
 import type { Session } from './session.js';
 import type { Tables } from './tables.js';
 
-/** A duplicate key means that another node stored the same order first, and the last two that a guarded write was stale. */
-const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_DUP_ENTRY', 'ER_BAD_NULL_ERROR', 'ER_SUBQUERY_NO_1_ROW'];
+/** A duplicate key means that another node stored the same order first, and the last that a guarded write was stale. */
+const CONTENTION = ['ER_LOCK_DEADLOCK', 'ER_DUP_ENTRY', 'ER_SUBQUERY_NO_1_ROW'];
 const ALREADY_DEFINED = ['ER_TABLE_EXISTS_ERROR', 'ER_DUP_KEYNAME', 'ER_DUP_FIELDNAME'];
 /** Bad data, a broken constraint, a trigger's objection. */
 const STATEMENT_STATES = /^(2[123]|45)/;
@@ -134,7 +135,8 @@ function withChangesChecked(connection: Connection): Connection {
 }
 
 function classify(error: unknown): Fault {
-  if (CONTENTION.includes(errorCode(error))) return 'contention';
+  const isStale = errorCode(error) === 'ER_BAD_NULL_ERROR' && messageOf(error).includes("'version'");
+  if (isStale || CONTENTION.includes(errorCode(error))) return 'contention';
   const { sqlState } = error as { sqlState?: string };
   if (sqlState === undefined || STATEMENT_STATES.test(sqlState)) return 'statement';
   const isConnectionLost = /^(08|70|$)/.test(sqlState);

@@ -50,8 +50,8 @@ export class Session {
   }
 
   /** For a read whose rows are not needed before the next trip, which may be the commit's. */
-  deferRead<Row>(query: Statement, onRows: (rows: Row[]) => void): void {
-    this.listeners.push([this.waiting.length, onRows as (rows: unknown[]) => void]);
+  deferRead(query: Statement, onRows: (rows: unknown[]) => void): void {
+    this.listeners.push([this.waiting.length, onRows]);
     this.defer(query);
   }
 

@@ -38,7 +38,7 @@ function run(batch: Statement[]): StatementResult {
 }
 
 function open(): Sqlite.Database {
-  const opened = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+  const opened = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS, fileMustExist: true });
   try {
     opened.pragma('journal_mode = WAL');
     opened.pragma('synchronous = FULL');

@@ -43,7 +43,7 @@ export async function copyDatabase(
   await target.stops.takeOver(await source.stops.stop('copied'));
   await source.destinations.pause(EVERYTHING, {
     actor,
-    note: 'this database was copied; resume it only if the copy was never served',
+    note: 'this database was copied; recover and resume it only if the copy was never served',
   });
   for (const [destination, { note, ...pause }] of pauses)
     await target.destinations.pause(destination, { ...pause, note: note ?? undefined });

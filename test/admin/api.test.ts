@@ -140,6 +140,7 @@ describeEachDatabase('the admin API', (newDatabase) => {
       },
       { job: 'retry-failed-orders', actor: 'lead' },
     ]);
+    expect(await call('db/recover', { dryRun: true })).toMatchObject({ wasStopped: false, inDoubt: 0 });
     expect([...untried].filter((path) => !/jobs\/|export|statements/.test(path))).toEqual([]);
   });
 });

@@ -52,7 +52,7 @@ describeEachDatabase('importing', (newDatabase) => {
     });
     expect(await world.order('N6')).toMatchObject({
       status: 'RECEIVED',
-      parkedReason: 'the order deadline passed',
+      parkedReason: 'the order deadline passed while budan could not work on it',
     });
     expect(world.suppliers.own.calls).toEqual([]);
 

@@ -29,7 +29,12 @@ export class Cluster {
       const node = { url: `http://127.0.0.1:${port}`, configFile: join(this.folder, `node-${index}.yaml`) };
       writeFileSync(
         node.configFile,
-        JSON.stringify({ database, listen: `127.0.0.1:${port}`, ...settingsFor(sandbox) }),
+        JSON.stringify({
+          database,
+          listen: `127.0.0.1:${port}`,
+          stateFolder: `state-${index}`,
+          ...settingsFor(sandbox),
+        }),
       );
       this.nodes.push(node);
       this.launch(node);

@@ -128,7 +128,7 @@ test('orders park takes an order from the call in flight, whose late answer then
   });
 
   world.suppliers.own.script = () => undefined;
-  expect(await world.runJob({ includeParked: true })).toMatchObject({ finished: 1 });
+  expect(await world.runJob({ includeParked: true, outOrderId: 'N1' })).toMatchObject({ finished: 1 });
   await world.expectCleanLedger({ succeeded: 1 });
 });
 

@@ -11,6 +11,7 @@ describeEachDatabase('the service', (newDatabase) => {
     const world = await World.create({
       database: await newDatabase(),
       retry: { recharge: { maxRetries: 1 } },
+      quietPeriod: '100ms',
     });
     const { suppliers, platforms } = world;
     suppliers.own.deduplicates = true;

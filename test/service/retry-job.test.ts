@@ -153,12 +153,9 @@ test('a run says how much it left at an unavailable destination, and still reviv
   const world = await refusedCallbacks(5);
   await world.cli('orders', 'park', 'N0', '--note', 'x');
   await world.cli('pause', '--platform', 'shop');
-  expect(await world.runJob({ includeParked: true, dryRun: true })).toEqual(
-    report({ selected: 1, skipped: 4 }),
-  );
-  expect(await world.runJob({ includeParked: true })).toEqual(
-    report({ selected: 1, rescheduled: 1, skipped: 4 }),
-  );
+  const parameters = { includeParked: true, outOrderId: times(5, (index) => `N${index}`) };
+  expect(await world.runJob({ ...parameters, dryRun: true })).toEqual(report({ selected: 1, skipped: 4 }));
+  expect(await world.runJob(parameters)).toEqual(report({ selected: 1, rescheduled: 1, skipped: 4 }));
   expect(await world.order('N0')).toMatchObject({ parked: false });
 });
 

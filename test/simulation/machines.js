@@ -79,6 +79,7 @@ export class Machines {
         if (manner !== 'cold') return;
         for (const [index, { folder }] of this.nodes.entries())
           if (timeline.chance(0.3)) folder.putBack(timeline.pick([backups[index], []]));
+        if (timeline.chance(0.2)) for (const { folder } of this.nodes) folder.move();
         this.#restart(this.nodes);
         this.#world.restartOperator();
       });

@@ -2,9 +2,20 @@
 export class SimulatedFolder {
   isWritable = true;
   #files = new Map();
+  #elsewhere = [];
 
   read() {
     return [...this.#files.values()];
+  }
+
+  readElsewhere() {
+    return this.#elsewhere;
+  }
+
+  /** The database has a new address. */
+  move() {
+    this.#elsewhere = [...this.#elsewhere, ...this.read()];
+    this.#files = new Map();
   }
 
   write(witness) {
@@ -24,5 +35,6 @@ export class SimulatedFolder {
   /** With no backup, the folder is lost. */
   putBack(backup = []) {
     this.#files = new Map(backup);
+    this.#elsewhere = [];
   }
 }

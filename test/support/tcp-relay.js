@@ -6,6 +6,8 @@ export class TcpRelay {
   url;
   /** Once, cuts the client off while the server carries out the commit of a statement that matches. */
   loseAckOf;
+  /** Rewrites what the client sends. The length must stay. */
+  toServer = (text) => text;
   #server;
   #isSilent = false;
   #links = new Set();
@@ -43,7 +45,7 @@ export class TcpRelay {
     client.on('data', (bytes) => {
       if (this.loseAckOf?.test(String(bytes))) [stage, this.loseAckOf] = ['marked', undefined];
       if (stage === 'marked' && String(bytes).endsWith('commit')) stage = 'committing';
-      if (!link.isSilent) server.write(bytes);
+      if (!link.isSilent) server.write(this.toServer(bytes.toString('latin1')), 'latin1');
     });
     server.on('data', (bytes) => {
       if (stage === 'committing') {

@@ -114,6 +114,8 @@ export class World {
   async stop() {
     await this.service.stop();
     this.service = undefined;
+    // The database may be replaced before it is next read.
+    this.#store = undefined;
   }
 
   async restart(settings = {}) {

@@ -9,6 +9,7 @@ import { cannedServer } from '../support/canned-server.ts';
 import { afterTest } from '../support/cleanup.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { query } from '../support/mysql-server.js';
+import { pathOf, snapshot } from '../support/snapshots.ts';
 import { eventually } from '../support/waiting.ts';
 import { World } from '../support/world.ts';
 import { format1Settings } from './format-1-settings.js';
@@ -56,7 +57,6 @@ const MESSAGES = {
 };
 
 const byKey = (items, key, value) => Object.fromEntries(items.map((item) => [item[key], value(item)]));
-const pathOf = (database: string) => database.slice('sqlite:'.length);
 
 /** Past the store, which would migrate the database. */
 async function sql(database: string, text: string) {
@@ -108,6 +108,21 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     }
   });
 
+  test('is stopped if it is put back after the upgrade', async () => {
+    const { world, database } = await load();
+    const putBack = await snapshot(database);
+    await world.serve();
+    await world.until('charged-untold', { status: 'CHARGED_NOTIFIED' });
+    await world.stop();
+
+    await putBack();
+    await world.serve();
+    await world.runJob({ ignoreDueTime: true });
+
+    expect((await world.cliJson('status')).databaseTrouble).toMatchObject({ kind: 'behind' });
+    expect(world.ledger.audit().chargedTwice).toEqual([]);
+  });
+
   test('is shown whole', async () => {
     const { world } = await load();
 
@@ -146,7 +161,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
       'check-balances': 'finished',
       'send-alerts': 'finished',
     });
-    expect(await store.alerts.takeTurn(1000)).toHaveProperty('discrepancies');
+    expect(await store.alerts.takeTurn(1000)).toHaveProperty('told.discrepancies');
   });
 
   test('has its statements count beside a new one', async () => {

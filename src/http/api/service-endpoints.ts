@@ -4,7 +4,7 @@ import { RANGES, readActivity, type Range } from '../../monitoring/activity.js';
 import { closeDiscrepancies } from '../../operations/discrepancies.js';
 import { readOverview } from '../../operations/overview.js';
 import { pause, resume } from '../../operations/pauses.js';
-import { recoverDatabase } from '../../orders/recovery.js';
+import { recoverDatabase, recoveryRequest } from '../../orders/recovery.js';
 import { noteText } from '../../retry/signature.js';
 import * as answers from './answers.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
@@ -80,7 +80,7 @@ export function serviceEndpoints(parts: AdminParts): Endpoint[] {
       method: 'POST',
       path: '/api/db/recover',
       summary: 'Put the unfinished orders in doubt, and end the stop after a restore',
-      input: z.strictObject({ note: noteText, dryRun: switchedOn }),
+      input: recoveryRequest,
       output: answers.recovery,
       handle: (input, { caller }) =>
         recoverDatabase(store, parts.orderRunner, { actor: caller.name, ...input }),

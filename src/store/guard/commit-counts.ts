@@ -76,7 +76,9 @@ export function countCommit(
     sql: 'update budan_commit_counts set commits = commits + 1, witnessed = ?, seen_at = ? where id = ?',
     parameters: [witnessed, steadyNow, id],
   });
-  session.deferRead<OwnCount>({ sql: OWN_COUNT, parameters: [id] }, ([count]) => onCounted(count));
+  session.deferRead({ sql: OWN_COUNT, parameters: [id] }, ([count]) =>
+    onCounted(count as OwnCount | undefined),
+  );
 }
 
 export async function readOwnCount(session: Session, id: string): Promise<OwnCount | undefined> {

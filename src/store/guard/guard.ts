@@ -131,20 +131,23 @@ export class DatabaseGuard extends EventEmitter<{ change: [] }> {
   }
 
   private async join(): Promise<void> {
-    const { database, participant, membership: previous } = this;
-    if (!participant) return;
+    if (this.participant) this.setHalt(await this.joinUnlessHalted(this.participant));
+  }
+
+  private async joinUnlessHalted(participant: Participant): Promise<DatabaseTrouble | undefined> {
+    const { database, membership: previous } = this;
     if (previous) previous.hasEnded = true;
     // A commit that is confirmed late must be in the witness before the database is held against it.
     await Promise.allSettled(this.commitsUnderWay);
     const unfitness = await database.read((session) => session.dialect.unfitness(session));
-    if (unfitness !== undefined) return this.setHalt(unfit(unfitness));
+    if (unfitness !== undefined) return unfit(unfitness);
 
     this.nextId ??= newId(database.clock.now(), participant.random);
     const joined = await join(database, participant, this.nextId, previous);
-    if (!(joined instanceof Membership)) return this.setHalt(stopped(joined));
+    if (!(joined instanceof Membership)) return stopped(joined);
     this.membership = joined;
     this.nextId = undefined;
-    this.setHalt(undefined);
+    return undefined;
   }
 
   private setHalt(halt: DatabaseTrouble | undefined): void {

@@ -16,11 +16,11 @@ export async function inspect(
   database: Database,
   folder: WitnessFolder,
 ): Promise<DatabaseTrouble | undefined> {
-  const files = folder.read();
+  const [files, elsewhere] = [folder.read(), folder.readElsewhere()];
   const { trouble, isIdle } = await database.read(async (session) => {
     const time = await database.timeIn(session);
     const counts = await readCounts(session, 'all');
-    const stop = time.state.stop ?? (await findStop(session, time.state, counts, files));
+    const stop = time.state.stop ?? (await findStop(session, time.state, counts, { files, elsewhere }));
     if (stop) return { trouble: stopped(stop) };
     const unfitness = await session.dialect.unfitness(session);
     if (unfitness !== undefined) return { trouble: unfit(unfitness) };

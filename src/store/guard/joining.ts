@@ -20,9 +20,16 @@ import {
   leastDoubt,
   type CommitCount,
   type FoundWitness,
+  type Witness,
 } from './vouching.js';
 
 const ABSENCES_KEPT = 20;
+
+interface Evidence {
+  files: FoundWitness[];
+  elsewhere: Witness[];
+  previous?: Membership;
+}
 
 /**
  * Holds the database against the participant's witnesses, and either stores a stop or begins a membership.
@@ -37,11 +44,11 @@ export async function join(
   const { name, isNode, folder } = participant;
   const joined = await database.transact(async (session, { steadyNow, startedAt }) => {
     // Before the counts, or the witness of a process that is at work would seem to be ahead of them.
-    const files = folder.read();
+    const [files, elsewhere] = [folder.read(), folder.readElsewhere()];
     const state = await lockState(session);
     const counts = await readCounts(session, 'all');
     if (state.stop) return state.stop;
-    const stop = await findStop(session, state, counts, files, previous);
+    const stop = await findStop(session, state, counts, { files, elsewhere, previous });
     if (stop) {
       updateState(session, { stop: JSON.stringify({ ...stop, by: name, at: steadyNow }) });
       return stop;
@@ -101,11 +108,12 @@ export async function findStop(
   session: Session,
   state: DatabaseState,
   counts: CommitCount[],
-  files: FoundWitness[],
-  previous?: Membership,
+  { files, elsewhere, previous }: Evidence,
 ): Promise<Stop | undefined> {
   const witnesses = previous ? [...files, previous.witness] : files;
-  const ahead = witnesses.filter((witness) => isAhead(witness, state, counts));
+  // A backup is often restored to a new address. But a copy that was tried out elsewhere must not stop the original.
+  const isNewHere = !witnesses.some(({ databaseId, commits }) => databaseId === state.id && commits > 0);
+  const ahead = (isNewHere ? elsewhere : witnesses).filter((witness) => isAhead(witness, state, counts));
   if (ahead.length > 0) {
     const lastKept = counts.filter((count) => ahead.some(({ id }) => id === count.id));
     return {

@@ -15,13 +15,15 @@ import { join } from 'node:path';
 import { errorCode } from '../dialect.js';
 import type { FoundWitness, Witness } from './vouching.js';
 
-const NAME = /^(\w+)\.(\d+)\.(\w+)\.(\d+)\.(\d+)$/;
+const NAME = /^(\w+)\.(\w+)\.(\d+)\.(\w+)\.(\d+)\.(\d+)$/;
 /** A process that is at work renames its file at each commit, so it may be gone between the listing and the reading. */
 const LISTINGS = 10;
 
 /** Where the witnesses of one database location are kept. The simulation has one in memory. */
 export interface WitnessFolder {
   read(): FoundWitness[];
+  /** Those that were written for other locations. */
+  readElsewhere(): Witness[];
   /** Throws if the witness could not be brought up to date. */
   write(witness: Witness): void;
   remove(ids: string[]): void;
@@ -32,35 +34,43 @@ export interface WitnessFolder {
  * backup that is unpacked over the folder cannot overwrite a later one. The content tells a copy from the original.
  */
 export class StateFolder implements WitnessFolder {
-  readonly path: string;
+  private readonly location: string;
   private written: { id: string; path: string } | undefined;
 
-  constructor(stateFolder: string, location: string) {
-    this.path = join(stateFolder, hash('sha256', location).slice(0, 24));
+  constructor(
+    private readonly path: string,
+    location: string,
+  ) {
+    this.location = hash('sha256', location).slice(0, 16);
   }
 
   read(): FoundWitness[] {
     for (let listings = 1; ; listings++) {
-      const found = this.list().map(({ path, witness }) => ({ witness, isOriginal: isOriginal(path) }));
+      const found = this.list('here').map(({ path, witness }) => ({ witness, isOriginal: isOriginal(path) }));
       if (listings === LISTINGS || found.every(({ isOriginal }) => isOriginal !== undefined))
         return found.map(({ witness, isOriginal = false }) => ({ ...witness, isOriginal }));
     }
   }
 
+  readElsewhere(): Witness[] {
+    return this.list('elsewhere').map(({ witness }) => witness);
+  }
+
   write({ databaseId, recoveredAt, id, epoch, commits }: Witness): void {
-    const path = join(this.path, [databaseId, recoveredAt, id, epoch, commits].join('.'));
+    const path = join(this.path, [this.location, databaseId, recoveredAt, id, epoch, commits].join('.'));
     if (this.written?.id !== id || !renamed(this.written.path, path)) this.create(path);
     this.written = { id, path };
   }
 
   remove(ids: string[]): void {
-    for (const { path, witness } of this.list()) if (ids.includes(witness.id)) rmSync(path, { force: true });
+    for (const { path, witness } of this.list('here'))
+      if (ids.includes(witness.id)) rmSync(path, { force: true });
   }
 
-  private list(): { path: string; witness: Witness }[] {
+  private list(where: 'here' | 'elsewhere'): { path: string; witness: Witness }[] {
     return namesIn(this.path).flatMap((name) => {
-      const [, databaseId = '', recoveredAt, id, epoch, commits] = NAME.exec(name) ?? [];
-      if (id === undefined) return [];
+      const [, location, databaseId = '', recoveredAt, id, epoch, commits] = NAME.exec(name) ?? [];
+      if (id === undefined || (location === this.location) !== (where === 'here')) return [];
       const figures = { recoveredAt: Number(recoveredAt), epoch: Number(epoch), commits: Number(commits) };
       return { path: join(this.path, name), witness: { databaseId, id, ...figures } };
     });
@@ -111,7 +121,8 @@ function identityOf(file: number): string {
 }
 
 function withFile<T>(path: string, flags: 'r' | 'w', use: (file: number) => T): T {
-  const file = openSync(path, flags, 0o600);
+  // It holds no secret, and the service must be able to read what a command wrote as root.
+  const file = openSync(path, flags, 0o644);
   try {
     return use(file);
   } finally {
