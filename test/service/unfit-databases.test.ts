@@ -63,7 +63,9 @@ describeMysql('a MySQL server', () => {
     const relay = await relayedDatabase();
     relay.toServer = (text) =>
       text.replace(/for update skip locked/gi, (clause) => ' '.repeat(clause.length));
-    const world = await World.create({ database: relay.url });
+    // A slow link and few slots keep both nodes at the same rows, for longer than they take to hear of the resume.
+    relay.delayMs = 10;
+    const world = await World.create({ database: relay.url, suppliers: { own: { concurrency: 4 } } });
     await world.serveInProcessOfItsOwn();
     await world.serve();
     await world.cliJson('pause', '--supplier', 'own');

@@ -8,6 +8,8 @@ export class TcpRelay {
   loseAckOf;
   /** Rewrites what the client sends. The length must stay. */
   toServer = (text) => text;
+  /** How late the server's answers arrive. */
+  delayMs = 0;
   #server;
   #isSilent = false;
   #links = new Set();
@@ -52,7 +54,9 @@ export class TcpRelay {
         link.isSilent = true;
         client.destroy();
       }
-      if (!link.isSilent) client.write(bytes);
+      if (link.isSilent) return;
+      if (this.delayMs > 0) setTimeout(() => client.write(bytes), this.delayMs);
+      else client.write(bytes);
     });
     // Through a silent link, the server does not even learn that the client has gone.
     client.on('error', () => undefined).on('close', () => link.isSilent || link.cut());
