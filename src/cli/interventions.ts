@@ -25,7 +25,7 @@ const PLAIN_ACTIONS = [
 export function addInterventionCommands(orders: Command): void {
   interventionCommand(orders, 'resolve', 'settle parked orders')
     .addOption(new Option('--as <result>', 'what really happened').choices(RESOLUTIONS).makeOptionMandatory())
-    .option('--force', 'overrule a "pending" or "charged" that the supplier said earlier and does not repeat')
+    .option('--force', 'overrule an imported result, or what the supplier said earlier and does not repeat')
     .option('--charged-elsewhere', 'confirm that orders which no supplier took were topped up by other means')
     .option('--not-refunded', 'confirm that the platform has not refunded orders that are in doubt')
     .action((numbers: string[], options: Options & { as: Resolution }) =>

@@ -84,6 +84,10 @@ const SENTENCES: [english: RegExp, chinese: string | ((match: string, ...groups:
     /^it was (.*); a filter does not take it.*/s,
     (_, hold) => `${sentence(hold)}；不能按筛选条件处理，请单独勾选`,
   ],
+  [
+    /^it was (.*); ask them, and then resolve it as failed$/s,
+    (_, hold) => `${sentence(hold)}；请先向其核实，再人工处理为失败`,
+  ],
   [/^no supplier took it; .*/, '没有供应商受理该订单；如已通过其他方式充值，请勾选确认'],
   [/^it is in doubt; check with the platform.*/, '订单存疑；请向平台核实没有退款，并勾选确认'],
   [/^it is in doubt, and may have been charged.*/, '订单存疑，可能已充值；请改用人工处理'],
@@ -161,6 +165,11 @@ const SENTENCES: [english: RegExp, chinese: string | ((match: string, ...groups:
   [/^the disk that holds (.+) is full$/, '$1 所在的磁盘已满'],
   [/^(.+) was removed or replaced while budan had it open.*/, '$1 在使用期间被删除或替换，请重启 budan'],
   [/^(no commit has ended for seconds|a write has not ended in time)$/, '写入超时'],
+  [/^listed as (\S+) in a file imported$/, (_, result) => `导入的文件显示该订单${word(result)}`],
+  [
+    /^an imported file lists it as (\S+);.*/,
+    (_, result) => `导入的文件显示该订单${word(result)}；请照此处理，或勾选强制处理`,
+  ],
   [/^put in doubt$/, '标为存疑'],
   [/^accepted the price$/, '接受价格'],
   [/^released from (.+)$/, '解除与 $1 的绑定'],

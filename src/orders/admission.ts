@@ -86,12 +86,12 @@ export function newOrder(
   if (paidFen !== undefined && paidFen < (product.minPriceFen ?? 0) * quantity)
     return refused(order, 'price');
   if (rules.routesOf(order).length === 0) return refused(order, 'quantity');
-  return looksMispriced(arrival, product) ? revised(order, { isUnderpaid: true }) : order;
+  return looksMispriced(order, product) ? revised(order, { isUnderpaid: true }) : order;
 }
 
 /** Most likely a price was mistyped, but it may be a promotion, so a person decides. */
-function looksMispriced(
-  { paidFen, quantity }: IncomingOrder,
+export function looksMispriced(
+  { terms: { paidFen }, quantity }: Order,
   { minPriceFen, priceFen, faceValueFen }: Product,
 ): boolean {
   if (paidFen === undefined || minPriceFen !== undefined) return false;

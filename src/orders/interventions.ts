@@ -32,13 +32,14 @@ export function repush(order: Order, signature: Signature, { steadyNow }: Moment
 
 /** With no request to ask about, an order in doubt would only be parked again. */
 export function objectionToRepush(order: Order, { standing }: Moment): string | undefined {
+  if (standing.isHalted) return NOT_NOW;
   const cause = order.status === OrderStatus.RECEIVED ? doubtAbout(order, standing)?.cause : undefined;
   return cause === undefined || cause === 'passing' ? undefined : RESOLVE_INSTEAD;
 }
 
 /** Lets an order go on that was parked for its price. */
 export function acceptPrice(order: Order, signature: Signature, moment: Moment): Settlement<Order> {
-  const { subject, history, next } = repush(revised(order, { isUnderpaid: undefined }), signature, moment);
+  const { subject, history, next } = repush(revised(order, { isUnderpaid: false }), signature, moment);
   return { subject, next, history: [operatorEvent('accepted the price', signature), ...history] };
 }
 
@@ -59,6 +60,21 @@ export function objectionToFilter(history: HistoryEvent[], { actor }: Signature)
   const hold = history.findLast(({ action }) => action === 'stopped');
   if (hold?.isByFilter && hold.actor === actor) return undefined;
   return `it was ${hold ? describeChange(hold) : 'parked by an operator'}; a filter does not take it, so name it`;
+}
+
+/** A command shows no order before it acts, so whoever gave it may not know of a colleague's hold. */
+export function objectionToUnseenHold(history: HistoryEvent[], { actor }: Signature): string | undefined {
+  const hold = history.findLast(({ action }) => action === 'stopped');
+  if (!hold || hold.actor === actor) return undefined;
+  return `it was ${describeChange(hold)}; ask them, and then resolve it as failed`;
+}
+
+/** What a platform's export said of an order's result outweighs a person's memory. */
+export function objectionOfImport(history: HistoryEvent[], resolution: Resolution): string | undefined {
+  const listed = history.findLast(({ listedAs }) => listedAs !== undefined)?.listedAs;
+  const fitting = listed === 'succeeded' ? 'charged' : 'failed';
+  if (listed === undefined || resolution === fitting) return undefined;
+  return `an imported file lists it as ${String(listed)}; resolve it as ${fitting}, or overrule that (--force)`;
 }
 
 /** How the order has come nearer to a result since it was seen, if it has. A retry that changed nothing does not count. */

@@ -11,6 +11,7 @@ import {
 } from '../retry/lifecycle.js';
 import { delayBeforeRetry } from '../retry/policy.js';
 import type { SupplierAnswer } from '../suppliers/supplier.js';
+import { looksMispriced } from './admission.js';
 import { wasHeldUpByUs } from './deadline.js';
 import { platformDestination, supplierDestination } from './destination.js';
 import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
@@ -37,7 +38,7 @@ import {
   type Decision,
 } from './settlements.js';
 import { OrderStatus } from './status.js';
-import { afterCall, supplierCall } from './supplier-calls.js';
+import { afterCall, mayStillRun, supplierCall } from './supplier-calls.js';
 import { callbackTask, type OrderOutcome, type OrderTask } from './task.js';
 import { charged, failed, notified } from './transitions.js';
 
@@ -87,14 +88,19 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   // RECEIVED: choose a supplier, and store the request before it is sent.
 
   private beginRecharge(order: Order, moment: Moment): Begun {
-    const { round, deadlineAt, hold, isUnderpaid } = order.progress;
+    const { round, deadlineAt, hold } = order.progress;
     if (hold !== undefined) return parked(order, hold);
     const routes = this.rules.routesOf(order);
     const [preferred] = routes;
     if (!preferred) return unconfigured(order, 'none of its suppliers is configured');
     const doubt = doubtAbout(order, moment.standing);
     if (doubt) return heldInDoubt(order, doubt, supplierDestination(preferred.supplier));
-    if (isUnderpaid) return parked(order, UNDERPAID, supplierDestination(preferred.supplier));
+    if (this.isUnderpaid(order))
+      return parked(
+        revised(order, { isUnderpaid: true }),
+        UNDERPAID,
+        supplierDestination(preferred.supplier),
+      );
     if (moment.steadyNow >= deadlineAt) {
       return wasHeldUpByUs(order, moment)
         ? parked(order, 'the order deadline passed while budan could not work on it')
@@ -108,6 +114,14 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
     const request = this.newRequest(order, route ?? preferred, moment);
     return { expiresAt: deadlineAt, ...supplierCall(order, request) };
+  }
+
+  /** An order of format 1 was not checked when it arrived. */
+  private isUnderpaid(order: Order): boolean {
+    const { isUnderpaid, epoch } = order.progress;
+    if (isUnderpaid !== undefined || epoch !== undefined) return isUnderpaid === true;
+    const product = this.rules.config.products.get(order.product);
+    return product !== undefined && looksMispriced(order, product);
   }
 
   private newRequest(order: Order, route: Route, { now, steadyNow, random }: Moment): SupplierRequest {
@@ -194,7 +208,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         // It speaks of this copy only: the first may have been charged.
         if (step === 'repeat') return stay();
         // `unavailable` speaks of the query, not of the request.
-        if (step === 'query' && (answer.reason === 'unavailable' || this.mayStillRun(request))) return stay();
+        if (step === 'query' && answer.reason === 'unavailable') return stay();
+        if (step === 'query' && mayStillRun(request, request.asked?.at ?? 0, this.rules)) return stay();
         if (answer.reason === 'final' && !doubt)
           return { subject: failed(order, 'account-declined', moment.now), next: CONTINUE };
         return closeRequest(order, answer.reason === 'try-another');
@@ -208,13 +223,6 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       case 'lost':
         return stay();
     }
-  }
-
-  /** A supplier may run an id again after it failed, so a copy that was still on its way at the query could be charged. */
-  private mayStillRun({ supplier, wasRepeated, lastSentBy, asked }: SupplierRequest): boolean {
-    const { suppliers, config } = this.rules;
-    if (!(wasRepeated ?? suppliers.get(supplier)?.deduplicates)) return false;
-    return (asked?.at ?? 0) < lastSentBy + config.quietPeriodMs;
   }
 
   /** A request that is still pending was never closed, so nothing can have followed it but repeats. */

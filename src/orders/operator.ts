@@ -13,6 +13,7 @@ import {
 import type { StoredOrder } from '../store/order-search.js';
 import type { Store } from '../store/store.js';
 import { sleep } from '../time/clock.js';
+import { doubtAbout } from './doubt.js';
 import { supplierEvent } from './events.js';
 import {
   acceptPrice,
@@ -21,9 +22,11 @@ import {
   needsConfirmation,
   needsSuppliersWord,
   objectionOfDoubt,
+  objectionOfImport,
   objectionTo,
   objectionToFilter,
   objectionToRepush,
+  objectionToUnseenHold,
   park,
   repush,
   resolve,
@@ -43,10 +46,12 @@ const QUERIES_AT_ONCE = 4;
 const ORDERS_PER_COMMIT = 50;
 /** Leaves SQLite's one write lock to intake for a while. */
 const PAUSE_BETWEEN_COMMITS_MS = 20;
+const UNDERPAID =
+  'it pays less than half of the listed price; cancel it, or name it and accept that (--accept-price)';
 
 export interface Intervention extends Signature {
   dryRun: boolean;
-  /** Overrules what the supplier said earlier, though not what it says now. */
+  /** Overrules an imported file, and what the supplier said earlier, though not what it says now. */
   force?: boolean;
   /** Confirms that orders which no supplier took were topped up by other means. */
   chargedElsewhere?: boolean;
@@ -94,9 +99,7 @@ export class Operator {
       const objection = objectionToRepush(subject, moment);
       if (objection !== undefined) return objection;
       if (subject.progress.isUnderpaid && subject.status === OrderStatus.RECEIVED) {
-        return intervention.acceptPrice
-          ? acceptPrice(subject, intervention, moment)
-          : 'it pays less than half of the listed price; cancel it, or name it and accept that (--accept-price)';
+        return intervention.acceptPrice ? acceptPrice(subject, intervention, moment) : UNDERPAID;
       }
       if (isParked(record)) return repush(subject, intervention, moment);
       return {
@@ -122,8 +125,14 @@ export class Operator {
       isParked(record) && subject.status === OrderStatus.CHARGING
         ? 'a request may be at its supplier; resolve it instead'
         : cancel(subject, intervention, moment);
+    const prepare: Action['prepare'] = async ({ order: { id, status, progress } }) => {
+      const isUnseenHold =
+        status === OrderStatus.RECEIVED && progress.hold !== undefined && !intervention.versions;
+      const objection = isUnseenHold && objectionToUnseenHold(await this.store.history.of(id), intervention);
+      return objection ? () => objection : decide;
+    };
     return this.ruleOnAll(orders, intervention, {
-      prepare: () => decide,
+      prepare,
       changeOfMeaning: advanceSince,
       settlesHolds: true,
     });
@@ -135,14 +144,23 @@ export class Operator {
       const evidence = needsSuppliersWord(order, resolution)
         ? await this.gatherEvidence(order, intervention)
         : undefined;
+      const history =
+        intervention.force || resolution === 'notified' ? [] : await this.store.history.of(order.id);
       if (evidence?.answer && wasPutOff(evidence.answer))
         return () => 'the supplier could not be asked just now; try again';
       const { quietPeriodMs } = this.rules().config;
       return ({ subject }, moment) => {
         if (needsConfirmation(subject, resolution, moment) && !intervention.chargedElsewhere)
           return 'no supplier took it; if it was topped up by other means, confirm so (--charged-elsewhere)';
+        if (
+          resolution === 'not-charged' &&
+          subject.progress.isUnderpaid &&
+          !doubtAbout(subject, moment.standing)
+        )
+          return UNDERPAID;
         return (
           objectionTo(subject, resolution, evidence) ??
+          objectionOfImport(history, resolution) ??
           objectionOfDoubt(subject, resolution, { ...intervention, quietPeriodMs }, moment) ??
           resolve(subject, resolution, intervention, moment)
         );

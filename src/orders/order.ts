@@ -50,7 +50,7 @@ export interface Progress {
   deadlineAt: number;
   /** It has been parked for a doubt since its deadline was set. */
   wasInDoubt?: boolean;
-  /** It pays far less than the listed price, and nobody has accepted that yet. */
+  /** It pays far less than the listed price, and nobody has accepted that yet. False once somebody has. */
   isUnderpaid?: boolean;
   /** Rounds that ended in a decline. */
   declinedRounds: number;

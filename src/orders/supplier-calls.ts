@@ -5,6 +5,7 @@ import { supplierDestination } from './destination.js';
 import { healthOf } from './health.js';
 import { revised, type Order, type SupplierRequest } from './order.js';
 import { costsNoRetry } from './put-off.js';
+import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import { supplierTask, type OrderTask } from './task.js';
 
@@ -41,4 +42,14 @@ export function afterCall(
     costFen,
     hasCards: answer.status === 'charged' ? hasCards : undefined,
   };
+}
+
+/** A supplier may run an id again after it failed, so a copy that was still on its way at that steady time could be charged. */
+export function mayStillRun(
+  { supplier, wasRepeated, lastSentBy }: SupplierRequest,
+  at: number,
+  { suppliers, config }: OrderRules,
+): boolean {
+  const mayHaveCopies = wasRepeated ?? suppliers.get(supplier)?.deduplicates ?? false;
+  return mayHaveCopies && at < lastSentBy + config.quietPeriodMs;
 }

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import type { Config } from '../config/schema.js';
 import { identifier, truth } from '../input/fields.js';
 import { InputError } from '../input/input-error.js';
 import type { OrderEngine } from '../orders/order-runner.js';
+import type { OrderRules } from '../orders/rules.js';
 import { newId, secureRandom } from '../retry/ids.js';
 import type { JobContext } from '../retry/job.js';
 import { Sheet } from '../sheets/read-sheet.js';
@@ -32,7 +32,7 @@ export type ReconciliationRequest = z.output<typeof reconciliationRequest>;
 /** Compares a supplier's statement with the books, both ways. */
 export class Reconciler {
   constructor(
-    private readonly config: () => Config,
+    private readonly rules: () => OrderRules,
     private readonly store: Store,
     private readonly engine: OrderEngine,
   ) {}
@@ -66,7 +66,7 @@ export class Reconciler {
 
       const options = await this.optionsFor(supplier);
       const asIfAdopted = [statement, ...earlier.filter((other) => !replaced.includes(other))];
-      const settler = new Settler(this.store, this.engine, {
+      const settler = new Settler(this.store, this.engine, this.rules(), {
         supplier,
         statementId: statement.id,
         actor: context.actor,
@@ -96,14 +96,14 @@ export class Reconciler {
 
   /** One that was dropped may still send a last statement. */
   private async settingsOf(supplier: string): Promise<StatementSettings> {
-    const settings = this.config().suppliers.get(supplier)?.statement;
+    const settings = this.rules().config.suppliers.get(supplier)?.statement;
     if (!settings && !(await this.store.orderSearch.hasAny({ supplier })))
       throw new InputError(`supplier ${supplier} is not configured and has no orders`);
     return settings ?? statementSettings.parse({});
   }
 
   private async optionsFor(supplier: string): Promise<ReviewOptions> {
-    const { suppliers, timezone } = this.config();
+    const { suppliers, timezone } = this.rules().config;
     const { holdDays } = suppliers.get(supplier)?.statement ?? statementSettings.parse({});
     const timeOf = timeFormatter(timezone);
     return {
@@ -180,7 +180,7 @@ export class Reconciler {
     review: Review,
     { statements, dryRun }: ReviewOptions,
   ): Promise<void> {
-    const span = spanOfDays(firstDay, lastDay, this.config().timezone);
+    const span = spanOfDays(firstDay, lastDay, this.rules().config.timezone);
     const counted = new Set((await statements()).map((statement) => statement.id));
     for await (const requestIds of this.store.statementFindings.unlistedRequests(supplier, span, counted))
       await review.take(requestIds, id);

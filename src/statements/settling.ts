@@ -1,7 +1,10 @@
 import { doubtAbout } from '../orders/doubt.js';
+import { objectionOfImport } from '../orders/interventions.js';
 import type { OrderEngine } from '../orders/order-runner.js';
 import { revised, type Order, type SupplierRequest } from '../orders/order.js';
+import type { OrderRules } from '../orders/rules.js';
 import { OrderStatus } from '../orders/status.js';
+import { mayStillRun } from '../orders/supplier-calls.js';
 import { charged, failed } from '../orders/transitions.js';
 import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
 import type { Store } from '../store/store.js';
@@ -15,6 +18,7 @@ export class Settler {
   constructor(
     private readonly store: Store,
     private readonly engine: OrderEngine,
+    private readonly rules: OrderRules,
     private readonly options: { supplier: string; statementId: string; actor: string; dryRun: boolean },
   ) {}
 
@@ -33,10 +37,14 @@ export class Settler {
     return settled;
   }
 
-  /** A failure needs a person if the supplier once said "charged", or if a restored backup lacks a later request. */
+  /**
+   * A result needs a person if an imported file gave the other. So does a failure if the supplier once said
+   * "charged", or if a restored backup lacks a later request.
+   */
   private async isContradicted({ orderId, requestId, wasCharged }: StatedResult): Promise<boolean> {
-    if (wasCharged) return false;
     const history = await this.store.history.of(orderId);
+    if (objectionOfImport(history, wasCharged ? 'charged' : 'failed') !== undefined) return true;
+    if (wasCharged) return false;
     if (history.some((event) => event.requestId === requestId && (event.answer ?? event.claim) === 'charged'))
       return true;
     const others = (await this.store.statements.linesOfOrder(orderId, this.options.statementId)).filter(
@@ -73,7 +81,7 @@ export class Settler {
   private settlementOf(
     order: Order,
     { requestId, wasCharged, amountFen }: StatedResult,
-    { now, standing }: Moment,
+    { now, steadyNow, standing }: Moment,
   ): Settlement<Order> | undefined {
     const { supplier, actor } = this.options;
     const doubt = doubtAbout(order, standing);
@@ -81,6 +89,7 @@ export class Settler {
     if (doubt && !wasCharged) return undefined;
     const open = order.status === OrderStatus.CHARGING ? order.progress.request : undefined;
     if (open?.hasCards) return undefined;
+    if (open && !wasCharged && mayStillRun(open, steadyNow, this.rules)) return undefined;
     const isForgotten = doubt !== undefined && doubt.cause !== 'passing';
     const request =
       open?.id === requestId ? open : isForgotten && forgottenRequest(order, supplier, requestId);

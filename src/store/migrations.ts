@@ -223,13 +223,22 @@ const MIGRATIONS: Migration[] = [
       absences ${json} not null
     ) ${tableOptions}`,
 
+    // Every write names it, so a running node can claim nothing in a dump of format 1 that is being loaded.
+    'alter table budan_orders add column epoch bigint not null default 0',
+
     // A dump of format 1 that is loaded over a later database leaves these two behind, and they would vouch for it.
     'delete from budan_commit_counts',
     'delete from budan_database',
     `insert into budan_database values ('${randomUUID().replaceAll('-', '')}', 0, 0, null, 0, 0, null, 0, 0, '[]')`,
-    // This pause is the only mark that format 1 put on a backup.
+    // These pauses are the only marks that format 1 put on a backup, and on the two ends of a copy.
     `update budan_database set stop = '{"cause":"backup"}' where exists (
       select 1 from budan_pauses where note = 'this is a backup; see the runbook before you resume'
+    )`,
+    `update budan_database set stop = '{"cause":"copied"}' where exists (
+      select 1 from budan_pauses where note in (
+        'this database was copied; resume it only if the copy was never served',
+        'this is an unfinished copy; do not resume it'
+      )
     )`,
   ],
 ];

@@ -16,6 +16,7 @@ const CHANGING_COLUMNS = [
   'retry_count',
   'updated_at',
   'progress',
+  'epoch',
 ] satisfies (keyof OrderRow)[];
 
 export const orderTable: SubjectTable<Order> = {
@@ -83,5 +84,6 @@ export function toOrderRow({ subject: order, record }: Change<Order>, now: numbe
     retry_count: record.retryCount,
     updated_at: now,
     progress: JSON.stringify(progress),
+    epoch: progress.epoch ?? 0,
   };
 }

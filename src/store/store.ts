@@ -9,7 +9,7 @@ import type { Dialect } from './dialect.js';
 import { DiscrepancyStore } from './discrepancy-store.js';
 import type { DatabaseTrouble } from './guard/database-trouble.js';
 import { DatabaseGuard } from './guard/guard.js';
-import { inspect } from './guard/inspection.js';
+import { inspect, inspectWitnesses } from './guard/inspection.js';
 import { Stops } from './guard/recovery.js';
 import type { WitnessFolder } from './guard/state-folder.js';
 import { History } from './history.js';
@@ -107,6 +107,11 @@ export class Store {
   /** What this process has run into, or else what anybody can see. */
   async trouble(folder: WitnessFolder): Promise<DatabaseTrouble | undefined> {
     return this.guard.trouble ?? (await inspect(this.database, folder));
+  }
+
+  /** Whether it is stopped, or lacks a witness that it needs. */
+  troubleAtRest(folder: WitnessFolder): Promise<DatabaseTrouble | undefined> {
+    return inspectWitnesses(this.database, folder);
   }
 
   close(): Promise<void> {

@@ -31,6 +31,7 @@ export interface OrderRow {
   updated_at: number;
   /** JSON: the latest request and the budgets. */
   progress: string;
+  epoch: number;
 }
 
 /** One for each message that was sent, kept for good so that a repeat is known. Only pruning changes it. */

@@ -26,9 +26,8 @@ export async function copyDatabase(
   }
 
   // The copy will have no witness, so whatever those of the source show has to be settled first.
-  const trouble = await source.trouble(witnesses);
-  if (trouble && trouble.kind !== 'unfit')
-    throw new RefusedError(`the source cannot be copied as it is: ${trouble.message}`);
+  const trouble = await source.troubleAtRest(witnesses);
+  if (trouble) throw new RefusedError(`the source cannot be copied as it is: ${trouble.message}`);
   await target.stops.stop('copied');
 
   const pauses = await source.destinations.pauses();
@@ -36,11 +35,12 @@ export async function copyDatabase(
     actor,
     note: 'this is an unfinished copy; do not resume it',
   });
-  const counts = await copyAndVerify(source, target, context).catch((error: unknown) => {
+  const giveUp = (error: unknown): never => {
     throw new Error(`${messageOf(error)}. The source is as it was; drop the target, and start again`);
-  });
+  };
+  const counts = await copyAndVerify(source, target, context).catch(giveUp);
 
-  await target.stops.takeOver(await source.stops.stop('copied'));
+  await target.stops.takeOver(await source.stops.handOver(witnesses).catch(giveUp));
   await source.destinations.pause(EVERYTHING, {
     actor,
     note: 'this database was copied; recover and resume it only if the copy was never served',

@@ -1,5 +1,6 @@
 import { InputError } from '../input/input-error.js';
 import type { OrderRunner } from '../orders/order-runner.js';
+import type { Order } from '../orders/order.js';
 import type { OrderRules } from '../orders/rules.js';
 import { stateOf, type OrderStatus } from '../orders/status.js';
 import type { JobContext } from '../retry/job.js';
@@ -8,7 +9,7 @@ import { operatorEvent } from '../retry/signature.js';
 import { LongIds } from '../sheets/ids.js';
 import { atLine, isRemark, MISSHAPEN, Sheet, type Row } from '../sheets/read-sheet.js';
 import { isTotalsLabel, StatedTotals } from '../sheets/stated-totals.js';
-import type { OrderStore } from '../store/order-store.js';
+import type { Store } from '../store/store.js';
 import {
   IMPORT_LAYOUT,
   importedOrder,
@@ -36,7 +37,7 @@ export interface ImportReport {
 /** Takes the previous system's orders in. The whole file is checked before the first is stored. */
 export class OrderImport {
   constructor(
-    private readonly orders: OrderStore,
+    private readonly books: Pick<Store, 'orders' | 'history'>,
     private readonly runner: OrderRunner,
     private readonly rules: OrderRules,
   ) {}
@@ -117,11 +118,11 @@ export class OrderImport {
   }
 
   private async store(batch: OldOrder[], actor: string, report: ImportReport): Promise<void> {
-    let held: (OrderStatus | undefined)[] = [];
+    let held: (Order | undefined)[] = [];
     let parked = 0;
     await this.runner.write(
       async (stepperAt) => {
-        const results = await this.orders.admitMany(
+        const results = await this.books.orders.admitMany(
           batch.map((old) => ({
             number: old,
             create: (time) => {
@@ -135,7 +136,7 @@ export class OrderImport {
           { dryRun: report.dryRun },
         );
         const changes = results.flatMap(({ created }) => created ?? []);
-        held = results.map((result) => result.held?.status);
+        held = results.map((result) => result.held);
         parked = changes.filter(({ record }) => isParked(record)).length;
         return report.dryRun ? [] : changes;
       },
@@ -144,12 +145,22 @@ export class OrderImport {
 
     report.parked += parked;
     for (const [place, { platform, outOrderId, status: inFile }] of batch.entries()) {
-      const here = held[place];
+      const here = held[place]?.status;
       report[here ? 'alreadyThere' : 'imported']++;
       const isConflict = here && stateOf(inFile) !== 'processing' && stateOf(here) !== stateOf(inFile);
       if (isConflict && report.conflictCount++ < MAX_CONFLICTS_LISTED)
         report.conflicts.push({ platform, outOrderId, here, inFile });
     }
+    if (!report.dryRun)
+      await Promise.all(batch.map(({ status }, place) => this.noteResult(held[place], status, actor)));
+  }
+
+  /** For whoever resolves the order, which after a restore may be days later. */
+  private async noteResult(order: Order | undefined, inFile: OrderStatus, actor: string): Promise<void> {
+    const listedAs = stateOf(inFile);
+    if (!order || stateOf(order.status) !== 'processing' || listedAs === 'processing') return;
+    const event = operatorEvent(`listed as ${listedAs} in a file imported`, { actor });
+    await this.books.history.append(order.id, { ...event, listedAs });
   }
 }
 

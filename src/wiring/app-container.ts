@@ -67,7 +67,7 @@ export function createAppContainer(
   provide(INTAKE, () => new Intake(store.orders, orders, rules, raise));
   provide(NOTIFICATIONS, () => new Notifications(store, orders, inquiry, raise));
   provide(OPERATOR, () => new Operator(orders, store, inquiry, rules));
-  provide(RECONCILER, () => new Reconciler(config, store, parts.get(ORDER_ENGINE)));
+  provide(RECONCILER, () => new Reconciler(rules, store, parts.get(ORDER_ENGINE)));
   parts.get(NOTIFICATIONS).followRunner();
   watchDatabase(store.guard, parts.get(ORDER_ENGINE), log);
 

@@ -46,6 +46,16 @@ describeEachDatabase('two operators', (newDatabase) => {
     expect(await refusalOf(world, 'orders/cancel', await look(world, 'N1'))).toBeUndefined();
   });
 
+  test('a cancel that has seen no version loses to a colleague’s hold, but not to its own', async () => {
+    const world = await withWaitingOrders([1], { database: await newDatabase() });
+    await asLead(world, 'orders/park', { outOrderId: 'N1' });
+
+    const { code, stdout } = await world.cli('orders', 'cancel', 'N1', '--note', 'stuck');
+
+    expect([code, stdout]).toEqual([1, expect.stringContaining(`parked by lead (${BY_HAND})`)]);
+    expect((await asLead(world, 'orders/cancel', { outOrderId: 'N1' })).body.done).toBe(1);
+  });
+
   test('a stale action loses to a re-push, and to an action that finished the order', async () => {
     const world = await withWaitingOrders([1], { database: await newDatabase() });
     await asLead(world, 'orders/park', { outOrderId: 'N1' });
@@ -167,7 +177,9 @@ test("a filter cancels or resolves no order on another's hold, and one's own onl
 
   const reason = ['--reason', 'by an operator: this one too'];
   expect(await world.cliJson('orders', 'cancel', ...reason, '--note', 'n')).toMatchObject({ done: 1 });
-  expect(await world.cliJson('orders', 'cancel', 'N1', '--note', 'n')).toMatchObject({ done: 1 });
+  expect(await world.cliJson('orders', 'resolve', 'N1', '--as', 'failed', '--note', 'n')).toMatchObject({
+    done: 1,
+  });
 });
 
 test('an order that no supplier took is resolved as charged only by one who says that they mean it', async () => {

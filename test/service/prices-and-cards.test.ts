@@ -70,6 +70,8 @@ test('no job, filter or plain re-push lets an underpaid order go: only naming it
   expect(await repush({ parked: true })).toMatchObject({ body: { done: 0, refused: 1 } });
   expect(await repush({ outOrderId: 'N1' })).toMatchObject({ body: { done: 0, refused: 1 } });
   expect(await repush({ parked: true, acceptPrice: true })).toMatchObject({ status: 400 });
+  const resolved = await api(world, 'orders/resolve', { outOrderId: 'N1', as: 'not-charged', note: 'n' });
+  expect(resolved.body).toMatchObject({ done: 0, refused: 1 });
   expect(await world.order('N1')).toMatchObject(PARKED_FOR_PRICE);
   expect(world.suppliers.own.calls).toEqual([]);
 

@@ -1,8 +1,10 @@
 // What must not be taken for a restore.
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { describeEachDatabase, describeMysql, newMysqlDatabase } from '../support/databases.ts';
+import { ROOT } from '../support/processes.ts';
 import { eventually, times } from '../support/waiting.ts';
 import { orderNumber, shortLease, World } from '../support/world.ts';
 
@@ -98,12 +100,32 @@ describeMysql('no person is needed on MySQL', () => {
   });
 });
 
-test('a stateFolder that cannot be written stops no order, and the log says what it will cost', async () => {
+test('a stateFolder that cannot be written stops no order, is logged, and takes a witness once it is mended', async () => {
   const world = await World.create();
-  await world.configure({ stateFolder: join(world.write('a-file', ''), 'state') }).serve();
-
-  await world.place(orderNumber(1));
-
+  const obstacle = join(world.folder, world.write('a-file', ''));
+  const stateFolder = join(obstacle, 'state');
+  await world.configure({ stateFolder }).serve();
+  await world.place(orderNumber(9));
   await world.expectCleanLedger({ succeeded: 1 });
   expect(world.logs.filter(({ msg }) => msg.startsWith('stateFolder cannot be written'))).toHaveLength(1);
+  await placeWaiting(world);
+
+  rmSync(obstacle);
+  await eventually(() => expect(readdirSync(stateFolder)).not.toEqual([]));
+  await world.restart();
+
+  await expectNoPersonNeeded(world, 4);
+});
+
+test('no person is needed after a restart on a system that keeps no birth times', async () => {
+  const world = await World.create();
+  const preload = JSON.stringify(join(ROOT, 'test/support/no-birth-times.cjs'));
+  const serve = () => world.serveInProcessOfItsOwn({ env: { NODE_OPTIONS: `--require ${preload}` } });
+  const first = await serve();
+  await placeWaiting(world);
+  await end(first, 'SIGTERM');
+
+  await serve();
+
+  await expectNoPersonNeeded(world, 3);
 });

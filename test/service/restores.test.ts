@@ -118,6 +118,58 @@ describeEachDatabase('a restored copy', (newDatabase) => {
     await world.expectCleanLedger({ succeeded: 3 });
   });
 
+  test('holds a person and a statement to the results that the import showed', async () => {
+    const world = await start();
+    await restore(world);
+    world.write('shop.csv', 'outOrderId,status\nN0,CHARGED_NOTIFIED\nN1,FAILED_NOTIFIED\n');
+    await world.cli('orders', 'import', join(world.folder, 'shop.csv'), '--platform', 'shop');
+    await world.cliJson('db', 'recover', '--note', 'restored');
+    await serveAndResume(world);
+    const resolve = async (outOrderId, as, force?) =>
+      (await api(world, 'orders/resolve', { outOrderId, as, force, notRefunded: true, note: 'n' })).body
+        .orders[0].refusal;
+
+    for (const as of ['not-charged', 'failed'])
+      expect(await resolve('N0', as)).toMatch(/lists it as succeeded/);
+    for (const as of ['not-charged', 'charged'])
+      expect(await resolve('N1', as)).toMatch(/lists it as failed/);
+    expect((await reconcile(world, [...world.suppliers.own.bookings.values()])).body.applied).toBe(2);
+    expect(await resolve('N1', 'charged', true)).toBeUndefined();
+
+    await world.expectCleanLedger({ succeeded: 3 });
+  });
+
+  test('of the source of a `db copy` is stopped, although it was taken with no node at work', async () => {
+    const world = await start();
+    const source = world.settings.database;
+    const putBack = await chargeAfterCopy(world, async () => {
+      await world.stop();
+      const [taken, database] = [await snapshot(source), await newDatabase()];
+      await world.cliJson('db', 'copy', '--to', database);
+      await world.configure({ database }).serve();
+      return taken;
+    });
+    await world.stop();
+    await putBack();
+
+    await serveAndResume(world.configure({ database: source }));
+
+    await expectStop(world, 'behind');
+    await world.cliJson('db', 'recover', '--note', 'rolled back');
+    await world.place(orderNumber(9));
+  });
+
+  test('that nothing vouches for is not made trusted by `db copy`, even just after a node has served it', async () => {
+    const world = await start();
+    await restore(world);
+    await world.configure({ stateFolder: temporaryFolder() }).serve();
+    await world.stop();
+
+    const { code, stderr } = await world.cli('db', 'copy', '--to', await newDatabase());
+
+    expect([code, stderr]).toEqual([1, expect.stringContaining('nothing shows that')]);
+  });
+
   test('neither fails nor sends again an order whose open request failed, since a later one was charged', async () => {
     const world = await start();
     const { own } = world.suppliers;

@@ -1,5 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
+import { statementOf } from '#src/sandbox/statement.js';
+import { dayOf } from '#src/time/zoned-time.js';
+import { api } from '../support/admin.ts';
 import { cannedServer } from '../support/canned-server.ts';
 import { eventually } from '../support/waiting.ts';
 import { orderNumber, World } from '../support/world.ts';
@@ -67,4 +70,18 @@ test('a request that was sent twice is not closed by a query from within quietPe
   const [, repeat] = callsOf(juhe, 'charge');
   expect(callsOf(juhe, 'query').at(-1).at - repeat.at).toBeGreaterThanOrEqual(quietMs);
   expect(jisu.bookings.size).toBe(1);
+});
+
+test('a statement does not fail a request that was sent twice while a late copy may still run', async () => {
+  const world = await World.start({ timezone: 'UTC', retry: { check: { maxRetries: 3 } } });
+  const { juhe } = world.suppliers;
+  juhe.script = failSecondSend;
+  await world.place(orderNumber(1, 'phone'));
+  await world.until('N1', { status: 'CHARGING', parked: true });
+  const path = `statements?supplier=juhe&date=${dayOf(Date.now(), 'UTC')}&apply=true`;
+  const apply = async () => (await api(world, path, statementOf([...juhe.bookings.values()]))).body.applied;
+
+  expect(await apply()).toBe(0);
+  await world.restart({ quietPeriod: '1ms' });
+  expect(await apply()).toBe(1);
 });

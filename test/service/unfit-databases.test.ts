@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { afterTest, temporaryFolder } from '../support/cleanup.ts';
-import { describeMysql, newMysqlDatabase } from '../support/databases.ts';
+import { describeMysql, newMysqlDatabase, newSqliteDatabase } from '../support/databases.ts';
 import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
 import { TcpRelay } from '../support/tcp-relay.js';
 import { eventually, times } from '../support/waiting.ts';
@@ -55,6 +55,16 @@ async function expectRefusal(world, cause: string | RegExp) {
       await world.place(orderNumber(index));
       await world.expectCleanLedger({ succeeded: index + 1 });
     }
+
+    // Its data can be moved to a better server, but only with its witnesses.
+    await world.cliJson('pause', '--all');
+    await world.place(orderNumber(9));
+    await world.stop();
+    await query(server.url, 'set global sync_binlog = 0');
+    const copyWith = async (stateFolder) =>
+      world.configure({ stateFolder }).cli('db', 'copy', '--to', await newSqliteDatabase());
+    expect((await copyWith(temporaryFolder())).stderr).toContain('nothing shows that');
+    expect(await copyWith(undefined)).toMatchObject({ code: 0 });
   });
 });
 

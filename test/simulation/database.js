@@ -40,6 +40,7 @@ function withLaterRows(copy) {
   const asImported = (row) => ({
     ...row,
     progress: JSON.stringify({ ...JSON.parse(row.progress), epoch: 0 }),
+    epoch: 0,
   });
   return copy.map(([table, rows]) => {
     const present = execute(`select * from ${table}`);

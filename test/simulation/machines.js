@@ -66,6 +66,8 @@ export class Machines {
   async restoreLater(withinMs) {
     const { timeline, database } = this.#world;
     const copy = await database.dump();
+    // Before the first heartbeat it has no time of its own, which the later rows that are kept would need.
+    if (new Map(copy).get('budan_database')[0].worked_at === 0) return;
     const takenAt = timeline.now;
     const backups = this.nodes.map(({ folder }) => folder.backUp());
     for (let times = timeline.pick([1, 1, 2]); times > 0; times--) {

@@ -47,6 +47,7 @@ export class SimulatedOperator {
       async () => this.#commands.cancel(await some({ isUnfinished: true }), SIGNED),
       async () => this.#resolve(await some({ isParked: true })),
       async () => this.#resolve(await some({ isParked: true })),
+      () => this.#cancelBehindColleague(),
       () => this.#repush({ ignoreDueTime: true }),
       () => store.destinations.pause(timeline.pick(PAUSABLE), SIGNED),
       () => this.resumeAll(),
@@ -95,6 +96,17 @@ export class SimulatedOperator {
         await jobs.get('retry-messages').run({ state: 'parked', calls }, SIGNED);
       else await parts.get(MESSAGE_OPERATOR).apply('resend', { isCall: calls }, SIGNED);
     }
+  }
+
+  /** Two people look at the same stuck orders, and the one who would refund them is the slower. */
+  async #cancelBehindColleague() {
+    const { store } = this.#process;
+    await store.destinations.pause(EVERYTHING, SIGNED);
+    await this.clock.sleep(this.#world.timeline.between(0, 3000));
+    const seen = await store.orderSearch.list({ statuses: ['RECEIVED'], isParked: false }, 100);
+    await this.#commands.park(seen, BY_HAND);
+    await this.#commands.cancel(seen, SIGNED);
+    await this.resumeAll();
   }
 
   #mayAttendTo({ record }) {

@@ -27,18 +27,19 @@ async function copyFile(database: string) {
 async function dump(database: string) {
   const statements = await connected(database, async (run, format) => {
     await run('start transaction with consistent snapshot');
-    const dumped = [];
+    const dumped = new Map();
     for (const [table] of await run('show tables')) {
       const [[, definition]] = await run(`show create table ${table}`);
       const rows = await run(`select * from ${table}`);
-      dumped.push(`drop table if exists ${table}`, definition);
-      if (rows.length > 0) dumped.push(format(`insert into ${table} values ?`, [rows]));
+      const filling = rows.length > 0 ? [format(`insert into ${table} values ?`, [rows])] : [];
+      dumped.set(table, [`drop table if exists ${table}`, definition, ...filling]);
     }
     return dumped;
   });
-  return (target = database) =>
+  return (target = database, { upTo = 'z' } = {}) =>
     connected(target, async (run) => {
-      for (const statement of statements) await run(statement);
+      for (const table of [...statements.keys()].sort().filter((name) => name <= upTo))
+        for (const statement of statements.get(table)) await run(statement);
     });
 }
 

@@ -75,6 +75,10 @@ async function rowsOf(database: string, table: string, columns = ['*']) {
   return rows.map((row) => JSON.stringify(row)).sort();
 }
 
+async function rowOf(database: string, outOrderId: string) {
+  return (await sql(database, `select * from budan_orders where out_order_id = '${outOrderId}'`))[0];
+}
+
 describeEachDatabase('a database of format 1', (newDatabase) => {
   async function load() {
     const database = await newDatabase();
@@ -108,19 +112,49 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     }
   });
 
-  test('is stopped if it is put back after the upgrade', async () => {
+  test('is stopped if it is put back after the upgrade, and charges nothing while it is being loaded', async () => {
     const { world, database } = await load();
+    await bringIntoTime(database, await rowOf(database, 'waiting'));
     const putBack = await snapshot(database);
     await world.serve();
-    await world.until('charged-untold', { status: 'CHARGED_NOTIFIED' });
-    await world.stop();
+    const { account } = await world.until('waiting', { status: 'CHARGED_NOTIFIED' });
 
+    if (database.startsWith('mysql:')) {
+      await putBack(database, { upTo: 'budan_retry_records' });
+      await world.runJob({ ignoreDueTime: true });
+    }
+    await world.stop();
     await putBack();
     await world.serve();
     await world.runJob({ ignoreDueTime: true });
 
+    expect(world.ledger.charges.filter((charge) => charge.account === account)).toHaveLength(1);
     expect((await world.cliJson('status')).databaseTrouble).toMatchObject({ kind: 'behind' });
-    expect(world.ledger.audit().chargedTwice).toEqual([]);
+  });
+
+  test.each([
+    ['backup', 'this is a backup; see the runbook before you resume'],
+    ['copied', 'this database was copied; resume it only if the copy was never served'],
+    ['copied', 'this is an unfinished copy; do not resume it'],
+  ])('is stopped as %s if its pause says "%s"', async (kind, note) => {
+    const { world, database } = await load();
+    await sql(database, `update budan_pauses set note = '${note}'`);
+
+    expect((await world.cliJson('status')).databaseTrouble).toMatchObject({ kind });
+  });
+
+  test('has a waiting order parked that pays far too little, until its price is accepted', async () => {
+    const { world, database } = await load();
+    const row = await rowOf(database, 'waiting');
+    await bringIntoTime(database, row);
+    const terms = JSON.stringify({ ...JSON.parse(row.terms), paidFen: 1 });
+    await sql(database, `update budan_orders set terms = '${terms}' where id = '${row.id}'`);
+
+    await world.serve();
+
+    await world.until('waiting', { parkedReason: expect.stringContaining('price') });
+    await world.cliJson('orders', 'repush', 'waiting', '--accept-price', '--note', 'a promotion');
+    await world.until('waiting', { status: 'CHARGED_NOTIFIED' });
   });
 
   test('is shown whole', async () => {

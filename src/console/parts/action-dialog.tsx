@@ -162,12 +162,12 @@ function ResolutionChoice({
         </label>
       )}
       {(as === 'charged' || as === 'not-charged') && <NotRefundedBox versions={versions} />}
-      {(as === 'not-charged' || as === 'failed') && (
+      {as && as !== 'notified' && (
         <label>
           <input type="checkbox" name="force" />
           {t(
-            'Overrule a "pending" or "charged" that the supplier said earlier',
-            '强制处理：忽略供应商此前的“处理中”或“已充值”',
+            'Overrule an imported result, or a "pending" or "charged" that the supplier said earlier',
+            '强制处理：忽略导入的结果，或供应商此前的“处理中”或“已充值”',
           )}
         </label>
       )}

@@ -100,9 +100,8 @@ export async function hasOpenOrders(
     .selectFrom('budan_orders')
     .select('id')
     .where('status', 'in', [OrderStatus.RECEIVED, OrderStatus.CHARGING])
-    .where(
-      sql<boolean>`coalesce(json_extract(progress, '$.epoch') + 0, 0) between ${fromEpoch} and ${beforeEpoch - 1}`,
-    );
+    .where('epoch', '>=', fromEpoch)
+    .where('epoch', '<', beforeEpoch);
   return (await session.run(open.limit(1))).length > 0;
 }
 

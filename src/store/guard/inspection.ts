@@ -1,5 +1,6 @@
 import { messageOf } from '../../input/input-error.js';
 import { within } from '../../time/clock.js';
+import { readState, type DatabaseState } from '../database-state.js';
 import type { Database, TransactionTime } from '../database.js';
 import type { Session } from '../session.js';
 import { hasOpenOrders, lockState, readCounts, updateState } from './commit-counts.js';
@@ -33,6 +34,21 @@ export async function inspect(
   return (isIdle ? await writeFailure(database) : undefined) ?? trouble;
 }
 
+/** For a database that no process is at work on, however fit its server is. */
+export function inspectWitnesses(
+  database: Database,
+  folder: WitnessFolder,
+): Promise<DatabaseTrouble | undefined> {
+  const [files, elsewhere] = [folder.read(), folder.readElsewhere()];
+  return database.read(async (session) => {
+    const state = await readState(session);
+    const counts = await readCounts(session, 'all');
+    const stop = state.stop ?? (await findStop(session, state, counts, { files, elsewhere }));
+    const atWork = counts.filter(({ isAtWork }) => isAtWork);
+    return stop ? stopped(stop) : lackOfFiles(session, state, atWork, files);
+  }, 'report');
+}
+
 async function lackOfWitnesses(
   session: Session,
   { state, steadyNow }: TransactionTime,
@@ -40,20 +56,27 @@ async function lackOfWitnesses(
   files: FoundWitness[],
 ): Promise<DatabaseTrouble | undefined> {
   const alive = atWork.filter(({ isNode, seenAt }) => isNode && steadyNow - seenAt < LONGEST_GAP_MS);
-  const inDoubt = alive.filter(
-    ({ doubt }) => doubt.beforeEpoch > 0 && steadyNow - doubt.since > VOUCH_WITHIN_MS,
-  );
-  if (alive.length > 0 && inDoubt.length === 0) return undefined;
+  if (alive.length === 0) return lackOfFiles(session, state, atWork, files);
+  if (!alive.some(({ doubt }) => doubt.beforeEpoch > 0 && steadyNow - doubt.since > VOUCH_WITHIN_MS))
+    return undefined;
+  const attested = alive.flatMap(({ id, attests }) => [id, ...attests]);
+  return lackAmong(atWork, attested);
+}
 
-  const attested = new Set([
-    ...alive.flatMap(({ id, attests }) => [id, ...attests]),
-    ...(alive.length > 0 ? [] : files.filter(({ isOriginal }) => isOriginal).map(({ id }) => id)),
-  ]);
-  const missing = atWork.filter(({ id }) => !attested.has(id));
-  if (missing.length === 0) return undefined;
-  const isAnyAtStake =
-    alive.length > 0 || (await hasOpenOrders(session, state.restored.beforeEpoch, state.epoch + 1));
-  return isAnyAtStake ? unvouched(missing.map(({ process }) => process)) : undefined;
+async function lackOfFiles(
+  session: Session,
+  { restored, epoch }: DatabaseState,
+  atWork: CommitCount[],
+  files: FoundWitness[],
+): Promise<DatabaseTrouble | undefined> {
+  const originals = files.filter(({ isOriginal }) => isOriginal).map(({ id }) => id);
+  const lack = lackAmong(atWork, originals);
+  return lack && (await hasOpenOrders(session, restored.beforeEpoch, epoch + 1)) ? lack : undefined;
+}
+
+function lackAmong(atWork: CommitCount[], attested: string[]): DatabaseTrouble | undefined {
+  const missing = atWork.filter(({ id }) => !attested.includes(id));
+  return missing.length > 0 ? unvouched(missing.map(({ process }) => process)) : undefined;
 }
 
 /** No node has written lately, which may be because none can. */

@@ -118,14 +118,7 @@ export class Membership {
     this.confirmedAt = Math.max(this.confirmedAt, startedAt);
     if (commits <= this.witness.commits) return true;
     this.witness.commits = commits;
-    if (this.folderProblem !== undefined) return true;
-    try {
-      this.participant.folder.write(this.witness);
-      return true;
-    } catch (error) {
-      this.folderProblem = messageOf(error);
-      return false;
-    }
+    return this.folderProblem !== undefined || this.writeWitness();
   }
 
   /** Shows the others that this process is at work, and hears whether they vouch. Resolves to those others. */
@@ -147,6 +140,7 @@ export class Membership {
     });
     this.baseline ??= new Map(others.map(({ id, commits }) => [id, commits]));
     this.doubt = doubt;
+    if (this.folderProblem !== undefined) this.writeWitness();
     return others.map(({ seenAt }) => ({ silentMs: steadyNow - seenAt }));
   }
 
@@ -161,6 +155,16 @@ export class Membership {
         id !== this.id && (!this.participant.isNode || (isNode && steadyNow - seenAt < LONGEST_GAP_MS));
       if (own && own.commits >= this.witness.commits && atWork.some(isSuccessor)) retire(session, [own]);
     });
+  }
+
+  private writeWitness(): boolean {
+    try {
+      this.participant.folder.write(this.witness);
+      this.folderProblem = undefined;
+    } catch (error) {
+      this.folderProblem = messageOf(error);
+    }
+    return this.folderProblem === undefined;
   }
 
   private isUnbroken({ id, server, recoveredAt, stop }: DatabaseState): boolean {

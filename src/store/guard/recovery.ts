@@ -1,8 +1,10 @@
+import { newId, secureRandom } from '../../retry/ids.js';
 import type { Signature } from '../../retry/signature.js';
 import type { DatabaseState, Stop } from '../database-state.js';
 import type { Database } from '../database.js';
 import type { Session } from '../session.js';
 import { lockState, readCounts, retire, updateState } from './commit-counts.js';
+import type { WitnessFolder } from './state-folder.js';
 import type { CommitCount } from './vouching.js';
 
 /** For an order that had arrived, and was not yet committed, when the copy was taken. */
@@ -18,11 +20,25 @@ export interface Recovery {
 export class Stops {
   constructor(private readonly database: Database) {}
 
-  /** Resolves to the state as it was before. */
-  stop(cause: Stop['cause']): Promise<DatabaseState> {
-    return this.database.transact(async (session) => {
+  async stop(cause: Stop['cause']): Promise<void> {
+    await this.database.transact(async (session) => {
+      const { stop } = await lockState(session);
+      updateState(session, { stop: JSON.stringify(stop ?? ({ cause } satisfies Stop)) });
+    });
+  }
+
+  /**
+   * Stops a database whose copy will take over, and leaves a witness that every backup of it is behind.
+   * Resolves to the state as it was before.
+   */
+  handOver(folder: WitnessFolder): Promise<DatabaseState> {
+    return this.database.transact(async (session, { now }) => {
       const state = await lockState(session);
-      updateState(session, { stop: JSON.stringify(state.stop ?? ({ cause } satisfies Stop)) });
+      const { id: databaseId, epoch } = state;
+      const recoveredAt = state.recoveredAt + 1;
+      folder.write({ id: newId(now, secureRandom), databaseId, recoveredAt, epoch, commits: 1 });
+      const stop: Stop = state.stop ?? { cause: 'copied', recoveredAt };
+      updateState(session, { stop: JSON.stringify(stop) });
       return state;
     });
   }

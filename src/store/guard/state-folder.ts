@@ -9,9 +9,10 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { errorCode } from '../dialect.js';
 import type { FoundWitness, Witness } from './vouching.js';
 
@@ -80,7 +81,7 @@ export class StateFolder implements WitnessFolder {
   private create(path: string): void {
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
     withFile(path, 'w', (file) => {
-      writeSync(file, identityOf(file));
+      writeSync(file, identityOf(file, hasBirthTimes(this.path)));
       fsyncSync(file);
     });
   }
@@ -109,15 +110,25 @@ function renamed(from: string, to: string): boolean {
 /** Undefined if the file is gone. */
 function isOriginal(path: string): boolean | undefined {
   try {
-    return withFile(path, 'r', (file) => readFileSync(file, 'utf8') === identityOf(file));
+    return withFile(path, 'r', (file) => {
+      const written = readFileSync(file, 'utf8');
+      return written === identityOf(file, written.includes('born'));
+    });
   } catch (error) {
     return errorCode(error) === 'ENOENT' ? undefined : false;
   }
 }
 
-function identityOf(file: number): string {
+function identityOf(file: number, withBirthTime: boolean): string {
   const { ino, birthtimeNs } = fstatSync(file, { bigint: true });
-  return `inode ${String(ino)}, born ${String(birthtimeNs)}\n`;
+  return `inode ${String(ino)}${withBirthTime ? `, born ${String(birthtimeNs)}` : ''}\n`;
+}
+
+/** Before Linux 4.11, as in containers on CentOS 7, Node gives the time of the last change instead, which each rename moves. */
+function hasBirthTimes(folder: string): boolean {
+  return [folder, dirname(folder), '/']
+    .map((path) => statSync(path, { bigint: true }))
+    .some(({ birthtimeNs, ctimeNs }) => birthtimeNs !== ctimeNs);
 }
 
 function withFile<T>(path: string, flags: 'r' | 'w', use: (file: number) => T): T {
