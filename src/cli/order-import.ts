@@ -22,7 +22,7 @@ function importOrders(
     options,
     async (app) => {
       const orderImport = new OrderImport(
-        app.get(STORE),
+        app.get(STORE).orders,
         app.get(ORDER_ENGINE).runner,
         app.get(SETUP)().rules,
       );

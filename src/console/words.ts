@@ -166,6 +166,7 @@ const SENTENCES: [english: RegExp, chinese: string | ((match: string, ...groups:
   [/^(.+) was removed or replaced while budan had it open.*/, '$1 在使用期间被删除或替换，请重启 budan'],
   [/^(no commit has ended for seconds|a write has not ended in time)$/, '写入超时'],
   [/^listed as (\S+) in a file imported$/, (_, result) => `导入的文件显示该订单${word(result)}`],
+  [/^an imported file lists it as (\w+)$/, (_, result) => `导入的文件显示该订单${word(result)}`],
   [
     /^an imported file lists it as (\S+);.*/,
     (_, result) => `导入的文件显示该订单${word(result)}；请照此处理，或勾选强制处理`,

@@ -86,14 +86,15 @@ export function newOrder(
   if (paidFen !== undefined && paidFen < (product.minPriceFen ?? 0) * quantity)
     return refused(order, 'price');
   if (rules.routesOf(order).length === 0) return refused(order, 'quantity');
-  return looksMispriced(order, product) ? revised(order, { isUnderpaid: true }) : order;
+  return order;
 }
 
 /** Most likely a price was mistyped, but it may be a promotion, so a person decides. */
 export function looksMispriced(
-  { terms: { paidFen }, quantity }: Order,
-  { minPriceFen, priceFen, faceValueFen }: Product,
+  { product, terms: { paidFen }, quantity }: Order,
+  { config }: OrderRules,
 ): boolean {
+  const { minPriceFen, priceFen, faceValueFen } = config.products.get(product) ?? {};
   if (paidFen === undefined || minPriceFen !== undefined) return false;
   return 2 * paidFen < (priceFen ?? faceValueFen ?? 0) * quantity;
 }

@@ -30,11 +30,14 @@ export function repush(order: Order, signature: Signature, { steadyNow }: Moment
   return { subject, history: [operatorEvent('re-pushed', signature)], next: CONTINUE };
 }
 
-/** With no request to ask about, an order in doubt would only be parked again. */
+/** With no request to ask about, an order that is in doubt or has a listed result would only be parked again. */
 export function objectionToRepush(order: Order, { standing }: Moment): string | undefined {
   if (standing.isHalted) return NOT_NOW;
-  const cause = order.status === OrderStatus.RECEIVED ? doubtAbout(order, standing)?.cause : undefined;
-  return cause === undefined || cause === 'passing' ? undefined : RESOLVE_INSTEAD;
+  if (order.status !== OrderStatus.RECEIVED) return undefined;
+  const cause = doubtAbout(order, standing)?.cause;
+  return cause === undefined || cause === 'passing'
+    ? objectionOfImport(order, 'not-charged')
+    : RESOLVE_INSTEAD;
 }
 
 /** Lets an order go on that was parked for its price. */
@@ -70,11 +73,11 @@ export function objectionToUnseenHold(history: HistoryEvent[], { actor }: Signat
 }
 
 /** What a platform's export said of an order's result outweighs a person's memory. */
-export function objectionOfImport(history: HistoryEvent[], resolution: Resolution): string | undefined {
-  const listed = history.findLast(({ listedAs }) => listedAs !== undefined)?.listedAs;
+export function objectionOfImport({ progress }: Order, resolution: Resolution): string | undefined {
+  const listed = progress.listedAs;
   const fitting = listed === 'succeeded' ? 'charged' : 'failed';
-  if (listed === undefined || resolution === fitting) return undefined;
-  return `an imported file lists it as ${String(listed)}; resolve it as ${fitting}, or overrule that (--force)`;
+  if (listed === undefined || resolution === fitting || resolution === 'notified') return undefined;
+  return `an imported file lists it as ${listed}; resolve it as ${fitting}, or overrule that (--force)`;
 }
 
 /** How the order has come nearer to a result since it was seen, if it has. A retry that changed nothing does not count. */
@@ -128,11 +131,13 @@ export function cancel(
   if (order.status === OrderStatus.CHARGING)
     return 'a request may be at its supplier; park it, then resolve it';
   if (order.status !== OrderStatus.RECEIVED) return `it is already ${order.status}`;
-  return {
-    subject: failed(order, 'cancelled', now),
-    history: [operatorEvent('cancelled', signature)],
-    next: CONTINUE,
-  };
+  return (
+    objectionOfImport(order, 'failed') ?? {
+      subject: failed(order, 'cancelled', now),
+      history: [operatorEvent('cancelled', signature)],
+      next: CONTINUE,
+    }
+  );
 }
 
 /** Whether this resolution could refund or charge again something that the supplier has charged. */
@@ -211,7 +216,11 @@ function resolved(order: Order, resolution: Resolution, moment: Moment): Order {
         now,
       );
     case 'not-charged':
-      return revised(beyondDoubt(order, moment), freshProgress(steadyNow, order.terms), OrderStatus.RECEIVED);
+      return revised(
+        beyondDoubt(order, moment),
+        { ...freshProgress(steadyNow, order.terms), listedAs: undefined },
+        OrderStatus.RECEIVED,
+      );
     case 'failed':
       return failed(order, 'cancelled', now);
     case 'notified':

@@ -88,14 +88,20 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   // RECEIVED: choose a supplier, and store the request before it is sent.
 
   private beginRecharge(order: Order, moment: Moment): Begun {
-    const { round, deadlineAt, hold } = order.progress;
+    const { round, deadlineAt, hold, listedAs, isUnderpaid } = order.progress;
     if (hold !== undefined) return parked(order, hold);
     const routes = this.rules.routesOf(order);
     const [preferred] = routes;
     if (!preferred) return unconfigured(order, 'none of its suppliers is configured');
     const doubt = doubtAbout(order, moment.standing);
     if (doubt) return heldInDoubt(order, doubt, supplierDestination(preferred.supplier));
-    if (this.isUnderpaid(order))
+    if (listedAs)
+      return parked(
+        order,
+        `an imported file lists it as ${listedAs}`,
+        supplierDestination(preferred.supplier),
+      );
+    if (isUnderpaid ?? looksMispriced(order, this.rules))
       return parked(
         revised(order, { isUnderpaid: true }),
         UNDERPAID,
@@ -114,14 +120,6 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
     const request = this.newRequest(order, route ?? preferred, moment);
     return { expiresAt: deadlineAt, ...supplierCall(order, request) };
-  }
-
-  /** An order of format 1 was not checked when it arrived. */
-  private isUnderpaid(order: Order): boolean {
-    const { isUnderpaid, epoch } = order.progress;
-    if (isUnderpaid !== undefined || epoch !== undefined) return isUnderpaid === true;
-    const product = this.rules.config.products.get(order.product);
-    return product !== undefined && looksMispriced(order, product);
   }
 
   private newRequest(order: Order, route: Route, { now, steadyNow, random }: Moment): SupplierRequest {
@@ -208,8 +206,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         // It speaks of this copy only: the first may have been charged.
         if (step === 'repeat') return stay();
         // `unavailable` speaks of the query, not of the request.
-        if (step === 'query' && answer.reason === 'unavailable') return stay();
-        if (step === 'query' && mayStillRun(request, request.asked?.at ?? 0, this.rules)) return stay();
+        if (step === 'query' && (answer.reason === 'unavailable' || mayStillRun(request, this.rules)))
+          return stay();
         if (answer.reason === 'final' && !doubt)
           return { subject: failed(order, 'account-declined', moment.now), next: CONTINUE };
         return closeRequest(order, answer.reason === 'try-another');

@@ -144,8 +144,6 @@ export class Operator {
       const evidence = needsSuppliersWord(order, resolution)
         ? await this.gatherEvidence(order, intervention)
         : undefined;
-      const history =
-        intervention.force || resolution === 'notified' ? [] : await this.store.history.of(order.id);
       if (evidence?.answer && wasPutOff(evidence.answer))
         return () => 'the supplier could not be asked just now; try again';
       const { quietPeriodMs } = this.rules().config;
@@ -160,7 +158,7 @@ export class Operator {
           return UNDERPAID;
         return (
           objectionTo(subject, resolution, evidence) ??
-          objectionOfImport(history, resolution) ??
+          (intervention.force ? undefined : objectionOfImport(subject, resolution)) ??
           objectionOfDoubt(subject, resolution, { ...intervention, quietPeriodMs }, moment) ??
           resolve(subject, resolution, intervention, moment)
         );

@@ -37,6 +37,8 @@ export const PREVIOUS_SYSTEM = '(imported)';
 
 export type Refusal = 'unknown-product' | 'quantity' | 'price' | 'malformed' | 'unknown-order';
 
+export type ListedResult = 'succeeded' | 'failed';
+
 export interface Route {
   supplier: string;
   /** The supplier's code for the product. */
@@ -52,6 +54,8 @@ export interface Progress {
   wasInDoubt?: boolean;
   /** It pays far less than the listed price, and nobody has accepted that yet. False once somebody has. */
   isUnderpaid?: boolean;
+  /** The result that an imported file gave while the order had none here. */
+  listedAs?: ListedResult;
   /** Rounds that ended in a decline. */
   declinedRounds: number;
   /** The suppliers asked in this round, and whether one said `try-another`. One that an operator forced spends no retry. */

@@ -44,12 +44,15 @@ export function afterCall(
   };
 }
 
-/** A supplier may run an id again after it failed, so a copy that was still on its way at that steady time could be charged. */
-export function mayStillRun(
-  { supplier, wasRepeated, lastSentBy }: SupplierRequest,
-  at: number,
-  { suppliers, config }: OrderRules,
+export function mayHaveCopies(
+  { supplier, wasRepeated }: SupplierRequest,
+  { suppliers }: OrderRules,
 ): boolean {
-  const mayHaveCopies = wasRepeated ?? suppliers.get(supplier)?.deduplicates ?? false;
-  return mayHaveCopies && at < lastSentBy + config.quietPeriodMs;
+  return wasRepeated ?? suppliers.get(supplier)?.deduplicates ?? false;
+}
+
+/** A supplier may run an id again after it failed, so a copy that was still on its way at the query could be charged. */
+export function mayStillRun(request: SupplierRequest, rules: OrderRules): boolean {
+  const quietAt = request.lastSentBy + rules.config.quietPeriodMs;
+  return mayHaveCopies(request, rules) && (request.asked?.at ?? 0) < quietAt;
 }

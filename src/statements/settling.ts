@@ -4,7 +4,7 @@ import type { OrderEngine } from '../orders/order-runner.js';
 import { revised, type Order, type SupplierRequest } from '../orders/order.js';
 import type { OrderRules } from '../orders/rules.js';
 import { OrderStatus } from '../orders/status.js';
-import { mayStillRun } from '../orders/supplier-calls.js';
+import { mayHaveCopies } from '../orders/supplier-calls.js';
 import { charged, failed } from '../orders/transitions.js';
 import { CONTINUE, type Moment, type Settlement } from '../retry/lifecycle.js';
 import type { Store } from '../store/store.js';
@@ -37,14 +37,10 @@ export class Settler {
     return settled;
   }
 
-  /**
-   * A result needs a person if an imported file gave the other. So does a failure if the supplier once said
-   * "charged", or if a restored backup lacks a later request.
-   */
+  /** A failure needs a person if the supplier once said "charged", or if a restored backup lacks a later request. */
   private async isContradicted({ orderId, requestId, wasCharged }: StatedResult): Promise<boolean> {
-    const history = await this.store.history.of(orderId);
-    if (objectionOfImport(history, wasCharged ? 'charged' : 'failed') !== undefined) return true;
     if (wasCharged) return false;
+    const history = await this.store.history.of(orderId);
     if (history.some((event) => event.requestId === requestId && (event.answer ?? event.claim) === 'charged'))
       return true;
     const others = (await this.store.statements.linesOfOrder(orderId, this.options.statementId)).filter(
@@ -81,15 +77,16 @@ export class Settler {
   private settlementOf(
     order: Order,
     { requestId, wasCharged, amountFen }: StatedResult,
-    { now, steadyNow, standing }: Moment,
+    { now, standing }: Moment,
   ): Settlement<Order> | undefined {
     const { supplier, actor } = this.options;
     const doubt = doubtAbout(order, standing);
     // The failed request may have been followed by one that the database has forgotten.
     if (doubt && !wasCharged) return undefined;
     const open = order.status === OrderStatus.CHARGING ? order.progress.request : undefined;
-    if (open?.hasCards) return undefined;
-    if (open && !wasCharged && mayStillRun(open, steadyNow, this.rules)) return undefined;
+    if (open?.hasCards || objectionOfImport(order, wasCharged ? 'charged' : 'failed')) return undefined;
+    // The file does not say when it was made, and a late copy may have been charged since.
+    if (open && !wasCharged && mayHaveCopies(open, this.rules)) return undefined;
     const isForgotten = doubt !== undefined && doubt.cause !== 'passing';
     const request =
       open?.id === requestId ? open : isForgotten && forgottenRequest(order, supplier, requestId);

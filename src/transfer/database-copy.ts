@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { messageOf, RefusedError } from '../input/input-error.js';
 import { EVERYTHING } from '../retry/destinations.js';
 import type { JobContext } from '../retry/job.js';
-import type { WitnessFolder } from '../store/guard/state-folder.js';
+import type { StateFolder } from '../store/guard/state-folder.js';
 import type { Store } from '../store/store.js';
 import { TABLE_NAMES, type TableName } from '../store/whole-tables.js';
 
@@ -14,7 +14,7 @@ const TABLES = TABLE_NAMES.filter((table) => table !== PAUSES);
 export async function copyDatabase(
   source: Store,
   target: Store,
-  witnesses: WitnessFolder,
+  witnesses: StateFolder,
   context: JobContext,
 ): Promise<Record<string, number>> {
   const { actor } = context;
@@ -28,6 +28,7 @@ export async function copyDatabase(
   // The copy will have no witness, so whatever those of the source show has to be settled first.
   const trouble = await source.troubleAtRest(witnesses);
   if (trouble) throw new RefusedError(`the source cannot be copied as it is: ${trouble.message}`);
+  witnesses.checkWritable();
   await target.stops.stop('copied');
 
   const pauses = await source.destinations.pauses();
@@ -40,7 +41,16 @@ export async function copyDatabase(
   };
   const counts = await copyAndVerify(source, target, context).catch(giveUp);
 
-  await target.stops.takeOver(await source.stops.handOver(witnesses).catch(giveUp));
+  const { state, witness } = await source.stops.handOver().catch(giveUp);
+  try {
+    witnesses.write(witness);
+    await target.stops.takeOver(state);
+  } catch (error) {
+    throw new Error(
+      `${messageOf(error)}. The copy is whole, but both databases are stopped; run \`budan db recover\` on the one that you will serve`,
+      { cause: error },
+    );
+  }
   await source.destinations.pause(EVERYTHING, {
     actor,
     note: 'this database was copied; recover and resume it only if the copy was never served',

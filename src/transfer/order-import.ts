@@ -1,6 +1,7 @@
 import { InputError } from '../input/input-error.js';
+import { keepListedResults } from '../orders/listed-results.js';
 import type { OrderRunner } from '../orders/order-runner.js';
-import type { Order } from '../orders/order.js';
+import type { ListedResult, Order } from '../orders/order.js';
 import type { OrderRules } from '../orders/rules.js';
 import { stateOf, type OrderStatus } from '../orders/status.js';
 import type { JobContext } from '../retry/job.js';
@@ -9,7 +10,7 @@ import { operatorEvent } from '../retry/signature.js';
 import { LongIds } from '../sheets/ids.js';
 import { atLine, isRemark, MISSHAPEN, Sheet, type Row } from '../sheets/read-sheet.js';
 import { isTotalsLabel, StatedTotals } from '../sheets/stated-totals.js';
-import type { Store } from '../store/store.js';
+import type { OrderStore } from '../store/order-store.js';
 import {
   IMPORT_LAYOUT,
   importedOrder,
@@ -37,7 +38,7 @@ export interface ImportReport {
 /** Takes the previous system's orders in. The whole file is checked before the first is stored. */
 export class OrderImport {
   constructor(
-    private readonly books: Pick<Store, 'orders' | 'history'>,
+    private readonly orders: OrderStore,
     private readonly runner: OrderRunner,
     private readonly rules: OrderRules,
   ) {}
@@ -122,7 +123,7 @@ export class OrderImport {
     let parked = 0;
     await this.runner.write(
       async (stepperAt) => {
-        const results = await this.books.orders.admitMany(
+        const results = await this.orders.admitMany(
           batch.map((old) => ({
             number: old,
             create: (time) => {
@@ -144,23 +145,16 @@ export class OrderImport {
     );
 
     report.parked += parked;
+    const listed = new Map<string, ListedResult>();
     for (const [place, { platform, outOrderId, status: inFile }] of batch.entries()) {
-      const here = held[place]?.status;
-      report[here ? 'alreadyThere' : 'imported']++;
-      const isConflict = here && stateOf(inFile) !== 'processing' && stateOf(here) !== stateOf(inFile);
-      if (isConflict && report.conflictCount++ < MAX_CONFLICTS_LISTED)
-        report.conflicts.push({ platform, outOrderId, here, inFile });
+      const [order, result] = [held[place], stateOf(inFile)];
+      report[order ? 'alreadyThere' : 'imported']++;
+      if (!order || result === 'processing' || stateOf(order.status) === result) continue;
+      listed.set(order.id, result);
+      if (report.conflictCount++ < MAX_CONFLICTS_LISTED)
+        report.conflicts.push({ platform, outOrderId, here: order.status, inFile });
     }
-    if (!report.dryRun)
-      await Promise.all(batch.map(({ status }, place) => this.noteResult(held[place], status, actor)));
-  }
-
-  /** For whoever resolves the order, which after a restore may be days later. */
-  private async noteResult(order: Order | undefined, inFile: OrderStatus, actor: string): Promise<void> {
-    const listedAs = stateOf(inFile);
-    if (!order || stateOf(order.status) !== 'processing' || listedAs === 'processing') return;
-    const event = operatorEvent(`listed as ${listedAs} in a file imported`, { actor });
-    await this.books.history.append(order.id, { ...event, listedAs });
+    if (!report.dryRun) await keepListedResults(this.runner, listed, actor);
   }
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import Sqlite from 'better-sqlite3';
 import { parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { Apps } from '../support/apps.ts';
 import {
@@ -8,6 +9,7 @@ import {
   newMysqlDatabase,
   newSqliteDatabase,
 } from '../support/databases.ts';
+import { pathOf } from '../support/snapshots.ts';
 import { eventually, times } from '../support/waiting.ts';
 import { jdOrder, orderNumber, World } from '../support/world.ts';
 
@@ -195,4 +197,39 @@ test('a backup of a busy database holds all that was acknowledged before it, and
   expect(
     (await restored.configure({ database: 'sqlite:typo.db' }).cli('db', 'backup', `${file}2`)).code,
   ).toBe(2);
+});
+
+test('an order that a later import lists as finished is neither charged nor refunded against that', async () => {
+  const world = await World.start();
+  await world.cliJson('pause', '--supplier', 'own');
+  for (const serial of [1, 2]) await world.place(orderNumber(serial));
+  await world.cli('orders', 'import', oldOrders(world, row(1, 'PDD6'), row(2, 'PDD5')));
+  await world.cliJson('resume', '--all');
+  await world.untilAll(2, { parkedReason: expect.stringContaining('an imported file lists it') });
+  const act = async (...args) => (await world.cli('orders', ...args, '--note', 'n')).stdout;
+
+  await world.runJob({ includeParked: true });
+  expect(await act('repush', 'N1', 'N2')).toContain('0 re-pushed, 2 refused');
+  expect(await act('cancel', 'N1', 'N2')).toMatch(/N2 +cancelled\n.*N1 +refused: .*lists it as succeeded/);
+  expect(world.suppliers.own.calls).toEqual([]);
+
+  await act('resolve', 'N1', '--as', 'not-charged', '--force');
+  await world.expectCleanLedger({ succeeded: 1, failed: 1 });
+});
+
+test('a copy that fails at its last write to the source can be made again with no person', async () => {
+  const world = await World.start();
+  await world.cliJson('pause', '--supplier', 'own');
+  await world.place(orderNumber(1));
+  await world.stop();
+  const source = new Sqlite(pathOf(world.settings.database));
+  source.exec(
+    "create trigger refuse before update of stop on budan_database begin select raise(abort, 'no'); end",
+  );
+  const copy = async () => world.cli('db', 'copy', '--to', await newSqliteDatabase());
+
+  expect((await copy()).stderr).toContain('The source is as it was');
+  source.exec('drop trigger refuse').close();
+
+  expect(await copy()).toMatchObject({ code: 0 });
 });

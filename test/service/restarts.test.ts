@@ -1,6 +1,7 @@
 // What must not be taken for a restore.
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { describeEachDatabase, describeMysql, newMysqlDatabase } from '../support/databases.ts';
@@ -117,15 +118,25 @@ test('a stateFolder that cannot be written stops no order, is logged, and takes 
   await expectNoPersonNeeded(world, 4);
 });
 
-test('no person is needed after a restart on a system that keeps no birth times', async () => {
-  const world = await World.create();
+test('on a system that keeps no birth times a restart needs no person, and a witness that was written again vouches for nothing', async () => {
+  const stateFolder = temporaryFolder();
+  const world = await World.create({ stateFolder });
   const preload = JSON.stringify(join(ROOT, 'test/support/no-birth-times.cjs'));
   const serve = () => world.serveInProcessOfItsOwn({ env: { NODE_OPTIONS: `--require ${preload}` } });
   const first = await serve();
   await placeWaiting(world);
   await end(first, 'SIGTERM');
 
-  await serve();
-
+  const second = await serve();
   await expectNoPersonNeeded(world, 3);
+
+  await placeWaiting(world, 3);
+  await end(second, 'SIGTERM');
+  await sleep(1100);
+  // In place, as when an unpacked copy is given the old inode.
+  for (const name of readdirSync(stateFolder))
+    writeFileSync(join(stateFolder, name), readFileSync(join(stateFolder, name)));
+  await eventually(async () =>
+    expect((await world.cliJson('status')).databaseTrouble).toMatchObject({ kind: 'unvouched' }),
+  );
 });

@@ -72,16 +72,16 @@ test('a request that was sent twice is not closed by a query from within quietPe
   expect(jisu.bookings.size).toBe(1);
 });
 
-test('a statement does not fail a request that was sent twice while a late copy may still run', async () => {
+test('a statement does not fail a request that was sent twice, since a late copy may have run after it was made', async () => {
   const world = await World.start({ timezone: 'UTC', retry: { check: { maxRetries: 3 } } });
   const { juhe } = world.suppliers;
   juhe.script = failSecondSend;
   await world.place(orderNumber(1, 'phone'));
   await world.until('N1', { status: 'CHARGING', parked: true });
   const path = `statements?supplier=juhe&date=${dayOf(Date.now(), 'UTC')}&apply=true`;
-  const apply = async () => (await api(world, path, statementOf([...juhe.bookings.values()]))).body.applied;
-
-  expect(await apply()).toBe(0);
   await world.restart({ quietPeriod: '1ms' });
-  expect(await apply()).toBe(1);
+
+  const { body } = await api(world, path, statementOf([...juhe.bookings.values()]));
+
+  expect(body).toMatchObject({ applied: 0, differences: [{ kind: 'status-mismatch' }] });
 });

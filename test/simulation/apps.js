@@ -128,9 +128,10 @@ export class SimulatedApps {
 
   /** Whether it went well. */
   #handle(app, { id, payload }) {
-    const { timeline, faultRate } = this.#world;
+    const { timeline, faultRate, mayHaveForgottenClockStep } = this.#world;
     const sent = this.#sent.get(id);
-    if (!sent?.recipients.includes(app) || payload !== `"${id}"` || timeline.now < sent.notBefore)
+    const isEarly = timeline.now < sent?.notBefore && !mayHaveForgottenClockStep;
+    if (!sent?.recipients.includes(app) || payload !== `"${id}"` || isEarly)
       this.#misdeliveries.push(`${app} got ${id} with ${payload} at ${timeline.now}`);
     if (id === 'call') this.#callRuns++;
     if (timeline.fault(faultRate) || (id === 'call' && timeline.chance(0.6))) return false;

@@ -78,6 +78,7 @@ export class Machines {
       await database.restore(copy, { isReplica: manner === 'failover' }, () => {
         this.#world.trace(() => `the copy of ${takenAt % 1e9} is restored, ${manner}`);
         this.#world.hasHadMishap = true;
+        this.#world.mayHaveForgottenClockStep ||= this.hasClockStepped;
         if (manner !== 'cold') return;
         for (const [index, { folder }] of this.nodes.entries())
           if (timeline.chance(0.3)) folder.putBack(timeline.pick([backups[index], []]));

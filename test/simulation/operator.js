@@ -1,3 +1,4 @@
+import { keepListedResults } from '#src/orders/listed-results.js';
 import { recoverDatabase } from '#src/orders/recovery.js';
 import { EVERYTHING } from '#src/retry/destinations.js';
 import { MESSAGE_OPERATOR, OPERATOR, ORDER_ENGINE } from '#src/wiring/tokens.js';
@@ -83,6 +84,7 @@ export class SimulatedOperator {
       trouble?.kind === 'behind' || (trouble?.kind === 'unvouched' && this.#world.timeline.chance(0.3));
     if (!needsRecovery) return;
     this.#world.trace(() => 'the operator recovers the database');
+    if (this.#world.timeline.chance(0.5)) await this.#importResults();
     await recoverDatabase(store, parts.get(ORDER_ENGINE).runner, SIGNED);
   }
 
@@ -107,6 +109,16 @@ export class SimulatedOperator {
     await this.#commands.park(seen, BY_HAND);
     await this.#commands.cancel(seen, SIGNED);
     await this.resumeAll();
+  }
+
+  /** As from the platform's export, which has the results that it has heard. */
+  async #importResults() {
+    const { store, parts } = this.#process;
+    const orders = await store.orderSearch.list({ isUnfinished: true }, 100);
+    const heard = orders.flatMap(({ order }) =>
+      this.#world.ledger.resultsOf(order).map((result) => [order.id, result]),
+    );
+    await keepListedResults(parts.get(ORDER_ENGINE).runner, new Map(heard), SIGNED.actor);
   }
 
   #mayAttendTo({ record }) {

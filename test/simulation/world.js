@@ -32,6 +32,8 @@ class World {
   isOver = false;
   /** A restore, or the loss of a witness. Nothing else may take a person to the database. */
   hasHadMishap = false;
+  /** A copy from before a step forward takes that step for downtime, so its delays end early. */
+  mayHaveForgottenClockStep = false;
   /** By account. */
   acceptedPrices = new Set();
   #sales = new Map();

@@ -143,16 +143,21 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     expect((await world.cliJson('status')).databaseTrouble).toMatchObject({ kind });
   });
 
-  test('has a waiting order parked that pays far too little, until its price is accepted', async () => {
+  test('has its orders parked that pay far too little, until their price is accepted', async () => {
     const { world, database } = await load();
-    const row = await rowOf(database, 'waiting');
-    await bringIntoTime(database, row);
-    const terms = JSON.stringify({ ...JSON.parse(row.terms), paidFen: 1 });
-    await sql(database, `update budan_orders set terms = '${terms}' where id = '${row.id}'`);
+    const numbers = ['waiting', 'parked-held'];
+    for (const number of numbers) {
+      const row = await rowOf(database, number);
+      await bringIntoTime(database, row);
+      const terms = JSON.stringify({ ...JSON.parse(row.terms), paidFen: 1 });
+      await sql(database, `update budan_orders set terms = '${terms}' where id = '${row.id}'`);
+    }
 
     await world.serve();
+    await world.cliJson('orders', 'resolve', 'parked-held', '--as', 'not-charged', '--note', 'go on');
 
-    await world.until('waiting', { parkedReason: expect.stringContaining('price') });
+    for (const number of numbers)
+      await world.until(number, { parkedReason: expect.stringContaining('price') });
     await world.cliJson('orders', 'repush', 'waiting', '--accept-price', '--note', 'a promotion');
     await world.until('waiting', { status: 'CHARGED_NOTIFIED' });
   });

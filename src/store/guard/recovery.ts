@@ -4,8 +4,7 @@ import type { DatabaseState, Stop } from '../database-state.js';
 import type { Database } from '../database.js';
 import type { Session } from '../session.js';
 import { lockState, readCounts, retire, updateState } from './commit-counts.js';
-import type { WitnessFolder } from './state-folder.js';
-import type { CommitCount } from './vouching.js';
+import type { CommitCount, Witness } from './vouching.js';
 
 /** For an order that had arrived, and was not yet committed, when the copy was taken. */
 const MARGIN_MS = 60_000;
@@ -28,18 +27,17 @@ export class Stops {
   }
 
   /**
-   * Stops a database whose copy will take over, and leaves a witness that every backup of it is behind.
-   * Resolves to the state as it was before.
+   * Stops a database whose copy will take over. Resolves to the state as it was before, and to a witness
+   * that every backup of it is behind.
    */
-  handOver(folder: WitnessFolder): Promise<DatabaseState> {
+  handOver(): Promise<{ state: DatabaseState; witness: Witness }> {
     return this.database.transact(async (session, { now }) => {
       const state = await lockState(session);
       const { id: databaseId, epoch } = state;
       const recoveredAt = state.recoveredAt + 1;
-      folder.write({ id: newId(now, secureRandom), databaseId, recoveredAt, epoch, commits: 1 });
       const stop: Stop = state.stop ?? { cause: 'copied', recoveredAt };
       updateState(session, { stop: JSON.stringify(stop) });
-      return state;
+      return { state, witness: { id: newId(now, secureRandom), databaseId, recoveredAt, epoch, commits: 1 } };
     });
   }
 

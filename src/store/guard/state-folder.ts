@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import {
+  accessSync,
   closeSync,
+  constants,
   fstatSync,
   fsyncSync,
   mkdirSync,
@@ -12,13 +14,14 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import { errorCode } from '../dialect.js';
 import type { FoundWitness, Witness } from './vouching.js';
 
-const NAME = /^(\w+)\.(\w+)\.(\d+)\.(\w+)\.(\d+)\.(\d+)$/;
+const NAME = /^(\w+)\.(\w+)\.(\d+)\.(\w+)\.(\d+)\.(\d+)\.\d+$/;
 /** A process that is at work renames its file at each commit, so it may be gone between the listing and the reading. */
 const LISTINGS = 10;
+const RENAME_WITHIN_MS = 1000;
 
 /** Where the witnesses of one database location are kept. The simulation has one in memory. */
 export interface WitnessFolder {
@@ -58,7 +61,8 @@ export class StateFolder implements WitnessFolder {
   }
 
   write({ databaseId, recoveredAt, id, epoch, commits }: Witness): void {
-    const path = join(this.path, [this.location, databaseId, recoveredAt, id, epoch, commits].join('.'));
+    const name = [this.location, databaseId, recoveredAt, id, epoch, commits, Date.now()].join('.');
+    const path = join(this.path, name);
     if (this.written?.id !== id || !renamed(this.written.path, path)) this.create(path);
     this.written = { id, path };
   }
@@ -66,6 +70,11 @@ export class StateFolder implements WitnessFolder {
   remove(ids: string[]): void {
     for (const { path, witness } of this.list('here'))
       if (ids.includes(witness.id)) rmSync(path, { force: true });
+  }
+
+  checkWritable(): void {
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    accessSync(this.path, constants.W_OK);
   }
 
   private list(where: 'here' | 'elsewhere'): { path: string; witness: Witness }[] {
@@ -79,11 +88,16 @@ export class StateFolder implements WitnessFolder {
 
   /** Flushed, so that a power cut leaves it there. Renames are not: a count that lags accuses nobody wrongly. */
   private create(path: string): void {
-    mkdirSync(this.path, { recursive: true, mode: 0o700 });
-    withFile(path, 'w', (file) => {
-      writeSync(file, identityOf(file, hasBirthTimes(this.path)));
-      fsyncSync(file);
-    });
+    this.checkWritable();
+    try {
+      withFile(path, 'w', (file) => {
+        writeSync(file, identityOf(file, hasBirthTimes(this.path)));
+        fsyncSync(file);
+      });
+    } catch (error) {
+      rmSync(path, { force: true });
+      throw error;
+    }
   }
 }
 
@@ -112,7 +126,10 @@ function isOriginal(path: string): boolean | undefined {
   try {
     return withFile(path, 'r', (file) => {
       const written = readFileSync(file, 'utf8');
-      return written === identityOf(file, written.includes('born'));
+      if (written.includes('born')) return written === identityOf(file, true);
+      // An inode is soon used again, so the file must also be unchanged since the time that ends its name.
+      const changedAfterMs = fstatSync(file).ctimeMs - Number(extname(path).slice(1));
+      return written === identityOf(file, false) && changedAfterMs < RENAME_WITHIN_MS;
     });
   } catch (error) {
     return errorCode(error) === 'ENOENT' ? undefined : false;
