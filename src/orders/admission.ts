@@ -1,9 +1,8 @@
-import type { Product } from '../config/schema.js';
 import { wholeNumber } from '../input/fields.js';
 import { newId } from '../retry/ids.js';
 import type { Moment } from '../retry/lifecycle.js';
 import { normalisePhoneNumber } from './account.js';
-import { freshProgress, revised, type Order, type Refusal, type Terms } from './order.js';
+import { freshProgress, type Order, type Refusal, type Terms } from './order.js';
 import { routesOfProduct, type OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 
