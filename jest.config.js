@@ -4,9 +4,11 @@ export default {
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023', parser: { syntax: 'typescript' } } }] },
+  // One file each, which the global set-up makes. Otherwise every test file would load their hundreds of modules.
+  moduleNameMapper: { '^(kysely|zod)$': '<rootDir>/dist/test/libraries/$1.js' },
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   // Much of a test is waiting for other processes.
-  maxWorkers: 2,
+  maxWorkers: 4,
   testTimeout: 60_000,
 };

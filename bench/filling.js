@@ -1,15 +1,15 @@
-import { loadConfig, parseConfig } from '../dist/src/config/load.js';
-import { newOrder } from '../dist/src/orders/admission.js';
-import { OrderLifecycle } from '../dist/src/orders/lifecycle.js';
-import { OrderRules } from '../dist/src/orders/rules.js';
-import { secureRandom } from '../dist/src/retry/ids.js';
-import { NO_DOUBT } from '../dist/src/retry/standing.js';
-import { Stepper } from '../dist/src/retry/stepper.js';
-import { Database } from '../dist/src/store/database.js';
-import { migrate } from '../dist/src/store/migrations.js';
-import { insertOrders } from '../dist/src/store/order-store.js';
-import { dialectFor } from '../dist/src/store/store.js';
-import { systemClock } from '../dist/src/time/clock.js';
+import { orderRulesOf } from '../dist/src/adapters/settings/order-rules.js';
+import { migrate } from '../dist/src/adapters/store/migrations/migrate.js';
+import { insertOrders } from '../dist/src/adapters/store/orders/order-store.js';
+import { Database } from '../dist/src/adapters/store/sql/database.js';
+import { dialectFor } from '../dist/src/adapters/store/store.js';
+import { loadConfig, parseConfig } from '../dist/src/app/config/load.js';
+import { newOrder } from '../dist/src/domain/orders/admission.js';
+import { OrderLifecycle } from '../dist/src/domain/orders/lifecycle.js';
+import { NO_DOUBT } from '../dist/src/engine/records/database-trust.js';
+import { Transitions } from '../dist/src/engine/transitions.js';
+import { secureRandom } from '../dist/src/lib/ids.js';
+import { systemClock } from '../dist/src/lib/time/clock.js';
 import { budanSettings, someOrder } from './world.js';
 
 const ROWS_PER_STATEMENT = 500;
@@ -32,7 +32,7 @@ const STORIES = {
 /** Stores orders as the lifecycle would have left them an hour ago, without the calls. Resolves to a sample. */
 export async function fill(configFile, story, count) {
   const config = loadConfig(configFile);
-  const rules = new OrderRules(config, () => ({ canQuery: true }));
+  const rules = orderRulesOf(config, () => ({ canQuery: true }));
   const database = new Database(await dialectFor(config.database, systemClock), systemClock);
   await migrate(database);
 
@@ -58,7 +58,12 @@ export async function fill(configFile, story, count) {
 /** What the three commits of an order that goes well write. */
 export function sampleChanges() {
   const config = parseConfig(JSON.stringify(budanSettings('http://127.0.0.1', 1)), '/', {});
-  return play(new OrderRules(config, () => ({ canQuery: true })), STORIES.finished, 0, Date.now());
+  return play(
+    orderRulesOf(config, () => ({ canQuery: true })),
+    STORIES.finished,
+    0,
+    Date.now(),
+  );
 }
 
 function lastWithAllHistory(changes) {
@@ -67,11 +72,11 @@ function lastWithAllHistory(changes) {
 
 function play(rules, storyOf, serial, now) {
   const { productCode, answers } = storyOf(serial);
-  const desk = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
-  const stepper = new Stepper(
+  const slots = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
+  const transitions = new Transitions(
     new OrderLifecycle(() => rules),
-    { now, steadyNow: now, standing: STANDING, random: secureRandom, isAvailable: () => true },
-    desk,
+    { now, steadyNow: now, trust: STANDING, random: secureRandom, isAvailable: () => true },
+    slots,
   );
   const arrival = {
     ...someOrder(`F${serial}`),
@@ -80,8 +85,8 @@ function play(rules, storyOf, serial, now) {
     quantity: 1,
     traceId: '0'.repeat(32),
   };
-  const order = newOrder(arrival, rules, stepper.moment);
-  const changes = [stepper.start(order.id, order)];
-  for (const answer of answers) changes.push(stepper.settle(changes.at(-1), answer));
+  const order = newOrder(arrival, rules, transitions.context);
+  const changes = [transitions.start({ id: order.id, subject: order })];
+  for (const answer of answers) changes.push(transitions.settle(changes.at(-1), answer));
   return changes;
 }

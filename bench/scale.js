@@ -1,6 +1,5 @@
-import { App } from '../dist/src/wiring/app.js';
-import { loadConfigWithJobs } from '../dist/src/wiring/job-table.js';
-import { STORE } from '../dist/src/wiring/tokens.js';
+import { loadConfig } from '../dist/src/app/config/load.js';
+import { App } from '../dist/src/app/wiring/app.js';
 import { median, printTable, rounded, spread } from './figures.js';
 import { fill } from './filling.js';
 import { peakMegabytes } from './processes.js';
@@ -106,12 +105,12 @@ async function sideBySide(world, kind, rounds, story, counts, report) {
 }
 
 async function idleCosts({ configFile, sample }) {
-  const app = await App.open(loadConfigWithJobs(configFile), { write: () => undefined });
-  const { orderSearch } = app.get(STORE);
+  const app = await App.open(loadConfig(configFile), { write: () => undefined });
+  const { orderSearch } = app.services.store;
   const cost = async (work) =>
     rounded(await medianMs(PROBES, () => work(sample[Math.floor(Math.random() * sample.length)])));
   const costs = [
-    await cost(() => app.jobs.get('retry-failed-orders').tick()),
+    await cost(() => app.jobRunner.jobs.get('retry-failed-orders').tick()),
     await cost(({ outOrderId }) => orderSearch.list({ outOrderIds: [outOrderId] }, 1000)),
     await cost(({ account }) => orderSearch.list({ accounts: [account] }, 1000)),
   ];
@@ -120,7 +119,7 @@ async function idleCosts({ configFile, sample }) {
   lists.push(await medianMs(5, () => orderSearch.list({ anyOf: [sample[0].account], platform: 'shop' }, 51)));
   lists.push(await medianMs(5, () => orderSearch.list({ platform: 'shop' }, 51, sample[1].id)));
   costs.push(rounded(Math.max(...lists)));
-  await app.drain();
+  await app.services.drain();
   await app.close();
   return costs;
 }

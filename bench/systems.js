@@ -7,7 +7,7 @@ import { budanSettings } from './world.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export const BUDAN = here('../dist/src/cli/main.js');
+export const BUDAN = here('../dist/bin/budan.js');
 
 /** Each starts a system on a store of its own, and resolves to its URL and a way to remove it. */
 export const SYSTEMS = {

@@ -1,14 +1,12 @@
 import { z } from 'zod';
-import { identifier, switchedOn } from '../src/input/fields.js';
-import { InputError, validate } from '../src/input/input-error.js';
-import type { Logger } from '../src/logging/logger.js';
-import { supplierDestination } from '../src/orders/destination.js';
-import type { OrderRules } from '../src/orders/rules.js';
-import type { Destinations } from '../src/retry/destinations.js';
-import type { Job } from '../src/retry/job.js';
-import type { DestinationStore } from '../src/store/destination-store.js';
-import type { BalanceAnswer } from '../src/suppliers/balance.js';
-import { isLowBalance } from '../src/suppliers/supplier.js';
+import { isLowBalance } from '../src/adapters/suppliers/supplier-type.js';
+import { supplierDestination } from '../src/domain/orders/destination.js';
+import type { BalanceAnswer } from '../src/domain/orders/supplier.js';
+import type { Job } from '../src/engine/job.js';
+import { InputError } from '../src/lib/errors.js';
+import { identifier, switchedOn } from '../src/lib/input/fields.js';
+import { systemClock } from '../src/lib/time/clock.js';
+import type { Services } from '../src/services/services.js';
 
 interface Finding {
   supplier: string;
@@ -17,27 +15,27 @@ interface Finding {
   error: string | null;
 }
 
-/** Asks the suppliers that can tell what is left in the account, and stores it for `status`. */
-export class CheckBalances implements Job {
-  readonly parameters = z.strictObject({ supplier: identifier.optional(), dryRun: switchedOn });
+const parameters = z.strictObject({ supplier: identifier.optional(), dryRun: switchedOn });
 
-  constructor(
-    private readonly rules: () => OrderRules,
-    private readonly askBalance: (supplier: string) => Promise<BalanceAnswer>,
-    private readonly destinations: Destinations,
-    private readonly store: DestinationStore,
-    private readonly log: Logger,
-  ) {}
+/** Asks the suppliers that can tell what is left in the account, and stores it for `status`. */
+export default class CheckBalances implements Job<typeof parameters> {
+  readonly parameters = parameters;
+
+  constructor(private readonly services: Services) {}
 
   async tick(): Promise<void> {
     await this.checkAll(
-      this.ableSuppliers.filter((name) => !this.destinations.isPaused(supplierDestination(name))),
+      this.ableSuppliers.filter(
+        (name) => !this.services.runtime.destinations.isPaused(supplierDestination(name)),
+      ),
     );
   }
 
   /** A person may want to see a top-up arrive before they resume, so paused suppliers are asked too. */
-  async run(given: unknown): Promise<{ suppliers: Finding[]; failed: number }> {
-    const { supplier, dryRun } = validate(this.parameters, given, 'the parameters');
+  async run({
+    supplier,
+    dryRun,
+  }: z.output<typeof parameters>): Promise<{ suppliers: Finding[]; failed: number }> {
     if (supplier !== undefined && !this.ableSuppliers.includes(supplier)) {
       throw new InputError(`supplier ${supplier} is not configured, or cannot tell its balance`);
     }
@@ -46,7 +44,7 @@ export class CheckBalances implements Job {
   }
 
   private get ableSuppliers(): string[] {
-    return [...this.rules().suppliers]
+    return [...this.services.setup().rules.suppliers]
       .filter(([, { canTellBalance }]) => canTellBalance)
       .map(([name]) => name);
   }
@@ -56,15 +54,24 @@ export class CheckBalances implements Job {
   }
 
   private async check(supplier: string, dryRun: boolean): Promise<Finding> {
-    const answer = await this.askBalance(supplier);
+    const { pool, config } = this.services.setup();
+    const attempt = {
+      subjectId: supplier,
+      retryCount: 0,
+      leaseEndsAt: systemClock.monotonic() + config.leaseMs,
+    };
+    const answer = await pool.run<BalanceAnswer>(
+      { handler: 'balance', activity: 'balance', task: supplier },
+      attempt,
+    );
     if (!('balanceFen' in answer)) {
-      this.log.warn({ supplier, cause: answer.message }, 'could not check the balance');
+      this.services.runtime.log.warn({ supplier, cause: answer.message }, 'could not check the balance');
       return { supplier, balanceFen: null, low: false, error: answer.message };
     }
     const { balanceFen } = answer;
-    if (!dryRun) await this.store.saveBalance(supplier, balanceFen);
-    const low = isLowBalance(balanceFen, this.rules().config.suppliers.get(supplier));
-    if (low) this.log.warn({ supplier, balanceFen }, 'the balance is low');
+    if (!dryRun) await this.services.store.destinations.saveBalance(supplier, balanceFen);
+    const low = isLowBalance(balanceFen, this.services.config.suppliers.get(supplier));
+    if (low) this.services.runtime.log.warn({ supplier, balanceFen }, 'the balance is low');
     return { supplier, balanceFen, low, error: null };
   }
 }

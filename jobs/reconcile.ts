@@ -1,44 +1,43 @@
 import { basename, join, resolve } from 'node:path';
-import type { Config } from '../src/config/schema.js';
-import { identifier } from '../src/input/fields.js';
-import { validate } from '../src/input/input-error.js';
-import type { Job, JobContext } from '../src/retry/job.js';
-import { reconciliationRequest, type Reconciler } from '../src/statements/reconciler.js';
-import type { ReconciliationReport } from '../src/statements/review.js';
-import { calendarDay, dayBefore, dayOf } from '../src/time/zoned-time.js';
+import type { z } from 'zod';
+import type { ReconciliationReport } from '../src/domain/views/books.js';
+import type { Job, JobContext } from '../src/engine/job.js';
+import { identifier } from '../src/lib/input/fields.js';
+import { calendarDay, dayBefore, dayOf } from '../src/lib/time/zoned-time.js';
+import type { Services } from '../src/services/services.js';
+import { reconciliationRequest } from '../src/services/statements/request.js';
 
 /** The report is kept with the run, and the console lists the rest. */
 const LISTED = 20;
 
-/** Reconciles a statement that something else has put into the statement folder. */
-export class Reconcile implements Job {
-  readonly parameters = reconciliationRequest.extend({
-    date: calendarDay.optional(),
-    // Whoever may run a job may not thereby read any file on this machine.
-    file: identifier
-      .refine((name) => basename(name) === name, 'must be the name of a file in statementFolder')
-      .optional(),
-  });
+const parameters = reconciliationRequest.extend({
+  date: calendarDay.optional(),
+  // Whoever may run a job may not thereby read any file on this machine.
+  file: identifier
+    .refine((name) => basename(name) === name, 'must be the name of a file in statementFolder')
+    .optional(),
+});
 
-  constructor(
-    private readonly config: () => Config,
-    private readonly reconciler: Reconciler,
-  ) {}
+/** Reconciles a statement that something else has put into the statement folder. */
+export default class Reconcile implements Job<typeof parameters> {
+  readonly parameters = parameters;
+
+  constructor(private readonly services: Services) {}
 
   tick(): Promise<void> {
-    return this.reconciler.expireHolds();
+    return this.services.reconciler.expireHolds();
   }
 
-  async run(given: unknown, context: JobContext): Promise<ReconciliationReport> {
-    const { directory, statementFolder, timezone } = this.config();
-    const {
-      date = dayBefore(dayOf(Date.now(), timezone)),
-      file,
-      ...request
-    } = validate(this.parameters, given, 'the parameters');
+  async run(given: z.output<typeof parameters>, context: JobContext): Promise<ReconciliationReport> {
+    const { directory, statementFolder, timezone } = this.services.config;
+    const { date = dayBefore(dayOf(Date.now(), timezone)), file, ...request } = given;
     const name = file ?? basename(`${request.supplier}-${date}.csv`);
     const path = join(resolve(directory, statementFolder), name);
-    const report = await this.reconciler.reconcile({ path, name: path }, { date, ...request }, context);
+    const report = await this.services.reconciler.reconcile(
+      { path, name: path },
+      { date, ...request },
+      context,
+    );
     return {
       ...report,
       settlements: report.settlements.slice(0, LISTED),

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { Config } from '../src/config/schema.js';
-import { switchedOn } from '../src/input/fields.js';
-import { validate } from '../src/input/input-error.js';
-import type { Job, JobContext } from '../src/retry/job.js';
-import type { Cutoff } from '../src/store/pruning.js';
-import type { Store } from '../src/store/store.js';
-import { DAY_MS } from '../src/time/duration.js';
+import type { Cutoff } from '../src/adapters/store/maintenance/pruning.js';
+import type { Job, JobContext } from '../src/engine/job.js';
+import { DAY_MS } from '../src/lib/duration.js';
+import { switchedOn } from '../src/lib/input/fields.js';
+import type { Services } from '../src/services/services.js';
 
 /** The next beat goes on, so a stop never waits long. */
 const BEAT_WITHIN_MS = 5000;
@@ -15,27 +13,25 @@ const PAUSE_BETWEEN_COMMITS_MS = 10;
 /** Longer than the charts reach. */
 const ACTIVITY_AGE_MS = 8 * DAY_MS;
 
-/** Prunes what the configuration says is old enough. Orders, message ids and unfinished work always stay. */
-export class Retention implements Job {
-  readonly parameters = z.strictObject({ dryRun: switchedOn });
+const parameters = z.strictObject({ dryRun: switchedOn });
 
-  constructor(
-    private readonly config: () => Config,
-    private readonly store: Store,
-  ) {}
+/** Prunes what the configuration says is old enough. Orders, message ids and unfinished work always stay. */
+export default class Retention implements Job<typeof parameters> {
+  readonly parameters = parameters;
+
+  constructor(private readonly services: Services) {}
 
   async tick(): Promise<void> {
-    await this.run({}, { signal: AbortSignal.timeout(BEAT_WITHIN_MS) });
+    await this.run({ dryRun: false }, { signal: AbortSignal.timeout(BEAT_WITHIN_MS) });
   }
 
   async run(
-    given: unknown,
+    { dryRun }: z.output<typeof parameters>,
     { signal }: Pick<JobContext, 'signal'>,
   ): Promise<{ messages: number; historyRows: number; jobRuns: number }> {
-    const { dryRun } = validate(this.parameters, given, 'the parameters');
-    const { history, messages } = this.config().retention;
-    const { pruning } = this.store;
-    const now = await this.store.now();
+    const { history, messages } = this.services.config.retention;
+    const { pruning } = this.services.store;
+    const now = await this.services.store.now();
 
     const prune = async (
       ageMs: number | undefined,

@@ -1,23 +1,18 @@
-import type { Config } from '../src/config/schema.js';
-import { identifier, oneOrMany } from '../src/input/fields.js';
-import { validate } from '../src/input/input-error.js';
-import {
-  accountSpellings,
-  refuseSenselessFilter,
-  statusTerms,
-  type OrderFilter,
-} from '../src/orders/filter.js';
-import { repush } from '../src/orders/interventions.js';
-import type { OrderEngine } from '../src/orders/order-runner.js';
-import { forced } from '../src/orders/transitions.js';
-import { passParameters } from '../src/retry/engine.js';
-import type { Job, JobContext } from '../src/retry/job.js';
-import type { PassReport } from '../src/retry/pass.js';
-import type { OrderSearch } from '../src/store/order-search.js';
-import { timeBound } from '../src/time/zoned-time.js';
+import type { z } from 'zod';
+import { accountSpellings, statusTerms, type OrderFilter } from '../src/domain/orders/filter.js';
+import { revive } from '../src/domain/orders/interventions.js';
+import type { Order } from '../src/domain/orders/order.js';
+import { forced } from '../src/domain/orders/status-changes.js';
+import type { Selection } from '../src/engine/engine.js';
+import { runParameters, type Job, type JobContext } from '../src/engine/job.js';
+import type { RunReport } from '../src/engine/run-tally.js';
+import { identifier, oneOrMany } from '../src/lib/input/fields.js';
+import { timeBound } from '../src/lib/time/zoned-time.js';
+import { orderFilterOf } from '../src/services/orders/queries.js';
+import type { Services } from '../src/services/services.js';
 
 const parametersIn = (zone: string) =>
-  passParameters.extend({
+  runParameters.extend({
     outOrderId: oneOrMany(identifier).optional(),
     platform: identifier.optional(),
     supplier: identifier.optional(),
@@ -27,50 +22,39 @@ const parametersIn = (zone: string) =>
     endTime: timeBound(zone, 'end').optional(),
   });
 
-/** Reads the retry records and has the runner work them, each with the strategy of its order's status. */
-export class RetryFailedOrders implements Job {
-  constructor(
-    private readonly config: () => Config,
-    private readonly search: OrderSearch,
-    private readonly engine: OrderEngine,
-  ) {}
+type Schema = ReturnType<typeof parametersIn>;
 
-  get parameters(): ReturnType<typeof parametersIn> {
-    return parametersIn(this.config().timezone);
+/**
+ * Reads the retry-record table, and has each order worked by the `FailedOrderStrategy` of its status.
+ * The timer and an operator both start a `RetryRun`; docs/architecture.md follows it from there.
+ */
+export default class RetryFailedOrders implements Job<Schema> {
+  constructor(private readonly services: Services) {}
+
+  get parameters(): Schema {
+    return parametersIn(this.services.config.timezone);
   }
 
   tick(): Promise<void> {
-    return this.engine.tick();
+    return this.services.orderEngine.runDue();
   }
 
-  async run(given: unknown, context: JobContext): Promise<PassReport & { notFound?: string[] }> {
-    const { search } = this;
-    const parameters = validate(this.parameters, given, 'the parameters');
-    const filter: OrderFilter = {
-      outOrderIds: parameters.outOrderId,
-      platform: parameters.platform,
-      supplier: parameters.supplier,
-      accounts: parameters.account,
-      statuses: parameters.status,
-      receivedFrom: parameters.startTime,
-      receivedUntil: parameters.endTime,
-      retriesBelow: parameters.retryTimesLimit,
-    };
-    await refuseSenselessFilter(filter, this.config(), (named) => search.hasAny(named));
-
-    const report = await this.engine.run(
-      {
-        search,
-        filter,
-        // Whoever parked an order may be topping it up by hand.
-        exceptions: parameters.includeParked && !filter.outOrderIds ? { isNotHeld: true } : {},
-        force: forced,
-        revive: (order, moment) => repush(order, { actor: context.actor }, moment),
+  async run(parameters: z.output<Schema>, context: JobContext): Promise<RunReport & { notFound?: string[] }> {
+    const { orderEngine, store } = this.services;
+    const { outOrderId, startTime: since, endTime: until, retryTimesLimit, includeParked } = parameters;
+    const selection: Selection<Order, OrderFilter> = {
+      search: store.orderSearch,
+      filter: {
+        ...(await orderFilterOf(this.services, { ...parameters, since, until })),
+        retriesBelow: retryTimesLimit,
       },
-      parameters,
-      context,
-    );
-    const notFound = filter.outOrderIds ? await search.unknownNumbers(filter.outOrderIds) : [];
+      // Whoever parked an order may be topping it up by hand.
+      exceptions: includeParked && !outOrderId ? { isNotHeld: true } : {},
+      force: forced,
+      revive: (order, step) => revive(order, { actor: context.actor }, step),
+    };
+    const report = await orderEngine.run(selection, parameters, context);
+    const notFound = outOrderId ? await store.orderSearch.unknownNumbers(outOrderId) : [];
     return notFound.length > 0 ? { ...report, notFound } : report;
   }
 }

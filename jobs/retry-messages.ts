@@ -1,19 +1,18 @@
 import { z } from 'zod';
-import type { Config } from '../src/config/schema.js';
-import { identifier, oneOf, oneOrMany } from '../src/input/fields.js';
-import { validate } from '../src/input/input-error.js';
-import { refuseSenselessFilter, withoutUnnamedCalls, type MessageFilter } from '../src/messages/filter.js';
-import { revive } from '../src/messages/interventions.js';
-import { appDestination } from '../src/messages/message.js';
-import type { MessageEngine } from '../src/messages/message-runner.js';
-import { passParameters } from '../src/retry/engine.js';
-import type { Job, JobContext } from '../src/retry/job.js';
-import type { PassReport } from '../src/retry/pass.js';
-import type { MessageSearch } from '../src/store/message-search.js';
-import { timeBound } from '../src/time/zoned-time.js';
+import { withoutUnnamedCalls, type MessageFilter } from '../src/domain/messages/filter.js';
+import { reviveMessage } from '../src/domain/messages/interventions.js';
+import { appDestination, type Message } from '../src/domain/messages/message.js';
+import type { Selection } from '../src/engine/engine.js';
+import { runParameters, type Job, type JobContext } from '../src/engine/job.js';
+import { PULL_PREFIX } from '../src/engine/records/queue.js';
+import type { RunReport } from '../src/engine/run-tally.js';
+import { identifier, oneOf, oneOrMany } from '../src/lib/input/fields.js';
+import { timeBound } from '../src/lib/time/zoned-time.js';
+import { messageFilterOf } from '../src/services/messages/queries.js';
+import type { Services } from '../src/services/services.js';
 
 const parametersIn = (zone: string) =>
-  passParameters.extend({
+  runParameters.extend({
     id: oneOrMany(identifier).optional(),
     from: identifier.optional(),
     app: identifier.optional(),
@@ -25,62 +24,44 @@ const parametersIn = (zone: string) =>
     endTime: timeBound(zone, 'end').optional(),
   });
 
-/** Pushes the messages that are due, and takes back those whose puller let the lease run out. */
-export class RetryMessages implements Job {
-  constructor(
-    private readonly config: () => Config,
-    private readonly search: MessageSearch,
-    private readonly engine: MessageEngine,
-  ) {}
+type Schema = ReturnType<typeof parametersIn>;
 
-  get parameters(): ReturnType<typeof parametersIn> {
-    return parametersIn(this.config().timezone);
+/** Pushes the messages that are due, and takes back those whose puller let the lease run out. */
+export default class RetryMessages implements Job<Schema> {
+  constructor(private readonly services: Services) {}
+
+  get parameters(): Schema {
+    return parametersIn(this.services.config.timezone);
   }
 
   async tick(): Promise<void> {
-    await this.emptyTraysOfPushedApps();
-    await this.engine.tick();
+    await this.emptyPullQueuesOfPushedApps();
+    await this.services.messageEngine.runDue();
   }
 
-  async run(given: unknown, context: JobContext): Promise<PassReport & { notFound?: string[] }> {
-    const { search } = this;
-    const parameters = validate(this.parameters, given, 'the parameters');
-    const filter: MessageFilter = {
-      ids: parameters.id,
-      from: parameters.from,
-      app: parameters.app,
-      topic: parameters.topic,
-      instance: parameters.instance,
-      isCall: parameters.calls,
-      states: parameters.state,
-      sentFrom: parameters.startTime,
-      sentUntil: parameters.endTime,
-      retriesBelow: parameters.retryTimesLimit,
+  async run(parameters: z.output<Schema>, context: JobContext): Promise<RunReport & { notFound?: string[] }> {
+    const { messageEngine, store } = this.services;
+    const { id, state, startTime: since, endTime: until, retryTimesLimit: retriesBelow } = parameters;
+    const filter = {
+      ...(await messageFilterOf(this.services, { ...parameters, since, until })),
+      retriesBelow,
     };
-    await refuseSenselessFilter(filter, this.config(), (named) => search.hasAny(named));
-
-    const includeParked = parameters.includeParked || parameters.state?.includes('parked') === true;
-    if (!parameters.dryRun) await this.emptyTraysOfPushedApps();
-    const report = await this.engine.run(
-      {
-        search,
-        filter: includeParked ? withoutUnnamedCalls(filter) : filter,
-        revive: (message) => revive(message, { actor: context.actor }),
-      },
-      {
-        ...parameters,
-        includeParked,
-      },
-      context,
-    );
-    const notFound = filter.ids ? await search.unknownIds(filter.ids) : [];
+    const includeParked = parameters.includeParked || state?.includes('parked') === true;
+    const selection: Selection<Message, MessageFilter> = {
+      search: store.messageSearch,
+      filter: includeParked ? withoutUnnamedCalls(filter) : filter,
+      revive: (message) => reviveMessage(message, { actor: context.actor }),
+    };
+    if (!parameters.dryRun) await this.emptyPullQueuesOfPushedApps();
+    const report = await messageEngine.run(selection, { ...parameters, includeParked }, context);
+    const notFound = id ? await store.messageSearch.unknownIds(id) : [];
     return notFound.length > 0 ? { ...report, notFound } : report;
   }
 
   /** An app that used to pull has messages waiting that nobody will come for. */
-  private async emptyTraysOfPushedApps(): Promise<void> {
-    for (const [name, { push }] of this.config().apps) {
-      if (push) await this.engine.sweep.emptyTrays(appDestination(name));
-    }
+  private async emptyPullQueuesOfPushedApps(): Promise<void> {
+    const { config, messageEngine } = this.services;
+    for (const [name, { push }] of config.apps)
+      if (push) await messageEngine.sweep.emptyQueues(appDestination(name), PULL_PREFIX);
   }
 }

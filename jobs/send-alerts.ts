@@ -1,56 +1,56 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import type { Config } from '../src/config/schema.js';
-import { switchedOn } from '../src/input/fields.js';
-import { InputError, validate } from '../src/input/input-error.js';
-import type { Redactor } from '../src/logging/redaction.js';
-import { ALERT_TIMEOUT_MS, deliver, LONGEST_BACKOFF_MS, mustWait } from '../src/monitoring/alert-delivery.js';
 import {
-  alertsFor,
-  stillToTell,
-  troublesIn,
-  type Alert,
-  type Trouble,
-} from '../src/monitoring/alert-rules.js';
-import type { AlertSettings } from '../src/monitoring/alert-settings.js';
-import { addTally, troublesInRecent } from '../src/monitoring/recent-failures.js';
-import { readOverview } from '../src/operations/overview.js';
-import type { Job } from '../src/retry/job.js';
-import type { AlertState } from '../src/store/alert-store.js';
-import { DatabaseUnavailableError } from '../src/store/database-errors.js';
-import type { Store } from '../src/store/store.js';
+  ALERT_TIMEOUT_MS,
+  alertView,
+  deliver,
+  LONGEST_BACKOFF_MS,
+} from '../src/adapters/alerts/alert-delivery.js';
+import type { AlertSettings } from '../src/adapters/alerts/alert-settings.js';
+import { alertsFor, stillToTell, type Alert, type AlertCondition } from '../src/domain/alerts/alert-rules.js';
+import { mustWait, type AlertState } from '../src/domain/alerts/alert-state.js';
+import { addTally, conditionsInRecent } from '../src/domain/alerts/recent-failures.js';
+import type { Job } from '../src/engine/job.js';
+import { DatabaseUnavailableError } from '../src/engine/records/database-errors.js';
+import { InputError } from '../src/lib/errors.js';
+import { switchedOn } from '../src/lib/input/fields.js';
+import type { Reason } from '../src/lib/reasons/reason.js';
+import { conditionsIn } from '../src/services/monitoring/alert-conditions.js';
+import { readOverview } from '../src/services/monitoring/overview.js';
+import type { Services } from '../src/services/services.js';
 
-interface Telling {
+interface AlertResult {
   sent: Alert[];
   /** Why the webhook did not take the latest post. */
   failure?: string;
 }
 
+const parameters = z.strictObject({ dryRun: switchedOn });
+
 /** Tells a webhook how things stand. It looks at states, not events, so an outage is a few alerts however much it parks. */
-export class SendAlerts implements Job {
-  readonly parameters = z.strictObject({ dryRun: switchedOn });
-  /** Of the one trouble that cannot be noted in the database. */
+export default class SendAlerts implements Job<typeof parameters> {
+  readonly parameters = parameters;
+  /** Of the one condition that cannot be noted in the database. */
   private readonly localState: AlertState = { told: {} };
 
-  constructor(
-    private readonly setup: () => { config: Config; redactor: Redactor },
-    private readonly store: Store,
-  ) {}
+  constructor(private readonly services: Services) {}
 
   async tick(): Promise<void> {
-    const settings = this.setup().config.alerts;
+    const settings = this.services.config.alerts;
     if (!settings) return;
-    let troubles: Trouble[] = [];
-    let shared: Telling | undefined;
+    let conditions: AlertCondition[] = [];
+    let shared: AlertResult | undefined;
     try {
       shared = await this.takeTurn(settings, false);
     } catch (error) {
       if (!(error instanceof DatabaseUnavailableError)) throw error;
-      const cause = this.setup().redactor.excerpt(this.store.guard.trouble?.message ?? error.message);
-      const text = `${hostname()} cannot use the database: ${cause}`;
-      troubles = [{ key: `database ${hostname()}`, kind: 'database', count: 1, text }];
+      const cause = this.services
+        .setup()
+        .redactor.excerpt(this.services.store.guard.trouble?.message ?? error.message);
+      const reason: Reason = { code: 'alert-no-database', host: hostname(), cause };
+      conditions = [{ key: `database ${hostname()}`, kind: 'database', count: 1, cause: reason }];
     }
-    const local = await this.tell(troubles, this.localState, settings, Date.now());
+    const local = await this.tell(conditions, this.localState, settings, Date.now());
     // With no database the nodes cannot share a robot's rate limit, so each tries again slowly.
     const { delivery } = this.localState;
     if (delivery?.failure && delivery.waitMs > 0)
@@ -58,47 +58,51 @@ export class SendAlerts implements Job {
     throwIfRefused(shared?.failure ?? local.failure);
   }
 
-  async run(given: unknown): Promise<{ alerts: Alert[] }> {
-    const { dryRun } = validate(this.parameters, given, 'the parameters');
-    const settings = this.setup().config.alerts;
+  async run({ dryRun }: z.output<typeof parameters>): Promise<{ alerts: object[] }> {
+    const settings = this.services.config.alerts;
     if (!settings) throw new InputError('alerts.webhookUrl is not configured');
     const { sent, failure } = await this.takeTurn(settings, dryRun);
     throwIfRefused(failure);
-    return { alerts: sent };
+    return { alerts: sent.map((alert) => alertView(alert, this.services.config.language)) };
   }
 
-  private async takeTurn(settings: AlertSettings, dryRun: boolean): Promise<Telling> {
-    const state = await this.store.alerts.takeTurn(3 * ALERT_TIMEOUT_MS);
+  private async takeTurn(settings: AlertSettings, dryRun: boolean): Promise<AlertResult> {
+    const state = await this.services.store.alerts.takeTurn(3 * ALERT_TIMEOUT_MS);
     if (!state) return { sent: [] };
     try {
       const { windowMs } = settings;
-      const tally = await this.store.historyTallies.after(state.recent?.position, windowMs);
-      const overview = await readOverview(this.store, this.setup().config);
+      const tally = await this.services.store.historyTallies.after(state.recent?.position, windowMs);
+      const overview = await readOverview(this.services.store, this.services.config);
       const { now } = overview;
       const recent = addTally(state.recent, tally, state.told, { now, windowMs });
-      const troubles = [...troublesIn(overview, settings), ...troublesInRecent(recent, settings)];
-      if (dryRun) return { sent: alertsFor(troubles, state.told, now, settings).alerts };
+      const conditions = [...conditionsIn(overview, settings), ...conditionsInRecent(recent, settings)];
+      if (dryRun) return { sent: alertsFor(conditions, state.told, now, settings).alerts };
       state.recent = recent;
-      return await this.tell(troubles, state, settings, now);
+      return await this.tell(conditions, state, settings, now);
     } finally {
-      await this.store.alerts.endTurn(state);
+      await this.services.store.alerts.endTurn(state);
     }
   }
 
   /** Posts what is news, unless the webhook must be left alone for now, and notes in `state` what it took. */
   private async tell(
-    troubles: Trouble[],
+    conditions: AlertCondition[],
     state: AlertState,
     settings: AlertSettings,
     now: number,
-  ): Promise<Telling> {
-    const { alerts, told } = alertsFor(troubles, state.told, now, settings);
+  ): Promise<AlertResult> {
+    const { alerts, told } = alertsFor(conditions, state.told, now, settings);
     if (alerts.length === 0 || mustWait(state.delivery, now)) {
       state.told = stillToTell(told, alerts);
       return { sent: [] };
     }
-    const { redactor } = this.setup();
-    const { delivery, unsent } = await deliver(alerts, { settings, redactor }, state.delivery, now);
+    const { redactor, config } = this.services.setup();
+    const { delivery, unsent } = await deliver(
+      alerts,
+      { settings, redactor, language: config.language },
+      state.delivery,
+      now,
+    );
     state.delivery = delivery;
     state.told = stillToTell(told, unsent);
     return { sent: alerts.filter((alert) => !unsent.includes(alert)), failure: delivery.failure?.message };

@@ -1,14 +1,14 @@
-import type { AppSettings } from '../src/messages/app-settings.js';
-import { formatEnvelope, type Outcome, type PushTask } from '../src/messages/message.js';
-import type { CallContext } from '../src/pool/call-context.js';
-import { unexplained } from '../src/wire/outbound.js';
-import { postWebhook } from '../src/wire/webhook.js';
+import { unexplained } from '../src/adapters/http-client/outbound.js';
+import { postWebhook } from '../src/adapters/http-client/webhook.js';
+import type { AppSettings } from '../src/adapters/settings/app-settings.js';
+import { formatEnvelope, type DeliveryOutcome, type PushTask } from '../src/domain/messages/message.js';
+import type { CallContext } from '../src/engine/pool/call-context.js';
 
 /** For a message to an app that has a webhook. */
 export class PushMessageStrategy {
   constructor(private readonly apps: ReadonlyMap<string, AppSettings>) {}
 
-  async execute(task: PushTask, call: CallContext): Promise<Outcome> {
+  async execute(task: PushTask, call: CallContext): Promise<DeliveryOutcome> {
     const push = this.apps.get(task.to)?.push;
     if (!push) throw new Error(`app ${task.to} has no webhook`);
     // The sender's id would not do as the webhook's: two senders may use the same.

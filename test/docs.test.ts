@@ -7,6 +7,7 @@ import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { parkOrders, QUICK_TO_PARK } from './support/admin.ts';
 import { Apps } from './support/apps.ts';
+import { callOf, cannedServer } from './support/canned-server.ts';
 import { afterTest } from './support/cleanup.ts';
 import { launch, ROOT } from './support/processes.ts';
 import { eventually } from './support/waiting.ts';
@@ -124,9 +125,37 @@ test('the program on the client page runs, and ends on SIGTERM', async () => {
   expect(await app.ended).toEqual({ code: 0, stdout: 'syncing customer 42, attempt 1\n', stderr: '' });
 });
 
+test('the supplier type of the contributing page compiles, and reads its answers', async () => {
+  const world = await World.create();
+  const source = codeBlocks('CONTRIBUTING.md', 'ts')[0].replace(
+    /from '\./g,
+    `from '${ROOT}dist/src/adapters/suppliers/.`,
+  );
+  symlinkSync(join(ROOT, 'node_modules'), join(world.folder, 'node_modules'));
+  const options = ['--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
+  const compiling = launch(`${ROOT}node_modules/.bin/tsc`, [...options, world.write('acme.mts', source)], {
+    cwd: world.folder,
+  });
+  expect(await compiling.ended).toMatchObject({ code: 0, stdout: '' });
+
+  const { acme } = await import(join(world.folder, 'acme.mjs'));
+  const { url } = await cannedServer(({ method }) => ({ state: method === 'POST' ? 'working' : 'done' }));
+  const supplier = acme.connect(acme.settings.parse({ type: 'acme', baseUrl: url, token: 'acme-token' }));
+  expect(await supplier.charge({ requestId: 'R1' }, callOf())).toEqual({ status: 'pending' });
+  expect(await supplier.query({ requestId: 'R1' }, callOf())).toEqual({ status: 'charged' });
+});
+
+test('every file that the architecture page names exists', () => {
+  const paths = [
+    ...pageText('docs/architecture.md').matchAll(/`((?:src|jobs|strategies|scripts)\/[^`]*)`/g),
+  ].map(([, path]) => path);
+  expect(paths.length).toBeGreaterThan(20);
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
 test('every link between pages leads to a page', () => {
   const docs = readdirSync(join(ROOT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
-  const targets = ['README.md', ...docs.map((name) => `docs/${name}`)].flatMap((page) =>
+  const targets = ['README.md', 'CONTRIBUTING.md', ...docs.map((name) => `docs/${name}`)].flatMap((page) =>
     [...pageText(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) =>
       join(ROOT, dirname(page), link),
     ),

@@ -1,5 +1,6 @@
-import { batchRunner } from '../../dist/src/pool/assignment.js';
-import { JSON_HEADERS, send } from '../../dist/src/wire/outbound.js';
+import { send } from '../../dist/src/adapters/http-client/outbound.js';
+import { batchRunner } from '../../dist/src/engine/pool/batches.js';
+import { JSON_HEADERS } from '../../dist/src/lib/http/inbound.js';
 
 export const runBatch = batchRunner(({ url, body, leaseEndsAt }) =>
   send(

@@ -1,22 +1,22 @@
 // The least that budan's design can cost: its HTTP server and client, its threads and its rows, with nothing decided.
 // It has no validation, look-up, lock, lease, limit or log, so it keeps none of the promises.
-import { orderTable } from '../../dist/src/store/order-rows.js';
-import { Crew } from '../../dist/src/pool/crew.js';
-import { newId, secureRandom } from '../../dist/src/retry/ids.js';
-import { Database } from '../../dist/src/store/database.js';
-import { migrate } from '../../dist/src/store/migrations.js';
-import { insertOrders } from '../../dist/src/store/order-store.js';
-import { saveRecords } from '../../dist/src/store/record-rows.js';
-import { SharedCommits } from '../../dist/src/store/shared-commits.js';
-import { dialectFor } from '../../dist/src/store/store.js';
-import { systemClock } from '../../dist/src/time/clock.js';
+import { migrate } from '../../dist/src/adapters/store/migrations/migrate.js';
+import { orderTable } from '../../dist/src/adapters/store/orders/order-rows.js';
+import { insertOrders } from '../../dist/src/adapters/store/orders/order-store.js';
+import { saveRecords } from '../../dist/src/adapters/store/records/record-rows.js';
+import { Database } from '../../dist/src/adapters/store/sql/database.js';
+import { SharedCommits } from '../../dist/src/adapters/store/sql/shared-commits.js';
+import { dialectFor } from '../../dist/src/adapters/store/store.js';
+import { BatchingPool } from '../../dist/src/engine/pool/batching-pool.js';
+import { newId, secureRandom } from '../../dist/src/lib/ids.js';
+import { systemClock } from '../../dist/src/lib/time/clock.js';
 import { sampleChanges } from '../filling.js';
 import { store, takeOrders, worldUrl } from './service.js';
 
 const database = new Database(await dialectFor(store, systemClock), systemClock);
 await migrate(database);
 const commits = new SharedCommits(database);
-const crew = new Crew({
+const crew = new BatchingPool({
   piscina: {
     filename: new URL('floor-worker.js', import.meta.url).href,
     maxThreads: 1,

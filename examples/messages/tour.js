@@ -12,7 +12,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const [BUDAN, CRM] = [here('../../dist/src/cli/main.js'), here('../../dist/examples/messages/crm.js')];
+const [BUDAN, CRM] = [here('../../dist/bin/budan.js'), here('../../dist/examples/messages/crm.js')];
 const CONFIG = ['--config', here('budan.yaml')];
 
 const folder = mkdtempSync(join(tmpdir(), 'budan-example-'));

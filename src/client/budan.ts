@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../input/input-error.js';
+import { messageOf } from '../lib/errors.js';
 import { checkedOptions, type CallOptions } from './call-options.js';
 import {
   methodDecoration,

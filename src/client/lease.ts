@@ -1,4 +1,4 @@
-import { messageOf } from '../input/input-error.js';
+import { messageOf } from '../lib/errors.js';
 import { BudanError, NeedsPersonError } from './errors.js';
 import { toJson } from './json.js';
 import { Redaction } from './redaction.js';

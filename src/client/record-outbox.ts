@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { messageOf } from '../input/input-error.js';
-import { systemClock, within } from '../time/clock.js';
+import { messageOf } from '../lib/errors.js';
+import { systemClock, within } from '../lib/time/clock.js';
 import { LostRecordError, type BudanError } from './errors.js';
 import type { Reporter } from './reporter.js';
 import type { Transport } from './transport.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../input/input-error.js';
-import { systemClock, within } from '../time/clock.js';
+import { messageOf } from '../lib/errors.js';
+import { systemClock, within } from '../lib/time/clock.js';
 import type { CallOptions, RepushOutcome } from './call-options.js';
 import { BudanError, NeedsPersonError } from './errors.js';
 import { httpStatusOf } from './http-status.js';

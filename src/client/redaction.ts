@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import { types } from 'node:util';
-import { messageOf } from '../input/input-error.js';
+import { messageOf } from '../lib/errors.js';
 import { toJson } from './json.js';
 import { looksSecret, secretsInText } from './secret-names.js';
 

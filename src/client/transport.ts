@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../input/input-error.js';
-import { systemClock } from '../time/clock.js';
+import { messageOf } from '../lib/errors.js';
+import { systemClock } from '../lib/time/clock.js';
 import { BudanError } from './errors.js';
 import { fromJson } from './json.js';
 

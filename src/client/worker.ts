@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../input/input-error.js';
+import { messageOf } from '../lib/errors.js';
 import { BudanError } from './errors.js';
 import { toJson } from './json.js';
 import { Lease } from './lease.js';

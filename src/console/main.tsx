@@ -1,9 +1,10 @@
 import { render, type JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Overview } from '../operations/overview.js';
-import { mayAct, savedToken, session, signIn, signOut } from './api.js';
-import { isChinese, switchLanguage, t } from './language.js';
-import { REFRESH_MS, useLoaded, type Loaded } from './loading.js';
+import type { Overview } from '../domain/views/status.js';
+import { mayAct, savedToken, session, signIn, signOut } from './core/api.js';
+import { isChinese, switchLanguage, t } from './core/language.js';
+import { REFRESH_MS, useLoaded, type Loaded } from './core/loading.js';
+import { go, link, usePageAddress, type PageAddress } from './core/page-address.js';
 import { BooksPage } from './pages/books.js';
 import { DiscrepanciesPage } from './pages/discrepancies.js';
 import { JobsPage } from './pages/jobs.js';
@@ -15,7 +16,6 @@ import { OverviewPage } from './pages/overview.js';
 import { SignInPage } from './pages/sign-in.js';
 import { DatabaseBanner } from './parts/database-banner.js';
 import { Form } from './parts/form.js';
-import { go, link, useRoute, type Route } from './route.js';
 
 const PAGES = {
   '': t('Overview', '概览'),
@@ -28,7 +28,7 @@ const PAGES = {
 };
 
 function Console(): JSX.Element {
-  const route = useRoute();
+  const address = usePageAddress();
   const status = useStatus();
   const [recoveries, setRecoveries] = useState(0);
   const showRecovered = (): void => {
@@ -44,7 +44,7 @@ function Console(): JSX.Element {
         </a>
         <nav>
           {Object.entries(PAGES).map(([page, title]) => (
-            <a key={page} href={link(page)} aria-current={page === route.page ? 'page' : undefined}>
+            <a key={page} href={link(page)} aria-current={page === address.page ? 'page' : undefined}>
               {title}
             </a>
           ))}
@@ -64,7 +64,7 @@ function Console(): JSX.Element {
         </button>
       </header>
       <DatabaseBanner overview={status.data} onRecovered={showRecovered} />
-      <main key={JSON.stringify([route, recoveries])}>{pageOf(route, status)}</main>
+      <main key={JSON.stringify([address, recoveries])}>{pageOf(address, status)}</main>
       <footer class="quiet">{t(`Times are in ${session().timezone}`, `时区：${session().timezone}`)}</footer>
     </>
   );
@@ -80,7 +80,7 @@ function useStatus(): Loaded<Overview> {
   return status;
 }
 
-function pageOf({ page, id, query }: Route, status: Loaded<Overview>): JSX.Element {
+function pageOf({ page, id, query }: PageAddress, status: Loaded<Overview>): JSX.Element {
   switch (page) {
     case 'orders':
       return id ? <OrderPage id={id} trouble={status.data?.databaseTrouble} /> : <OrdersPage query={query} />;

@@ -3,13 +3,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDocument } from 'yaml';
+import { packageFile } from '../lib/manifest.js';
 import { seededFaults } from './faults.js';
-import { isSettled } from './ledger.js';
 import { JdPlatform } from './jd.js';
+import { isSettled } from './ledger.js';
 import type { SandboxOrder, SandboxPlatform } from './platform.js';
 import type { Sandbox } from './sandbox.js';
 
-const BASE_CONFIG = new URL('../../../config/sandbox.yaml', import.meta.url);
+const BASE_CONFIG = packageFile('config/sandbox.yaml');
 const ORDER_GAP_MS = 50;
 /** Enough for about half of the orders. */
 const JUHE_BALANCE_FEN = 150_000;

@@ -1,4 +1,4 @@
-import { hasBearerToken, jsonReply, readJson, UNAUTHORIZED, type Reply } from '../wire/inbound.js';
+import { hasBearerToken, jsonReply, readJson, UNAUTHORIZED, type Reply } from '../lib/http/inbound.js';
 import type { Exchange, PartyRequest, Submission } from './party.js';
 import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
 
@@ -33,26 +33,16 @@ export class HttpSupplier extends SandboxSupplier {
     if (request.path === '/charges')
       return this.charge(readJson(request) as { requestId: string; account: string });
     const requestId = request.path.slice('/charges/'.length);
-    return {
-      kind: 'query',
-      subject: this.accountOf(requestId),
-      requestId,
-      answer: () => this.report(this.recall(requestId)),
-    };
+    return this.queryFor(requestId, () => this.report(this.recall(requestId)));
   }
 
   private charge({ requestId, account }: { requestId: string; account: string }): Exchange {
-    return {
-      kind: 'charge',
-      subject: account,
-      requestId,
-      answer: (fault) => {
-        const known = this.deduplicates ? this.recall(requestId) : undefined;
-        const result = known ?? this.book(requestId, account, FACE_VALUE_FEN, fault);
-        if (typeof result === 'string') this.refusals.set(requestId, result);
-        return this.report(result);
-      },
-    };
+    return this.chargeOf(account, requestId, (fault) => {
+      const known = this.deduplicates ? this.recall(requestId) : undefined;
+      const result = known ?? this.book(requestId, account, FACE_VALUE_FEN, fault);
+      if (typeof result === 'string') this.refusals.set(requestId, result);
+      return this.report(result);
+    });
   }
 
   private recall(requestId: string): Booking | Refusal | undefined {

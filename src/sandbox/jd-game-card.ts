@@ -1,8 +1,8 @@
-import { decodeText } from '../input/fields.js';
-import { formatYuan } from '../input/money.js';
-import { jdTimestamp } from '../platforms/jd.js';
-import { jdGameCardSignature } from '../platforms/jd-game-card.js';
-import { jsonReply, readParameters, type Reply } from '../wire/inbound.js';
+import { jsonReply, readParameters, type Reply } from '../lib/http/inbound.js';
+import { jdGameCardSignature } from '../lib/http/vendor-signatures.js';
+import { decodeText } from '../lib/input/fields.js';
+import { formatYuan } from '../lib/money.js';
+import { compactTimestamp } from '../lib/time/zoned-time.js';
 import { DEFAULT_PRICE_FEN, JD_SECRET, JdPlatform, type JdReading } from './jd.js';
 import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
 import type { SandboxOrder } from './platform.js';
@@ -21,13 +21,8 @@ export class JdGameCard extends JdPlatform {
     };
   }
 
-  submission({
-    outOrderId,
-    product,
-    account,
-    quantity = 1,
-    priceFen = DEFAULT_PRICE_FEN * quantity,
-  }: SandboxOrder): Submission {
+  submission(order: SandboxOrder): Submission {
+    const { outOrderId, product, account, quantity = 1, priceFen = DEFAULT_PRICE_FEN * quantity } = order;
     const rest = JSON.stringify({ skuId: product, gameAccount: account, buyNum: quantity, brandId: 7 }).slice(
       1,
     );
@@ -42,7 +37,7 @@ export class JdGameCard extends JdPlatform {
     const envelope = {
       customerId: CUSTOMER_ID,
       data: Buffer.from(data).toString('base64'),
-      timestamp: jdTimestamp(),
+      timestamp: compactTimestamp(),
     };
     return formSubmission(path, { ...envelope, sign: jdGameCardSignature(envelope, JD_SECRET) });
   }
@@ -60,14 +55,7 @@ export class JdGameCard extends JdPlatform {
     const { orderId: outOrderId, orderStatus } = decodeData(envelope.data ?? '');
     const result = ORDER_STATUS[orderStatus];
     if (result !== 'succeeded' && result !== 'failed') return reply('104');
-    return {
-      kind: 'callback',
-      subject: outOrderId,
-      answer: (fault) => {
-        if (fault !== 'refuse') this.ledger.recordResult({ platform: this.name, outOrderId }, result);
-        return reply(fault === 'refuse' ? '108' : '100');
-      },
-    };
+    return this.callback(outOrderId, result, (isTaken) => reply(isTaken ? '100' : '108'));
   }
 }
 

@@ -1,7 +1,7 @@
-import { parseJson } from '../input/json.js';
-import { jdTimestamp } from '../platforms/jd.js';
-import { jdGeneralTradeSignature } from '../platforms/jd-general-trade.js';
-import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
+import { jsonReply, readParameters, type FormFields, type Reply } from '../lib/http/inbound.js';
+import { jdGeneralTradeSignature } from '../lib/http/vendor-signatures.js';
+import { parseJson } from '../lib/input/json.js';
+import { compactTimestamp } from '../lib/time/zoned-time.js';
 import { DEFAULT_PRICE_FEN, JD_SECRET, JdPlatform, type JdReading } from './jd.js';
 import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
 import type { SandboxOrder } from './platform.js';
@@ -19,17 +19,12 @@ export class JdGeneralTrade extends JdPlatform {
     };
   }
 
-  submission({
-    outOrderId,
-    product,
-    account,
-    quantity = 1,
-    priceFen = DEFAULT_PRICE_FEN * quantity,
-  }: SandboxOrder): Submission {
+  submission(order: SandboxOrder): Submission {
+    const { outOrderId, product, account, quantity = 1, priceFen = DEFAULT_PRICE_FEN * quantity } = order;
     return this.signed('/beginDistill', {
       jdOrderNo: outOrderId,
       vendorId: VENDOR_ID,
-      payTime: jdTimestamp(),
+      payTime: compactTimestamp(),
       notifyUrl: `${this.url}/not-to-be-called`,
       wareNo: product,
       produceAccount: account,
@@ -42,8 +37,8 @@ export class JdGeneralTrade extends JdPlatform {
     return this.signed('/findDistill', { jdOrderNo: outOrderId });
   }
 
-  signed(path: string, fields: Parameters): Submission {
-    const parameters = { signType: 'MD5', timestamp: jdTimestamp(), ...fields };
+  signed(path: string, fields: FormFields): Submission {
+    const parameters = { signType: 'MD5', timestamp: compactTimestamp(), ...fields };
     return formSubmission(path, { ...parameters, sign: jdGeneralTradeSignature(parameters, JD_SECRET) });
   }
 
@@ -64,14 +59,7 @@ export class JdGeneralTrade extends JdPlatform {
     if (request.path !== '/vtp/produce/result' || parameters.vendorId !== VENDOR_ID) return reply('19');
     if (parameters.sign !== jdGeneralTradeSignature(parameters, JD_SECRET)) return reply('10');
     if (result !== 'succeeded' && result !== 'failed') return reply('2');
-    return {
-      kind: 'callback',
-      subject: outOrderId,
-      answer: (fault) => {
-        if (fault !== 'refuse') this.ledger.recordResult({ platform: this.name, outOrderId }, result);
-        return reply(fault === 'refuse' ? '500' : '0');
-      },
-    };
+    return this.callback(outOrderId, result, (isTaken) => reply(isTaken ? '0' : '500'));
   }
 }
 

@@ -1,5 +1,5 @@
-import { SandboxPlatform, type Verdict } from './platform.js';
 import type { Submission } from './party.js';
+import { SandboxPlatform, type Verdict } from './platform.js';
 
 export const JD_SECRET = 'sandbox-jd-secret';
 export const DEFAULT_PRICE_FEN = 4990;

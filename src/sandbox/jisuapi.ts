@@ -1,6 +1,6 @@
-import { formatYuan } from '../input/money.js';
-import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
-import { md5 } from '../wire/signatures.js';
+import { md5 } from '../lib/digest.js';
+import { jsonReply, readParameters, type FormFields, type Reply } from '../lib/http/inbound.js';
+import { formatYuan } from '../lib/money.js';
 import type { Fault } from './faults.js';
 import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
 import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
@@ -41,22 +41,12 @@ export class Jisuapi extends SandboxSupplier {
     const { appkey, outorderno: requestId = '', mobile = '' } = parameters;
     if (appkey !== APP_KEY) return error(101);
     if (request.path === '/recharge')
-      return {
-        kind: 'charge',
-        subject: mobile,
-        requestId,
-        answer: (fault) => this.charge(parameters, fault),
-      };
-    return {
-      kind: 'query',
-      subject: this.accountOf(requestId),
-      requestId,
-      answer: () => this.query(requestId),
-    };
+      return this.chargeOf(mobile, requestId, (fault) => this.charge(parameters, fault));
+    return this.queryFor(requestId, () => this.query(requestId));
   }
 
   private charge(
-    { amount = '', mobile = '', outorderno = '', sign }: Parameters,
+    { amount = '', mobile = '', outorderno = '', sign }: FormFields,
     fault: Fault | undefined,
   ): Reply {
     if (sign !== md5(amount + mobile + outorderno + APP_SECRET)) return error(101);

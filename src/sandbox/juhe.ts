@@ -1,5 +1,5 @@
-import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
-import { md5 } from '../wire/signatures.js';
+import { md5 } from '../lib/digest.js';
+import { jsonReply, readParameters, type FormFields, type Reply } from '../lib/http/inbound.js';
 import type { Fault } from './faults.js';
 import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
 import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
@@ -33,19 +33,9 @@ export class Juhe extends SandboxSupplier {
     if (key !== KEY) return error(10001, '错误的请求KEY');
     switch (request.path) {
       case '/onlineorder':
-        return {
-          kind: 'charge',
-          subject: phoneno,
-          requestId,
-          answer: (fault) => this.charge(parameters, fault),
-        };
+        return this.chargeOf(phoneno, requestId, (fault) => this.charge(parameters, fault));
       case '/ordersta':
-        return {
-          kind: 'query',
-          subject: this.accountOf(requestId),
-          requestId,
-          answer: () => this.query(requestId),
-        };
+        return this.queryFor(requestId, () => this.query(requestId));
       case '/yue':
         return { kind: 'balance', subject: '', answer: () => this.balance(parameters) };
       default:
@@ -54,7 +44,7 @@ export class Juhe extends SandboxSupplier {
   }
 
   private charge(
-    { phoneno = '', cardnum = '', orderid = '', sign }: Parameters,
+    { phoneno = '', cardnum = '', orderid = '', sign }: FormFields,
     fault: Fault | undefined,
   ): Reply {
     if (sign !== md5(OPEN_ID + KEY + phoneno + cardnum + orderid)) return error(208515, '校验值sign错误');
@@ -72,7 +62,7 @@ export class Juhe extends SandboxSupplier {
     });
   }
 
-  private balance({ timestamp = '', sign }: Parameters): Reply {
+  private balance({ timestamp = '', sign }: FormFields): Reply {
     if (sign !== md5(OPEN_ID + KEY + timestamp)) return error(208515, '校验值sign错误');
     return success({ money: (this.balanceFen / 100).toFixed(3) });
   }

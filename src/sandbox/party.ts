@@ -3,9 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { request } from 'undici';
-import { messageOf } from '../input/input-error.js';
-import { textReply, type InboundRequest, type Reply } from '../wire/inbound.js';
-import { FORM_HEADERS } from '../wire/outbound.js';
+import { messageOf } from '../lib/errors.js';
+import { FORM_HEADERS, textReply, type InboundRequest, type Reply } from '../lib/http/inbound.js';
 import type { Call, Fault, Script } from './faults.js';
 import type { Ledger } from './ledger.js';
 

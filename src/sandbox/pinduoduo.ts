@@ -1,6 +1,5 @@
-import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '../platforms/pinduoduo.js';
-import { jsonReply, readParameters, type Parameters, type Reply } from '../wire/inbound.js';
-import type { Fault } from './faults.js';
+import { jsonReply, readParameters, type FormFields, type Reply } from '../lib/http/inbound.js';
+import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '../lib/http/vendor-signatures.js';
 import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
 import { SandboxPlatform, type SandboxOrder, type Verdict } from './platform.js';
 
@@ -35,7 +34,7 @@ export class Pinduoduo extends SandboxPlatform {
     return formSubmission('/mobileService/orderTelFeeByPhone', this.signed(parameters));
   }
 
-  signed(fields: Parameters): Parameters {
+  signed(fields: FormFields): FormFields {
     const parameters = { mctNo: CREDENTIALS.mctNo, signType: 'md5', ...fields };
     return { ...parameters, sign: pinduoduoOrderSignature(parameters, CREDENTIALS.secret) };
   }
@@ -56,25 +55,12 @@ export class Pinduoduo extends SandboxPlatform {
       return error(20004, '签名sign校验失败');
     if (!(Math.abs(Date.now() / 1000 - Number(parameters.timestamp)) < MAX_CLOCK_SKEW_SECONDS))
       return error(10001, '公共参数错误');
-    return {
-      kind: 'callback',
-      subject: parameters.order_sn ?? '',
-      answer: (fault) => this.takeResult(parameters, fault),
-    };
-  }
-
-  private takeResult(
-    { access_token: token, order_sn: outOrderId = '', status }: Parameters,
-    fault: Fault | undefined,
-  ): Reply {
-    if (token !== this.accessToken) return error(10019, 'access_token已过期');
-    const success = fault !== 'refuse';
-    if (success)
-      this.ledger.recordResult(
-        { platform: this.name, outOrderId },
-        status === 'SUCCESS' ? 'succeeded' : 'failed',
-      );
-    return jsonReply(200, { mobile_charge_notify_response: { success } });
+    const { access_token: token, order_sn: subject = '', status } = parameters;
+    if (token !== this.accessToken)
+      return { kind: 'callback', subject, answer: () => error(10019, 'access_token已过期') };
+    return this.callback(subject, status === 'SUCCESS' ? 'succeeded' : 'failed', (success) =>
+      jsonReply(200, { mobile_charge_notify_response: { success } }),
+    );
   }
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Party, type Submission } from './party.js';
+import type { Reply } from '../lib/http/inbound.js';
+import { Party, type Exchange, type Submission } from './party.js';
 
 export interface SandboxOrder {
   outOrderId: string;
@@ -30,6 +31,19 @@ export abstract class SandboxPlatform extends Party {
       if (verdict !== 'send-again' || sends === MAX_SENDS) return verdict;
       await sleep(SEND_AGAIN_MS);
     }
+  }
+
+  /** A callback that is authentic. `reply` is told whether the result was taken. */
+  protected callback(
+    outOrderId: string,
+    result: 'succeeded' | 'failed',
+    reply: (isTaken: boolean) => Reply,
+  ): Exchange {
+    const answer: Exchange['answer'] = (fault) => {
+      if (fault !== 'refuse') this.ledger.recordResult({ platform: this.name, outOrderId }, result);
+      return reply(fault !== 'refuse');
+    };
+    return { kind: 'callback', subject: outOrderId, answer };
   }
 
   async sendOnce(budanUrl: string, order: SandboxOrder): Promise<Verdict> {

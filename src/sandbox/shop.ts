@@ -1,6 +1,5 @@
-import { readJson, textReply, type Reply } from '../wire/inbound.js';
-import { JSON_HEADERS } from '../wire/outbound.js';
-import { webhookHeaders } from '../wire/signatures.js';
+import { JSON_HEADERS, readJson, textReply, type Reply } from '../lib/http/inbound.js';
+import { webhookHeaders } from '../lib/http/signatures.js';
 import type { Exchange, PartyRequest, Submission } from './party.js';
 import { SandboxPlatform, type SandboxOrder, type Verdict } from './platform.js';
 
@@ -27,31 +26,15 @@ export class Shop extends SandboxPlatform {
   }
 
   protected receive(request: PartyRequest): Exchange | Reply {
-    const {
-      'webhook-id': id,
-      'webhook-timestamp': timestamp,
-      'webhook-signature': signature,
-    } = request.headers;
-    const expected = webhookHeaders(
-      SIGNING_SECRET,
-      String(id),
-      Buffer.from(request.body).toString(),
-      Number(timestamp) * 1000,
-    );
-    if (signature !== expected['webhook-signature']) return textReply(401, 'bad signature');
+    const { headers, body } = request;
+    const [id, sentAt] = [String(headers['webhook-id']), Number(headers['webhook-timestamp']) * 1000];
+    const expected = webhookHeaders(SIGNING_SECRET, id, Buffer.from(body).toString(), sentAt);
+    if (headers['webhook-signature'] !== expected['webhook-signature'])
+      return textReply(401, 'bad signature');
 
     const { type, data } = readJson(request) as { type: string; data: { outOrderId: string } };
-    return {
-      kind: 'callback',
-      subject: data.outOrderId,
-      answer: (fault) => {
-        if (fault === 'refuse') return textReply(409, 'not now');
-        this.ledger.recordResult(
-          { platform: this.name, outOrderId: data.outOrderId },
-          type === 'order.succeeded' ? 'succeeded' : 'failed',
-        );
-        return textReply(200, 'ok');
-      },
-    };
+    return this.callback(data.outOrderId, type === 'order.succeeded' ? 'succeeded' : 'failed', (isTaken) =>
+      isTaken ? textReply(200, 'ok') : textReply(409, 'not now'),
+    );
   }
 }

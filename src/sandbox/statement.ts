@@ -1,4 +1,4 @@
-import { formatYuan } from '../input/money.js';
+import { formatYuan } from '../lib/money.js';
 import type { Booking } from './supplier.js';
 
 export interface PlantedStatement {

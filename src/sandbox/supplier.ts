@@ -1,5 +1,6 @@
+import type { Reply } from '../lib/http/inbound.js';
 import type { Fault } from './faults.js';
-import { Party, type Submission } from './party.js';
+import { Party, type Exchange, type Submission } from './party.js';
 
 export interface Booking {
   requestId: string;
@@ -61,7 +62,11 @@ export abstract class SandboxSupplier extends Party {
   }
 
   /** A query carries only the request id, but scripts go by account. */
-  protected accountOf(requestId: string): string {
-    return this.firstCalls.get(requestId)?.subject ?? '';
+  protected queryFor(requestId: string, answer: () => Reply): Exchange {
+    return { kind: 'query', subject: this.firstCalls.get(requestId)?.subject ?? '', requestId, answer };
+  }
+
+  protected chargeOf(account: string, requestId: string, answer: Exchange['answer']): Exchange {
+    return { kind: 'charge', subject: account, requestId, answer };
   }
 }

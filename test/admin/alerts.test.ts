@@ -1,14 +1,14 @@
 import { expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
-import { alertsFor, stillToTell } from '#src/monitoring/alert-rules.js';
-import { alertSettings } from '#src/monitoring/alert-settings.js';
-import { addTally, troublesInRecent } from '#src/monitoring/recent-failures.js';
+import { alertSettings } from '#src/adapters/alerts/alert-settings.js';
+import { alertsFor, stillToTell } from '#src/domain/alerts/alert-rules.js';
+import { addTally, conditionsInRecent } from '#src/domain/alerts/recent-failures.js';
 import { api, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { SIGNING_SECRET } from '../support/apps.ts';
 import { cannedServer } from '../support/canned-server.ts';
+import { afterTest } from '../support/cleanup.ts';
 import { describeEachDatabase, describeMysql, newMysqlDatabase } from '../support/databases.ts';
 import { TcpRelay } from '../support/tcp-relay.js';
-import { afterTest } from '../support/cleanup.ts';
 import { eventually, times } from '../support/waiting.ts';
 import { ADMIN_TOKEN, merged, orderNumber, World } from '../support/world.ts';
 
@@ -69,13 +69,13 @@ test('failures count by share and number within the window, and a deadline’s u
     }));
     const tally = { position: minute, answers, failedByDeadline };
     recent = addTally(recent, tally, told, { now: minute * 60_000, windowMs: settings.windowMs });
-    return troublesInRecent(recent, settings).map(({ kind }) => kind);
+    return conditionsInRecent(recent, settings).map(({ kind }) => kind);
   };
   expect(at(1, { unknown: 4 })).toEqual([]);
   expect(at(2, { declined: 1, charged: 21 })).toEqual([]);
   expect(at(3, { 'not-sent': 1 })).toEqual(['supplier-failures']);
   expect(at(11, {}, 3)).toEqual(['deadline']);
-  expect(at(60, {}, 0, stillToTell({}, troublesInRecent(recent, settings)))).toEqual(['deadline']);
+  expect(at(60, {}, 0, stillToTell({}, conditionsInRecent(recent, settings)))).toEqual(['deadline']);
   expect(at(61, {}, 0, { deadline: { at: 1, count: 3 } })).toEqual([]);
 });
 

@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import { Redactor } from '#src/logging/redaction.js';
-import { deliver, mustWait } from '#src/monitoring/alert-delivery.js';
-import { alertSettings } from '#src/monitoring/alert-settings.js';
-import { CHAT_ROBOTS, formatOfUrl } from '#src/monitoring/chat-robots.js';
+import { deliver } from '#src/adapters/alerts/alert-delivery.js';
+import { alertSettings } from '#src/adapters/alerts/alert-settings.js';
+import { CHAT_ROBOTS, formatOfUrl } from '#src/adapters/alerts/chat-robots.js';
+import { mustWait } from '#src/domain/alerts/alert-state.js';
+import { Redactor } from '#src/lib/logging/redaction.js';
 import { api, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
 import { describeInBrowser, openPage } from '../support/browser.ts';
 import { cannedServer } from '../support/canned-server.ts';
@@ -13,7 +14,13 @@ import { ADMIN_TOKEN, merged, World } from '../support/world.ts';
 const EAGER = merged(QUICK_TO_PARK, { jobs: { 'send-alerts': { every: '30ms' } } });
 const TOKEN = '0f1e2d3c4b5a69788796';
 
-const alertOf = (text, key = 'parked orders') => ({ key, kind: 'parked', state: 'firing', count: 1, text });
+const alertOf = (text, key = 'parked orders') => ({
+  key,
+  kind: 'parked',
+  state: 'firing',
+  count: 1,
+  cause: { code: 'verbatim', text },
+});
 const textIn = ({ body }) => JSON.parse(body).text?.content ?? JSON.parse(body).content.text;
 
 async function robot(format, answer, more = {}) {

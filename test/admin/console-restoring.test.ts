@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { formatTime } from '#src/time/zoned-time.js';
+import { formatTime } from '#src/lib/time/zoned-time.js';
 import { api, OPERATORS, QUICK_TO_PARK } from '../support/admin.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { confirm, follow, openConsole, press, shows } from '../support/console.ts';

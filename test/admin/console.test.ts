@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { formatTime } from '#src/time/zoned-time.js';
+import { formatTime } from '#src/lib/time/zoned-time.js';
 import { api, OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { Apps } from '../support/apps.ts';
 import { describeInBrowser, openPage } from '../support/browser.ts';
@@ -130,7 +130,7 @@ describeInBrowser('the console', () => {
     const dialog = page.getByRole('dialog');
     await dialog.getByLabel('备注').fill('买家要求');
     await press(dialog, '确认');
-    await shows(dialog, 'N1 状态已变化：admin 已挂起 (topping up by hand)');
+    await shows(dialog, 'N1 状态已变化：admin 已挂起（topping up by hand）');
     expect(await world.order('N1')).toMatchObject({ status: 'RECEIVED', parked: true });
   });
 

@@ -3,7 +3,7 @@ import { api, OPERATORS, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
 import { Apps } from '../support/apps.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually } from '../support/waiting.ts';
-import { merged, orderNumber, World } from '../support/world.ts';
+import { merged, orderNumber, shortLease, World } from '../support/world.ts';
 
 const SETTINGS = merged(OPERATORS, QUICK_TO_PARK);
 const BY_HAND = 'topping up by hand';
@@ -145,7 +145,12 @@ test('an action that names versions takes no order that is not among them', asyn
   const { versions } = await look(world, 'N1');
   const { body } = await api(world, 'orders/cancel', { platform: 'shop', versions, note: 'n' });
   expect(body.orders).toEqual([
-    { platform: 'shop', outOrderId: 'N2', refusal: expect.stringContaining('not among the versions') },
+    {
+      platform: 'shop',
+      outOrderId: 'N2',
+      refusal: expect.stringContaining('not among the versions'),
+      refusalCode: { code: 'not-seen' },
+    },
     { platform: 'shop', outOrderId: 'N1' },
   ]);
 });
@@ -215,4 +220,19 @@ test('resume --all says whose pauses it ended, and with --keep-others ends only 
   await api(world, 'pause', { all: true });
   expect((await world.cliJson('resume', '--all', '--keep-others')).resumed).toHaveLength(1);
   expect((await world.cli('resume', '--all')).stdout).toMatch(/supplier juhe +paused by lead +charges twice/);
+});
+
+describeEachDatabase('an action', (newDatabase) => {
+  test('takes a message whose lease ran out while the job was off', async () => {
+    const apps = await Apps.start({
+      ...shortLease(1000),
+      database: await newDatabase(),
+      jobs: { 'retry-messages': 'off' },
+    });
+    await apps.send('m1');
+    await apps.take();
+    await apps.until('m1', { state: 'waiting' });
+    expect((await api(apps.world, 'messages/discard', { id: 'm1' })).body).toMatchObject({ done: 1 });
+    await apps.until('m1', { state: 'discarded', story: ['delivery lost', 'operator discarded'] });
+  });
 });

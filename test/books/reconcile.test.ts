@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { statementWithDifferences } from '#src/sandbox/statement.js';
-import { dayBefore, dayOf } from '#src/time/zoned-time.js';
+import { dayBefore, dayOf } from '#src/lib/time/zoned-time.js';
 import { api, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, times } from '../support/waiting.ts';
@@ -82,7 +82,7 @@ describeEachDatabase('reconciling', (newDatabase) => {
     });
     expect(await upload(world, fileOf())).toMatchObject({ matched: 0, held: 1, differences: [] });
     await world.restart({ suppliers: { juhe: { statement: { holdDays: 0 } } } });
-    await world.service.app.jobs.get('reconcile').tick();
+    await world.service.app.jobRunner.jobs.get('reconcile').tick();
     expect(await openKinds(world)).toEqual(['missing-in-statement']);
 
     expect(await upload(world, fileOf(`${id},49.5,成功`), { date: TOMORROW })).toMatchObject({

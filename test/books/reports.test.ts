@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { readSheet } from 'read-excel-file/node';
-import { spanOfDays } from '#src/time/zoned-time.js';
+import { spanOfDays } from '#src/lib/time/zoned-time.js';
 import { describeEachDatabase } from '../support/databases.ts';
 import { orderNumber, World } from '../support/world.ts';
 

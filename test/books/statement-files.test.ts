@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import iconv from 'iconv-lite';
 import writeExcelFile from 'write-excel-file/node';
-import { Sheet } from '#src/sheets/read-sheet.js';
-import { readStatement, statementLayout } from '#src/statements/reading.js';
-import { statementSettings } from '#src/statements/settings.js';
+import { Sheet } from '#src/adapters/sheets/read-sheet.js';
+import { readStatement, statementLayout } from '#src/adapters/statements/reading.js';
+import { statementSettings } from '#src/adapters/statements/settings.js';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { numberCell, rawWorkbook, row, STYLE, textCell, textRow } from './raw-workbook.ts';
 

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { freePort, query, ThrowawayServer } from '../support/mysql-server.js';
 import { TcpRelay } from '../support/tcp-relay.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/bin/budan.js', import.meta.url));
 const CRASHING_STRATEGY = fileURLToPath(new URL('crashing-strategy.js', import.meta.url));
 
 export const LEASE_MS = 4000;

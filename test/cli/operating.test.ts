@@ -54,8 +54,16 @@ describeEachDatabase('an operator', (newDatabase) => {
       'platform:pdd': { pause: { actor: expect.stringContaining('@'), note: 'a bad night' } },
     });
     expect(parked).toEqual([
-      { count: 2, reason: expect.stringContaining('took no callback') },
-      { count: 1, reason: 'by an operator: a bad night' },
+      {
+        count: 2,
+        reason: expect.stringContaining('took no callback'),
+        reasonCode: { code: 'callbacks-spent', platform: 'shop' },
+      },
+      {
+        count: 1,
+        reason: 'by an operator: a bad night',
+        reasonCode: { code: 'operator-hold', note: 'a bad night' },
+      },
     ]);
     expect((await world.cli('status')).stdout).toMatch(
       /^supplier:juhe +2 +N4, .* ago +¥12\.34 LOW, .* breaker open on .*; tripped .* by: 208517/m,

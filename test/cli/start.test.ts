@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { loadConfig } from '#src/config/load.js';
-import { secretsOf } from '#src/config/secrets.js';
+import { loadConfig } from '#src/app/config/load.js';
+import { secretsOf } from '#src/app/config/secrets.js';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { runBudan } from '../support/processes.ts';
 import { World } from '../support/world.ts';

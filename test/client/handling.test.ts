@@ -14,14 +14,7 @@ test('the client loads no driver, native module or part of the service', async (
   const { code, stderr } = await launch(process.execPath, ['--input-type=module', '--eval', script]).ended;
   expect(code).toBe(0);
   const origins = stderr.match(/(?<=node_modules\/|dist\/src\/)[\w-]+(?=\/)/g);
-  expect([...new Set(origins)].sort()).toEqual([
-    'client',
-    'input',
-    'lossless-json',
-    'p-limit',
-    'time',
-    'yocto-queue',
-  ]);
+  expect([...new Set(origins)].sort()).toEqual(['client', 'lib', 'lossless-json', 'p-limit', 'yocto-queue']);
 });
 
 test('a redo task is retried until its handler succeeds, with large integers intact', async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { createCallContext } from '#src/pool/call-context.js';
-import { systemClock } from '#src/time/clock.js';
+import { createCallContext } from '#src/engine/pool/call-context.js';
+import { systemClock } from '#src/lib/time/clock.js';
 
 const callWith = (leftMs) =>
   createCallContext(

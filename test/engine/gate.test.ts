@@ -1,7 +1,7 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
-import { Dispatcher } from '#src/retry/dispatcher.js';
-import { Gate, NEW_WORK, WORK_UNDER_WAY } from '#src/retry/gate.js';
+import { Dispatcher } from '#src/engine/destinations/dispatcher.js';
+import { Gate, NEW_WORK, WORK_UNDER_WAY } from '#src/engine/destinations/gate.js';
 import { ManualClock } from '../support/manual-clock.ts';
 
 function setUp(limits = {}) {

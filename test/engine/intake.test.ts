@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Intake } from '#src/orders/intake.js';
+import { OrderIntake } from '#src/services/orders/intake.js';
 import { ManualClock } from '../support/manual-clock.ts';
 
 const NUMBER = { platform: 'shop', outOrderId: 'N1' };
@@ -8,8 +8,8 @@ const never = () => new Promise(() => undefined);
 
 function intakeOver(orders) {
   const clock = new ManualClock();
-  const runner = { write: (persist) => persist(), surroundings: { clock, log: { warn: () => undefined } } };
-  return { clock, intake: new Intake(orders, runner) };
+  const engine = { enqueue: (persist) => persist(), runtime: { clock, log: { warn: () => undefined } } };
+  return { clock, intake: new OrderIntake({ orders }, engine) };
 }
 
 test('with a database that never answers, every request is answered before 500 ms have passed', async () => {

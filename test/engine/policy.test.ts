@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { newId, secureRandom } from '#src/retry/ids.js';
-import { delayBeforeRetry } from '#src/retry/policy.js';
+import { newId, secureRandom } from '#src/lib/ids.js';
+import { delayBeforeRetry } from '#src/engine/records/policy.js';
 
 const delays = (policy, ...retries) => retries.map((nth) => delayBeforeRetry(policy, nth, () => 0));
 

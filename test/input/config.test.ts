@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { loadConfig, parseConfig } from '#src/config/load.js';
-import { databaseUrl } from '#src/config/schema.js';
+import { databaseUrl } from '#src/adapters/settings/database-url.js';
+import { loadConfig, parseConfig } from '#src/app/config/load.js';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { offlineConfig } from '../support/configs.ts';
 

@@ -1,11 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
-import { identifier } from '#src/input/fields.js';
-import { parseJson } from '#src/input/json.js';
-import { roundToFen } from '#src/input/money.js';
-import { maskAccount, Redactor } from '#src/logging/redaction.js';
-import { traceIdFrom } from '#src/logging/trace.js';
-import { normalisePhoneNumber } from '#src/orders/account.js';
-import { timeBound } from '#src/time/zoned-time.js';
+import { normalisePhoneNumber } from '#src/domain/orders/account.js';
+import { roundToFen } from '#src/lib/input/amounts.js';
+import { identifier } from '#src/lib/input/fields.js';
+import { parseJson } from '#src/lib/input/json.js';
+import { maskAccount, Redactor } from '#src/lib/logging/redaction.js';
+import { traceIdFrom } from '#src/lib/logging/trace.js';
+import { timeBound } from '#src/lib/time/zoned-time.js';
 
 describe('JSON', () => {
   test.each(['9007199254740992', '9007199254740993', '123456789012345678901234567890'])(

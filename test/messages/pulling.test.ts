@@ -1,10 +1,9 @@
 import { expect, test } from '@jest/globals';
 import pino from 'pino';
-import { parseJsonKeeping } from '#src/input/raw-json.js';
-import { limitsOf } from '#src/operations/limits.js';
-import { systemClock } from '#src/time/clock.js';
-import { createAppContainer } from '#src/wiring/app-container.js';
-import { INBOXES, POST_OFFICE } from '#src/wiring/tokens.js';
+import { limitsOf } from '#src/adapters/settings/limits.js';
+import { parseJsonKeeping } from '#src/lib/input/raw-json.js';
+import { systemClock } from '#src/lib/time/clock.js';
+import { Services } from '#src/services/services.js';
 import { Apps } from '../support/apps.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, latch, times } from '../support/waiting.ts';
@@ -153,19 +152,24 @@ test('a waiting pull hears of a new message without any timer', async () => {
   const { config } = apps.world.service.app;
   const waiting = latch();
   const clock = { ...systemClock, after: () => (waiting.open(), () => undefined) };
-  const surroundings = { clock, random: Math.random, log: pino({ level: 'silent' }) };
-  const parts = createAppContainer(
+  const runtime = { clock, random: Math.random, log: pino({ level: 'silent' }) };
+  const services = new Services(
     () => ({ config, limits: limitsOf(config) }),
     await apps.world.store(),
-    surroundings,
+    runtime,
   );
 
-  const pulling = parts.get(INBOXES).pull({ app: 'crm', max: 1, waitMs: 60_000 }, { isGone: false });
+  const pulling = services.messagePulls.pull({ app: 'crm', max: 1, waitMs: 60_000 }, () => false);
   await waiting.opened;
   const { payload } = parseJsonKeeping('{"payload":1}', ['payload']);
-  await parts
-    .get(POST_OFFICE)
-    .post({ id: 'm1', from: 'shop', to: 'crm', topic: 'note', payload, traceId: 't' });
+  await services.messageIntake.submit({
+    id: 'm1',
+    from: 'shop',
+    to: 'crm',
+    topic: 'note',
+    payload,
+    traceId: 't',
+  });
   expect(await pulling).toMatchObject([{ id: 'm1' }]);
 });
 

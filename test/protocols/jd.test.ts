@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
 import iconv from 'iconv-lite';
-import { platformSettings, platformTypeOf } from '#src/platforms/platform-types.js';
+import { platformSettings, platformTypeOf } from '#src/adapters/platforms/platform-types.js';
 import { callOf, cannedServer } from '../support/canned-server.ts';
 import { eventually, latch } from '../support/waiting.ts';
 import { jdOrder, World } from '../support/world.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { platformSettings, platformTypeOf } from '#src/platforms/platform-types.js';
+import { platformSettings, platformTypeOf } from '#src/adapters/platforms/platform-types.js';
 import { callOf, cannedServer } from '../support/canned-server.ts';
 import { World } from '../support/world.ts';
 

@@ -1,8 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { jdGameCardSignature } from '#src/platforms/jd-game-card.js';
-import { jdGeneralTradeSignature } from '#src/platforms/jd-general-trade.js';
-import { pinduoduoGatewaySignature, pinduoduoOrderSignature } from '#src/platforms/pinduoduo.js';
-import { juheOrderSignature } from '#src/suppliers/juhe.js';
+import { juheOrderSignature } from '#src/adapters/suppliers/juhe.js';
+import {
+  jdGameCardSignature,
+  jdGeneralTradeSignature,
+  pinduoduoGatewaySignature,
+  pinduoduoOrderSignature,
+} from '#src/lib/http/vendor-signatures.js';
 
 test('the Pinduoduo gateway signature gives the digest that Pinduoduo publishes', () => {
   const parameters = {

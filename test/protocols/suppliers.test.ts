@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { supplierSettings, supplierTypeOf } from '#src/suppliers/supplier-types.js';
+import { supplierSettings, supplierTypeOf } from '#src/adapters/suppliers/supplier-types.js';
 import { callOf, cannedServer } from '../support/canned-server.ts';
 import { freePort } from '../support/mysql-server.js';
 

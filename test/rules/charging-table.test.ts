@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { healthOf } from '#src/orders/health.js';
+import { healthOf } from '#src/domain/orders/health.js';
 import { MINUTE, PaperOrder } from '../support/paper-order.ts';
 
 const DEDUPLICATING = { suppliers: { a: { deduplicates: true } } };

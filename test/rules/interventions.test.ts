@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { objectionTo, resolve } from '#src/orders/interventions.js';
+import { resolveOrder } from '#src/domain/orders/resolution.js';
+import { describeReason } from '#src/lib/reasons/reason.js';
 import { MINUTE, PaperOrder } from '../support/paper-order.ts';
 
 const inDoubt = () => new PaperOrder({ retry: { check: { maxRetries: 0 } } }).answer({ status: 'unknown' });
@@ -13,13 +14,14 @@ function objection(paper, resolution, status, minutesLater, ...earlier) {
       [event === 'notification' ? 'claim' : 'answer']: answer,
       requestId: paper.order.progress.request.id,
     }));
-  return objectionTo(paper.order, resolution, {
-    askedAt: now,
-    isRepointed: paper.isRepointed,
-    quietPeriodMs: 10 * MINUTE,
-    answer: status && { status },
-    history,
+  const evidence = { askedAt: now, isRepointed: paper.isRepointed, answer: status && { status }, history };
+  const request = { actor: 'test', quietPeriodMs: 10 * MINUTE, evidence };
+  const decision = resolveOrder(paper.order, resolution, request, {
+    now,
+    steadyNow: now,
+    trust: paper.trust,
   });
+  return decision.code && describeReason(decision);
 }
 
 test.each(['not-charged', 'failed'])(
@@ -41,9 +43,9 @@ test.each([
   [['notification charged', 'notification declined'], 'unknown', 'charged'],
   [['send pending'], 'not-found', undefined],
   [['query charged'], 'declined', undefined],
-])('after %j and now %s, the supplier’s word that stands is %s', (earlier, now, standing) => {
+])('after %j and now %s, the supplier’s word that stands is %s', (earlier, now, word) => {
   expect(/said earlier that it is (\w+)/.exec(objection(inDoubt(), 'failed', now, 60, ...earlier))?.[1]).toBe(
-    standing,
+    word,
   );
 });
 
@@ -78,9 +80,8 @@ test('not-charged starts over under a new request id, with a fresh deadline', ()
   const paper = inDoubt();
   const { id } = paper.order.progress.request;
   paper.now += 600 * MINUTE;
-  paper.step((stepper) =>
-    stepper.apply(paper.entry, resolve(paper.order, 'not-charged', { actor: 'test' }, stepper.moment)),
-  );
+  const request = { actor: 'test', quietPeriodMs: 0, evidence: { askedAt: paper.now, history: [] } };
+  paper.intervene(({ subject }, context) => resolveOrder(subject, 'not-charged', request, context));
   expect(paper.state.call).toBe('send a');
   expect(paper.task.request.requestId).not.toBe(id);
 });

@@ -1,13 +1,18 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { park, repush } from '#src/orders/interventions.js';
+import { park, repush } from '#src/domain/orders/interventions.js';
 import { offlineRules } from '../support/configs.ts';
 import { MINUTE, PaperOrder } from '../support/paper-order.ts';
 
 const TRY_ANOTHER = { status: 'declined', reason: 'try-another' };
 const UNAVAILABLE = { status: 'declined', reason: 'unavailable' };
 const ONE_SUPPLIER = { products: { vip: { suppliers: ['a'] } } };
-const wake = (paper) => paper.step((stepper) => stepper.wake(paper.entry, { event: 'notification' }));
+const wake = (paper) =>
+  paper.intervene(({ subject }) => ({
+    subject,
+    history: [{ event: 'notification' }],
+    next: { action: 'wake' },
+  }));
 
 describe('a claim', () => {
   test('stores CHARGING and the request id, and runs the strategy of the status before it', () => {
@@ -90,8 +95,8 @@ describe('rounds', () => {
 
   test('an order with no request open waits as new work, behind those that have one', () => {
     const paper = new PaperOrder().answer({ status: 'pending' });
-    expect(paper.entry.record.lane).toBe('retry');
-    expect(paper.wait().answer(TRY_ANOTHER).answer(TRY_ANOTHER).entry.record.lane).toBe('restart');
+    expect(paper.entry.record.queue).toBe('retry');
+    expect(paper.wait().answer(TRY_ANOTHER).answer(TRY_ANOTHER).entry.record.queue).toBe('restart');
   });
 
   test('whenExhausted: park leaves the order to a person, and a product may say so alone', () => {
@@ -152,9 +157,7 @@ describe('a CHARGING order', () => {
     'that an operator parked is queried on a notification, but after %j is parked again',
     (answer) => {
       const paper = new PaperOrder({ suppliers: { a: { deduplicates: true } } });
-      paper.step((stepper) =>
-        stepper.apply(paper.entry, park(paper.order, { actor: 'test', note: 'fraud?' })),
-      );
+      paper.intervene((entry) => park(entry, { actor: 'test', note: 'fraud?' }));
       expect(wake(paper).state.call).toBe('query a');
       expect(paper.answer(answer).state).toMatchObject({ call: undefined, parked: 'by an operator: fraud?' });
     },
@@ -182,9 +185,7 @@ describe('a CHARGING order', () => {
   test('re-pushed at a repointed supplier is asked for, but never sent there', () => {
     const paper = new PaperOrder().answer({ status: 'unknown' });
     paper.rules = offlineRules({ suppliers: { a: { baseUrl: 'http://127.0.0.1:2', deduplicates: true } } });
-    paper
-      .wait()
-      .step((stepper) => stepper.apply(paper.entry, repush(paper.order, { actor: 'test' }, stepper.moment)));
+    paper.wait().intervene((entry, context) => repush(entry, { actor: 'test' }, context));
     expect(paper.state.call).toBe('query a');
     expect(paper.answer({ status: 'not-found' }).state).toMatchObject({
       call: undefined,
@@ -238,18 +239,18 @@ test('whatever is lost or delayed, truthful suppliers charge once and the platfo
   fc.assert(
     fc.property(fc.array(event, { maxLength: 40, size: 'max' }), (events) => {
       const paper = new PaperOrder({ suppliers: { a: { deduplicates: true } } });
-      const books = new Map();
+      const context = new Map();
       const delayed = [];
       const told = new Set();
       let charges = 0;
       const receive = ({ supplier, request: { requestId } }, verdict) => {
-        if (supplier === 'a' && books.has(requestId)) return { status: 'declined', reason: 'final' };
+        if (supplier === 'a' && context.has(requestId)) return { status: 'declined', reason: 'final' };
         if (verdict === 'charged') charges++;
-        books.set(
+        context.set(
           requestId,
           verdict === 'charged' ? { status: 'charged' } : { status: 'declined', reason: verdict },
         );
-        return books.get(requestId);
+        return context.get(requestId);
       };
 
       for (const { delivery, verdict, delayedArrives } of events) {
@@ -264,7 +265,7 @@ test('whatever is lost or delayed, truthful suppliers charge once and the platfo
         else if (delivery !== 'not-sent') {
           const truth =
             task.step === 'query'
-              ? (books.get(task.request.requestId) ?? { status: 'not-found' })
+              ? (context.get(task.request.requestId) ?? { status: 'not-found' })
               : receive(task, verdict);
           if (delivery === 'answered') answer = truth;
         }

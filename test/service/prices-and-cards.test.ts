@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { statementOf } from '#src/sandbox/statement.js';
-import { dayOf } from '#src/time/zoned-time.js';
+import { dayOf } from '#src/lib/time/zoned-time.js';
 import { api } from '../support/admin.ts';
 import { cannedServer } from '../support/canned-server.ts';
 import { eventually } from '../support/waiting.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { statementOf } from '#src/sandbox/statement.js';
-import { dayOf } from '#src/time/zoned-time.js';
+import { dayOf } from '#src/lib/time/zoned-time.js';
 import { api } from '../support/admin.ts';
 import { cannedServer } from '../support/canned-server.ts';
 import { eventually } from '../support/waiting.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { launch } from '../support/processes.ts';
 
-const simulate = (...args) => launch(process.execPath, ['test/simulation/main.js', ...args]).ended;
+const simulate = (...args) => launch(process.execPath, ['dist/test/simulation/main.js', ...args]).ended;
 
 test('the promises hold, for orders and messages, for 500 seeds', async () => {
   expect(await simulate('--seeds', '500')).toMatchObject({

@@ -3,7 +3,7 @@ import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { parseConfig } from '#src/config/load.js';
+import { parseConfig } from '#src/app/config/load.js';
 import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
 import { World } from '../support/world.ts';
 

@@ -1,11 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { newOrder } from '#src/orders/admission.js';
-import { OrderLifecycle } from '#src/orders/lifecycle.js';
-import { secureRandom } from '#src/retry/ids.js';
-import { Stepper } from '#src/retry/stepper.js';
-import { Database } from '#src/store/database.js';
-import { dialectFor, Store } from '#src/store/store.js';
-import { systemClock } from '#src/time/clock.js';
+import { newOrder } from '#src/domain/orders/admission.js';
+import { OrderLifecycle } from '#src/domain/orders/lifecycle.js';
+import { secureRandom } from '#src/lib/ids.js';
+import { Transitions } from '#src/engine/transitions.js';
+import { Database } from '#src/adapters/store/sql/database.js';
+import { dialectFor, Store } from '#src/adapters/store/store.js';
+import { systemClock } from '#src/lib/time/clock.js';
 import { afterTest } from '../support/cleanup.ts';
 import { offlineRules } from '../support/configs.ts';
 import { describeEachDatabase, describeMysql, newMysqlDatabase } from '../support/databases.ts';
@@ -15,14 +15,14 @@ import { times } from '../support/waiting.ts';
 const rules = offlineRules({ products: { vip: { suppliers: ['a'] } } });
 const lifecycle = new OrderLifecycle(() => rules);
 
-function stepperAt(time, { claims = true, leaseMs = 30_000 } = {}) {
-  const desk = {
+function transitionsAt(time, { claims = true, leaseMs = 30_000 } = {}) {
+  const slots = {
     leaseMs,
     holds: () => false,
     reserve: () => (claims ? {} : undefined),
     accept: () => undefined,
   };
-  return new Stepper(lifecycle, { ...time, random: secureRandom, isAvailable: () => true }, desk);
+  return new Transitions(lifecycle, { ...time, random: secureRandom, isAvailable: () => true }, slots);
 }
 
 async function open(url) {
@@ -46,22 +46,22 @@ function admit(store, outOrderId, { fields = {}, onQueued = () => undefined, ...
     traceId: 't',
   };
   return store.orders.admit(arrival, onQueued, (time) => {
-    const stepper = stepperAt(time, stepping);
-    const order = { ...newOrder(arrival, rules, stepper.moment), ...fields };
-    return stepper.start(order.id, order);
+    const transitions = transitionsAt(time, stepping);
+    const order = { ...newOrder(arrival, rules, transitions.context), ...fields };
+    return transitions.start({ id: order.id, subject: order });
   });
 }
 
-function claimDue(store, lane, limit = 10) {
-  const selector = { by: 'due', destination: 'supplier:a', lanes: [lane], limit };
+function claimDue(store, queue, limit = 10) {
+  const selector = { by: 'due', destination: 'supplier:a', queues: [queue], limit };
   return store.orderRecords.revise(selector, (entries, time) =>
-    entries.map((entry) => stepperAt(time).resume(entry)),
+    entries.map((entry) => transitionsAt(time).resume(entry)),
   );
 }
 
 function settle(store, { record, subject }, outcome) {
   return store.orderRecords.settle(record, {
-    held: (current, time) => stepperAt(time).settle({ record: current, subject }, outcome),
+    held: (current, time) => transitionsAt(time).settle({ record: current, subject }, outcome),
     superseded: () => [],
   });
 }
@@ -186,7 +186,7 @@ describeEachDatabase('the store', (newDatabase) => {
     await admit(store, 'claimed');
     await settle(store, (await admit(store, 'waiting')).created, { status: 'pending' });
     expect(await claimDue(store, 'retry')).toEqual([]);
-    expect(await store.orderRecords.dueLanes(['new', 'next', 'retry'])).toEqual([]);
+    expect(await store.orderRecords.dueQueues(['new', 'next', 'retry'])).toEqual([]);
   });
 
   test('deletes the record in the commit that finishes the order, and keeps the history', async () => {

@@ -37,6 +37,6 @@ export async function raiseDiscrepancy(world, outOrderId: string, message = 'the
     orderId,
     platform,
     outOrderId,
-    message,
+    cause: { code: 'verbatim', text: message },
   });
 }

@@ -1,6 +1,7 @@
 import { expect } from '@jest/globals';
 import { Budan } from 'budan/client';
-import { viewOf } from '#src/messages/view.js';
+import { historyViewOf } from '#src/domain/views/fields.js';
+import { messageViewOf } from '#src/services/messages/view.js';
 import { afterTest } from './cleanup.ts';
 import { eventually } from './waiting.ts';
 import { merged, World } from './world.ts';
@@ -83,12 +84,12 @@ export class Apps {
     const found = await store.messageSearch.list(filter, 10_000);
     return Promise.all(
       found.reverse().map(async (stored) => {
-        const history = await store.history.of(stored.message.deliveryId);
+        const history = (await store.history.of(stored.id)).map(historyViewOf);
         const story = history.map(({ event, answer, action }) =>
           [event, answer ?? action].filter(Boolean).join(' '),
         );
         return {
-          ...viewOf(stored, Date.now()),
+          ...messageViewOf(stored, Date.now()),
           ...(await store.messageSearch.contentOf(stored.message)),
           history,
           story,

@@ -1,4 +1,4 @@
-import { describe } from '@jest/globals';
+import { afterAll, describe } from '@jest/globals';
 import { chromium } from 'playwright-core';
 import { afterTest } from './cleanup.ts';
 import { findOnPath } from './mysql-server.js';
@@ -10,11 +10,15 @@ if (!executablePath)
 
 export const describeInBrowser = executablePath ? describe : describe.skip;
 
+let browser;
+afterAll(() => browser?.close());
+
 /** A page in New York. `complaints` gathers its errors, and its requests to anywhere but the address's own origin. */
 export async function openPage(url: string, locale = 'en-US') {
-  const browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
-  afterTest(() => browser.close());
+  browser ??= await chromium.launch({ executablePath, args: ['--disable-quic'] });
+  // Each page has a context, and so a storage, of its own.
   const page = await browser.newPage({ locale, timezoneId: 'America/New_York' });
+  afterTest(() => page.close());
   const complaints = [];
   page.on('pageerror', (error) => complaints.push(error.message));
   page.on('console', (line) => line.type() === 'error' && complaints.push(line.text()));

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { parseConfig } from '#src/config/load.js';
-import { OrderRules } from '#src/orders/rules.js';
+import { orderRulesOf } from '#src/adapters/settings/order-rules.js';
+import { parseConfig } from '#src/app/config/load.js';
 import { merged } from './world.ts';
 
 const URL = 'http://127.0.0.1:1';
@@ -22,7 +22,7 @@ export function offlineConfig(settings = {}) {
 }
 
 export function offlineRules(settings = {}, suppliersWithoutQuery: string[] = []) {
-  return new OrderRules(offlineConfig(settings), (name) => ({
+  return orderRulesOf(offlineConfig(settings), (name) => ({
     canQuery: !suppliersWithoutQuery.includes(name),
   }));
 }

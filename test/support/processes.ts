@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { afterTest } from './cleanup.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const MAIN = `${ROOT}dist/src/cli/main.js`;
+export const MAIN = `${ROOT}dist/bin/budan.js`;
 
 export function launch(
   command: string,

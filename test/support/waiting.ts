@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Repeats an assertion about other processes or threads until it holds. */
 export async function eventually<T>(check: () => T | Promise<T>, withinMs = 30_000) {
   const giveUpAt = Date.now() + withinMs;
-  for (;;) {
+  for (let pauseMs = 25; ; pauseMs = Math.min(1.2 * pauseMs, 150)) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > giveUpAt) throw error;
-      await sleep(25);
+      await sleep(pauseMs);
     }
   }
 }

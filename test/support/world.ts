@@ -2,12 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { stringify } from 'yaml';
-import { viewOf } from '#src/orders/view.js';
+import { Store } from '#src/adapters/store/store.js';
+import { loadConfig } from '#src/app/config/load.js';
+import { Service } from '#src/app/wiring/service.js';
+import { historyViewOf } from '#src/domain/views/fields.js';
+import { systemClock } from '#src/lib/time/clock.js';
 import { Sandbox } from '#src/sandbox/sandbox.js';
-import { Store } from '#src/store/store.js';
-import { systemClock } from '#src/time/clock.js';
-import { loadConfigWithJobs } from '#src/wiring/job-table.js';
-import { Service } from '#src/wiring/service.js';
+import { orderViewOf } from '#src/services/orders/view.js';
 import { afterTest, temporaryFolder } from './cleanup.ts';
 import { launchBudan, runBudan } from './processes.ts';
 import { eventually } from './waiting.ts';
@@ -98,7 +99,7 @@ export class World {
   }
 
   async serve() {
-    const service = await Service.start(loadConfigWithJobs(this.configFile), {
+    const service = await Service.start(loadConfig(this.configFile), {
       write: (line) => this.logLines.push(line),
     });
     afterTest(async () => {
@@ -170,12 +171,12 @@ export class World {
 
   async orders(filter = {}) {
     const found = await (await this.store()).orderSearch.list(filter, 10_000);
-    return found.map((stored) => viewOf(stored, Date.now()));
+    return found.map((stored) => orderViewOf(stored, Date.now()));
   }
 
   async order(outOrderId: string) {
     const [view] = await this.orders({ outOrderIds: [outOrderId] });
-    const history = view && (await (await this.store()).history.of(view.orderId));
+    const history = view && (await (await this.store()).history.of(view.orderId)).map(historyViewOf);
     const story = history?.map(({ event, answer, action }) =>
       [event, answer ?? action].filter(Boolean).join(' '),
     );

@@ -2,6 +2,7 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import Database from 'better-sqlite3';
+import { describeReason } from '#src/lib/reasons/reason.js';
 import { HttpSupplier } from '#src/sandbox/http-supplier.js';
 import { statementOf } from '#src/sandbox/statement.js';
 import { Apps } from '../support/apps.ts';
@@ -11,6 +12,7 @@ import { describeEachDatabase } from '../support/databases.ts';
 import { query } from '../support/mysql-server.js';
 import { pathOf, snapshot } from '../support/snapshots.ts';
 import { eventually } from '../support/waiting.ts';
+import { SENTENCES } from './format-1-sentences.ts';
 import { World } from '../support/world.ts';
 import { format1Settings } from './format-1-settings.js';
 
@@ -56,6 +58,18 @@ const MESSAGES = {
   'call-failed': 'parked',
 };
 
+/** A row with its JSON parsed, and each reason as the text that format 1 had in its place. */
+function inEnglish(row) {
+  return JSON.parse(row, function revive(key, value) {
+    if (typeof value === 'string' && value.startsWith('{') && key !== 'payload')
+      value = JSON.parse(value, revive);
+    if (['parked_reason', 'hold', 'action'].includes(key) && value?.code) return describeReason(value);
+    if (!value?.cause) return value;
+    const { cause, ...rest } = value;
+    return { ...rest, ['key' in value ? 'text' : 'message']: describeReason(cause) };
+  });
+}
+
 const byKey = (items, key, value) => Object.fromEntries(items.map((item) => [item[key], value(item)]));
 
 /** Past the store, which would migrate the database. */
@@ -97,7 +111,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     return { world, database, spare, erp };
   }
 
-  test('keeps every row and value when it is opened', async () => {
+  test('keeps every row and value when it is opened, with each reason as a code that reads as before', async () => {
     const { world, database } = await load();
     const before = await Promise.all(TABLES.map((table) => rowsOf(database, table)));
 
@@ -108,8 +122,94 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
       const [first] = before[place];
       if (first === undefined) continue;
       const after = await rowsOf(database, table, Object.keys(JSON.parse(first)));
-      expect({ [table]: after }).toEqual({ [table]: expect.arrayContaining(before[place]) });
+      if (table !== 'budan_alerts') expect(after.join()).not.toContain('verbatim');
+      expect({ [table]: after.map(inEnglish) }).toEqual({
+        [table]: expect.arrayContaining(before[place].map(inEnglish)),
+      });
     }
+  });
+
+  test('has its reasons in both languages', async () => {
+    const { world } = await load();
+    const shown = async () => {
+      const commands = [['status'], ['discrepancies', 'list', '--all'], ['orders', 'show', 'parked-held']];
+      return (await Promise.all(commands.map((command) => world.cli(...command))))
+        .map(({ stdout }) => stdout)
+        .join();
+    };
+    const english = await shown();
+    world.configure({ language: 'zh' });
+    const chinese = await shown();
+
+    for (const [before, after] of [
+      ['by an operator: the buyer is checking the number', '人工挂起：the buyer is checking the number'],
+      ['supplier own does not know the request', '供应商 own 查无此单'],
+      ['it was imported, and the previous system may have charged it', '导入的订单，原系统可能已充值'],
+      ['app crm did not confirm it', '应用 crm 未确认'],
+      [
+        'own lists the request as failed, and it is booked as charged here',
+        'own 的账单显示失败，我方记为已充值',
+      ],
+      ['stopped by', '挂起 by'],
+    ]) {
+      expect(english).toContain(before);
+      expect(chinese).toContain(after);
+      expect(chinese).not.toContain(before);
+    }
+  });
+
+  test('keeps its holds from a filter, and its closed discrepancies closed', async () => {
+    const { world } = await load();
+    const { orders } = await world.cliJson(
+      'orders',
+      'repush',
+      '--parked',
+      '--dry-run',
+      '--note',
+      'all of them',
+    );
+    expect(orders.map(({ outOrderId }) => outOrderId).sort()).toEqual([
+      'parked-exhausted',
+      'parked-imported',
+      'parked-unknown',
+      'parked-untold',
+    ]);
+
+    const before = await world.cliJson('discrepancies', 'list', '--all');
+    const { requestId, id } = before.find(({ closed }) => closed);
+    const failed = { requestId, supplierOrderId: 'OWN-1', account: '', costFen: 4950, outcome: 'failed' };
+    const file = `${world.folder}/${world.write('next.csv', statementOf([failed]))}`;
+    const { stdout } = await world.cli(
+      'reconcile',
+      '--supplier',
+      'own',
+      '--date',
+      '2025-03-02',
+      file,
+      '--json',
+    );
+    expect(JSON.parse(stdout).differences).toMatchObject([{ id, requestId }]);
+    expect(await world.cliJson('discrepancies', 'list', '--all')).toEqual(before);
+  });
+
+  test('has every sentence that 0.1.0 could store turned into its code, also by an upgrade that is run twice', async () => {
+    const { world, database } = await load();
+    for (const [event, field, sentence] of SENTENCES) {
+      const details = JSON.stringify({ [field]: sentence }).replaceAll("'", "''");
+      await sql(
+        database,
+        `insert into budan_history (subject_id, at, event, details) values ('S', 1, '${event}', '${details}')`,
+      );
+    }
+    await world.store();
+    // Only MySQL can be left with half of a migration.
+    if (database.startsWith('mysql:')) await sql(database, 'delete from budan_schema where version = 2');
+    await world.cliJson('status');
+
+    const reasons = (await (await world.store()).history.of('S')).map(({ cause, action }) => cause ?? action);
+    expect(reasons.map((reason) => [reason.code, describeReason(reason)])).toEqual(
+      SENTENCES.map(([, , sentence, code]) => [code, sentence]),
+    );
   });
 
   test('is stopped if it is put back after the upgrade, and charges nothing while it is being loaded', async () => {

@@ -1,15 +1,14 @@
 import type { JSX } from 'preact';
-import type { SummaryRow } from '../../operations/reports.js';
-import { mayAct, type Query } from '../api.js';
-import { formatCount, formatYuan } from '../format.js';
-import { t } from '../language.js';
-import { useLoaded } from '../loading.js';
+import type { SummaryRow } from '../../domain/views/books.js';
+import { mayAct, type Query } from '../core/api.js';
+import { formatCount, formatYuan } from '../core/format.js';
+import { t, word } from '../core/language.js';
+import { useLoaded } from '../core/loading.js';
+import { go } from '../core/page-address.js';
 import { Card, Table, WhenLoaded } from '../parts/display.js';
 import { ExportButtons } from '../parts/export-buttons.js';
 import { Form, TextFilter } from '../parts/form.js';
 import { StatementForm } from '../parts/statement-form.js';
-import { go } from '../route.js';
-import { word } from '../words.js';
 
 export function BooksPage({ query }: { query: Query }): JSX.Element {
   const loaded = useLoaded<SummaryRow[]>('summary', query);

@@ -1,21 +1,20 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { StoredDiscrepancy } from '../../store/discrepancy-store.js';
-import { mayAct, post, type Query } from '../api.js';
-import { formatTime } from '../format.js';
-import { t } from '../language.js';
-import { useLoaded } from '../loading.js';
+import type { DiscrepancyView } from '../../domain/views/books.js';
+import { mayAct, post, type Query } from '../core/api.js';
+import { formatTime } from '../core/format.js';
+import { sentence, t, word } from '../core/language.js';
+import { useLoaded } from '../core/loading.js';
+import { link } from '../core/page-address.js';
 import { Confirmation } from '../parts/dialog.js';
 import { Badge, Card, Table, WhenLoaded } from '../parts/display.js';
 import { ExportButtons } from '../parts/export-buttons.js';
-import { link } from '../route.js';
-import { sentence, word } from '../words.js';
 
 const MAX_LISTED = 1000;
 
 export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Element {
-  const loaded = useLoaded<StoredDiscrepancy[]>('discrepancies', { all, limit: String(MAX_LISTED) });
-  const [closing, setClosing] = useState<StoredDiscrepancy>();
+  const loaded = useLoaded<DiscrepancyView[]>('discrepancies', { all, limit: String(MAX_LISTED) });
+  const [closing, setClosing] = useState<DiscrepancyView>();
   const finish = (): void => {
     setClosing(undefined);
     loaded.reload();
@@ -24,7 +23,7 @@ export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Ele
     const { notOpen } = await post<{ notOpen: string[] }>('discrepancies/close', { id, note });
     if (notOpen.length > 0) throw new Error(t('Somebody else has closed it.', '已被他人关闭。'));
   };
-  const standing = (row: StoredDiscrepancy): JSX.Element =>
+  const stateOf = (row: DiscrepancyView): JSX.Element =>
     row.closed ? (
       <>
         <Badge name={t('Closed', '已关闭')} />
@@ -62,8 +61,8 @@ export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Ele
                 ],
                 [t('Kind', '类型'), ({ kind }) => word(kind)],
                 [t('Found', '发现时间'), ({ foundAt }) => formatTime(foundAt)],
-                [t('What', '内容'), ({ message }) => sentence(message), 'wide'],
-                [t('State', '状态'), standing],
+                [t('What', '内容'), ({ messageCode }) => sentence(messageCode), 'wide'],
+                [t('State', '状态'), stateOf],
                 [
                   '',
                   (row) =>

@@ -1,14 +1,13 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { JobRun } from '../../store/job-run-store.js';
-import { mayAct, post, session, type Query } from '../api.js';
-import { formatSpan, formatTime } from '../format.js';
-import { t } from '../language.js';
-import { useAttempt, useLoaded } from '../loading.js';
+import type { JobRun } from '../../domain/views/status.js';
+import { mayAct, post, session, type Query } from '../core/api.js';
+import { formatSpan, formatTime } from '../core/format.js';
+import { t, word } from '../core/language.js';
+import { useAttempt, useLoaded } from '../core/loading.js';
 import { Badge, Card, Problem, Table, WhenLoaded } from '../parts/display.js';
-import { Field, Form } from '../parts/form.js';
-import { word } from '../words.js';
+import { Field, Form, RunButtons } from '../parts/form.js';
 
 export function JobsPage(): JSX.Element {
   const [showsXxlJob, setShowsXxlJob] = useState(false);
@@ -98,12 +97,7 @@ function RunForm({ onEnd }: { onEnd: () => void }): JSX.Element {
           {jobs.find((job) => job.name === name)?.parameters.join(', ')}
         </p>
         <div class="buttons">
-          <button name="submitter" value="dry" disabled={isBusy}>
-            {t('Dry run', '试运行')}
-          </button>
-          <button name="submitter" value="real" class="primary" disabled={isBusy}>
-            {t('Run', '运行')}
-          </button>
+          <RunButtons title={t('Run', '运行')} isBusy={isBusy} />
         </div>
       </Form>
       <Problem text={error} />

@@ -1,17 +1,16 @@
 import { applyEdits, format } from 'jsonc-parser';
 import type { JSX } from 'preact';
-import type { MessageStory } from '../../operations/messages.js';
-import { messageActions } from '../actions.js';
-import { formatSpan, formatTime } from '../format.js';
-import { t } from '../language.js';
-import { useLoaded } from '../loading.js';
+import type { MessageDetails } from '../../domain/views/messages.js';
+import { messageActions } from '../core/actions.js';
+import { formatSpan, formatTime } from '../core/format.js';
+import { t, word } from '../core/language.js';
+import { useLoaded } from '../core/loading.js';
 import { ActionButtons } from '../parts/action-buttons.js';
 import { Badge, Card, Facts, WhenLoaded } from '../parts/display.js';
 import { Timeline } from '../parts/timeline.js';
-import { word } from '../words.js';
 
 export function MessagePage({ id }: { id: string }): JSX.Element {
-  const loaded = useLoaded<MessageStory>(`messages/${id}`, {}, 2000);
+  const loaded = useLoaded<MessageDetails>(`messages/${id}`, {}, 2000);
   return (
     <WhenLoaded loaded={loaded}>
       {(story) => (
@@ -53,13 +52,13 @@ export function MessagePage({ id }: { id: string }): JSX.Element {
   );
 }
 
-function fits(action: string, { state, instance, call }: MessageStory): boolean {
+function fits(action: string, { state, instance, call }: MessageDetails): boolean {
   const isUnfinished = state === 'waiting' || state === 'parked';
   if (action === 'resend') return isUnfinished || state === 'discarded' || (state === 'confirmed' && !call);
   return isUnfinished && (action !== 'release' || instance !== null);
 }
 
-function nextFor({ state, to, nextAttemptAt }: MessageStory): string | undefined {
+function nextFor({ state, to, nextAttemptAt }: MessageDetails): string | undefined {
   if (state === 'parked') return t('Nothing, until a person resends or discards it.', '等待人工重发或丢弃。');
   if (state === 'in-flight') return t(`${to} has it now.`, `${to} 正在处理。`);
   if (nextAttemptAt === null) return undefined;
@@ -78,7 +77,7 @@ function Json({ title, text }: { title: string; text: string }): JSX.Element {
   );
 }
 
-function Details({ call, ...story }: MessageStory): JSX.Element {
+function Details({ call, ...story }: MessageDetails): JSX.Element {
   return (
     <Card title={t('Details', '详情')}>
       <Facts

@@ -1,14 +1,13 @@
 import type { JSX } from 'preact';
-import type { MessageView } from '../../messages/view.js';
-import { messageActions } from '../actions.js';
-import { session, type Query } from '../api.js';
-import { formatTime } from '../format.js';
-import { t } from '../language.js';
+import type { MessageView } from '../../domain/views/messages.js';
+import { messageActions } from '../core/actions.js';
+import { session, type Query } from '../core/api.js';
+import { formatTime } from '../core/format.js';
+import { t, word } from '../core/language.js';
+import { link } from '../core/page-address.js';
 import { Badge, type Column } from '../parts/display.js';
 import { ChoiceFilter, TextFilter } from '../parts/form.js';
 import { WorkList } from '../parts/work-list.js';
-import { link } from '../route.js';
-import { word } from '../words.js';
 
 const STATES = ['waiting', 'in-flight', 'parked', 'confirmed', 'discarded'];
 

@@ -1,19 +1,17 @@
 import type { JSX } from 'preact';
-import type { OrderView } from '../../orders/view.js';
-import type { DatabaseTrouble } from '../../store/guard/database-trouble.js';
-import type { HistoryEntry } from '../../store/history.js';
-import { ORDER_ACTIONS } from '../actions.js';
-import { isRecoverable } from '../database-trouble.js';
-import { formatTime, formatYuan } from '../format.js';
-import { t } from '../language.js';
-import { useLoaded } from '../loading.js';
+import type { HistoryView } from '../../domain/views/fields.js';
+import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
+import type { DatabaseTrouble } from '../../domain/views/status.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { ORDER_ACTIONS } from '../core/actions.js';
+import { isRecoverable } from '../core/database-trouble.js';
+import { formatTime, formatYuan } from '../core/format.js';
+import { sentence, t, word } from '../core/language.js';
+import { useLoaded } from '../core/loading.js';
 import { ActionButtons } from '../parts/action-buttons.js';
 import type { Target } from '../parts/action-dialog.js';
 import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
 import { Timeline } from '../parts/timeline.js';
-import { sentence, word } from '../words.js';
-
-type ShownOrder = OrderView & { history: HistoryEntry[] };
 
 interface Props {
   id: string;
@@ -21,7 +19,7 @@ interface Props {
 }
 
 export function OrderPage({ id, trouble }: Props): JSX.Element {
-  const loaded = useLoaded<ShownOrder>(`orders/${id}`, {}, 2000);
+  const loaded = useLoaded<OrderDetails>(`orders/${id}`, {}, 2000);
   return (
     <WhenLoaded loaded={loaded}>
       {(order) => (
@@ -79,30 +77,38 @@ function fits(action: string, order: OrderView): boolean {
   return { resolve: order.parked, park: !order.parked, cancel: status === 'RECEIVED' }[action] ?? true;
 }
 
-function isParkedInDoubt(parkedReason: string | null): boolean {
-  return parkedReason?.startsWith('in doubt:') ?? false;
+function isParkedInDoubt(reason: Reason | null): boolean {
+  return reason?.code === 'doubt-restored' || reason?.code === 'doubt-unvouched';
 }
 
 /** In a restored copy, `RECEIVED` does not mean that nothing was charged. */
-function mayBeForgotten({ status, parkedReason, history }: ShownOrder, trouble: Props['trouble']): boolean {
-  if (isParkedInDoubt(parkedReason)) return true;
+function mayBeForgotten(
+  { status, parkedReasonCode, history }: OrderDetails,
+  trouble: Props['trouble'],
+): boolean {
+  if (isParkedInDoubt(parkedReasonCode)) return true;
   if ((status as string) !== 'RECEIVED') return false;
-  if (isRecoverable(trouble) && (trouble.kind !== 'unvouched' || parkedReason !== null)) return true;
-  const lastOf = (action: string): number => history.findLastIndex((entry) => entry.action === action);
-  return lastOf('put in doubt') > lastOf('resolved as not-charged');
+  if (isRecoverable(trouble) && (trouble.kind !== 'unvouched' || parkedReasonCode !== null)) return true;
+  const recoveredAt = history.findLastIndex(({ actionCode }) => actionCode?.code === 'recover');
+  return recoveredAt > history.findLastIndex((entry) => isResolution(entry, 'not-charged'));
+}
+
+function isResolution({ actionCode }: HistoryView, as: string): boolean {
+  return actionCode?.code === 'resolve' && actionCode.as === as;
 }
 
 /** What a support agent can tell the buyer. */
-function verdictOn({ status, account, supplier, platform, failure, history }: ShownOrder): string {
+function verdictOn({ status, account, supplier, platform, failureCode, history }: OrderDetails): string {
   const operator = history.find(
-    ({ action }) => action === 'resolved as charged' || (action === 'imported' && !supplier),
+    (entry) => isResolution(entry, 'charged') || (entry.actionCode?.code === 'import' && !supplier),
   )?.actor;
   const at =
     operator === undefined
       ? (supplier ?? t('an operator', '操作员'))
-      : t(`operator ${String(operator)}`, `操作员 ${String(operator)}`);
+      : t(`operator ${operator}`, `操作员 ${operator}`);
   const charged = t(`${account} was charged, according to ${at}. `, `据 ${at} 确认，${account} 已充值成功。`);
-  const failed = t(`Nothing was charged: ${failure ?? ''}. `, `未充值：${sentence(failure ?? '')}。`);
+  const why = failureCode ? sentence(failureCode) : '';
+  const failed = t(`Nothing was charged: ${why}. `, `未充值：${why}。`);
   const told = t(`${platform} has been told.`, `已通知 ${platform}。`);
   const notTold = t(`${platform} has yet to take the result.`, `${platform} 尚未接收结果。`);
   return {
@@ -121,10 +127,10 @@ function verdictOn({ status, account, supplier, platform, failure, history }: Sh
   }[status];
 }
 
-function nextFor({ status, parkedReason, inFlight, nextAttemptAt }: OrderView): string | undefined {
-  if (isParkedInDoubt(parkedReason))
+function nextFor({ status, parkedReasonCode, inFlight, nextAttemptAt }: OrderView): string | undefined {
+  if (isParkedInDoubt(parkedReasonCode))
     return t('Nothing, until a statement settles it or a person resolves it.', '等待按账单对账或人工处理。');
-  if (parkedReason !== null)
+  if (parkedReasonCode !== null)
     return t('Nothing, until a person re-pushes or resolves it.', '等待人工重推或处理。');
   if (inFlight) return t('A call is in flight.', '正在调用中。');
   if (nextAttemptAt === null) return undefined;

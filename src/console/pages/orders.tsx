@@ -1,15 +1,14 @@
 import type { JSX } from 'preact';
-import type { OrderView } from '../../orders/view.js';
-import { ORDER_ACTIONS } from '../actions.js';
-import { session, type Query } from '../api.js';
-import { formatTime } from '../format.js';
-import { t } from '../language.js';
+import type { OrderView } from '../../domain/views/orders.js';
+import { ORDER_ACTIONS } from '../core/actions.js';
+import { session, type Query } from '../core/api.js';
+import { formatTime } from '../core/format.js';
+import { sentence, t, word } from '../core/language.js';
+import { link } from '../core/page-address.js';
 import { Badge } from '../parts/display.js';
 import { ExportButtons } from '../parts/export-buttons.js';
 import { ChoiceFilter, TextFilter } from '../parts/form.js';
 import { WorkList } from '../parts/work-list.js';
-import { link } from '../route.js';
-import { sentence, word } from '../words.js';
 
 const STATUSES = ['RECEIVED', 'CHARGING', 'CHARGED', 'FAILED', 'CHARGED_NOTIFIED', 'FAILED_NOTIFIED'];
 
@@ -63,7 +62,7 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
             ({ product, quantity }) => (quantity > 1 ? `${product} × ${quantity}` : product),
           ],
           [word('supplier'), ({ supplier }) => supplier],
-          [t('Status', '状态'), (order) => <Standing {...order} />, 'wide'],
+          [t('Status', '状态'), (order) => <StatusCell {...order} />, 'wide'],
           [t('Retries', '重试'), ({ retryCount }) => retryCount, 'number'],
         ]}
       />
@@ -71,11 +70,11 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
   );
 }
 
-function Standing({ status, parkedReason, failure }: OrderView): JSX.Element {
-  const why = parkedReason ?? failure;
+function StatusCell({ status, parkedReasonCode, failureCode }: OrderView): JSX.Element {
+  const why = parkedReasonCode ?? failureCode;
   return (
     <>
-      <Badge name={status} /> {parkedReason !== null && <Badge name="parked" />}
+      <Badge name={status} /> {parkedReasonCode !== null && <Badge name="parked" />}
       {why !== null && <small>{sentence(why)}</small>}
     </>
   );

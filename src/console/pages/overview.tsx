@@ -1,15 +1,13 @@
 import type { JSX } from 'preact';
-import type { ActivityPoint, ActivityReport } from '../../monitoring/activity.js';
-import type { Overview } from '../../operations/overview.js';
-import type { Query } from '../api.js';
-import { formatCount } from '../format.js';
-import { t } from '../language.js';
-import { REFRESH_MS, useLoaded, type Loaded } from '../loading.js';
+import type { ActivityPoint, ActivityReport, Overview, ParkedGroup } from '../../domain/views/status.js';
+import type { Query } from '../core/api.js';
+import { formatCount } from '../core/format.js';
+import { sentence, t } from '../core/language.js';
+import { REFRESH_MS, useLoaded, type Loaded } from '../core/loading.js';
+import { link } from '../core/page-address.js';
 import { Chart } from '../parts/chart.js';
 import { Destinations } from '../parts/destinations.js';
 import { Card, Problem, Table, WhenLoaded } from '../parts/display.js';
-import { link } from '../route.js';
-import { sentence } from '../words.js';
 
 const RANGES = {
   '10m': t('10 min', '10 分钟'),
@@ -104,17 +102,19 @@ function successPercent({ succeeded, failed }: ActivityPoint): number | null {
 }
 
 function NeedsPerson({ parked, parkedMessages, openDiscrepancies }: Overview): JSX.Element {
+  const rowOf = (
+    { count, reasonCode }: ParkedGroup,
+    page: string,
+    query: Query,
+  ): { count: number; reason: string; href: string } => {
+    const reason = sentence(reasonCode);
+    return { count, reason, href: link(page, { ...query, reason }) };
+  };
   const rows = [
-    ...parked.map(({ count, reason }) => ({
-      count,
-      reason,
-      href: link('orders', { parked: 'true', reason }),
-    })),
-    ...parkedMessages.map(({ count, reason, areCalls }) => ({
-      count,
-      reason,
-      href: link(areCalls ? 'calls' : 'messages', { state: 'parked', reason }),
-    })),
+    ...parked.map((group) => rowOf(group, 'orders', { parked: 'true' })),
+    ...parkedMessages.map((group) =>
+      rowOf(group, group.areCalls ? 'calls' : 'messages', { state: 'parked' }),
+    ),
     {
       count: openDiscrepancies,
       reason: t('open discrepancies', '未关闭的差异'),
@@ -127,7 +127,7 @@ function NeedsPerson({ parked, parkedMessages, openDiscrepancies }: Overview): J
         rows={rows}
         empty={t('Nothing is parked.', '没有挂起的记录。')}
         columns={[
-          [t('Reason', '原因'), ({ reason, href }) => <a href={href}>{sentence(reason)}</a>, 'wide'],
+          [t('Reason', '原因'), ({ reason, href }) => <a href={href}>{reason}</a>, 'wide'],
           [t('Count', '数量'), ({ count }) => <span class="badge warn">{formatCount(count)}</span>, 'number'],
         ]}
       />

@@ -1,17 +1,12 @@
 import type { JSX } from 'preact';
-import { signIn } from '../api.js';
-import { switchLanguage, t } from '../language.js';
-import { useAttempt } from '../loading.js';
+import { signIn } from '../core/api.js';
+import { switchLanguage, t } from '../core/language.js';
+import { useAttempt } from '../core/loading.js';
 import { Problem } from '../parts/display.js';
 import { Field, Form } from '../parts/form.js';
 
-export function SignInPage({
-  onSignedIn,
-  firstError,
-}: {
-  onSignedIn: () => void;
-  firstError?: string;
-}): JSX.Element {
+export function SignInPage(props: { onSignedIn: () => void; firstError?: string }): JSX.Element {
+  const { onSignedIn, firstError } = props;
   const { isBusy, error, attempt } = useAttempt();
   return (
     <Form class="card sign-in" onSubmit={({ token = '' }) => attempt(() => signIn(token).then(onSignedIn))}>

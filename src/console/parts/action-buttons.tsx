@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Action } from '../actions.js';
-import { mayAct } from '../api.js';
+import type { Action } from '../core/actions.js';
+import { mayAct } from '../core/api.js';
 import { ActionDialog, type Target } from './action-dialog.js';
 
 interface Props {

@@ -1,17 +1,15 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Preview } from '../../operations/context.js';
-import type { Versions } from '../../retry/staleness.js';
-import { RESOLUTIONS, type Action, type Refusal } from '../actions.js';
-import { get, type Query } from '../api.js';
-import { formatCount } from '../format.js';
-import { t } from '../language.js';
-import { useAttempt } from '../loading.js';
-import { sentence } from '../words.js';
+import type { Preview } from '../../domain/views/fields.js';
+import { RESOLUTIONS, type Action, type Refusal, type Versions } from '../core/actions.js';
+import { get, type Query } from '../core/api.js';
+import { formatCount } from '../core/format.js';
+import { sentence, t } from '../core/language.js';
+import { useAttempt } from '../core/loading.js';
 import { AcceptPriceBox, NotRefundedBox } from './confirmation-boxes.js';
 import { Dialog } from './dialog.js';
 import { Problem } from './display.js';
-import { Form, NoteField } from './form.js';
+import { ConfirmButtons, Form, NoteField } from './form.js';
 
 const IDS_PER_REQUEST = 25;
 const MAX_REFUSALS_SHOWN = 200;
@@ -33,15 +31,12 @@ interface Progress {
 }
 
 /** Counts first, then acts on exactly those that were counted, a few at a time. */
-export function ActionDialog({
-  action,
-  target,
-  onClose,
-}: {
+export function ActionDialog(props: {
   action: Action;
   target: Target;
   onClose: (hasActed: boolean) => void;
 }): JSX.Element {
+  const { action, target, onClose } = props;
   const [as, setAs] = useState<string>();
   const [progress, setProgress] = useState<Progress>();
   const { selection, error: previewError } = useSelection(action, target, as);
@@ -102,14 +97,7 @@ export function ActionDialog({
                 )}
             </p>
           )}
-          <div class="buttons">
-            <button type="button" onClick={close}>
-              {t('Back', '返回')}
-            </button>
-            <button class="primary" disabled={seen.length === 0}>
-              {t('Confirm', '确认')}
-            </button>
-          </div>
+          <ConfirmButtons isOff={seen.length === 0} onBack={close} />
         </Form>
       )}
     </Dialog>
@@ -135,15 +123,13 @@ function useSelection(
   return state.as === as ? state : {};
 }
 
-function ResolutionChoice({
-  target: { resolutions: offered, versions },
-  as,
-  onChoose,
-}: {
+function ResolutionChoice(props: {
   target: Target;
   as: string | undefined;
   onChoose: (as: string) => void;
 }): JSX.Element {
+  const { resolutions: offered, versions } = props.target;
+  const { as, onChoose } = props;
   return (
     <fieldset>
       {RESOLUTIONS.filter(([value]) => offered?.includes(value) ?? true).map(([value, title, effect]) => (
@@ -175,13 +161,9 @@ function ResolutionChoice({
   );
 }
 
-function Report({
-  progress: { tried, done, refusals },
-  total,
-}: {
-  progress: Progress;
-  total: number;
-}): JSX.Element {
+function Report(props: { progress: Progress; total: number }): JSX.Element {
+  const { tried, done, refusals } = props.progress;
+  const { total } = props;
   return (
     <>
       <progress value={tried} max={total} />

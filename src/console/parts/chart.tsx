@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import { formatTime } from '../format.js';
-import { session } from '../api.js';
-import { t } from '../language.js';
+import { session } from '../core/api.js';
+import { formatTime } from '../core/format.js';
+import { t } from '../core/language.js';
 
 const HEIGHT = 170;
 const AXIS = {
@@ -21,17 +21,8 @@ export interface Series {
 }
 
 /** `max` is the least that the axis reaches. */
-export function Chart({
-  times,
-  series,
-  unit = '',
-  max,
-}: {
-  times: number[];
-  series: Series[];
-  unit?: string;
-  max: number;
-}): JSX.Element {
+export function Chart(props: { times: number[]; series: Series[]; unit?: string; max: number }): JSX.Element {
+  const { times, series, unit = '', max } = props;
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot | undefined>(undefined);
   const data: uPlot.AlignedData = [times, ...series.map(({ values }) => values)];

@@ -1,17 +1,18 @@
 // Boxes that only some orders need. A dry run tells which: a parked reason does not, since an operator's hold replaces it.
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { OrderRulings } from '../../operations/orders.js';
-import type { Versions } from '../../retry/staleness.js';
-import { post } from '../api.js';
-import { t } from '../language.js';
-import { useAttempt } from '../loading.js';
+import type { OrderActionReport } from '../../domain/views/orders.js';
+import type { ReasonCode } from '../../lib/reasons/english.js';
+import type { Versions } from '../core/actions.js';
+import { post } from '../core/api.js';
+import { t } from '../core/language.js';
+import { useAttempt } from '../core/loading.js';
 import { Problem } from './display.js';
 
 /** Without `versions`, a filter picks the orders, and any of them may be in doubt. */
 export function NotRefundedBox({ versions }: { versions: Versions | undefined }): JSX.Element {
   // Of all resolutions, this one is tried without a call to the supplier.
-  const { names, error } = useRefused('resolve', { as: 'charged' }, versions, 'it is in doubt');
+  const { names, error } = useRefused('resolve', { as: 'charged' }, versions, 'confirm-no-refund');
   return (
     <>
       {(!versions || names) && (
@@ -30,7 +31,7 @@ export function NotRefundedBox({ versions }: { versions: Versions | undefined })
 }
 
 export function AcceptPriceBox({ versions }: { versions: Versions }): JSX.Element {
-  const { names, error } = useRefused('repush', {}, versions, 'it pays less than half');
+  const { names, error } = useRefused('repush', {}, versions, 'confirm-price');
   return (
     <>
       {names && (
@@ -50,12 +51,12 @@ export function AcceptPriceBox({ versions }: { versions: Versions }): JSX.Elemen
   );
 }
 
-/** The numbers of the orders whose refusal in a dry run begins so. */
+/** The numbers of the orders that a dry run refuses for this reason. */
 function useRefused(
   action: string,
   options: object,
   versions: Versions | undefined,
-  beginning: string,
+  code: ReasonCode,
 ): { names?: string; error?: string } {
   const [names, setNames] = useState<string>();
   const { error, attempt } = useAttempt();
@@ -63,8 +64,8 @@ function useRefused(
     if (!versions) return;
     attempt(async () => {
       const request = { ...options, orderId: Object.keys(versions), versions, note: 'dry run', dryRun: true };
-      const { orders } = await post<OrderRulings>(`orders/${action}`, request);
-      const refused = orders.filter(({ refusal }) => refusal?.startsWith(beginning));
+      const { orders } = await post<OrderActionReport>(`orders/${action}`, request);
+      const refused = orders.filter(({ refusalCode }) => refusalCode?.code === code);
       if (refused.length > 0) setNames(refused.map(({ outOrderId }) => outOrderId).join(', '));
     });
   }, [versions]);

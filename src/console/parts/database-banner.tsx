@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Overview } from '../../operations/overview.js';
-import { mayAct } from '../api.js';
-import { describeTrouble, isRecoverable } from '../database-trouble.js';
-import { t } from '../language.js';
+import type { Overview } from '../../domain/views/status.js';
+import { mayAct } from '../core/api.js';
+import { describeTrouble, isRecoverable } from '../core/database-trouble.js';
+import { t } from '../core/language.js';
 import { RecoveryDialog } from './recovery-dialog.js';
 
 interface Props {

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DestinationStatus, Overview } from '../../operations/overview.js';
-import { mayAct, post } from '../api.js';
-import { formatCount, formatSpan, formatTime, formatYuan } from '../format.js';
-import { t } from '../language.js';
-import { word } from '../words.js';
+import type { DestinationStatus, Overview } from '../../domain/views/status.js';
+import { mayAct, post } from '../core/api.js';
+import { formatCount, formatSpan, formatTime, formatYuan } from '../core/format.js';
+import { t, word } from '../core/language.js';
 import { Confirmation } from './dialog.js';
 import { Badge, Card, Table } from './display.js';
 
@@ -14,13 +13,8 @@ interface Switching {
   isPaused: boolean;
 }
 
-export function Destinations({
-  overview,
-  onChange,
-}: {
-  overview: Overview;
-  onChange: () => void;
-}): JSX.Element {
+export function Destinations(props: { overview: Overview; onChange: () => void }): JSX.Element {
+  const { overview, onChange } = props;
   const { now, destinations, pauseOfAll } = overview;
   const [switching, setSwitching] = useState<Switching>();
   const close = (): void => {

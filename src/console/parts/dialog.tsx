@@ -1,20 +1,16 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Query } from '../api.js';
-import { t } from '../language.js';
-import { useAttempt } from '../loading.js';
+import type { Query } from '../core/api.js';
+import { useAttempt } from '../core/loading.js';
 import { Problem } from './display.js';
-import { Form, NoteField } from './form.js';
+import { ConfirmButtons, Form, NoteField } from './form.js';
 
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
+export function Dialog(props: {
   title: string;
   onClose: () => void;
   children: ComponentChildren;
 }): JSX.Element {
+  const { title, onClose, children } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
@@ -42,14 +38,7 @@ export function Confirmation({ title, explanation, note, act, onClose }: Confirm
         <p>{explanation}</p>
         {note !== 'none' && <NoteField isRequired={note === 'required'} />}
         <Problem text={error} />
-        <div class="buttons">
-          <button type="button" onClick={onClose}>
-            {t('Back', '返回')}
-          </button>
-          <button class="primary" disabled={isBusy}>
-            {t('Confirm', '确认')}
-          </button>
-        </div>
+        <ConfirmButtons isOff={isBusy} onBack={onClose} />
       </Form>
     </Dialog>
   );

@@ -1,7 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { t } from '../language.js';
-import type { Loaded } from '../loading.js';
-import { word } from '../words.js';
+import { t, word } from '../core/language.js';
+import type { Loaded } from '../core/loading.js';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
@@ -20,15 +19,12 @@ export function Badge({ name, tone = toneOf(name) }: { name: string; tone?: Tone
   return <span class={`badge ${tone}`}>{word(name)}</span>;
 }
 
-export function Card({
-  title,
-  aside,
-  children,
-}: {
+export function Card(props: {
   title?: string;
   aside?: ComponentChildren;
   children: ComponentChildren;
 }): JSX.Element {
+  const { title, aside, children } = props;
   return (
     <section class="card" aria-label={title}>
       {title && (
@@ -90,15 +86,8 @@ export type Column<Row> = [
   style?: 'number' | 'tight' | 'wide',
 ];
 
-export function Table<Row>({
-  rows,
-  columns,
-  empty,
-}: {
-  rows: Row[];
-  columns: Column<Row>[];
-  empty: string;
-}): JSX.Element {
+export function Table<Row>(props: { rows: Row[]; columns: Column<Row>[]; empty: string }): JSX.Element {
+  const { rows, columns, empty } = props;
   if (rows.length === 0) return <p class="empty">{empty}</p>;
   return (
     <div class="scroll">

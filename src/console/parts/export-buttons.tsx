@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { download, type Query } from '../api.js';
-import { t } from '../language.js';
-import { useAttempt } from '../loading.js';
+import { download, type Query } from '../core/api.js';
+import { t } from '../core/language.js';
+import { useAttempt } from '../core/loading.js';
 
 export function ExportButtons({ name, query }: { name: string; query: Query }): JSX.Element {
   const { isBusy, error, attempt } = useAttempt();

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Query } from '../api.js';
-import { t } from '../language.js';
+import type { Query } from '../core/api.js';
+import { t } from '../core/language.js';
 
 interface FormProps {
   /** `submitter` is the value of the button that was pressed. */
@@ -35,12 +35,8 @@ interface FilterProps {
   query: Query;
 }
 
-export function TextFilter({
-  label,
-  name,
-  query,
-  type,
-}: FilterProps & { type?: 'date' | 'datetime-local' }): JSX.Element {
+export function TextFilter(props: FilterProps & { type?: 'date' | 'datetime-local' }): JSX.Element {
+  const { label, name, query, type } = props;
   return (
     <Field label={label}>
       {type ? (
@@ -52,13 +48,10 @@ export function TextFilter({
   );
 }
 
-export function ChoiceFilter({
-  label,
-  name,
-  query,
-  choices,
-  textOf = String,
-}: FilterProps & { choices: string[]; textOf?: (choice: string) => string }): JSX.Element {
+export function ChoiceFilter(
+  props: FilterProps & { choices: string[]; textOf?: (choice: string) => string },
+): JSX.Element {
+  const { label, name, query, choices, textOf = String } = props;
   const [chosen, choose] = useState(query[name] ?? '');
   // One that came with a link must stay in view, or the next search would silently drop it.
   const all = chosen && !choices.includes(chosen) ? [...choices, chosen] : choices;
@@ -86,5 +79,32 @@ export function NoteField({ isRequired }: { isRequired: boolean }): JSX.Element 
     <Field label={t('Note, for the history', '备注（记入历史）')}>
       <input name="note" required={isRequired} maxLength={500} autoComplete="off" />
     </Field>
+  );
+}
+
+export function ConfirmButtons({ isOff, onBack }: { isOff: boolean; onBack: () => void }): JSX.Element {
+  return (
+    <div class="buttons">
+      <button type="button" onClick={onBack}>
+        {t('Back', '返回')}
+      </button>
+      <button class="primary" disabled={isOff}>
+        {t('Confirm', '确认')}
+      </button>
+    </div>
+  );
+}
+
+/** A form's `submitter` is then `dry` or `real`. */
+export function RunButtons({ title, isBusy }: { title: string; isBusy: boolean }): JSX.Element {
+  return (
+    <>
+      <button name="submitter" value="dry" disabled={isBusy}>
+        {t('Dry run', '试运行')}
+      </button>
+      <button name="submitter" value="real" class="primary" disabled={isBusy}>
+        {title}
+      </button>
+    </>
   );
 }

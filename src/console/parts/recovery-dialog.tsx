@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Overview } from '../../operations/overview.js';
-import type { RecoveryReport } from '../../orders/recovery.js';
-import { get, post, session, type Query } from '../api.js';
-import { isRecoverable } from '../database-trouble.js';
-import { formatCount, formatTime } from '../format.js';
-import { t } from '../language.js';
-import { useAttempt } from '../loading.js';
+import type { RecoveryReport } from '../../domain/views/orders.js';
+import type { Overview } from '../../domain/views/status.js';
+import { get, post, session, type Query } from '../core/api.js';
+import { isRecoverable } from '../core/database-trouble.js';
+import { formatCount, formatTime } from '../core/format.js';
+import { t } from '../core/language.js';
+import { useAttempt } from '../core/loading.js';
 import { Dialog } from './dialog.js';
 import { Problem } from './display.js';
-import { Form, NoteField } from './form.js';
+import { ConfirmButtons, Form, NoteField } from './form.js';
 
 interface Props {
   isPaused: boolean;
@@ -57,14 +57,7 @@ export function RecoveryDialog({ isPaused, onRecovered, onClose }: Props): JSX.E
           {report ? <Findings {...report} /> : isBusy && <p class="empty">{t('Loading…', '加载中…')}</p>}
           <NoteField isRequired />
           <Problem text={error} />
-          <div class="buttons">
-            <button type="button" onClick={onClose}>
-              {t('Back', '返回')}
-            </button>
-            <button class="primary" disabled={isBusy || !report}>
-              {t('Confirm', '确认')}
-            </button>
-          </div>
+          <ConfirmButtons isOff={isBusy || !report} onBack={onClose} />
         </Form>
       )}
     </Dialog>

@@ -1,14 +1,13 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { ReconciliationReport } from '../../statements/review.js';
-import { post, queryString, session, type Query } from '../api.js';
-import { formatCount, formatTime } from '../format.js';
-import { t } from '../language.js';
-import { useAttempt } from '../loading.js';
-import { link } from '../route.js';
-import { sentence, word } from '../words.js';
+import type { ReconciliationReport } from '../../domain/views/books.js';
+import { post, queryString, session, type Query } from '../core/api.js';
+import { formatCount, formatTime } from '../core/format.js';
+import { sentence, t, word } from '../core/language.js';
+import { useAttempt } from '../core/loading.js';
+import { link } from '../core/page-address.js';
 import { Badge, Card, Problem, Table } from './display.js';
-import { Field, Form } from './form.js';
+import { Field, Form, RunButtons } from './form.js';
 
 const ROWS_SHOWN = 100;
 
@@ -57,12 +56,7 @@ export function StatementForm(): JSX.Element {
           <input type="checkbox" name="apply" value="true" />
           {t('Settle open orders by it', '按账单处理未决订单')}
         </label>
-        <button name="submitter" value="dry" disabled={isBusy}>
-          {t('Dry run', '试运行')}
-        </button>
-        <button name="submitter" value="real" class="primary" disabled={isBusy}>
-          {t('Reconcile', '对账')}
-        </button>
+        <RunButtons title={t('Reconcile', '对账')} isBusy={isBusy} />
       </Form>
       {isBusy && <progress />}
       <Problem text={error} />
@@ -71,13 +65,9 @@ export function StatementForm(): JSX.Element {
   );
 }
 
-function Result({
-  report: { matched, held, applied, settlements, differenceCount, differences },
-  isDry,
-}: {
-  report: ReconciliationReport;
-  isDry: boolean;
-}): JSX.Element {
+function Result(props: { report: ReconciliationReport; isDry: boolean }): JSX.Element {
+  const { matched, held, applied, settlements, differenceCount, differences } = props.report;
+  const { isDry } = props;
   const counts: [string, number][] = [
     [t('Matched', '一致'), matched],
     [t('Settled', '已处理'), applied],
@@ -116,7 +106,7 @@ function Result({
               t('Order', '订单号'),
               ({ orderId, outOrderId }) => orderId && <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
             ],
-            [t('What', '内容'), ({ message }) => sentence(message), 'wide'],
+            [t('What', '内容'), ({ messageCode }) => sentence(messageCode), 'wide'],
           ]}
         />
       )}

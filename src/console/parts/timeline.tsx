@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
-import type { HistoryEntry } from '../../store/history.js';
-import { formatSpan, formatTime } from '../format.js';
-import { t } from '../language.js';
-import { sentence, word } from '../words.js';
+import type { HistoryView } from '../../domain/views/fields.js';
+import type { Query } from '../core/api.js';
+import { formatSpan, formatTime } from '../core/format.js';
+import { sentence, t, word } from '../core/language.js';
 import { Badge, Card, toneOf } from './display.js';
 
 interface Props {
   first: { at: number; text: string };
-  history: HistoryEntry[];
+  history: HistoryView[];
   next: string | undefined;
 }
 
@@ -34,15 +34,14 @@ export function Timeline({ first, history, next }: Props): JSX.Element {
 }
 
 interface Run {
-  entry: HistoryEntry;
+  entry: HistoryView;
   count: number;
   lastAt: number;
 }
 
 /** Hundreds of queries with one answer read better as one line. */
-function runsIn(history: HistoryEntry[]): Run[] {
-  const gist = (entry: HistoryEntry): string =>
-    JSON.stringify({ ...entry, at: 0, durationMs: 0, version: 0 });
+function runsIn(history: HistoryView[]): Run[] {
+  const gist = (entry: HistoryView): string => JSON.stringify({ ...entry, at: 0, durationMs: 0, version: 0 });
   const runs: Run[] = [];
   for (const entry of history) {
     const last = runs.at(-1);
@@ -54,17 +53,17 @@ function runsIn(history: HistoryEntry[]): Run[] {
 }
 
 function Step({ entry, count, lastAt }: Run): JSX.Element {
-  const { at, event, answer, message, durationMs, reason, requestId, supplierOrderId, note, isLate } = entry;
+  const { at, event, answer, message, messageCode, durationMs, isLate } = entry;
+  const { reason, requestId, supplierOrderId, note } = entry as Query;
   const details = [
-    reason && word(String(reason)),
+    reason && word(reason),
     event === 'send' && t(`request ${String(requestId)}`, `请求号 ${String(requestId)}`),
-    supplierOrderId &&
-      t(`supplier's order ${String(supplierOrderId)}`, `供应商单号 ${String(supplierOrderId)}`),
+    supplierOrderId && t(`supplier's order ${supplierOrderId}`, `供应商单号 ${supplierOrderId}`),
     count > 1 && t(`${count} times, until ${formatTime(lastAt)}`, `共 ${count} 次，至 ${formatTime(lastAt)}`),
     count === 1 && durationMs !== undefined && formatSpan(Number(durationMs)),
     isLate && t('too late to count', '应答过晚，未采用'),
   ].filter(Boolean);
-  const words = answer === undefined && message ? sentence(message) : (message ?? note);
+  const words = messageCode ? sentence(messageCode) : (message ?? note);
   return (
     <li class={toneOf(answer ?? event)}>
       <time>{formatTime(at)}</time>
@@ -77,22 +76,20 @@ function Step({ entry, count, lastAt }: Run): JSX.Element {
   );
 }
 
-function headlineOf(entry: HistoryEntry): string {
-  const [supplier, platform, actor] = [String(entry.supplier), String(entry.platform), String(entry.actor)];
-  const result = word(String(entry.result));
-  const claim = entry.claim ? `: ${word(String(entry.claim))}` : '';
+function headlineOf(entry: HistoryView): string {
+  const { supplier = '', platform = '', actor = '', result: told = '', claim: said } = entry as Query;
+  const [result, claim] = [word(told), said ? `: ${word(said)}` : ''];
   const headlines: Record<string, string | undefined> = {
     send: t(`Sent to ${supplier}`, `向 ${supplier} 发起充值`),
     repeat: t(`Sent the same request to ${supplier} again`, `向 ${supplier} 重发同一请求`),
     query: t(`Asked ${supplier} for the result`, `向 ${supplier} 查询结果`),
     callback: t(`Told ${platform} "${result}"`, `通知 ${platform}“${result}”`),
     notification: t(`${supplier} notified us`, `收到 ${supplier} 的通知`) + claim,
-    operator: t(`Operator ${actor}: `, `操作员 ${actor}：`) + sentence(String(entry.action)),
+    operator:
+      t(`Operator ${actor}: `, `操作员 ${actor}：`) + (entry.actionCode ? sentence(entry.actionCode) : ''),
     statement:
       t(`${actor} applied the statement of ${supplier}`, `${actor} 按 ${supplier} 的账单处理`) + claim,
     discrepancy: t('A discrepancy was found', '发现差异'),
-    delivery: t('Delivery', '投递'),
-    call: t('The original call', '首次调用'),
   };
   return headlines[entry.event] ?? word(entry.event);
 }

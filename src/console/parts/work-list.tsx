@@ -1,11 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Action } from '../actions.js';
-import { mayAct, type Query } from '../api.js';
-import { t } from '../language.js';
-import { useLoaded } from '../loading.js';
-import { go, link } from '../route.js';
-import { sentence, word } from '../words.js';
+import type { Action } from '../core/actions.js';
+import { mayAct, type Query } from '../core/api.js';
+import { t, word } from '../core/language.js';
+import { useLoaded } from '../core/loading.js';
+import { go, link } from '../core/page-address.js';
 import { ActionButtons } from './action-buttons.js';
 import type { Target } from './action-dialog.js';
 import { Card, Table, WhenLoaded, type Column } from './display.js';
@@ -27,16 +26,9 @@ interface Props<Row> {
 }
 
 /** Filters, a page of rows to tick, and what can be done to them. */
-export function WorkList<Row extends { version: number }>({
-  page,
-  source: [path, fixed],
-  query,
-  filters,
-  columns,
-  filterNames,
-  identify,
-  actions,
-}: Props<Row>): JSX.Element {
+export function WorkList<Row extends { version: number }>(props: Props<Row>): JSX.Element {
+  const { page, source, query, filters, columns, filterNames, identify, actions } = props;
+  const [path, fixed] = source;
   const { before, ...filter } = query;
   const loaded = useLoaded<Row[]>(path, { ...query, ...fixed, limit: String(PAGE_SIZE + 1) });
   const [ticked, setTicked] = useState<string[]>([]);
@@ -140,9 +132,7 @@ export function WorkList<Row extends { version: number }>({
 
 function describe(filter: Query): string {
   const terms = Object.entries(filter).map(([name, value = '']) =>
-    name === 'reason'
-      ? t('parked because ', '挂起原因：') + sentence(value)
-      : `${word(name)} = ${word(value)}`,
+    name === 'reason' ? t('parked because ', '挂起原因：') + value : `${word(name)} = ${word(value)}`,
   );
   return terms.join('; ') || t('no filter', '无筛选条件');
 }

@@ -1,0 +1,171 @@
+import { z } from 'zod';
+import { quantity } from '../../domain/orders/admission.js';
+import type { Refusal } from '../../domain/orders/order.js';
+import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
+import { stateOf, type OrderState } from '../../domain/orders/status.js';
+import { InputError } from '../../lib/errors.js';
+import {
+  jsonReply,
+  readParameters,
+  type FormFields,
+  type HttpHandler,
+  type InboundRequest,
+  type Reply,
+} from '../../lib/http/inbound.js';
+import { isSameDigest } from '../../lib/http/signatures.js';
+import { jdGeneralTradeSignature } from '../../lib/http/vendor-signatures.js';
+import { identifier, wholeNumber } from '../../lib/input/fields.js';
+import { text } from '../../lib/input/setting-fields.js';
+import { validate } from '../../lib/input/validate.js';
+import { MAX_FEN } from '../../lib/money.js';
+import { describeReason } from '../../lib/reasons/reason.js';
+import { compactTimestamp } from '../../lib/time/zoned-time.js';
+import {
+  callJd,
+  findJdOrder,
+  jdOrderNumber,
+  jdSettings,
+  NOT_AN_ORDER,
+  takeJdOrder,
+  withoutBlanks,
+  type JdVerdict,
+} from './jd.js';
+import type { PlatformIntake, PlatformType } from './platform-type.js';
+
+const settings = z.strictObject({ type: z.literal('jd-general-trade'), vendorId: text, ...jdSettings });
+type Settings = z.output<typeof settings>;
+
+const CODE = {
+  success: 'JDO_200',
+  inProgress: 'JDO_201',
+  badParameter: 'JDO_303',
+  badSignature: 'JDO_304',
+  systemError: 'JDO_500',
+};
+const REFUSAL_CODES: Record<Refusal, string> = {
+  'unknown-order': CODE.success,
+  'unknown-product': 'JDO_302',
+  malformed: CODE.badParameter,
+  quantity: CODE.badParameter,
+  price: CODE.badParameter,
+};
+/** JD refunds on 2. */
+const PRODUCE_STATUS: Record<OrderState, number> = { succeeded: 1, failed: 2, processing: 3 };
+
+const CALLBACK_ANSWERS = new Map<string, CallbackAnswer['status']>([
+  ['0', 'delivered'],
+  ['10', 'unavailable'],
+  ['11', 'unavailable'],
+  ['19', 'unavailable'],
+  ['500', 'unknown'],
+]);
+
+const orderFields = z.object({
+  wareNo: identifier,
+  produceAccount: identifier,
+  quantity,
+  totalPrice: wholeNumber(0, MAX_FEN).optional(),
+});
+
+interface Answer {
+  code: string;
+  produceStatus: number;
+  jdOrderNo?: bigint;
+  agentOrderNo?: string;
+  /** Not part of the protocol, and so only for the log. */
+  problem?: string;
+}
+
+export const jdGeneralTrade = {
+  settings,
+  secrets: ({ secret }) => [secret],
+  handlers,
+  connect,
+} satisfies PlatformType<Settings>;
+
+function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
+  const handler = (
+    path: string,
+    handle: (number: string, parameters: FormFields, request: InboundRequest) => Promise<JdVerdict>,
+  ): HttpHandler => ({
+    methods: ['POST'],
+    path,
+    async handle(request) {
+      try {
+        const parameters = readParameters(request);
+        // No order number is echoed to a stranger: our signed answer would pass as a query for it.
+        if (!isAuthentic(parameters, settings))
+          return signed(undecided(CODE.badSignature, 'sign or vendorId is missing or wrong'), settings);
+        const number = validate(jdOrderNumber, parameters.jdOrderNo, 'jdOrderNo');
+        return signed(
+          { ...answerFor(await handle(number, parameters, request)), jdOrderNo: BigInt(number) },
+          settings,
+        );
+      } catch (error) {
+        if (error instanceof InputError) return signed(undecided(CODE.badParameter, error.message), settings);
+        throw error;
+      }
+    },
+  });
+
+  return [
+    handler('/beginDistill', async (number, parameters, request) =>
+      !('wareNo' in parameters || 'produceAccount' in parameters)
+        ? NOT_AN_ORDER
+        : takeJdOrder(intake, request, number, () => {
+            const { wareNo, produceAccount, quantity, totalPrice } = validate(
+              orderFields,
+              withoutBlanks(parameters),
+              'the order',
+            );
+            return { productCode: wareNo, account: produceAccount, quantity, paidFen: totalPrice };
+          }),
+    ),
+    handler('/findDistill', (number, _, request) => findJdOrder(intake, request, number, settings)),
+  ];
+}
+
+function isAuthentic(parameters: FormFields, { secret, vendorId }: Settings): boolean {
+  // A query names no vendor.
+  return (
+    isSameDigest(parameters.sign, jdGeneralTradeSignature(parameters, secret)) &&
+    (parameters.vendorId ?? vendorId) === vendorId
+  );
+}
+
+function answerFor({ order, problem }: JdVerdict): Answer {
+  if (!order) return undecided(CODE.systemError, problem);
+  const { refusal } = order.terms;
+  const state = stateOf(order.status);
+  const known = { produceStatus: PRODUCE_STATUS[state], agentOrderNo: order.id };
+  if (refusal)
+    return { ...known, code: REFUSAL_CODES[refusal], problem: problem ?? describeReason({ code: refusal }) };
+  return { ...known, code: state === 'processing' ? CODE.inProgress : CODE.success };
+}
+
+function undecided(code: string, problem: string): Answer {
+  return { code, produceStatus: PRODUCE_STATUS.processing, problem };
+}
+
+function signed({ problem, ...answer }: Answer, { secret }: Settings): Reply {
+  const fields = { ...answer, signType: 'MD5', timestamp: compactTimestamp() };
+  const asText = Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, String(value)]));
+  return { ...jsonReply(200, { ...fields, sign: jdGeneralTradeSignature(asText, secret) }), problem };
+}
+
+function connect({ callbackUrl, vendorId, secret }: Settings): Platform {
+  return {
+    notify({ orderId, outOrderId, succeeded, quantity }, call) {
+      const parameters = {
+        vendorId,
+        jdOrderNo: outOrderId,
+        agentOrderNo: orderId,
+        produceStatus: String(PRODUCE_STATUS[succeeded ? 'succeeded' : 'failed']),
+        quantity: String(quantity),
+        timestamp: compactTimestamp(),
+      };
+      const form = { ...parameters, sign: jdGeneralTradeSignature(parameters, secret) };
+      return callJd(callbackUrl, form, call, { codeField: 'code', readings: CALLBACK_ANSWERS });
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import type { Admission, BarredAs, IncomingOrder, Lookup } from '../../domain/orders/admission.js';
+import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
+import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
+import { unexplained, type Response } from '../http-client/outbound.js';
+import { answerDetails } from '../suppliers/supplier-type.js';
+
+export const callbackAnswer: z.ZodType<CallbackAnswer> = z.object({
+  status: z.enum(['delivered', 'rejected', 'unavailable', 'not-sent', 'unknown']),
+  ...answerDetails,
+});
+
+/** Intake as one platform's routes see it. Each call answers in time, and none rejects. */
+export interface PlatformIntake {
+  submit(order: IncomingOrder, request: InboundRequest): Promise<Admission>;
+  find(outOrderId: string): Promise<Lookup>;
+  /** Like `find`, but first stores an unknown number as failed, so that it can never be charged. */
+  bar(outOrderId: string, refusal: BarredAs, request: InboundRequest): Promise<Lookup>;
+}
+
+/** One `type` of the configuration's platforms. */
+export interface PlatformType<Settings> {
+  settings: z.ZodType<Settings>;
+  secrets(settings: Settings): string[];
+  /** Served under `/platforms/NAME`. */
+  handlers(settings: Settings, intake: PlatformIntake): HttpHandler[];
+  connect(settings: Settings): Platform;
+}
+
+/** A callback's answer that is neither a success nor an error of the platform's protocol. */
+export function undelivered(response: Response): CallbackAnswer {
+  if (response.httpStatus === 401) return { ...unexplained(response), status: 'unavailable' };
+  const isAboutThisCallback = response.httpStatus >= 400 && response.httpStatus < 500;
+  return { ...unexplained(response), ...(isAboutThisCallback && { status: 'rejected' }) };
+}

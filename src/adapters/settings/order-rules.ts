@@ -1,0 +1,19 @@
+import { OrderRules, type SupplierAbilities, type SupplierTraits } from '../../domain/orders/rules.js';
+import { md5 } from '../../lib/digest.js';
+import { supplierTypeOf } from '../suppliers/supplier-types.js';
+import type { Config } from './schema.js';
+
+export function orderRulesOf(
+  config: Config,
+  abilitiesOf: (supplier: string) => SupplierAbilities | undefined,
+): OrderRules {
+  const suppliers = new Map<string, SupplierTraits>();
+  for (const [name, settings] of config.suppliers) {
+    const type = supplierTypeOf(settings);
+    const { canQuery = false, canTellBalance = false } = abilitiesOf(name) ?? {};
+    const identity = md5(`${settings.type} ${type.identity(settings)}`).slice(0, 12);
+    const [{ sellsPhoneCredit }, deduplicates] = [type, type.deduplicates(settings)];
+    suppliers.set(name, { identity, deduplicates, sellsPhoneCredit, canQuery, canTellBalance });
+  }
+  return new OrderRules(config, suppliers);
+}

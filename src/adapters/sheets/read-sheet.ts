@@ -1,0 +1,191 @@
+import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { InputError } from '../../lib/errors.js';
+import { plainCell, wordKey, type Unit } from './cells.js';
+import { CsvFile, readHead, type Line, type TableFile } from './csv-file.js';
+import { looksLikeId } from './ids.js';
+import { keyWithoutUnit, unitOfHeader, unitOfTitle } from './units.js';
+import { unpackWorkbook } from './workbook.js';
+import { WorksheetFile } from './worksheet-file.js';
+
+export const MAX_FILE_BYTES = 256 * 2 ** 20;
+export const TOO_LARGE = 'the file is larger than 256 MiB';
+
+/** For each field, the headers that it may have, the likeliest first. */
+export type Headers<Field extends string> = Record<Field, readonly string[]>;
+
+export interface Layout<Field extends string> {
+  headers: Headers<Field>;
+  /** The first holds ids. */
+  required: readonly NoInfer<Field>[];
+  /** Their headers may name a unit. */
+  amounts: readonly NoInfer<Field>[];
+  /** What to do if the header is not found. */
+  advice: string;
+}
+
+export interface Row<Field extends string> extends Line {
+  /** Its cells in the table's columns, if it is below the header. */
+  values: Partial<Record<Field, string>>;
+  /** Of the amounts, where their header or a title names one. */
+  units: Partial<Record<Field, Unit>>;
+  /** Whether it has the required cells, and none past the header's last. */
+  fits: boolean;
+  isBelowHeader: boolean;
+}
+
+interface Header<Field extends string> extends Pick<Row<Field>, 'cells' | 'units'> {
+  places: [Field, number][];
+  leastCells: number;
+}
+
+/** A table in a CSV or xlsx file, wherever its header is. */
+export class Sheet<Field extends string> {
+  private constructor(
+    private readonly file: TableFile,
+    private readonly delimiter: string,
+    private readonly layout: Layout<Field>,
+  ) {}
+
+  /** An `InputError` from `use` says which file it is about. */
+  static async with<Field extends string, Result>(
+    { path, name }: { path: string; name: string },
+    layout: Layout<Field>,
+    use: (sheet: Sheet<Field>) => Promise<Result>,
+  ): Promise<Result> {
+    const folder = await mkdtemp(join(tmpdir(), 'budan-sheets-'));
+    try {
+      return await use(Sheet.find(await tableFilesOf(path, folder), layout));
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+  }
+
+  private static find<Field extends string>(files: TableFile[], layout: Layout<Field>): Sheet<Field> {
+    const sheets: Sheet<Field>[] = [];
+    let fewestMissing = layout.required;
+    for (const file of files) {
+      const delimiter = file.delimiters.find((candidate) =>
+        file.firstRows(candidate).some((cells) => {
+          const missing = missingFrom(placesIn(cells, layout), layout);
+          if (missing.length < fewestMissing.length) fewestMissing = missing;
+          return missing.length === 0;
+        }),
+      );
+      if (delimiter !== undefined) sheets.push(new Sheet(file, delimiter, layout));
+    }
+    const [sheet, other] = sheets;
+    if (other) throw new InputError('several of its sheets hold such a table; put them into one');
+    if (sheet) return sheet;
+    const wanted = fewestMissing.map(
+      (field) => `${field} (such as ${layout.headers[field].slice(0, 3).join(', ')})`,
+    );
+    const doubt = fewestMissing === layout.required ? 'check that it is the right file, or ' : '';
+    throw new InputError(`no header has a column for ${wanted.join(', or for ')}; ${doubt}${layout.advice}`);
+  }
+
+  /** From 0 to 1. */
+  get shareRead(): number {
+    return this.file.shareRead;
+  }
+
+  /** Empty lines, and the header with any repeat of it, are left out. */
+  async *rows(): AsyncIterable<Row<Field>> {
+    let header: Header<Field> | undefined;
+    let titleUnit: Unit | undefined;
+    for await (const line of this.file.lines(this.delimiter)) {
+      const { number } = line;
+      const cells = line.cells.map(plainCell);
+      if (cells.every((cell) => cell === '')) continue;
+      if (!header) {
+        const places = placesIn(cells, this.layout);
+        if (missingFrom(places, this.layout).length > 0) {
+          titleUnit = atLine(line, () => unitOfTitle(cells)) ?? titleUnit;
+          yield { number, cells, values: {}, units: {}, fits: false, isBelowHeader: false };
+        } else header = atLine(line, () => this.headerOf(cells, places, titleUnit));
+        continue;
+      }
+      const { cells: names, places, units, leastCells } = header;
+      if (places.every(([, place]) => cells[place] === names[place])) continue;
+      if (
+        cells.some((cell, place) => cell.includes('\n') && this.holdsRows(cell, place, places, names.length))
+      )
+        throw new InputError(`line ${number}: a quote opens here, and takes in what look like further rows`);
+      const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
+      const values: Partial<Record<Field, string>> = {};
+      for (const [field, place] of places) values[field] = cells[place] ?? '';
+      yield { number, cells, values, units, fits, isBelowHeader: true };
+    }
+  }
+
+  private headerOf(cells: string[], places: [Field, number][], titleUnit: Unit | undefined): Header<Field> {
+    const { required, amounts } = this.layout;
+    const keys = cells.map(wordKey);
+    const units: Header<Field>['units'] = {};
+    let leastCells = 0;
+    for (const [field, place] of places) {
+      const name = cells[place] ?? '';
+      if (keys.lastIndexOf(wordKey(name)) !== place) throw new InputError(`two columns are called ${name}`);
+      if (amounts.includes(field)) units[field] = unitOfHeader(name) ?? titleUnit;
+      if (required.includes(field)) leastCells = Math.max(leastCells, place + 1);
+    }
+    return { cells, places, units, leastCells };
+  }
+
+  /** As a cell does that begins with a stray quote, which a later one closes. */
+  private holdsRows(cell: string, place: number, places: [Field, number][], columnCount: number): boolean {
+    const { delimiter, layout } = this;
+    const [, idPlace = 0] = places.find(([field]) => field === layout.required[0]) ?? [];
+    const lines = (delimiter.repeat(place) + cell).split('\n').map((line) => line.split(delimiter));
+    return (
+      cell.split(delimiter).length >= columnCount &&
+      lines.some(
+        (cells) => cells.length >= layout.required.length && looksLikeId(plainCell(cells[idPlace] ?? '')),
+      )
+    );
+  }
+}
+
+/** Runs `read`, and has an `InputError` from it name the line. */
+export function atLine<Result>({ number }: Pick<Line, 'number'>, read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`line ${number}: ${error.message}`) : error;
+  }
+}
+
+async function tableFilesOf(path: string, folder: string): Promise<TableFile[]> {
+  const stats = await stat(path).catch(() => undefined);
+  if (!stats?.isFile()) throw new InputError('there is no such file');
+  if (stats.size === 0) throw new InputError('it is empty');
+  if (stats.size > MAX_FILE_BYTES) throw new InputError(TOO_LARGE);
+  const signature = (await readHead(path)).toString('hex', 0, 4);
+  if (signature === 'd0cf11e0')
+    throw new InputError('it is an old .xls or a password-protected workbook; save it as .xlsx or CSV');
+  if (signature !== '504b0304') return [await CsvFile.open(path)];
+  const sheets: TableFile[] = [];
+  for (const sheet of await unpackWorkbook(path, folder)) sheets.push(await WorksheetFile.open(sheet));
+  return sheets;
+}
+
+function placesIn<Field extends string>(
+  cells: string[],
+  { headers, amounts }: Layout<Field>,
+): [Field, number][] {
+  const [keys, keysWithoutUnit] = [cells.map(wordKey), cells.map(keyWithoutUnit)];
+  return (Object.keys(headers) as Field[]).flatMap((field): [Field, number][] => {
+    const spellings = amounts.includes(field) ? [keys, keysWithoutUnit] : [keys];
+    const place = headers[field]
+      .flatMap((name) => spellings.map((spelt) => spelt.indexOf(wordKey(name))))
+      .find((found) => found >= 0);
+    return place === undefined ? [] : [[field, place]];
+  });
+}
+
+function missingFrom<Field extends string>(places: [Field, number][], { required }: Layout<Field>): Field[] {
+  return required.filter((field) => !places.some(([found]) => found === field));
+}

@@ -1,0 +1,80 @@
+import { open, rm } from 'node:fs/promises';
+import { stringify } from 'csv-stringify/sync';
+import { InputError } from '../../lib/errors.js';
+import { packWorkbook } from './workbook.js';
+
+export const SHEET_FORMATS = ['csv', 'xlsx'] as const;
+export type SheetFormat = (typeof SHEET_FORMATS)[number];
+
+const MAX_WORKBOOK_ROWS = 100_000;
+const RUNS_AS_FORMULA = /^\s*[=+@＝＋－＠-]/;
+/** Excel would round it, drop its zeros, or take it for a date. */
+const TAKEN_FOR_NUMBER = /^[\d.,/e -]+$/i;
+
+export type Cell = string | number | null;
+export type SheetColumn<Item> = [header: string, cell: (item: Item) => Cell | undefined];
+
+export interface Table<Item> {
+  columns: SheetColumn<Item>[];
+  pages: AsyncIterable<Item[]> | Iterable<Item[]>;
+}
+
+/** To a new, private file. Resolves to the number of rows; after an error there is no file. */
+export async function writeSheet<Item>(
+  path: string,
+  format: SheetFormat,
+  { columns, pages }: Table<Item>,
+): Promise<number> {
+  const file = await open(path, 'wx', 0o600).catch((error: unknown) => {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new InputError(
+      code === 'EEXIST'
+        ? `${path} already exists, and was left as it is`
+        : `${path} cannot be written: ${code === 'ENOENT' ? 'there is no such folder' : String(code)}`,
+    );
+  });
+  const pagesJson: string[] = [];
+  const write = async (rows: Cell[][], isFirst = false): Promise<void> => {
+    if (format === 'xlsx') pagesJson.push(JSON.stringify(rows));
+    // Without the mark, Excel reads Chinese as garbage.
+    else
+      await file.appendFile(
+        stringify(
+          rows.map((row) => row.map(guarded)),
+          { bom: isFirst, record_delimiter: 'windows', quoted_match: /[\t\r\n;]/ },
+        ),
+      );
+  };
+
+  let count = 0;
+  try {
+    await write([columns.map(([header]) => header)], true);
+    for await (const items of pages) {
+      count += items.length;
+      if (format === 'xlsx' && count > MAX_WORKBOOK_ROWS)
+        throw new InputError(
+          `a workbook takes at most ${MAX_WORKBOOK_ROWS} rows; export to CSV, or narrow the filter`,
+        );
+      await write(items.map((item) => columns.map(([, cell]) => cell(item) ?? null)));
+    }
+    if (format === 'xlsx') await packWorkbook(path, pagesJson);
+    return count;
+  } catch (error) {
+    await rm(path);
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
+
+export function formatOfFile(path: string): SheetFormat {
+  const format = SHEET_FORMATS.find((ending) => path.toLowerCase().endsWith(`.${ending}`));
+  if (!format) throw new InputError(`${path} must end in .csv or .xlsx`);
+  return format;
+}
+
+/** A CSV cell has no type. A tab after it keeps it text, and an apostrophe before it keeps it from running. */
+function guarded(cell: Cell): Cell {
+  if (typeof cell !== 'string') return cell;
+  return RUNS_AS_FORMULA.test(cell) ? `'${cell}` : TAKEN_FOR_NUMBER.test(cell) ? `${cell}\t` : cell;
+}

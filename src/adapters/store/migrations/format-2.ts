@@ -1,0 +1,60 @@
+import { randomUUID } from 'node:crypto';
+import type { SchemaWords } from '../sql/dialect.js';
+
+export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): string[] => [
+  // A dump is loaded in order of name. This one comes before the orders, so that a running node notices in time.
+  `create table if not exists budan_commit_counts (
+    id ${text(32)} not null primary key,
+    process ${text(300)} not null,
+    is_node smallint not null,
+    epoch bigint not null,
+    at_work smallint not null,
+    commits bigint not null,
+    witnessed bigint not null,
+    seen_at bigint not null,
+    doubt_before bigint not null,
+    doubt_since bigint not null,
+    attests ${json} not null
+  ) ${tableOptions}`,
+
+  `create table if not exists budan_database (
+    id ${text(32)} not null primary key,
+    epoch bigint not null,
+    recovered_at bigint not null,
+    recovery ${json},
+    doubt_before bigint not null,
+    doubt_since bigint not null,
+    stop ${json},
+    clock_offset bigint not null,
+    worked_at bigint not null,
+    absences ${json} not null
+  ) ${tableOptions}`,
+
+  // Every write names it, so a running node can claim nothing in a dump of format 1 that is being loaded.
+  'alter table budan_orders add column epoch bigint not null default 0',
+
+  // A dump of format 1 that is loaded over a later database leaves these two behind, and they would vouch for it.
+  'delete from budan_commit_counts',
+  'delete from budan_database',
+  `insert into budan_database values ('${randomUUID().replaceAll('-', '')}', 0, 0, null, 0, 0, null, 0, 0, '[]')`,
+  // These pauses are the only marks that format 1 put on a backup, and on the two ends of a copy.
+  `update budan_database set stop = '{"cause":"backup"}' where exists (
+    select 1 from budan_pauses where note = 'this is a backup; see the runbook before you resume'
+  )`,
+  `update budan_database set stop = '{"cause":"copied"}' where exists (
+    select 1 from budan_pauses where note in (
+      'this database was copied; resume it only if the copy was never served',
+      'this is an unfinished copy; do not resume it'
+    )
+  )`,
+
+  `alter table budan_retry_records add column parked_code ${text(64)}`,
+  'drop index budan_records_by_destination' + (isMysql ? ' on budan_retry_records' : ''),
+  // JSON may need six characters for each of a note's 500. MySQL's indexes already end in the id.
+  ...(isMysql
+    ? [`alter table budan_retry_records modify parked_reason ${text(3200)}`]
+    : [
+        'drop index budan_records_by_due_time',
+        'create index budan_records_by_due_time on budan_retry_records (kind, destination, lane, due_at, id)',
+      ]),
+];

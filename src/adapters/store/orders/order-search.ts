@@ -1,0 +1,102 @@
+import type { SelectQueryBuilder } from 'kysely';
+import type { OrderFilter } from '../../../domain/orders/filter.js';
+import type { Order } from '../../../domain/orders/order.js';
+import type { RetryRecord, StoredSubject } from '../../../engine/records/record.js';
+import type { Page, RecordSearch } from '../../../engine/records/record-store.js';
+import { readPage, recordsOf } from '../records/record-rows.js';
+import type { Database } from '../sql/database.js';
+import type { Session } from '../sql/session.js';
+import { allEnded } from '../sql/shared-commits.js';
+import type { RecordRow } from '../sql/tables.js';
+import { matches, type WithOrders } from './order-conditions.js';
+import { listingsOf } from './order-listing.js';
+import { orderTable, toOrder } from './order-rows.js';
+
+export interface StoredOrder extends StoredSubject {
+  order: Order;
+  /** The supplier that it waits for, or else the one that had its latest request. */
+  supplier: string | null;
+  retryCount: number;
+  updatedAt: number;
+}
+
+/** Read-only questions about orders, for people and jobs. */
+export class OrderSearch implements RecordSearch<OrderFilter> {
+  constructor(private readonly database: Database) {}
+
+  /** Newest first. */
+  list(filter: OrderFilter, limit: number, beforeId?: string): Promise<StoredOrder[]> {
+    return this.database.snapshot(async (session) => {
+      const parts = listingsOf(session, filter, beforeId).map((listing) =>
+        session.run(listing.selectAll().limit(limit)),
+      );
+      const rows = newest(await allEnded(parts), limit);
+      const records = await recordsOf(session, rows, await this.database.timeIn(session));
+      return rows.map((row) => ({
+        id: row.id,
+        version: records.get(row.id)?.version ?? 0,
+        order: toOrder(row),
+        supplier: row.supplier,
+        retryCount: row.retry_count,
+        updatedAt: row.updated_at,
+        record: records.get(row.id),
+      }));
+    });
+  }
+
+  versions(filter: OrderFilter, limit: number): Promise<[id: string, version: number][]> {
+    return this.database.snapshot(async (session) => {
+      const parts = listingsOf(session, filter, undefined).map((listing) =>
+        session.run(listing.select('o.id').limit(limit)),
+      );
+      const rows = newest(await allEnded(parts), limit);
+      const records = await recordsOf(session, rows, await this.database.timeIn(session));
+      return rows.map(({ id }) => [id, records.get(id)?.version ?? 0]);
+    });
+  }
+
+  async hasAny(filter: OrderFilter): Promise<boolean> {
+    return (await this.list(filter, 1)).length > 0;
+  }
+
+  async unknownNumbers(outOrderIds: string[]): Promise<string[]> {
+    const rows = await this.database.select(
+      (sql) => sql.selectFrom('budan_orders').select('out_order_id').where('out_order_id', 'in', outOrderIds),
+      'report',
+    );
+    const known = new Set(rows.map((row) => row.out_order_id));
+    return outOrderIds.filter((number) => !known.has(number));
+  }
+
+  recordPage(filter: OrderFilter, page: Page): Promise<RetryRecord[]> {
+    return this.database.read(
+      (session) => readPage(session, recordsMatching(session, filter), page),
+      'report',
+    );
+  }
+
+  countRecords(filter: OrderFilter, dueBy?: number): Promise<number> {
+    return this.database.read((session) => {
+      const records = recordsMatching(session, filter);
+      return session.count(dueBy === undefined ? records : records.where('r.due_at', '<=', dueBy));
+    }, 'report');
+  }
+}
+
+function recordsMatching(
+  session: Session,
+  filter: OrderFilter,
+): SelectQueryBuilder<WithOrders & { r: RecordRow }, 'r' | 'o', object> {
+  return session.sql
+    .selectFrom('budan_retry_records as r')
+    .innerJoin('budan_orders as o', 'o.id', 'r.id')
+    .where('r.kind', '=', orderTable.kind)
+    .where((where) => matches(where, filter));
+}
+
+function newest<Row extends { id: string }>(parts: Row[][], limit: number): Row[] {
+  return parts
+    .flat()
+    .sort((a, b) => (a.id < b.id ? 1 : -1))
+    .slice(0, limit);
+}

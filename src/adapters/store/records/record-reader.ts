@@ -1,0 +1,133 @@
+import type { SelectQueryBuilder } from 'kysely';
+import type { ParkedGroup } from '../../../domain/views/status.js';
+import type { Queue, QueueAddress } from '../../../engine/records/queue.js';
+import type { RetryRecord } from '../../../engine/records/record.js';
+import type { Page, QueueState } from '../../../engine/records/record-store.js';
+import type { Database } from '../sql/database.js';
+import type { Session } from '../sql/session.js';
+import { allEnded } from '../sql/shared-commits.js';
+import { SharedReads } from '../sql/shared-reads.js';
+import type { RecordRow, Tables } from '../sql/tables.js';
+import { parkedGroupOf, readPage } from './record-rows.js';
+
+/** Questions about the retry records of one kind of subject. None of them takes a lock. */
+export class RecordReader {
+  private readonly queueReads = new SharedReads<QueueState[]>();
+
+  constructor(
+    protected readonly database: Database,
+    private readonly kind: string,
+  ) {}
+
+  steadyNow(): Promise<number> {
+    return this.database.read((session) => this.database.steadyNowIn(session));
+  }
+
+  /** Every destination that has records. Hops along the index, so a long backlog costs no more. */
+  destinations(): Promise<string[]> {
+    return this.database.read(async (session) => {
+      const found: string[] = [];
+      for (;;) {
+        const after = this.own(session)
+          .select('destination')
+          .where('destination', '>', found.at(-1) ?? '');
+        const [row] = await session.run(after.orderBy('destination').limit(1));
+        if (!row) return found;
+        found.push(row.destination);
+      }
+    });
+  }
+
+  async dueQueues(among: readonly Queue[]): Promise<QueueAddress[]> {
+    const destinations = await this.destinations();
+    return this.database.read(async (session) => {
+      const due = this.own(session)
+        .select(['destination', 'lane as queue'])
+        .where('due_at', '<=', await this.database.steadyNowIn(session));
+      const probes = destinations.flatMap((destination) =>
+        among.map((queue) =>
+          session.run(due.where('destination', '=', destination).where('lane', '=', queue).limit(1)),
+        ),
+      );
+      return (await allEnded(probes)).flat();
+    });
+  }
+
+  queues(destination: string, prefix = ''): Promise<QueueState[]> {
+    return this.queueReads.get(`${destination} ${prefix}`, () => this.readQueues(destination, prefix));
+  }
+
+  /** By destination, without the parked. Ids are ordered by time, so the least is the oldest. */
+  backlogs(): Promise<{ destination: string; count: number; oldestId: string }[]> {
+    return this.database.select(
+      (_, session) =>
+        this.own(session)
+          .select(({ fn }) => ['destination', fn.countAll<number>().as('count'), fn.min('id').as('oldestId')])
+          .where('due_at', 'is not', null)
+          .groupBy('destination'),
+      'report',
+    );
+  }
+
+  async parkedByReason(): Promise<ParkedGroup[]> {
+    const groups = await this.database.select(
+      (_, session) =>
+        this.own(session)
+          .select(({ fn }) => ['parked_reason', fn.countAll<number>().as('count')])
+          .where('due_at', 'is', null)
+          .groupBy('parked_reason')
+          .orderBy('count', 'desc'),
+      'report',
+    );
+    return groups.map(parkedGroupOf);
+  }
+
+  expiredIds(limit: number): Promise<string[]> {
+    return this.database.read(async (session) => {
+      const expired = this.own(session)
+        .select('id')
+        .where('expires_at', '<=', await this.database.steadyNowIn(session));
+      return (await session.run(expired.orderBy('expires_at').limit(limit))).map(({ id }) => id);
+    });
+  }
+
+  page(page: Page): Promise<RetryRecord[]> {
+    return this.database.read((session) => readPage(session, this.own(session), page));
+  }
+
+  /** Whether this many records or more wait unstarted at the destination. */
+  hasNewRecords(destination: string, count: number): Promise<boolean> {
+    return this.database.read(async (session) => {
+      const waiting = this.own(session)
+        .select('lane')
+        .where('destination', '=', destination)
+        .where('lane', '=', 'new');
+      return (await session.run(waiting.limit(1).offset(count - 1))).length > 0;
+    });
+  }
+
+  private async readQueues(destination: string, prefix: string): Promise<QueueState[]> {
+    const found: { queue: Queue; dueAt: number | null }[] = [];
+    for (;;) {
+      // A read for each hop, so that an app with many topics does not keep the connection from others.
+      const [row] = await this.database.select((_, session) => {
+        const rest = this.own(session)
+          .select(['lane as queue', 'due_at as dueAt'])
+          .where('destination', '=', destination);
+        return rest
+          .where('lane', '>', found.at(-1)?.queue ?? (prefix as Queue))
+          .orderBy('lane')
+          .orderBy('due_at')
+          .limit(1);
+      });
+      if (!row?.queue.startsWith(prefix)) break;
+      found.push(row);
+    }
+    const now = found.length > 0 ? await this.steadyNow() : 0;
+    return found.map(({ queue, dueAt }) => ({ queue, dueInMs: (dueAt ?? Infinity) - now }));
+  }
+
+  private own(session: Session): SelectQueryBuilder<Tables & { r: RecordRow }, 'r', object> {
+    return session.sql.selectFrom('budan_retry_records as r').where('kind', '=', this.kind);
+  }
+}

@@ -1,0 +1,205 @@
+import type { Generated } from 'kysely';
+import type { Ending } from '../../../domain/messages/message.js';
+import type { Discrepancy } from '../../../domain/orders/discrepancy.js';
+import type { OrderStatus } from '../../../domain/orders/status.js';
+import type { StatementLine } from '../../../domain/statements/listing.js';
+import type { Queue } from '../../../engine/records/queue.js';
+import type { Slice } from './activity-columns.js';
+
+export interface OrderRow {
+  id: string;
+  platform: string;
+  out_order_id: string;
+  product: string;
+  account: string;
+  quantity: number;
+  price_fen: number | null;
+  received_at: number;
+  trace_id: string;
+  /** JSON: what was ordered and on which terms. Never changes. */
+  terms: string;
+  status: OrderStatus;
+  supplier: string | null;
+  /** Set only while a request is open. */
+  supplier_identity: string | null;
+  /** These two are of our request that is open, or that charged it. */
+  request_id: string | null;
+  request_sent_at: number | null;
+  cost_fen: number | null;
+  callback_failed: number;
+  retry_count: number;
+  updated_at: number;
+  /** JSON: the latest request and the budgets. */
+  progress: string;
+  epoch: number;
+}
+
+/** One for each message that was sent, kept for good so that a repeat is known. Only pruning changes it. */
+export interface SendingRow {
+  id: string;
+  message_id: string;
+  sender: string;
+  digest: string;
+  /** JSON, as are the next two. */
+  recipients: string;
+  terms: string;
+  payload: string;
+}
+
+/** One for each app that has yet to confirm. */
+export interface MessageRow {
+  id: string;
+  sending_id: string;
+  message_id: string;
+  sender: string;
+  app: string;
+  topic: string;
+  instance: string | null;
+  is_call: number;
+  /** JSON. */
+  progress: string;
+  updated_at: number;
+}
+
+export interface MessageLogRow extends MessageRow {
+  ending: Ending;
+  /** JSON. */
+  result: string | null;
+}
+
+export interface RecordRow {
+  id: string;
+  kind: string;
+  destination: string;
+  /** Its queue. */
+  lane: Queue;
+  due_at: number | null;
+  expires_at: number | null;
+  retry_count: number;
+  follows_setback: number;
+  token: string | null;
+  woken: number;
+  /** JSON, with its keys in order. */
+  parked_reason: string | null;
+  parked_code: string | null;
+  version: number;
+}
+
+export interface HistoryRow {
+  /** Orders the events of one millisecond. Never shown as an id. */
+  position: Generated<number>;
+  subject_id: string;
+  at: number;
+  event: string;
+  /** JSON. */
+  details: string;
+}
+
+export interface DiscrepancyRow {
+  id: string;
+  kind: Discrepancy['kind'];
+  order_id: string | null;
+  supplier: string | null;
+  request_id: string | null;
+  /** The statement that showed it last. Absent if it came from elsewhere. */
+  statement_id: string | null;
+  found_at: number;
+  /** JSON. */
+  details: string;
+  /** JSON: who closed it, when and why. */
+  closure: string | null;
+}
+
+/** One for each spell of work of one process. Times are steady. */
+export interface CommitCountRow {
+  id: string;
+  process: string;
+  is_node: number;
+  /** In which it joined. */
+  epoch: number;
+  /** Once 0, the row never changes again. */
+  at_work: number;
+  commits: number;
+  /** How many its witness held when the last of them began. */
+  witnessed: number;
+  seen_at: number;
+  /** What the process cannot vouch for. */
+  doubt_before: number;
+  doubt_since: number;
+  /** JSON: the ids of the rows whose witnesses it has found in order. */
+  attests: string;
+}
+
+/** The only row of its table. */
+export interface DatabaseRow {
+  id: string;
+  epoch: number;
+  recovered_at: number;
+  /** JSON: who recovered it last, and why. */
+  recovery: string | null;
+  doubt_before: number;
+  doubt_since: number;
+  /** JSON. */
+  stop: string | null;
+  /** Steady time less the wall clock. */
+  clock_offset: number;
+  /** The steady time of the latest heartbeat of any node. */
+  worked_at: number;
+  /** JSON. */
+  absences: string;
+}
+
+/** The prefix lets budan share a database with tables that are already called `orders`. */
+export interface Tables {
+  budan_schema: { version: number };
+  budan_database: DatabaseRow;
+  budan_commit_counts: CommitCountRow;
+  budan_orders: OrderRow;
+  budan_sendings: SendingRow;
+  budan_messages: MessageRow;
+  budan_message_log: MessageLogRow;
+  budan_retry_records: RecordRow;
+  budan_history: HistoryRow;
+  budan_discrepancies: DiscrepancyRow;
+  budan_statements: {
+    id: string;
+    supplier: string;
+    first_day: string;
+    last_day: string;
+    state: 'staged' | 'current' | 'replaced';
+    line_count: number;
+    digest: string;
+    held_count: number;
+  };
+  budan_statement_lines: {
+    statement_id: string;
+    request_id: string;
+    line: number;
+    meaning: StatementLine['meaning'];
+    amount_fen: number | null;
+  };
+  budan_processes: { name: string; seen_at: number };
+  budan_pauses: { destination: string; actor: string; note: string | null; at: number };
+  budan_breakers: {
+    node: string;
+    destination: string;
+    is_open: number;
+    cause: string;
+    tripped_at: number;
+    reported_at: number;
+  };
+  budan_job_runs: {
+    id: string;
+    job: string;
+    actor: string;
+    parameters: string;
+    started_at: number;
+    updated_at: number;
+    done: number;
+    total: number;
+    ending: string | null;
+  };
+  budan_activity: Slice & { process: string };
+  budan_alerts: { id: string; told: string; leased_until: number };
+  budan_balances: { supplier: string; balance_fen: number; checked_at: number };
+}

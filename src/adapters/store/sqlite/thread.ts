@@ -1,0 +1,55 @@
+// SQLite blocks while it flushes or waits for a lock. On a thread of its own, that cannot delay an answer.
+import { parentPort, workerData } from 'node:worker_threads';
+import Sqlite from 'better-sqlite3';
+import { errorCode, messageOf } from '../../../lib/errors.js';
+import type { SqlStatement } from '../sql/dialect.js';
+import { SqliteStatements } from './statements.js';
+
+export interface SqliteFile {
+  path: string;
+  cacheKib: number;
+}
+
+/** Statements and rows travel as JSON, which is quicker to copy than objects. */
+export type StatementResult = { rows: string } | { message: string; code: string };
+
+const BUSY_TIMEOUT_MS = 3000;
+
+const { path, cacheKib } = workerData as SqliteFile;
+let statements: SqliteStatements | undefined;
+
+parentPort?.on('message', (message: string) => {
+  if (message !== 'close') {
+    parentPort?.postMessage(run(JSON.parse(message) as SqlStatement[]));
+    return;
+  }
+  statements?.database.close();
+  parentPort?.close();
+});
+
+function run(batch: SqlStatement[]): StatementResult {
+  try {
+    statements ??= new SqliteStatements(open());
+    return { rows: JSON.stringify(statements.run(batch)) };
+  } catch (error) {
+    const where = statements ? '' : ` (${path})`;
+    return { message: messageOf(error) + where, code: errorCode(error) };
+  }
+}
+
+function open(): Sqlite.Database {
+  const opened = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS, fileMustExist: true });
+  try {
+    opened.pragma('journal_mode = WAL');
+    opened.pragma('synchronous = FULL');
+    // Without it, macOS reports a flush that the drive has only cached.
+    opened.pragma('fullfsync = ON');
+    // A page that many commits touch is then copied back once, not once for every few of them.
+    opened.pragma('wal_autocheckpoint = 8000');
+    opened.pragma(`cache_size = -${cacheKib}`);
+    return opened;
+  } catch (error) {
+    opened.close();
+    throw error;
+  }
+}

@@ -1,0 +1,107 @@
+import type { Discrepancy, StoredDiscrepancy } from '../../../domain/orders/discrepancy.js';
+import { findingKey } from '../../../domain/statements/comparison.js';
+import { operatorEvent, type Attribution } from '../../../engine/records/attribution.js';
+import type { HistoryEvent } from '../../../engine/records/record.js';
+import { appendHistory } from '../records/history.js';
+import type { Database } from '../sql/database.js';
+import type { Session } from '../sql/session.js';
+import type { DiscrepancyRow } from '../sql/tables.js';
+
+export interface DiscrepancyPage {
+  includeClosed: boolean;
+  limit: number;
+  before?: { foundAt: number; id: string };
+}
+
+export class DiscrepancyStore {
+  constructor(private readonly database: Database) {}
+
+  /** False if it was stored before. Otherwise the order's history tells of it too. */
+  add(discrepancy: Discrepancy): Promise<boolean> {
+    return this.database.transact(async (session, { now }) => {
+      if (await findRow(session, discrepancy.id)) return false;
+      const others = session.sql
+        .selectFrom('budan_discrepancies')
+        .selectAll()
+        .where('order_id', '=', discrepancy.orderId ?? '');
+      // One that was stored in format 1 may have another id.
+      if (
+        (await session.run(others)).some((row) => findingKey(toDiscrepancy(row)) === findingKey(discrepancy))
+      )
+        return false;
+      await session.run(
+        session.sql.insertInto('budan_discrepancies').values(toDiscrepancyRow(discrepancy, now, null)),
+      );
+      appendHistory(session, discrepancyEvent(discrepancy), now);
+      return true;
+    });
+  }
+
+  /** False if no open discrepancy has this id. */
+  close(id: string, attribution: Attribution): Promise<boolean> {
+    return this.database.transact(async (session, { now }) => {
+      const row = await findRow(session, id);
+      if (row?.closure !== null) return false;
+      const closure = JSON.stringify({ ...attribution, at: now });
+      await session.run(session.sql.updateTable('budan_discrepancies').set({ closure }).where('id', '=', id));
+      const history = [operatorEvent({ code: 'close-discrepancy', id }, attribution)];
+      if (row.order_id !== null) appendHistory(session, [{ id: row.order_id, history }], now);
+      return true;
+    });
+  }
+
+  /** Newest first. */
+  async list({ includeClosed, limit, before }: DiscrepancyPage): Promise<StoredDiscrepancy[]> {
+    const rows = await this.database.read((session) => {
+      let found = session.sql.selectFrom('budan_discrepancies').selectAll();
+      if (!includeClosed) found = found.where('closure', 'is', null);
+      if (before)
+        found = found
+          .where('found_at', '<=', before.foundAt)
+          .where((where) => where('found_at', '<', before.foundAt).or('id', '<', before.id));
+      return session.run(found.orderBy('found_at', 'desc').orderBy('id', 'desc').limit(limit));
+    }, 'report');
+    return rows.map(toDiscrepancy);
+  }
+
+  countOpen(): Promise<number> {
+    return this.database.read(
+      (session) => session.count(session.sql.selectFrom('budan_discrepancies').where('closure', 'is', null)),
+      'report',
+    );
+  }
+}
+
+async function findRow(session: Session, id: string): Promise<DiscrepancyRow | undefined> {
+  const query = session.sql.selectFrom('budan_discrepancies').selectAll().where('id', '=', id);
+  return (await session.run(query.modifyEnd(session.dialect.lockClause('wait'))))[0];
+}
+
+export function toDiscrepancyRow(
+  { id, kind, ...details }: Discrepancy,
+  now: number,
+  statementId: string | null,
+): DiscrepancyRow {
+  return {
+    id,
+    kind,
+    order_id: details.orderId ?? null,
+    supplier: details.supplier ?? null,
+    request_id: details.requestId ?? null,
+    statement_id: statementId,
+    found_at: now,
+    details: JSON.stringify(details),
+    closure: null,
+  };
+}
+
+export function discrepancyEvent(discrepancy: Discrepancy): { id: string; history: HistoryEvent[] }[] {
+  const { id, orderId, cause } = discrepancy;
+  return orderId === undefined ? [] : [{ id: orderId, history: [{ event: 'discrepancy', id, cause }] }];
+}
+
+export function toDiscrepancy(row: DiscrepancyRow): StoredDiscrepancy {
+  const { id, kind, found_at: foundAt, details, closure } = row;
+  const rest = JSON.parse(details) as Omit<Discrepancy, 'id' | 'kind'>;
+  return { id, kind, ...rest, foundAt, closed: JSON.parse(closure ?? 'null') as StoredDiscrepancy['closed'] };
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
+import { JSON_HEADERS } from '../../lib/http/inbound.js';
+import { parseJsonOrUndefined } from '../../lib/input/json.js';
+import { baseUrl, bearerToken, destinationSettings, flag } from '../../lib/input/setting-fields.js';
+import { send, unexplained, type NoResponse, type Response } from '../http-client/outbound.js';
+import { statementSettings } from '../statements/settings.js';
+import { bearerNotifications } from './notification.js';
+import { supplierAnswer, type SupplierType } from './supplier-type.js';
+
+const settings = z.strictObject({
+  type: z.literal('http'),
+  baseUrl,
+  token: bearerToken,
+  deduplicates: flag.default(false),
+  statement: statementSettings,
+  ...destinationSettings,
+});
+type Settings = z.output<typeof settings>;
+
+const TO_A_SEND = ['charged', 'pending', 'declined'];
+const TO_A_QUERY = [...TO_A_SEND, 'not-found'];
+
+export const httpSupplier = {
+  settings,
+  sellsPhoneCredit: false,
+  deduplicates: ({ deduplicates }) => deduplicates,
+  identity: ({ baseUrl }) => baseUrl,
+  secrets: ({ token }) => [token],
+  connect,
+  notifications: ({ token }, onNotification) => bearerNotifications(onNotification, token),
+} satisfies SupplierType<Settings>;
+
+function connect({ baseUrl, token }: Settings): Supplier {
+  const authorization = `Bearer ${token}`;
+  return {
+    async charge({ requestId, platform, outOrderId, product, account, quantity }, call) {
+      const body = JSON.stringify({ requestId, platform, outOrderId, product, account, quantity });
+      const headers = { authorization, ...JSON_HEADERS };
+      return read(await send({ method: 'POST', url: `${baseUrl}/charges`, headers, body }, call), TO_A_SEND);
+    },
+    async query({ requestId }, call) {
+      const url = `${baseUrl}/charges/${requestId}`;
+      const response = await send({ method: 'GET', url, headers: { authorization } }, call);
+      const isBare404 = response.status === 'answered' && response.httpStatus === 404;
+      return isBare404
+        ? { ...unexplained(withoutCards(response)), isWorking: true }
+        : read(response, TO_A_QUERY);
+    },
+  };
+}
+
+function read(response: Response | NoResponse, statuses: string[]): SupplierAnswer {
+  if (response.status !== 'answered') return response;
+  const { data: answer, error } = supplierAnswer.safeParse(parseJsonOrUndefined(response.text));
+  const [field] = error?.issues[0]?.path ?? [];
+  if (response.httpStatus === 200 && field)
+    return {
+      status: 'unknown',
+      message: `${String(field)} is missing or wrong in ${withoutCards(response).text}`,
+    };
+  if (response.httpStatus !== 200 || !answer || !statuses.includes(answer.status))
+    return unexplained(withoutCards(response));
+  // Only the header may ask for a rest.
+  answer.retryAfterMs &&= undefined;
+  return answer;
+}
+
+/** An answer that cannot be read is quoted in the log and the history. It may not even be JSON. */
+function withoutCards(response: Response): Response {
+  return { ...response, text: response.text.replace(/"cards".*/s, '"cards" [secret]') };
+}

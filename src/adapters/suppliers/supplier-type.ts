@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
+import type { HttpHandler } from '../../lib/http/inbound.js';
+import { yuanAsFen } from '../../lib/input/amounts.js';
+import { numberAsText } from '../../lib/input/fields.js';
+import { MAX_FEN } from '../../lib/money.js';
+import type { NotificationHandler } from './notification.js';
+
+/** One `type` of the configuration's suppliers. */
+export interface SupplierType<Settings> {
+  settings: z.ZodType<Settings>;
+  /** It charges one face value per request, so it needs one and cannot fill a quantity above 1. */
+  sellsPhoneCredit: boolean;
+  /** It never runs one request id twice, even after that request failed. */
+  deduplicates(settings: Settings): boolean;
+  /** Whose books a request is in. If this changes, what the supplier says of older requests proves nothing. */
+  identity(settings: Settings): string;
+  secrets(settings: Settings): string[];
+  connect(settings: Settings, directory: string): Supplier | Promise<Supplier>;
+  /** Served under `/suppliers/NAME`. */
+  notifications(settings: Settings, onNotification: NotificationHandler): HttpHandler;
+}
+
+/** For types that can tell their balance. */
+export const lowBalanceYuan = yuanAsFen.transform((fen) => fen / 100).optional();
+
+export function isLowBalance(
+  balanceFen: number,
+  settings: { type: string; lowBalanceYuan?: number } | undefined,
+): boolean {
+  return balanceFen <= 0 || balanceFen / 100 < (settings?.lowBalanceYuan ?? 0);
+}
+
+/** A malformed detail is dropped: it must not hide that the account was charged. */
+const detail = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
+
+export const answerDetails = {
+  message: detail(z.string()),
+  retryAfterMs: detail(z.number().positive()),
+};
+
+const supplierDetails = {
+  ...answerDetails,
+  supplierOrderId: detail(z.preprocess(numberAsText, z.string())),
+  costFen: detail(z.int().min(0).max(MAX_FEN)),
+};
+
+const charged = z
+  .object({
+    status: z.literal('charged'),
+    cards: z.unknown().optional(),
+    hasCards: detail(z.boolean()),
+    ...supplierDetails,
+  })
+  .transform(({ cards, ...answer }) =>
+    [cards].flat().some(Boolean) ? { ...answer, hasCards: true } : answer,
+  );
+
+export const supplierAnswer: z.ZodType<SupplierAnswer> = z.discriminatedUnion('status', [
+  charged,
+  z.object({
+    status: z.enum(['pending', 'not-found', 'not-sent']),
+    ...supplierDetails,
+  }),
+  z.object({ status: z.literal('unknown'), isWorking: detail(z.boolean()), ...supplierDetails }),
+  z.object({
+    status: z.literal('declined'),
+    reason: z.enum(['try-another', 'unavailable', 'final']),
+    ...supplierDetails,
+  }),
+]);

@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import type { Config } from '../../adapters/settings/schema.js';
+import type { DestinationStatus, Overview } from '../../domain/views/status.js';
+import { formatDuration } from '../../lib/duration.js';
+import { formatYuan } from '../../lib/money.js';
+import { readOverview } from '../../services/monitoring/overview.js';
+import { withStore } from './context.js';
+import { reportingCommand, type CommonOptions } from './options.js';
+import { formatTable, printReport, say } from './output.js';
+
+const MAX_CAUSE_LENGTH = 80;
+
+export function addCommands(program: Command): void {
+  reportingCommand(program, 'status', 'show each supplier, platform and app, and what is parked').action(
+    (options: CommonOptions) =>
+      withStore(options, async ({ store, config }) => {
+        const overview = await readOverview(store, config);
+        printReport(options, overview, () => formatOverview(overview, config));
+      }),
+  );
+}
+
+function formatOverview(overview: Overview, config: Config): string {
+  const { now, destinations, openDiscrepancies, alertFailure, databaseTrouble } = overview;
+  const parked = [...overview.parked, ...overview.parkedMessages];
+  const ago = (time: number): string => `${formatDuration(Math.max(0, now - time))} ago`;
+  const rows = destinations.map((status) => {
+    const { destination, backlog, oldest, balance } = status;
+    const waiting = oldest && `${'id' in oldest ? oldest.id : oldest.outOrderId}, ${ago(oldest.receivedAt)}`;
+    const money =
+      balance && `¥${formatYuan(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`;
+    return [destination, String(backlog), waiting ?? '', money ?? '', describeState(status, ago)];
+  });
+  return [
+    ...(databaseTrouble ? [`DATABASE: ${say(databaseTrouble.messageCode, config)}.`] : []),
+    formatTable([['DESTINATION', 'BACKLOG', 'OLDEST', 'BALANCE', 'STATE'], ...rows]),
+    parked.length > 0
+      ? formatTable([
+          ['PARKED', 'REASON'],
+          ...parked.map(({ count, reasonCode }) => [String(count), say(reasonCode, config)]),
+        ])
+      : 'Nothing is parked.',
+    ...(openDiscrepancies > 0
+      ? [`Open discrepancies: ${openDiscrepancies}. See \`budan discrepancies list\`.`]
+      : []),
+    ...(alertFailure
+      ? [`Alerts are not arriving. The first failed ${ago(alertFailure.since)}: ${alertFailure.message}`]
+      : []),
+  ].join('\n\n');
+}
+
+function describeState(status: DestinationStatus, ago: (time: number) => string): string {
+  const { configured, pause, breakerOpenOn, lastTrip } = status;
+  const troubles = [
+    !configured && 'not configured',
+    breakerOpenOn.length > 0 && `breaker open on ${breakerOpenOn.join(', ')}`,
+    lastTrip && `tripped ${ago(lastTrip.at)} by: ${lastTrip.cause.slice(0, MAX_CAUSE_LENGTH)}`,
+    pause && `paused by ${pause.actor}${pause.note ? `: ${pause.note}` : ''}`,
+  ];
+  return troubles.filter(Boolean).join('; ') || 'ok';
+}

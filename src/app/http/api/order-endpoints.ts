@@ -1,0 +1,90 @@
+import { z } from 'zod';
+import { RESOLUTIONS } from '../../../domain/orders/resolution.js';
+import { preview } from '../../../domain/views/fields.js';
+import { orderActionReport, orderDetails, orderView } from '../../../domain/views/orders.js';
+import { noteText } from '../../../engine/records/attribution.js';
+import { InputError } from '../../../lib/errors.js';
+import { oneOf, switchedOn } from '../../../lib/input/fields.js';
+import { listOrders, orderQuery, showOrder } from '../../../services/orders/queries.js';
+import type { OrderAction } from '../../../services/orders/selection.js';
+import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
+import { paging, versions } from './inputs.js';
+
+export function orderEndpoints({ services }: AdminParts): Endpoint[] {
+  const query = orderQuery(services.config.timezone);
+  const resolution = oneOf(...RESOLUTIONS);
+  const operations = services.orderOperations;
+  const common = query.extend({ note: noteText, dryRun: switchedOn, versions });
+  // A body holds the filter and the request side by side, and each is read for its own fields.
+  const action = <Body extends z.output<typeof common>>(
+    name: OrderAction['name'],
+    summary: string,
+    input: z.ZodType<Body>,
+    actionOf: (body: Body) => OrderAction,
+  ): Endpoint =>
+    endpoint({
+      ...{ method: 'POST', path: `/api/orders/${name}`, summary, input, output: orderActionReport },
+      handle: (body, { caller }) => operations.act(body, actionOf(body), { ...body, actor: caller.name }),
+    });
+
+  return [
+    endpoint({
+      method: 'GET',
+      path: '/api/orders',
+      summary: 'List orders, newest first',
+      input: query.extend(paging),
+      output: z.array(orderView),
+      handle: ({ limit, before, ...filter }) => listOrders(services, filter, limit, before),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/orders/selection',
+      summary: 'The ids and versions of the orders that an action would be tried on, up to 10,000',
+      input: query.extend({
+        action: oneOf('repush', 'park', 'cancel', 'resolve'),
+        as: resolution.optional(),
+      }),
+      output: preview,
+      async handle({ action: name, as, ...filter }) {
+        if (name !== 'resolve') return operations.preview(filter, { name });
+        if (as === undefined) throw new InputError('as is required');
+        return operations.preview(filter, { name, as });
+      },
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/orders/{orderId}',
+      summary: 'One order, with its history',
+      input: z.strictObject({}),
+      output: orderDetails,
+      handle: (_, { params }) => showOrder(services, { orderId: [params.orderId ?? ''] }),
+    }),
+    action(
+      'repush',
+      'Take orders up now; the parked get a fresh deadline and budgets',
+      common.extend({
+        acceptPrice: switchedOn.describe(
+          'Lets named orders go on that pay less than half of the listed price',
+        ),
+      }),
+      () => ({ name: 'repush' }),
+    ),
+    action('park', 'Stop work on orders until a person says so', common, () => ({ name: 'park' })),
+    action('cancel', 'Fail orders of which nothing can be charged', common, () => ({ name: 'cancel' })),
+    action(
+      'resolve',
+      'Settle parked orders',
+      common.extend({
+        as: resolution,
+        force: switchedOn,
+        chargedElsewhere: switchedOn.describe(
+          'Confirms that orders which no supplier took were topped up by other means',
+        ),
+        notRefunded: switchedOn.describe(
+          'Confirms that the platform has not refunded orders that are in doubt',
+        ),
+      }),
+      ({ as }) => ({ name: 'resolve', as }),
+    ),
+  ];
+}

@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { discrepancyView } from '../../../domain/views/books.js';
+import { anyObject } from '../../../domain/views/fields.js';
+import { recoveryReport } from '../../../domain/views/orders.js';
+import { activityReport, adminSession, jobRun, overview } from '../../../domain/views/status.js';
+import { noteText } from '../../../engine/records/attribution.js';
+import { identifier, oneOf, oneOrMany, switchedOn, truth } from '../../../lib/input/fields.js';
+import { RANGES, readActivity, type Range } from '../../../services/monitoring/activity.js';
+import { readOverview } from '../../../services/monitoring/overview.js';
+import { pause, resume } from '../../../services/operations/pauses.js';
+import { closeDiscrepancies, listDiscrepancies } from '../../../services/orders/discrepancies.js';
+import { recoverDatabase, recoveryRequest } from '../../../services/orders/recovery.js';
+import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
+import { limit } from './inputs.js';
+
+const nothing = z.strictObject({});
+const target = z.strictObject({
+  supplier: identifier.optional(),
+  platform: identifier.optional(),
+  app: identifier.optional(),
+  all: switchedOn,
+});
+
+export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endpoint[] {
+  const { store, config } = services;
+  return [
+    endpoint({
+      method: 'GET',
+      path: '/api/session',
+      summary: 'Who the token belongs to, and what is configured',
+      input: nothing,
+      output: adminSession,
+      handle: (_, { caller }) =>
+        Promise.resolve({
+          ...caller,
+          timezone: config.timezone,
+          platforms: [...config.platforms.keys()],
+          suppliers: [...config.suppliers.keys()],
+          apps: [...config.apps.keys()],
+          jobs: [...jobs.jobs].map(([name, { parameters }]) => ({
+            name,
+            parameters: Object.keys(parameters.shape),
+          })),
+        }),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/status',
+      summary: "Each destination's backlog, breaker, pause and balance, and what is parked",
+      input: nothing,
+      output: overview,
+      handle: () => readOverview(store, config),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/activity',
+      summary: 'Orders, results and answer times over all nodes',
+      input: z.strictObject({ range: oneOf(...(Object.keys(RANGES) as Range[])).default('1h') }),
+      output: activityReport,
+      handle: ({ range }) => readActivity(store.activity, range, Date.now()),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/pause',
+      summary: 'Stop calling one destination, or all, on every node',
+      input: target.extend({ note: noteText.optional() }),
+      output: z.strictObject({ paused: z.array(z.string()) }),
+      handle: ({ note, ...which }, { caller }) => pause(services, which, { actor: caller.name, note }),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/resume',
+      summary: 'End a pause',
+      input: target.extend({
+        keepOthers: switchedOn.describe('With `all`: end only the pause of everything'),
+      }),
+      output: z.strictObject({ resumed: z.array(z.string()) }),
+      handle: async (which) => ({
+        resumed: (await resume(services, which)).map(({ destination }) => destination),
+      }),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/db/recover',
+      summary: 'Put the unfinished orders in doubt, and end the stop after a restore',
+      input: recoveryRequest,
+      output: recoveryReport,
+      handle: (input, { caller }) => recoverDatabase(services, { actor: caller.name, ...input }),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/discrepancies',
+      summary: 'List open discrepancies, newest first',
+      input: z.strictObject({ all: truth.default(false).describe('Closed ones too'), limit }),
+      output: z.array(discrepancyView),
+      handle: ({ all, limit }) => listDiscrepancies(services, { includeClosed: all, limit }),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/discrepancies/close',
+      summary: 'Mark discrepancies as dealt with',
+      input: z.strictObject({ id: oneOrMany(identifier), note: noteText }),
+      output: z.strictObject({ closed: z.array(z.string()), notOpen: z.array(z.string()) }),
+      handle: ({ id, note }, { caller }) => closeDiscrepancies(services, id, { actor: caller.name, note }),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/job-runs',
+      summary: 'The runs that somebody asked for, newest first',
+      input: z.strictObject({ limit, xxlJob: truth.default(true).describe('False leaves its runs out') }),
+      output: z.array(jobRun),
+      handle: ({ limit, xxlJob }) => store.jobRuns.list(limit, xxlJob),
+    }),
+    ...[...jobs.jobs].map(([name, job]) =>
+      endpoint({
+        method: 'POST',
+        path: `/api/jobs/${name}/run`,
+        summary: `Run ${name} to its end, and answer its report`,
+        // The job reads its own parameters, and the account of the run keeps them as they were written.
+        input: z.unknown(),
+        documentedInput: job.parameters,
+        output: anyObject,
+        handle: (parameters, { caller }) =>
+          jobs.run(name, parameters, { actor: caller.name, signal: stopping }),
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,141 @@
+import type { FastifyInstance } from 'fastify';
+import type { PlatformIntake } from '../../adapters/platforms/platform-type.js';
+import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
+import type { Store } from '../../adapters/store/store.js';
+import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
+import { InputError } from '../../lib/errors.js';
+import { jsonReply, problem, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
+import type { PathDocs } from '../../lib/http/path-docs.js';
+import { traceIdFrom } from '../../lib/logging/trace.js';
+import { systemClock, within } from '../../lib/time/clock.js';
+import type { Metrics } from '../../services/monitoring/metrics.js';
+import type { Services } from '../../services/services.js';
+import { appEndpoints } from './app-endpoints.js';
+import { createServer, NOT_FOUND, perConfig, send, toInbound, type PublicEndpoint } from './server.js';
+
+const MAX_BODY_BYTES = 64 * 1024;
+const READY_WITHIN_MS = 400;
+const OK = jsonReply(200, { status: 'ok' });
+
+/** By the partner's name. */
+type Handlers = Map<string, HttpHandler[]>;
+
+/** The port that platforms, suppliers and apps call. */
+export function createPublicServer(services: Services, metrics: Metrics): FastifyInstance {
+  const server = createServer(services.runtime.log, MAX_BODY_BYTES);
+  for (const endpoint of fixedEndpoints(services)) {
+    const { method, path: url } = endpoint;
+    server.route({
+      method,
+      url,
+      handler: async (request, reply) => send(reply, await endpoint.handle(request, reply)),
+    });
+  }
+  mount(server, '/platforms', services, () => platformHandlers(services, metrics));
+  mount(server, '/suppliers', services, () => supplierHandlers(services));
+  return server;
+}
+
+/** What that port serves under the present configuration, as far as budan defines it. */
+export function publicPaths(services: Services, metrics: Metrics): PathDocs[] {
+  const mounted = (prefix: string, handlers: Handlers): PathDocs[] =>
+    [...handlers.values()].flat().flatMap(({ methods, path, docs }) => {
+      const template = `${prefix}/{name}${path.replace('*', `{${docs?.wildcard ?? ''}}`)}`;
+      return docs ? methods.map((method) => ({ ...docs, method, path: template })) : [];
+    });
+  return [
+    ...fixedEndpoints(services),
+    ...mounted('/platforms', platformHandlers(services, metrics)),
+    ...mounted('/suppliers', supplierHandlers(services)),
+  ];
+}
+
+function fixedEndpoints(services: Services): PublicEndpoint[] {
+  const probe = { method: 'GET', needsNoToken: true } as const;
+  return [
+    { ...probe, path: '/healthz', summary: 'Whether the process lives', handle: () => OK },
+    {
+      ...{ ...probe, path: '/readyz', summary: 'Whether the database answers' },
+      answers: { 200: 'It does', 503: 'It does not' },
+      handle: () => readiness(services.store),
+    },
+    ...appEndpoints(services),
+  ];
+}
+
+async function readiness(store: Store): Promise<Reply> {
+  const ping = store.now().then(Boolean, () => false);
+  if (!(await within(systemClock, READY_WITHIN_MS, ping, () => false)))
+    return problem(503, 'the database does not answer');
+  return store.guard.trouble ? problem(503, store.guard.trouble.message) : OK;
+}
+
+/** Handlers are looked up on each request, so that a reloaded configuration takes effect. */
+function mount(server: FastifyInstance, prefix: string, services: Services, create: () => Handlers): void {
+  const handlers = perConfig(services, create);
+  server.route<{ Params: { name: string; '*': string } }>({
+    method: ['GET', 'POST'],
+    url: `${prefix}/:name/*`,
+    async handler(request, reply) {
+      const { name, '*': rest } = request.params;
+      const handler = handlers()
+        .get(name)
+        ?.find((candidate) => serves(candidate, request.method, `/${rest}`));
+      if (!handler) return send(reply, NOT_FOUND);
+
+      const answer = await handler
+        .handle(toInbound(request, rest.slice(handler.path.length - 2)))
+        .catch(asProblem);
+      if (answer.problem)
+        services.runtime.log.warn(
+          { path: `${prefix}/${name}${handler.path}`, cause: answer.problem },
+          'turned a request down',
+        );
+      return send(reply, answer);
+    },
+  });
+}
+
+function asProblem(error: unknown): Reply {
+  if (error instanceof InputError) return problem(400, error.message);
+  throw error;
+}
+
+function serves(handler: HttpHandler, method: string, path: string): boolean {
+  if (!handler.methods.some((allowed) => allowed === method)) return false;
+  return handler.path.endsWith('*') ? path.startsWith(handler.path.slice(0, -1)) : path === handler.path;
+}
+
+function platformHandlers({ config, orderIntake: intake }: Services, metrics: Metrics): Handlers {
+  const intakeOf = (platform: string): PlatformIntake => ({
+    submit: (order, { headers }) =>
+      intake.submit({ platform, traceId: traceIdFrom(headers.traceparent), ...order }),
+    bar: (outOrderId, refusal, { headers }) =>
+      intake.bar({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }, refusal),
+    find: (outOrderId) => intake.find(platform, outOrderId),
+  });
+  const timed = (platform: string, handler: HttpHandler): HttpHandler => ({
+    ...handler,
+    async handle(request) {
+      const startedAt = performance.now();
+      const reply = await handler.handle(request);
+      metrics.noteAck(platform, performance.now() - startedAt);
+      return reply;
+    },
+  });
+  return new Map(
+    [...config.platforms].map(([name, settings]) => {
+      const handlers = platformTypeOf(settings).handlers(settings, intakeOf(name));
+      return [name, handlers.map((handler) => timed(name, handler))];
+    }),
+  );
+}
+
+function supplierHandlers({ config, notifications }: Services): Handlers {
+  return new Map(
+    [...config.suppliers].map(([name, settings]) => [
+      name,
+      [supplierTypeOf(settings).notifications(settings, (news) => notifications.receive(name, news))],
+    ]),
+  );
+}

@@ -1,0 +1,109 @@
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+} from 'fastify';
+import type { Config } from '../../adapters/settings/schema.js';
+import { DatabaseUnavailableError } from '../../engine/records/database-errors.js';
+import { InputError, messageOf, NotFoundError, RefusedError } from '../../lib/errors.js';
+import { problem, type InboundRequest, type Reply } from '../../lib/http/inbound.js';
+import type { PathDocs } from '../../lib/http/path-docs.js';
+import type { Logger } from '../../lib/logging/logger.js';
+import { endSlowBodies } from './slow-bodies.js';
+
+const REQUEST_TIMEOUT_MS = 10_000;
+/** How often Node looks for requests that are overdue. Its default is 30 s. */
+const CHECK_EVERY_MS = 1000;
+/** Longer than any answer to a platform takes. */
+const CLOSE_GRACE_MS = 1000;
+const NO_BODY = new Uint8Array();
+
+export const NOT_FOUND = problem(404, 'there is nothing at this path');
+
+export interface PublicEndpoint extends PathDocs {
+  handle(request: FastifyRequest, reply: FastifyReply): Reply | Promise<Reply>;
+}
+
+/** A server that hands bodies over as bytes, since signatures and long numbers need them as they came. */
+export function createServer(
+  log: Logger,
+  maxBodyBytes: number,
+  requestTimeoutMs = REQUEST_TIMEOUT_MS,
+): FastifyInstance {
+  const server = Fastify({
+    bodyLimit: maxBodyBytes,
+    requestTimeout: requestTimeoutMs,
+    // Node's default for headers is 60 s, and it gives a body no less than it gives them.
+    http: { headersTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: CHECK_EVERY_MS },
+    // Pinduoduo may order by GET, and a HEAD must not.
+    exposeHeadRoutes: false,
+    // An order that arrives while we stop is still stored, and is answered in its platform's own terms.
+    return503OnClosing: false,
+    routerOptions: { maxParamLength: 2048 },
+    frameworkErrors: (error, _, reply) =>
+      void send(reply.header('connection', 'close'), problem(400, error.message)),
+  });
+  if (requestTimeoutMs > REQUEST_TIMEOUT_MS) endSlowBodies(server, REQUEST_TIMEOUT_MS);
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+  server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));
+  server.setErrorHandler((error: FastifyError, _, reply) => {
+    if (error instanceof InputError) return send(reply, problem(400, error.message));
+    if (error instanceof NotFoundError) return send(reply, problem(404, error.message));
+    if (error instanceof RefusedError) return send(reply, problem(409, error.message));
+    if (error instanceof DatabaseUnavailableError)
+      return send(reply, problem(503, 'the database is unavailable; try again'));
+    if (error.statusCode === 413)
+      return send(reply, problem(413, `the body is larger than ${maxBodyBytes} bytes`));
+    if (error.statusCode && error.statusCode < 500)
+      return send(reply, problem(error.statusCode, error.message));
+    log.error({ err: error }, 'a request failed');
+    return send(reply, problem(500, 'the request failed; the log says why'));
+  });
+  return server;
+}
+
+export function toInbound({ headers, url, body }: FastifyRequest, wildcard = ''): InboundRequest {
+  const queryStart = url.indexOf('?');
+  const queryString = queryStart < 0 ? '' : url.slice(queryStart + 1);
+  return { headers, wildcard, queryString, body: (body as Uint8Array | undefined) ?? NO_BODY };
+}
+
+export function send(reply: FastifyReply, { status, headers, body }: Reply): FastifyReply {
+  return reply.code(status).headers(headers).send(body);
+}
+
+export class Listener {
+  private constructor(
+    private readonly server: FastifyInstance,
+    readonly url: string,
+  ) {}
+
+  static async open(
+    server: FastifyInstance,
+    { host, port }: { host: string; port: number },
+  ): Promise<Listener> {
+    try {
+      return new Listener(server, await server.listen({ host, port }));
+    } catch (error) {
+      throw new Error(`cannot listen on ${host}:${port}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Answers what has been asked, and does not wait for clients that merely keep their connection. */
+  async close(): Promise<void> {
+    const timer = setTimeout(() => this.server.server.closeAllConnections(), CLOSE_GRACE_MS);
+    await this.server.close();
+    clearTimeout(timer);
+  }
+}
+
+/** Makes something now, and again after each reload. */
+export function perConfig<Made>(services: { config: Config }, make: () => Made): () => Made {
+  let latest = { config: services.config, made: make() };
+  return () => {
+    if (latest.config !== services.config) latest = { config: services.config, made: make() };
+    return latest.made;
+  };
+}

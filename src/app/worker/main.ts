@@ -1,0 +1,79 @@
+// The entry point of each Piscina thread.
+import { Console } from 'node:console';
+import { workerData } from 'piscina';
+import type { ContainerInstance } from 'typedi';
+import type { Config } from '../../adapters/settings/schema.js';
+import type { PushTask } from '../../domain/messages/message.js';
+import type { SupplierAbilities } from '../../domain/orders/rules.js';
+import type { BalanceAnswer } from '../../domain/orders/supplier.js';
+import type { OrderTask } from '../../domain/orders/task.js';
+import { batchRunner, report, type BatchedTask, type WorkerData } from '../../engine/pool/batches.js';
+import { createCallContext } from '../../engine/pool/call-context.js';
+import { StartFlags } from '../../engine/pool/start-flags.js';
+import { messageOf } from '../../lib/errors.js';
+import { divert } from '../../lib/logging/log-output.js';
+import { createLogger } from '../../lib/logging/logger.js';
+import { Redactor } from '../../lib/logging/redaction.js';
+import { traceIdFrom } from '../../lib/logging/trace.js';
+import { systemClock } from '../../lib/time/clock.js';
+import { secretsOf } from '../config/secrets.js';
+import { askBalance } from './balance-task.js';
+import { createWorkerContainer } from './container.js';
+import { executeTask } from './order-task.js';
+import { executePush } from './push-task.js';
+import { PUSH_MESSAGE, strategyFor, SUPPLIERS } from './strategy-table.js';
+
+export type Inspection = { suppliers: Map<string, SupplierAbilities> } | { problem: string };
+
+// What a user's module prints must not end up in a command's JSON.
+globalThis.console = new Console(process.stderr);
+
+const { setup: config, startFlags: flagBuffer } = workerData as WorkerData<Config>;
+const startFlags = new StartFlags(flagBuffer);
+const redactor = new Redactor(secretsOf(config));
+for (const stream of [process.stdout, process.stderr]) {
+  const write = stream.write.bind(stream);
+  divert(stream, (text) => write(redactor.redact(text)));
+}
+const log = createLogger(config.logLevel, () => redactor, { write: (logLine) => report({ logLine }) });
+const runtime = { config, log, redactor, clock: systemClock };
+// A module may add to the environment as it loads, as dotenv does.
+const container = createWorkerContainer(config).finally(() => redactor.add(secretsOf(config)));
+// Each task reports the failure; unhandled, it would end the thread before the first could.
+container.catch(() => undefined);
+
+export async function inspect(): Promise<Inspection> {
+  try {
+    const suppliers = new Map<string, SupplierAbilities>();
+    for (const [name, supplier] of (await container).get(SUPPLIERS))
+      suppliers.set(name, { canQuery: 'query' in supplier, canTellBalance: 'balance' in supplier });
+    return { suppliers };
+  } catch (error) {
+    return { problem: redactor.excerpt(messageOf(error)) };
+  }
+}
+
+export const runBatch = batchRunner(async (batched) => {
+  const parts = await container;
+  if (batched.handler === 'balance') return balance(parts, batched as BatchedTask<string>);
+
+  const { taskNumber, leaseEndsAt, retryCount } = batched;
+  const attempt = { leaseEndsAt, retryCount, start: () => startFlags.take(taskNumber) };
+  if (batched.handler === 'push')
+    return executePush(parts.get(PUSH_MESSAGE), batched.task as PushTask, attempt, runtime);
+  const task = batched.task as OrderTask;
+  return executeTask(strategyFor(task.status, parts), task, attempt, runtime);
+});
+
+async function balance(
+  parts: ContainerInstance,
+  { task: name, taskNumber }: BatchedTask<string>,
+): Promise<BalanceAnswer> {
+  const settings = config.suppliers.get(name);
+  if (!settings || !startFlags.take(taskNumber)) return { message: 'the task was taken back' };
+  const endsAt = systemClock.monotonic() + settings.timeout;
+  const call = createCallContext({ endsAt, retryCount: 0 }, runtime, {
+    traceId: traceIdFrom(undefined),
+  });
+  return askBalance(parts.get(SUPPLIERS).get(name), call, redactor);
+}

@@ -1,0 +1,34 @@
+import { callbackAnswer } from '../../adapters/platforms/platform-type.js';
+import type { Config } from '../../adapters/settings/schema.js';
+import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
+import type { FailedOrderStrategy, OrderOutcome, OrderTask } from '../../domain/orders/task.js';
+import type { CallContext } from '../../engine/pool/call-context.js';
+import { callInTime, type WorkerAttempt, type WorkerRuntime } from '../../engine/pool/timed-call.js';
+import type { Interruption } from '../../engine/records/lifecycle.js';
+
+/** Runs a strategy on a worker. It may be the user's own, so its answer is checked. */
+export function executeTask(
+  strategy: FailedOrderStrategy,
+  task: OrderTask,
+  attempt: WorkerAttempt,
+  runtime: WorkerRuntime & { config: Config },
+): Promise<OrderOutcome | Interruption> {
+  const { config, redactor } = runtime;
+  const { traceId, orderId, platform, outOrderId } = task;
+  const party =
+    task.step === 'callback' ? config.platforms.get(platform) : config.suppliers.get(task.supplier);
+  const bindings = { traceId, orderId, platform, outOrderId };
+
+  const make = async (call: CallContext): Promise<OrderOutcome> => {
+    const answer = await strategy.execute(task, call);
+    const { data: outcome } = (task.step === 'callback' ? callbackAnswer : supplierAnswer).safeParse(answer);
+    if (!outcome) return unknown(`not a valid answer: ${JSON.stringify(answer)}`);
+    if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
+    return outcome;
+  };
+  return callInTime({ timeoutMs: party?.timeout, bindings, make, unknown }, attempt, runtime);
+}
+
+function unknown(message: string): OrderOutcome {
+  return { status: 'unknown', message };
+}

@@ -1,0 +1,138 @@
+import type { Preview } from '../../domain/views/fields.js';
+import type { MessageActionReport } from '../../domain/views/messages.js';
+import type { OrderActionReport } from '../../domain/views/orders.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { post, type Query } from './api.js';
+import { t } from './language.js';
+
+export type Versions = Preview['versions'];
+
+export interface Refusal {
+  name: string;
+  refusal: Reason;
+}
+
+export interface Action {
+  subject: 'orders' | 'messages';
+  name: string;
+  title: string;
+  explanation: string;
+  /** Resolves to how many were done, and why the others were not. */
+  apply(versions: Versions, values: Query): Promise<{ done: number; refusals: Refusal[] }>;
+}
+
+export const RESOLUTIONS = [
+  ['charged', t('Charged', '已充值'), t('The platform is told "succeeded".', '通知平台“成功”。')],
+  [
+    'not-charged',
+    t('Not charged', '未充值'),
+    t('The order starts over, and is charged afresh.', '订单重新开始，再次充值。'),
+  ],
+  [
+    'failed',
+    t('Failed', '失败'),
+    t('The platform is told "failed", and refunds the buyer.', '通知平台“失败”，买家将被退款。'),
+  ],
+  [
+    'notified',
+    t('Already told', '已通知'),
+    t('You gave the platform the result yourself.', '你已自行把结果告知平台。'),
+  ],
+] as const;
+
+export const ORDER_ACTIONS = [
+  orderAction(
+    'repush',
+    t('Re-push', '重推'),
+    t(
+      'They are taken up now, and the parked get a fresh deadline and budgets.',
+      '立即处理；已挂起的订单重置时限和重试次数。',
+    ),
+  ),
+  orderAction(
+    'park',
+    t('Park', '挂起'),
+    t('Work on them stops until they are re-pushed or resolved.', '停止自动处理，直到重推或人工处理。'),
+  ),
+  orderAction(
+    'resolve',
+    t('Resolve', '人工处理'),
+    t('Find out from the supplier what happened, then say so.', '请先向供应商核实结果，再在此登记。'),
+  ),
+  orderAction(
+    'cancel',
+    t('Cancel and refund', '取消并退款'),
+    t(
+      'The platform is told "failed". Only orders of which nothing can be charged are taken.',
+      '通知平台“失败”。仅限确定不会被充值的订单。',
+    ),
+  ),
+];
+
+export function messageActions(areCalls: boolean): Action[] {
+  return [
+    areCalls
+      ? messageAction(
+          'resend',
+          t('Re-push', '重推'),
+          t(
+            'Each call is made again by the app that owns it. Make sure that it did not go through the first time.',
+            '由所属应用再次执行调用。请先确认上一次没有生效。',
+          ),
+        )
+      : messageAction(
+          'resend',
+          t('Resend', '重发'),
+          t('They are delivered again, with the same id and content.', '以相同的编号和内容再次投递。'),
+        ),
+    messageAction(
+      'discard',
+      t('Discard', '丢弃'),
+      t('They are given up, and stay in the log.', '放弃投递，记录仍保留。'),
+    ),
+    messageAction(
+      'release',
+      t('Release', '解除绑定'),
+      t(
+        'Any instance may then have them, not only the one that they are tied to.',
+        '解除与实例的绑定，任一实例均可处理。',
+      ),
+    ),
+  ];
+}
+
+function orderAction(name: string, title: string, explanation: string): Action {
+  const apply: Action['apply'] = async (versions, values) => {
+    const { note, as, force, chargedElsewhere, notRefunded, acceptPrice } = values;
+    const { done, orders } = await post<OrderActionReport>(`orders/${name}`, {
+      orderId: Object.keys(versions),
+      versions,
+      note,
+      as,
+      force: force ? true : undefined,
+      chargedElsewhere: chargedElsewhere ? true : undefined,
+      notRefunded: notRefunded ? true : undefined,
+      acceptPrice: acceptPrice ? true : undefined,
+    });
+    return {
+      done,
+      refusals: orders.flatMap(({ outOrderId, refusalCode: refusal }) =>
+        refusal === undefined ? [] : { name: outOrderId, refusal },
+      ),
+    };
+  };
+  return { subject: 'orders', name, title, explanation, apply };
+}
+
+function messageAction(name: string, title: string, explanation: string): Action {
+  const apply: Action['apply'] = async (versions, { note, state }) => {
+    const { done, refusals } = await post<MessageActionReport>(`messages/${name}`, {
+      deliveryId: Object.keys(versions),
+      versions,
+      state,
+      note: note === '' ? undefined : note,
+    });
+    return { done, refusals: refusals.map(({ id, refusalCode: refusal }) => ({ name: id, refusal })) };
+  };
+  return { subject: 'messages', name, title, explanation, apply };
+}

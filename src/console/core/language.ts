@@ -1,0 +1,26 @@
+import { describeReason, type Reason } from '../../lib/reasons/reason.js';
+import { labelOf } from '../../lib/reasons/terms.js';
+
+const KEY = 'budan-language';
+
+export const isChinese = (localStorage.getItem(KEY) ?? navigator.language).startsWith('zh');
+
+const LANGUAGE = isChinese ? 'zh' : 'en';
+
+/** Both languages stand side by side, so that neither can be forgotten. */
+export function t(english: string, chinese: string): string {
+  return isChinese ? chinese : english;
+}
+
+export function switchLanguage(): void {
+  localStorage.setItem(KEY, isChinese ? 'en' : 'zh');
+  location.reload();
+}
+
+export function word(name: string): string {
+  return labelOf(name, LANGUAGE);
+}
+
+export function sentence(reason: Reason): string {
+  return describeReason(reason, LANGUAGE);
+}

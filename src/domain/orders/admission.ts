@@ -1,0 +1,129 @@
+import type { StepContext } from '../../engine/records/lifecycle.js';
+import { newId } from '../../lib/ids.js';
+import { wholeNumber } from '../../lib/input/fields.js';
+import { normalisePhoneNumber } from './account.js';
+import { freshProgress, type Order, type Refusal, type Terms } from './order.js';
+import { routesOfProduct, type NamedProduct, type OrderRules } from './rules.js';
+import { OrderStatus } from './status.js';
+
+export const quantity = wholeNumber(1, 10_000).default(1);
+
+/** A well-formed, authenticated order, in the platform's own terms. */
+export interface IncomingOrder {
+  outOrderId: string;
+  productCode: string;
+  account: string;
+  quantity: number;
+  /** For the whole quantity, if the platform says. */
+  paidFen?: number;
+  /** For a platform that has no safe way of being told about a conflict. */
+  isConflictADiscrepancy?: boolean;
+}
+
+/** Why a number is stored as failed although we never had its order's content. */
+export type BarredAs = Extract<Refusal, 'malformed' | 'unknown-order'>;
+
+export interface Arrival extends IncomingOrder {
+  platform: string;
+  traceId: string;
+}
+
+export type Admission =
+  | { verdict: 'accepted'; order: Order; isRepeat: boolean }
+  | { verdict: 'refused'; order: Order; refusal: Refusal }
+  /** We hold another order under this number. */
+  | { verdict: 'conflict'; order: Order }
+  /** It may or may not be stored. */
+  | { verdict: 'send-again' };
+
+export type Lookup = { verdict: 'found'; order: Order } | { verdict: 'unknown' } | { verdict: 'send-again' };
+
+/** A refused order is stored too, so that a delayed copy is not charged after the buyer was refunded. */
+export function newOrder(
+  arrival: Arrival,
+  rules: OrderRules,
+  { now, steadyNow, trust, random }: StepContext,
+): Order {
+  const { platform, outOrderId, productCode, quantity, paidFen, traceId } = arrival;
+  const product = rules.findProduct(platform, productCode);
+  const terms = Object.assign(termsOf(product, productCode, rules), { paidFen });
+  const order: Order = {
+    id: newId(now, random),
+    platform,
+    outOrderId,
+    product: product?.name ?? productCode,
+    account: accountUnder(terms, arrival.account),
+    quantity,
+    priceFen: paidFen ?? (product?.priceFen === undefined ? null : product.priceFen * quantity),
+    receivedAt: now,
+    traceId,
+    terms,
+    status: OrderStatus.RECEIVED,
+    progress: Object.assign(freshProgress(steadyNow, terms), { epoch: trust.epoch }),
+  };
+
+  if (!product) return refused(order, 'unknown-product');
+  if (paidFen !== undefined && paidFen < (product.minPriceFen ?? 0) * quantity)
+    return refused(order, 'price');
+  if (rules.routesOf(order).length === 0) return refused(order, 'quantity');
+  return order;
+}
+
+export function termsOf(
+  product: NamedProduct | undefined,
+  productCode: string,
+  { config }: OrderRules,
+): Terms {
+  return {
+    productCode,
+    faceValueFen: product?.faceValueFen,
+    routes: product ? routesOfProduct(product.name, product) : [],
+    deadlineMs: product?.deadlineMs ?? config.orderDeadlineMs,
+    whenExhausted: product?.whenExhausted ?? config.whenExhausted,
+  };
+}
+
+/** Most likely a price was mistyped, but it may be a promotion, so a person decides. */
+export function looksMispriced(
+  { product, terms: { paidFen }, quantity }: Order,
+  { config }: OrderRules,
+): boolean {
+  const { minPriceFen, priceFen, faceValueFen } = config.products.get(product) ?? {};
+  if (paidFen === undefined || minPriceFen !== undefined) return false;
+  return 2 * paidFen < (priceFen ?? faceValueFen ?? 0) * quantity;
+}
+
+export function barredOrder(
+  number: Pick<Arrival, 'platform' | 'outOrderId' | 'traceId'>,
+  refusal: BarredAs,
+  rules: OrderRules,
+  context: StepContext,
+): Order {
+  return refused(newOrder({ ...number, productCode: '', account: '', quantity: 0 }, rules, context), refusal);
+}
+
+/** Depends on the stored order alone, so a repeat gets the same verdict whatever the configuration says by now. */
+export function admissionOf(order: Order, arrival: Arrival, isRepeat: boolean): Admission {
+  const { terms } = order;
+  // Of an imported order, only the account is sure to be written as the platform wrote it.
+  const isSame = terms.isImported
+    ? order.account === '' || normalisePhoneNumber(order.account) === normalisePhoneNumber(arrival.account)
+    : terms.productCode === arrival.productCode &&
+      order.quantity === arrival.quantity &&
+      terms.paidFen === arrival.paidFen &&
+      order.account === accountUnder(terms, arrival.account);
+  const isBarred = terms.refusal === 'malformed' || terms.refusal === 'unknown-order';
+  if (!isSame && !isBarred) return { verdict: 'conflict', order };
+  return terms.refusal
+    ? { verdict: 'refused', order, refusal: terms.refusal }
+    : { verdict: 'accepted', order, isRepeat };
+}
+
+function refused(order: Order, refusal: Refusal): Order {
+  return { ...order, status: OrderStatus.FAILED_NOTIFIED, terms: { ...order.terms, refusal } };
+}
+
+/** A product with a face value is phone credit. */
+export function accountUnder({ faceValueFen }: Terms, account: string): string {
+  return faceValueFen === undefined ? account : normalisePhoneNumber(account);
+}

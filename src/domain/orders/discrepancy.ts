@@ -1,0 +1,68 @@
+import type { Attribution } from '../../engine/records/attribution.js';
+import { md5 } from '../../lib/digest.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import type { IncomingOrder } from './admission.js';
+import type { Order } from './order.js';
+import { stateOf } from './status.js';
+
+/** The outside world contradicts our books. Nothing is changed; a person has to look. */
+export interface Discrepancy {
+  /** The same finding always has the same id, so that it is stored once. */
+  id: string;
+  kind:
+    | 'missing-locally'
+    | 'missing-in-statement'
+    | 'status-mismatch'
+    | 'amount-mismatch'
+    | 'charged-twice'
+    | 'order-conflict';
+  /** These three are absent if no order of ours is known to be involved. */
+  orderId?: string;
+  platform?: string;
+  outOrderId?: string;
+  supplier?: string;
+  requestId?: string;
+  /** In the statement, and when the supplier charged. */
+  listedFen?: number;
+  reportedFen?: number;
+  cause: Reason;
+}
+
+export type StoredDiscrepancy = Discrepancy & {
+  foundAt: number;
+  closed: (Attribution & { at: number }) | null;
+};
+
+export function statusMismatch(
+  order: Order,
+  supplier: string,
+  requestId: string,
+  wasCharged: boolean,
+): Discrepancy {
+  const cause: Reason = wasCharged
+    ? { code: 'now-charged', supplier, requestId, effect: effectOfCharge(order) }
+    : { code: 'now-failed', supplier, requestId };
+  return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, cause };
+}
+
+export function orderConflict(
+  order: Order,
+  { productCode, account, quantity, paidFen }: IncomingOrder,
+): Discrepancy {
+  const price = paidFen === undefined ? '' : ` at ${paidFen} fen`;
+  const content = `${productCode} × ${quantity} for ${account}${price}`;
+  return { ...about(order, content), kind: 'order-conflict', cause: { code: 'order-conflict', content } };
+}
+
+function effectOfCharge({ status, progress }: Order): Reason {
+  const state = stateOf(status);
+  if (state === 'succeeded') return { code: 'also-charged', by: progress.request?.supplier ?? 'an operator' };
+  return { code: state === 'failed' ? 'also-refunded' : 'also-open' };
+}
+
+function about(
+  { id: orderId, platform, outOrderId }: Order,
+  finding: string,
+): Pick<Discrepancy, 'id' | 'orderId' | 'platform' | 'outOrderId'> {
+  return { id: md5(`${orderId} ${finding}`).slice(0, 16), orderId, platform, outOrderId };
+}

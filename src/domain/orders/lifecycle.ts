@@ -1,0 +1,321 @@
+// The life of an order. docs/orders.md has the same rules as a diagram and a table.
+import {
+  CONTINUE,
+  type Call,
+  type Interruption,
+  type Lifecycle,
+  type Next,
+  type Settlement,
+  type StepContext,
+} from '../../engine/records/lifecycle.js';
+import { delayBeforeRetry } from '../../engine/records/policy.js';
+import { looksMispriced } from './admission.js';
+import { wasHeldUpByUs } from './deadline.js';
+import { platformDestination, supplierDestination } from './destination.js';
+import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
+import { callbackEvent, supplierEvent } from './events.js';
+import {
+  openRequestOf,
+  PREVIOUS_SYSTEM,
+  revised,
+  type Order,
+  type Route,
+  type SupplierRequest,
+} from './order.js';
+import type { CallbackAnswer } from './platform.js';
+import { askedWaitMs, costsNoRetry, wasPutOff } from './put-off.js';
+import { newRequestId } from './request-id.js';
+import type { OrderRules } from './rules.js';
+import {
+  closeRequest,
+  exhausted,
+  parked,
+  parkedAfterCall,
+  unconfigured,
+  type StepResult,
+} from './settlements.js';
+import { OrderStatus } from './status.js';
+import { charged, failed, notified } from './status-changes.js';
+import type { SupplierAnswer } from './supplier.js';
+import { afterCall, mayStillRun, supplierCall } from './supplier-calls.js';
+import { callbackTask, type OrderOutcome, type OrderTask } from './task.js';
+
+type Begun = Call<Order, OrderTask> | Settlement<Order>;
+
+export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome> {
+  constructor(private readonly currentRules: () => OrderRules) {}
+
+  begin(order: Order, context: StepContext): Begun {
+    switch (order.status) {
+      case OrderStatus.RECEIVED:
+        return this.beginRecharge(order, context);
+      case OrderStatus.CHARGING:
+        return this.beginCheck(order, context);
+      case OrderStatus.CHARGED:
+      case OrderStatus.FAILED:
+        return this.beginCallback(order);
+      case OrderStatus.CHARGED_NOTIFIED:
+      case OrderStatus.FAILED_NOTIFIED:
+        return { subject: order, history: [], next: { action: 'done' } };
+    }
+  }
+
+  settle(
+    order: Order,
+    outcome: OrderOutcome | Interruption,
+    context: StepContext,
+    isWoken: boolean,
+  ): Settlement<Order> {
+    // The worker holds each outcome to the schema of its step, so the status tells which sort this is.
+    if (order.status === OrderStatus.CHARGING) {
+      const answer = outcome as SupplierAnswer | Interruption;
+      const event = supplierEvent(openRequestOf(order), answer);
+      if (isWoken) event.wasWoken = true;
+      return { history: [event], ...this.settleRequest(order, answer, context, isWoken) };
+    }
+    const answer = outcome as CallbackAnswer | Interruption;
+    return { history: [callbackEvent(order, answer)], ...this.settleCallback(order, answer, context) };
+  }
+
+  private get rules(): OrderRules {
+    return this.currentRules();
+  }
+
+  // RECEIVED: choose a supplier, and store the request before it is sent.
+
+  private beginRecharge(order: Order, context: StepContext): Begun {
+    const { round, deadlineAt, hold, listedAs, isUnderpaid } = order.progress;
+    if (hold !== undefined) return parked(order, hold);
+    const routes = this.rules.routesOf(order);
+    const [preferred] = routes;
+    if (!preferred) return unconfigured(order, { code: 'no-supplier' });
+    const destination = supplierDestination(preferred.supplier);
+    const doubt = doubtAbout(order, context.trust);
+    if (doubt) return heldInDoubt(order, doubt, destination);
+    if (listedAs) return parked(order, { code: 'listed-in-import', result: listedAs }, destination);
+    if (isUnderpaid ?? looksMispriced(order, this.rules))
+      return parked(revised(order, { isUnderpaid: true }), { code: 'underpaid' }, destination);
+    if (context.steadyNow >= deadlineAt) {
+      return wasHeldUpByUs(order, context)
+        ? parked(order, { code: 'deadline-in-absence' })
+        : exhausted(order, 'deadline-passed', context);
+    }
+
+    const route = routes.find(
+      ({ supplier }) => !round.tried.includes(supplier) && context.isAvailable(supplierDestination(supplier)),
+    );
+    if (!route && round.tried.length > 0) return this.endRound(order, preferred, context);
+
+    const request = this.newRequest(order, route ?? preferred, context);
+    return { expiresAt: deadlineAt, ...supplierCall(order, request) };
+  }
+
+  private newRequest(order: Order, route: Route, { now, steadyNow, random }: StepContext): SupplierRequest {
+    const previous = order.progress.request;
+    return {
+      supplier: route.supplier,
+      code: route.code,
+      id: newRequestId(order.id, random),
+      identity: this.rules.suppliers.get(route.supplier)?.identity ?? '',
+      step: 'send',
+      sentAt: now,
+      lastSentBy: steadyNow + this.rules.config.leaseMs,
+      wasRepeated: false,
+      queries: 0,
+      didLastCallFail: previous?.supplier === route.supplier ? previous.didLastCallFail : undefined,
+      supplierOrderId: undefined,
+      costFen: undefined,
+    };
+  }
+
+  private endRound(order: Order, preferred: Route, context: StepContext): Settlement<Order> {
+    const policy = this.rules.config.retry.recharge;
+    const { wasDeclined, isForced } = order.progress.round;
+    const declinedRounds = order.progress.declinedRounds + (wasDeclined && !isForced ? 1 : 0);
+    const subject = revised(order, { declinedRounds, round: { tried: [], wasDeclined: false } });
+    if (declinedRounds > policy.maxRetries) return exhausted(subject, 'retries-spent', context);
+
+    const delayMs = delayBeforeRetry(policy, Math.max(1, declinedRounds), context.random);
+    const destination = supplierDestination(preferred.supplier);
+    return {
+      subject,
+      history: [],
+      next: { action: 'retry', destination, delayMs, expiresAt: order.progress.deadlineAt },
+    };
+  }
+
+  // CHARGING: a request may be at the supplier, so only the supplier's word moves the order.
+
+  private beginCheck(order: Order, { steadyNow, trust }: StepContext): Begun {
+    const request = openRequestOf(order);
+    if (request.hasCards) return parked(order, { code: 'cards-given', supplier: request.supplier });
+    if (request.supplier === PREVIOUS_SYSTEM) return parked(order, { code: 'imported-open' });
+    const supplier = this.rules.suppliers.get(request.supplier);
+    if (!supplier)
+      return unconfigured(order, { code: 'unconfigured', party: 'supplier', name: request.supplier });
+    const isRepointed = supplier.identity !== request.identity;
+    if (isRepointed && !(request.mayAskElsewhere && supplier.canQuery))
+      return unconfigured(order, { code: 'repointed', supplier: request.supplier });
+
+    const doubt = doubtAbout(order, trust);
+    const lastSentBy = steadyNow + this.rules.config.leaseMs;
+    const repeat = { ...request, step: 'repeat', lastSentBy, wasRepeated: true } as const;
+    const queries = request.queries + 1;
+    if (request.step === 'repeat' && supplier.deduplicates && supplier.canQuery && !isRepointed && !doubt)
+      return supplierCall(order, repeat);
+    const asked = { at: steadyNow, epoch: trust.epoch };
+    if (supplier.canQuery) return supplierCall(order, { ...request, step: 'query', queries, asked });
+    if (order.progress.hold !== undefined) return parked(order, order.progress.hold);
+    if (doubt) return heldInDoubt(order, doubt, supplierDestination(request.supplier));
+    if (supplier.deduplicates) return supplierCall(order, { ...repeat, queries });
+    return parked(order, { code: 'cannot-query', supplier: request.supplier });
+  }
+
+  private settleRequest(
+    before: Order,
+    answer: SupplierAnswer | Interruption,
+    context: StepContext,
+    isWoken: boolean,
+  ): StepResult {
+    const { step } = openRequestOf(before);
+    const request = afterCall(openRequestOf(before), answer, context);
+    const order = revised(before, { request });
+    const stay = (): StepResult => this.stay(order, answer, context, isWoken);
+    const doubt = doubtAbout(order, context.trust);
+    if (doubt && step !== 'send' && answer.status !== 'charged')
+      return this.settleInDoubt(order, answer, doubt, context, isWoken);
+
+    switch (answer.status) {
+      case 'charged':
+        if (request.hasCards)
+          return {
+            subject: order,
+            next: { action: 'park', reason: { code: 'cards-given', supplier: request.supplier } },
+          };
+        return { subject: charged(order, context.now), next: CONTINUE };
+      case 'declined':
+        // It speaks of this copy only: the first may have been charged.
+        if (step === 'repeat') return stay();
+        // `unavailable` speaks of the query, not of the request.
+        if (step === 'query' && (answer.reason === 'unavailable' || mayStillRun(request, this.rules)))
+          return stay();
+        if (answer.reason === 'final' && !doubt)
+          return { subject: failed(order, 'account-declined', context.now), next: CONTINUE };
+        return closeRequest(order, answer.reason === 'try-another');
+      case 'not-sent':
+      case 'not-started':
+        return step === 'send' ? closeRequest(order, false) : stay();
+      case 'not-found':
+        return (step === 'query' ? this.settleNotFound(order, context, isWoken) : undefined) ?? stay();
+      case 'pending':
+      case 'unknown':
+      case 'lost':
+        return stay();
+    }
+  }
+
+  /** A request that is still pending was never closed, so nothing can have followed it but repeats. */
+  private settleInDoubt(
+    order: Order,
+    answer: SupplierAnswer | Interruption,
+    doubt: OrderDoubt,
+    context: StepContext,
+    isWoken: boolean,
+  ): StepResult {
+    const request = openRequestOf(order);
+    const isNews = doubt.cause !== 'passing' && (request.asked?.epoch ?? 0) >= doubt.beforeEpoch;
+    if (isNews && answer.status === 'pending') {
+      const lastSentBy = Math.max(request.lastSentBy, doubt.since);
+      const mayHaveBeenRepeated = this.rules.suppliers.get(request.supplier)?.deduplicates;
+      const known = mayHaveBeenRepeated
+        ? revised(order, { request: { ...request, lastSentBy, wasRepeated: true } })
+        : order;
+      return this.stay(beyondDoubt(known, context), answer, context, isWoken);
+    }
+    if (!isNews || isWoken || wasPutOff(answer) || order.progress.hold !== undefined)
+      return this.stay(order, answer, context, isWoken);
+    const { subject, next } = heldInDoubt(order, doubt, supplierDestination(request.supplier));
+    return { subject, next, needsRetry: true };
+  }
+
+  /** The request may still be on its way, so "not found" never closes it. */
+  private settleNotFound(order: Order, { steadyNow }: StepContext, isWoken: boolean): StepResult | undefined {
+    const request = openRequestOf(order);
+    const supplier = this.rules.suppliers.get(request.supplier);
+    if (supplier?.identity !== request.identity)
+      return {
+        subject: order,
+        next: unconfigured(order, { code: 'repointed', supplier: request.supplier }).next,
+        needsRetry: true,
+      };
+    if (order.progress.hold !== undefined) return undefined;
+    if (supplier.deduplicates) {
+      return {
+        subject: revised(order, { request: { ...request, step: 'repeat' } }),
+        next: CONTINUE,
+        needsRetry: true,
+      };
+    }
+    if (isWoken || steadyNow < request.lastSentBy + this.rules.config.quietPeriodMs) return undefined;
+    return parkedAfterCall(order, { code: 'request-unknown', supplier: request.supplier });
+  }
+
+  private stay(
+    order: Order,
+    answer: SupplierAnswer | Interruption,
+    context: StepContext,
+    isWoken: boolean,
+  ): StepResult {
+    const { supplier, queries } = openRequestOf(order);
+    const policy = this.rules.config.retry.check;
+    const decide = (next: Next): StepResult => ({ subject: order, next, needsRetry: true });
+    if (isWoken) return decide(CONTINUE);
+    if (order.progress.hold !== undefined) return decide({ action: 'park', reason: order.progress.hold });
+    if (queries >= policy.maxRetries)
+      return decide({ action: 'park', reason: { code: 'checks-spent', supplier } });
+
+    const delayMs = Math.max(delayBeforeRetry(policy, queries + 1, context.random), askedWaitMs(answer));
+    return decide({ action: 'retry', destination: supplierDestination(supplier), delayMs });
+  }
+
+  // CHARGED and FAILED: the result is fixed, and only the platform is left to tell.
+
+  private beginCallback(order: Order): Begun {
+    if (!this.rules.config.platforms.has(order.platform))
+      return unconfigured(order, { code: 'unconfigured', party: 'platform', name: order.platform });
+    const subject = revised(order, { callbacks: order.progress.callbacks + 1 });
+    return {
+      subject,
+      destination: platformDestination(order.platform),
+      task: callbackTask(order),
+      hasFailedBefore: order.progress.didLastCallbackFail,
+    };
+  }
+
+  private settleCallback(
+    order: Order,
+    answer: CallbackAnswer | Interruption,
+    context: StepContext,
+  ): StepResult {
+    if (answer.status === 'delivered') return { subject: notified(order), next: { action: 'done' } };
+
+    const policy = this.rules.config.retry.callback;
+    const isFree =
+      answer.status === 'unavailable' ||
+      costsNoRetry(answer, order.progress.settledAt ?? order.receivedAt, context.now);
+    const callbacks = order.progress.callbacks - (isFree ? 1 : 0);
+    const subject = revised(order, { callbacks, didLastCallbackFail: true });
+    if (callbacks > policy.maxRetries) {
+      return parkedAfterCall(subject, { code: 'callbacks-spent', platform: order.platform });
+    }
+    const delayMs = Math.max(
+      delayBeforeRetry(policy, isFree ? 1 : callbacks, context.random),
+      askedWaitMs(answer),
+    );
+    return {
+      subject,
+      next: { action: 'retry', destination: platformDestination(order.platform), delayMs },
+      needsRetry: true,
+    };
+  }
+}

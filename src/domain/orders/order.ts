@@ -1,0 +1,124 @@
+import type { Reason } from '../../lib/reasons/reason.js';
+import type { Failure } from './platform.js';
+import type { OrderStatus } from './status.js';
+
+export interface Order {
+  id: string;
+  platform: string;
+  outOrderId: string;
+  /** Our name for the product, or the platform's code if we have no such product. */
+  product: string;
+  account: string;
+  quantity: number;
+  /** For the whole quantity. */
+  priceFen: number | null;
+  receivedAt: number;
+  traceId: string;
+  terms: Terms;
+  status: OrderStatus;
+  progress: Progress;
+}
+
+/** Copied in on arrival, so that editing a product does not change what was sold. */
+export interface Terms {
+  productCode: string;
+  /** What the platform said that it pays, for the whole quantity. */
+  paidFen?: number;
+  faceValueFen?: number;
+  routes: Route[];
+  deadlineMs: number;
+  whenExhausted: 'fail' | 'park';
+  /** Why the order was turned down on arrival. */
+  refusal?: Refusal;
+  isImported?: true;
+}
+
+/** Stands for the supplier and the identity of a request that was not ours. No supplier can have this name. */
+export const PREVIOUS_SYSTEM = '(imported)';
+
+export type Refusal = 'unknown-product' | 'quantity' | 'price' | 'malformed' | 'unknown-order';
+
+export type ListedResult = 'succeeded' | 'failed';
+
+export interface Route {
+  supplier: string;
+  /** The supplier's code for the product. */
+  code: string;
+}
+
+export interface Progress {
+  /** In which the order was last known to be right; see `doubt.ts`. Format 1 has none. */
+  epoch?: number;
+  /** By steady time. */
+  deadlineAt: number;
+  /** It has been parked for a doubt since its deadline was set. */
+  wasInDoubt?: boolean;
+  /** It pays far less than the listed price, and nobody has accepted that yet. False once somebody has. */
+  isUnderpaid?: boolean;
+  /** The result that an imported file gave while the order had none here. */
+  listedAs?: ListedResult;
+  /** Rounds that ended in a decline. */
+  declinedRounds: number;
+  /** The suppliers asked in this round, and whether one said `try-another`. One that an operator forced spends no retry. */
+  round: { tried: string[]; wasDeclined: boolean; isForced?: boolean };
+  /** The latest request. It is open only while the order is `CHARGING`. */
+  request?: SupplierRequest;
+  /** Why an operator parked it. A notification may still have it queried, but nothing is sent. */
+  hold?: Reason;
+  callbacks: number;
+  didLastCallbackFail: boolean;
+  settledAt?: number;
+  failure?: Failure;
+}
+
+export interface SupplierRequest extends Route {
+  id: string;
+  /** The supplier's identity when the request was sent. */
+  identity: string;
+  /** The call that is in flight, or else the one to make next. */
+  step: 'send' | 'query' | 'repeat';
+  sentAt: number;
+  /** By steady time. No copy of the request left later than this. */
+  lastSentBy: number;
+  /** False if only one copy can have left. Format 1 does not say. */
+  wasRepeated?: boolean;
+  queries: number;
+  /** When the latest query was claimed, by steady time, and in which epoch. */
+  asked?: { at: number; epoch: number };
+  /** Its latest call got no clear answer. */
+  didLastCallFail?: boolean;
+  /** The supplier charged it, and gave card codes. */
+  hasCards?: boolean;
+  /** An operator had it asked for although the supplier's identity has changed. */
+  mayAskElsewhere?: boolean;
+  supplierOrderId?: string;
+  costFen?: number;
+}
+
+export function freshProgress(steadyNow: number, { deadlineMs }: Terms): Progress {
+  return {
+    deadlineAt: steadyNow + deadlineMs,
+    wasInDoubt: undefined,
+    declinedRounds: 0,
+    round: { tried: [], wasDeclined: false },
+    hold: undefined,
+    callbacks: 0,
+    didLastCallbackFail: false,
+  };
+}
+
+/** On Node 20, adding a key after a spread costs many times what `Object.assign` does. */
+export function revised(order: Order, progress: Partial<Progress>, status = order.status): Order {
+  return { ...order, status, progress: Object.assign({}, order.progress, progress) };
+}
+
+export function openRequestOf({ id, progress }: Order): SupplierRequest {
+  if (!progress.request) throw new Error(`order ${id} is CHARGING without a request`);
+  return progress.request;
+}
+
+/** The lifecycle stores a failure, and intake a refusal. */
+export function whyFailed({ terms, progress }: Order): Reason | null {
+  const code = terms.refusal ?? progress.failure;
+  return code ? { code } : null;
+}

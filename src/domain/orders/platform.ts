@@ -1,0 +1,33 @@
+// What the rules need of a platform.
+import type { CallContext } from '../../engine/pool/call-context.js';
+
+/** What a platform is told about a finished order. */
+export interface OrderResult {
+  orderId: string;
+  outOrderId: string;
+  /** The platform's code for the product. */
+  product: string;
+  account: string;
+  quantity: number;
+  succeeded: boolean;
+  /** When the result became known, in epoch milliseconds. */
+  settledAt: number;
+  supplierOrderId?: string;
+  /** Why it failed, in words that a buyer may see. */
+  failure?: Failure;
+}
+
+export type Failure =
+  'account-declined' | 'retries-spent' | 'deadline-passed' | 'cancelled' | 'charge-failed';
+
+export interface CallbackAnswer {
+  /** `rejected` is about this callback; `unavailable` means that all will fail until a person acts. */
+  status: 'delivered' | 'rejected' | 'unavailable' | 'not-sent' | 'unknown';
+  message?: string;
+  /** The platform asked not to be called for this long. */
+  retryAfterMs?: number;
+}
+
+export interface Platform {
+  notify(result: OrderResult, call: CallContext): Promise<CallbackAnswer>;
+}

@@ -1,0 +1,47 @@
+// What the rules need of a supplier.
+import type { CallContext } from '../../engine/pool/call-context.js';
+
+export interface ChargeRequest {
+  /** 32 capital letters and digits. A repeated send has the same id. */
+  requestId: string;
+  platform: string;
+  outOrderId: string;
+  /** The supplier's code for the product. */
+  product: string;
+  account: string;
+  quantity: number;
+  faceValueFen?: number;
+}
+
+/** Another supplier may serve it; this supplier can serve nobody for now; nobody can serve it. */
+export type DeclineReason = 'try-another' | 'unavailable' | 'final';
+
+export type SupplierAnswer = {
+  message?: string;
+  supplierOrderId?: string;
+  costFen?: number;
+  /** The supplier asked not to be called for this long. */
+  retryAfterMs?: number;
+  /** The answer held `cards`. They are secrets that budan has no way to deliver, so only this mark is kept. */
+  hasCards?: boolean;
+} & (
+  | { status: 'charged' | 'pending' }
+  /** This request will never be charged. */
+  | { status: 'declined'; reason: DeclineReason }
+  /** To a query only: the supplier has not seen the request id. */
+  | { status: 'not-found' }
+  /** Certainly nothing left this machine. */
+  | { status: 'not-sent' }
+  /** `isWorking`: a query got a proper reply that we cannot read. That is no sign of an outage. */
+  | { status: 'unknown'; isWorking?: boolean }
+);
+
+/** Anything thrown counts as `unknown`. */
+export interface Supplier {
+  charge(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer>;
+  query?(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer>;
+  /** What is left in our account, in fen. */
+  balance?(call: CallContext): Promise<number>;
+}
+
+export type BalanceAnswer = { balanceFen: number } | { message: string };

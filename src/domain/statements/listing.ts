@@ -1,0 +1,79 @@
+// What the lines for one request add up to.
+
+export interface StatementLine {
+  requestId: string;
+  /** In the file. */
+  number: number;
+  meaning: 'charged' | 'failed' | 'refunded' | 'part-refunded' | 'pending';
+  amountFen: number | null;
+}
+
+export interface Listing {
+  state: 'charged' | 'failed' | 'pending' | 'refund-only';
+  /** Those that were not taken back. */
+  charges: number;
+  amountFen: number | null;
+  /** Why it could be read another way, and so must not settle an order. */
+  doubt?:
+    'refund-of-part' | 'refund-unknown' | 'refund-pending' | 'refund-above-charge' | 'charged-and-failed';
+}
+
+/** `wholeRefundFen` is the least that a refund of the whole charge can be. */
+export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listing {
+  const having = (meaning: StatementLine['meaning']): StatementLine[] =>
+    lines.filter((line) => line.meaning === meaning);
+  const [charged, refunded, failed] = [having('charged'), lines.filter(isRefund), having('failed')];
+  const refundsFen = refunded.flatMap(({ amountFen }) => (amountFen ? [amountFen] : []));
+
+  const [charge] = charged;
+  if (!charge) {
+    // The charge may be in a file that has not come, or this supplier may write its charges with a minus.
+    if (refundsFen.reduce((sum, fen) => sum + fen, 0) < 0)
+      return { state: 'refund-only', charges: 0, amountFen: null };
+    const mayBeOfPart =
+      refunded.some(
+        ({ meaning, amountFen }) =>
+          meaning === 'part-refunded' || !amountFen || Math.abs(amountFen) < wholeRefundFen,
+      ) || failed.some(isNegative);
+    return {
+      state: refunded.length + failed.length > 0 ? 'failed' : 'pending',
+      charges: 0,
+      amountFen: null,
+      doubt: mayBeOfPart ? 'refund-of-part' : undefined,
+    };
+  }
+
+  const listedFen = charge.amountFen ?? 0;
+  const partsFen = refundsFen.map(Math.abs).filter((fen) => fen < listedFen);
+  const amountFen = partsFen.reduce((rest, fen) => rest - fen, listedFen);
+  const isRefundedInParts = partsFen.length > 0 && amountFen === 0;
+  // Its cell is empty or 0.00, or repeats the whole charge beside words that say it is of a part.
+  const unknown = refunded.filter(
+    (line) => !line.amountFen || (line.meaning === 'part-refunded' && Math.abs(line.amountFen) >= listedFen),
+  );
+  const reversals =
+    refunded.length - partsFen.length - unknown.length + failed.length + Number(isRefundedInParts);
+  const charges = Math.max(0, charged.length - reversals);
+  const doubts: [boolean, Listing['doubt']][] = [
+    [charges > 0 && unknown.length > 0, 'refund-unknown'],
+    // The failure may be that of a repeat, and not a reversal.
+    [failed.length > 0, 'charged-and-failed'],
+    [having('pending').some(isNegative), 'refund-pending'],
+    // The charge may be the one with the minus, and the other a rebate.
+    [refundsFen.some((fen) => Math.abs(fen) > listedFen), 'refund-above-charge'],
+  ];
+  return {
+    state: charges > 0 ? 'charged' : 'failed',
+    charges,
+    amountFen,
+    doubt: doubts.find(([holds]) => holds)?.[1],
+  };
+}
+
+export function isRefund({ meaning }: StatementLine): boolean {
+  return meaning === 'refunded' || meaning === 'part-refunded';
+}
+
+function isNegative({ amountFen }: StatementLine): boolean {
+  return (amountFen ?? 0) < 0;
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { worded, type Reason } from '../../lib/reasons/reason.js';
+import type { Discrepancy } from '../orders/discrepancy.js';
+import { boolean, count, fen, reason, string, time } from './fields.js';
+
+const parties = z.object({
+  orderId: string,
+  platform: string,
+  outOrderId: string,
+  supplier: string,
+  requestId: string,
+});
+const difference = z.strictObject({
+  ...{ id: string, kind: string, message: string, messageCode: reason, ...parties.partial().shape },
+  ...{ listedFen: fen.optional(), reportedFen: fen.optional() },
+});
+
+export function differenceViewOf<Found extends Discrepancy>({
+  cause,
+  ...rest
+}: Found): Omit<Found, 'cause'> & { message: string; messageCode: Reason } {
+  return { ...rest, ...worded('message', cause) };
+}
+
+export const discrepancyView = difference.extend({
+  foundAt: time,
+  closed: z.strictObject({ actor: string, note: string.optional(), at: time }).nullable(),
+});
+export type DiscrepancyView = z.output<typeof discrepancyView>;
+
+/** What the supplier lists for a request of an order that has no result here. */
+const statedResult = z.strictObject({
+  orderId: string,
+  outOrderId: string,
+  requestId: string,
+  wasCharged: boolean,
+  amountFen: fen.nullable(),
+});
+export type StatedResult = z.output<typeof statedResult>;
+
+export const reconciliationReport = z.strictObject({
+  ...{ matched: count, held: count, differenceCount: count },
+  applied: count.describe(
+    'Open requests that it settled. They count as matched, unless their amount differs',
+  ),
+  settlements: z.array(statedResult).describe('The first 10,000'),
+  differences: z.array(difference.required({ requestId: true })).describe('The first 10,000'),
+});
+export type ReconciliationReport = z.output<typeof reconciliationReport>;
+
+export const summaryRow = z.strictObject({
+  ...{ period: string, platform: string, supplier: string.nullable(), product: string },
+  ...{ orders: count, succeeded: count, failed: count, unfinished: count },
+  ...{ revenueFen: fen.describe('Of the orders that were charged, as is the cost'), costFen: fen },
+  marginFen: fen.describe('Of those whose price and cost are both known'),
+  withoutMargin: count.describe('How many of the charged lack one or the other'),
+});
+export type SummaryRow = z.output<typeof summaryRow>;

@@ -1,0 +1,156 @@
+import { EventEmitter } from 'node:events';
+import pLimit from 'p-limit';
+import type { Clock } from '../../lib/time/clock.js';
+import { Breaker, type BreakerCall, type BreakerSettings, type Verdict } from './breaker.js';
+import { RateLimit } from './rate-limit.js';
+import { SendWindow } from './send-window.js';
+
+/** A destination that asks for a longer rest than this is routed around. */
+const BRIEF_HOLD_MS = 10_000;
+export const LONGEST_HOLD_MS = 3_600_000;
+
+export interface Limits {
+  concurrency: number;
+  ratePerSecond?: number;
+  breaker: BreakerSettings;
+}
+
+export interface Health {
+  verdict?: Verdict;
+  /** The destination asked not to be called for this long. */
+  holdMs?: number;
+  /** The destination's own words. */
+  cause?: string;
+}
+
+/** The right to make one call. */
+export interface Slot {
+  release(health?: Health): void;
+}
+
+/** What a gate needs to know of a call. */
+export interface CallTraits {
+  /** It opens something at the destination, as a charge does and a query or a callback does not. */
+  isNewWork: boolean;
+  hasFailedBefore: boolean;
+}
+
+export const NEW_WORK: CallTraits = { isNewWork: true, hasFailedBefore: false };
+export const WORK_UNDER_WAY: CallTraits = { isNewWork: false, hasFailedBefore: false };
+
+/** Decides how many calls to one destination may start now. */
+export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean] }> {
+  /** The latest call that opened a breaker, or kept it open. */
+  lastTrip: { cause: string; at: number } | undefined;
+  private readonly calls = pLimit(1);
+  /** Two, since an empty account still answers queries, and an answered query does not fill it. */
+  private readonly breakers: Record<'newWork' | 'underWay', Breaker>;
+  private readonly window = new SendWindow();
+  private rate: RateLimit | undefined;
+  private heldUntil = -Infinity;
+  private isPaused = false;
+
+  constructor(
+    limits: Limits,
+    private readonly clock: Clock,
+  ) {
+    super();
+    this.breakers = { newWork: new Breaker(limits.breaker), underWay: new Breaker(limits.breaker) };
+    this.configure(limits);
+  }
+
+  /** New settings may hold the cure for an open breaker, so it probes at once. */
+  configure({ concurrency, ratePerSecond, breaker: settings }: Limits): void {
+    this.calls.concurrency = concurrency;
+    if (ratePerSecond !== this.rate?.perSecond) {
+      this.rate = ratePerSecond === undefined ? undefined : new RateLimit(ratePerSecond);
+    }
+    for (const breaker of Object.values(this.breakers)) {
+      breaker.settings = settings;
+      breaker.probeSoon(this.clock.monotonic());
+    }
+    this.emit('change');
+  }
+
+  setPaused(isPaused: boolean): void {
+    if (this.isPaused === isPaused) return;
+    this.isPaused = isPaused;
+    this.emit('change');
+  }
+
+  get areBreakersClosed(): boolean {
+    return this.breakers.newWork.isClosed && this.breakers.underWay.isClosed;
+  }
+
+  get slotsInUse(): number {
+    return this.calls.activeCount;
+  }
+
+  /** Whether the next such call would be a probe, or must wait for one. */
+  isBreakerOpen(isNewWork: boolean): boolean {
+    return !this.breakerFor(isNewWork).isClosed;
+  }
+
+  isProbing(isNewWork: boolean): boolean {
+    return this.breakerFor(isNewWork).isProbing;
+  }
+
+  /** Whether waiting here is worthwhile. A destination that is merely busy is available. */
+  isAvailable({ isNewWork, hasFailedBefore }: CallTraits): boolean {
+    const now = this.clock.monotonic();
+    const allowance = this.breakerFor(isNewWork).allowance(now, hasFailedBefore);
+    return !this.isPaused && allowance > 0 && this.heldUntil - now <= BRIEF_HOLD_MS;
+  }
+
+  freeSlots({ isNewWork, hasFailedBefore }: CallTraits): number {
+    const now = this.clock.monotonic();
+    if (this.isPaused || now < this.heldUntil) return 0;
+    const breaker = this.breakerFor(isNewWork);
+    return Math.min(
+      Math.max(0, this.calls.concurrency - this.calls.activeCount),
+      breaker.allowance(now, hasFailedBefore),
+      isNewWork ? this.window.allowance(now, breaker.failuresLeft) : Infinity,
+      this.rate?.allowance(now) ?? Infinity,
+    );
+  }
+
+  /** How long until time alone could free a slot. Zero if only a `change` can. */
+  waitMs({ isNewWork, hasFailedBefore }: CallTraits): number {
+    const now = this.clock.monotonic();
+    const probeAt = this.breakerFor(isNewWork).probeAt(hasFailedBefore) ?? now;
+    return Math.max(now, this.heldUntil, probeAt, this.rate?.nextTokenAt(now) ?? now) - now;
+  }
+
+  /** `queued` is how the call was queued, if its turn has come. That decides whether it may probe yet. */
+  reserve(call: CallTraits, queued = call): Slot | undefined {
+    const { isNewWork, hasFailedBefore } = call;
+    if (this.freeSlots({ isNewWork, hasFailedBefore: hasFailedBefore && queued.hasFailedBefore }) === 0)
+      return undefined;
+    this.rate?.take();
+    if (isNewWork) this.window.enter();
+    const entered = this.breakerFor(isNewWork).enter(hasFailedBefore);
+    let free: () => void;
+    const released = new Promise<void>((resolve) => (free = resolve));
+    void this.calls(() => released).then(() => this.emit('change'));
+    return {
+      release: (health = {}) => {
+        this.learn(isNewWork, entered, health);
+        free();
+      },
+    };
+  }
+
+  private breakerFor(isNewWork: boolean): Breaker {
+    return isNewWork ? this.breakers.newWork : this.breakers.underWay;
+  }
+
+  private learn(isNewWork: boolean, entered: BreakerCall, { verdict, holdMs, cause = '' }: Health): void {
+    const now = this.clock.monotonic();
+    if (holdMs) this.heldUntil = Math.max(this.heldUntil, now + Math.min(holdMs, LONGEST_HOLD_MS));
+    if (isNewWork) this.window.leave(verdict === 'up', now);
+    const [breaker, wereClosed] = [this.breakerFor(isNewWork), this.areBreakersClosed];
+    breaker.leave(entered, verdict, now);
+    if (!breaker.isClosed && verdict !== undefined && verdict !== 'up') this.lastTrip = { cause, at: now };
+    if (wereClosed !== this.areBreakersClosed) this.emit('breaker', !wereClosed);
+  }
+}

@@ -1,0 +1,35 @@
+import { LosslessNumber, parse } from 'lossless-json';
+import { InputError, messageOf } from '../errors.js';
+
+const MAX_NESTING = 16;
+const STRINGS_AND_BRACKETS = /"(?:[^"\\]|\\[^])*"?|[[\]{}]/g;
+
+/** Parses JSON so that `String(number)` gives back each number exactly as it was written. */
+export function parseJson(text: string): unknown {
+  refuseDeepNesting(text, MAX_NESTING);
+  try {
+    return parse(text, null, (digits) =>
+      String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits),
+    );
+  } catch (error) {
+    throw new InputError(`not valid JSON: ${messageOf(error).slice(0, 200)}`);
+  }
+}
+
+/** For a peer's answer, where garbage is one more kind of unknown rather than an error. */
+export function parseJsonOrUndefined(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function refuseDeepNesting(text: string, maxLevels: number): void {
+  let depth = 0;
+  for (const [token] of text.matchAll(STRINGS_AND_BRACKETS)) {
+    if (token === '[' || token === '{') depth++;
+    else if (token === ']' || token === '}') depth--;
+    if (depth > maxLevels) throw new InputError(`JSON is nested deeper than ${maxLevels} levels`);
+  }
+}

@@ -1,0 +1,70 @@
+// Building blocks of the configuration. Every value arrives as text, so that `00123` stays `00123`.
+import { z } from 'zod';
+import { timerMs } from './durations.js';
+import { numberAsText, requiredOr, wholeNumber } from './fields.js';
+
+export const text = z
+  .string(requiredOr('must be a single value'))
+  .min(1, 'must not be empty')
+  .refine((value) => value === value.trim(), 'must not begin or end with a space or a line break');
+
+export const bearerToken = text.regex(/^[ -~]*$/, 'must be printable ASCII, since it travels in a header');
+
+export const flag = z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be one of true, false' });
+
+export const httpUrl = text.refine((value) => {
+  const url = URL.parse(value);
+  return url !== null && /^https?:$/.test(url.protocol) && url.username === '' && url.password === '';
+}, 'must be an http or https URL with no user name or password in it');
+
+export const baseUrl = httpUrl
+  .refine((value) => !/[?#]/.test(value), 'must have no query string')
+  .transform((value) => value.replace(/\/+$/, ''));
+
+const ADDRESS = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i;
+
+export const address = text
+  .refine((value) => Number(ADDRESS.exec(value)?.[3]) <= 65_535, 'must be HOST:PORT, such as 127.0.0.1:8080')
+  .transform((value) => {
+    const [, ipv6, host = '', port] = ADDRESS.exec(value) ?? [];
+    return { host: ipv6 ?? host, port: Number(port) };
+  });
+
+export function decimal(min: number, max: number): z.ZodType<number> {
+  const expected = `must be a number from ${min} to ${max}`;
+  return z
+    .preprocess(numberAsText, z.string(expected).regex(/^\d+(\.\d+)?$/, expected))
+    .transform(Number)
+    .refine((value) => value >= min && value <= max, expected);
+}
+
+/** A heading with nothing under it is the same as no heading. */
+export function section<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  return z.preprocess(
+    (value) => (value === undefined || value === null || value === '' ? {} : value),
+    schema,
+  );
+}
+
+export function namedSection<T>(name: z.ZodType<string>, schema: z.ZodType<T>): z.ZodType<Map<string, T>> {
+  return section(z.record(name, schema)).transform((entries) => new Map(Object.entries(entries)));
+}
+
+/** What every platform and supplier may set. */
+export const destinationSettings = {
+  timeout: timerMs.prefault('10s'),
+  concurrency: wholeNumber(1, 10_000).default(64),
+  ratePerSecond: decimal(0.001, 1_000_000).optional(),
+};
+
+/** Joins the schemas of a table of types into one that is chosen by `type`. */
+export function byType<Schema extends z.ZodObject>(
+  types: Record<string, { settings: Schema }>,
+): z.ZodType<z.output<Schema>> {
+  const schemas = Object.values(types).map(({ settings }) => settings) as [Schema, ...Schema[]];
+  const expected = `must be one of ${Object.keys(types).join(', ')}`;
+  const union = z.discriminatedUnion('type', schemas, {
+    error: ({ code }: { code: string }) => (code === 'invalid_union' ? expected : undefined),
+  });
+  return union as z.ZodType as z.ZodType<z.output<Schema>>;
+}

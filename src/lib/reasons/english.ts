@@ -1,0 +1,190 @@
+// The English of each reason. The admin API and `--json` give these texts too, so programs may depend on them.
+
+/** Why work waits for a person. */
+export const PARKED = {
+  'operator-hold': 'by an operator: {note}',
+  'no-supplier': 'none of its suppliers is configured',
+  unconfigured: '{party:term} {name} is no longer configured',
+  repointed: 'supplier {supplier} has been repointed since the request was sent',
+  'cannot-query': 'supplier {supplier} gave no result and cannot be asked for one',
+  'checks-spent': 'supplier {supplier} gave no result, and the check retries are spent',
+  'request-unknown': 'supplier {supplier} does not know the request, and might charge a repeat twice',
+  'cards-given': 'supplier {supplier} charged it and gave card codes, which budan cannot deliver',
+  'callbacks-spent': 'platform {platform} took no callback, and the callback retries are spent',
+  'doubt-restored': 'in doubt: the database was restored, and may have forgotten a charge or a refund',
+  'doubt-unvouched': 'in doubt: nothing shows that the database is not a restored copy',
+  underpaid: 'it pays less than half of the listed price',
+  'deadline-in-absence': 'the order deadline passed while budan could not work on it',
+  'imported-open': 'it was imported, and the previous system may have charged it',
+  'listed-in-import': 'an imported file lists it as {result:term}',
+  'no-longer-pulls': 'it is tied to an instance, and app {app} no longer pulls',
+  'deliveries-spent': 'app {app} did not confirm it, and the retries are spent',
+  'app-asked': 'app {app} asked for a person to look at it',
+  'call-failed': 'a call of app {app} failed, and waits for a re-push',
+  'call-failed-at-cap': 'a call of app {app} failed, and has reached its cap on retries',
+  'call-confirmed-late': 'a call of app {app} succeeded after its lease',
+  'call-at-cap': 'the call has reached its cap of {cap:count} retries',
+  'call-succeeded': 'the call succeeded, and would be made twice',
+} as const;
+
+/** Why an order failed, or was turned down on arrival. */
+export const FAILURES = {
+  'account-declined': 'the supplier declined the account',
+  'retries-spent': 'every supplier declined, and the recharge retries are spent',
+  'deadline-passed': 'the order deadline passed',
+  'charge-failed': "the supplier's statement lists the charge as failed",
+  cancelled: 'an operator failed the order',
+  'unknown-product': 'there is no such product',
+  quantity: 'no supplier of this product can fill a quantity above 1',
+  price: 'the price is below the minimum for this product',
+  malformed: 'the order was malformed',
+  'unknown-order': 'the platform asked for the order before it arrived',
+} as const;
+
+/** What a person did. */
+export const ACTIONS = {
+  repush: 're-pushed',
+  park: 'stopped',
+  cancel: 'cancelled',
+  resolve: 'resolved as {as:term}',
+  'accept-price': 'accepted the price',
+  import: 'imported',
+  'import-result': 'listed as {result:term} in a file imported',
+  recover: 'put in doubt',
+  'close-discrepancy': 'discrepancy {id} closed',
+  resend: 'resent',
+  discard: 'discarded',
+  release: 'released from {instance}',
+} as const;
+
+/** How the outside world contradicts the books. */
+export const DISCREPANCIES = {
+  'order-conflict': 'the order came again with other content: {content}',
+  'now-failed': 'supplier {supplier} now says that request {requestId} failed, which was closed as charged',
+  'now-charged':
+    'supplier {supplier} now says that it charged request {requestId}, which was closed as not charged; {effect:reason}',
+  'not-listed': 'no statement of {supplier} lists the request, which is {booking:reason} here',
+  'listed-unsent': '{supplier} lists the request as {listing:reason}, and there is no record of sending it',
+  'listed-and-charged':
+    '{supplier} lists the request as {listing:reason}, and the order was charged by other means too',
+  'listed-closed': '{supplier} lists the request as {listing:reason}, and it was closed as not charged here',
+  'listed-otherwise': '{supplier} lists the request as {listing:reason}, and it is {booking:reason} here',
+  'listed-repeatedly': '{supplier} lists the request as charged {charges:count} times',
+  'listed-unclearly': '{supplier} lists the request as charged, with a refund of an unknown amount',
+  'other-cost': '{supplier} lists {listedFen:yuan}, and reported {reportedFen:yuan} when it charged',
+  'above-price': '{supplier} lists {listedFen:yuan}, for an order whose price is {worthFen:yuan}',
+  'above-face-value': '{supplier} lists {listedFen:yuan}, for an order whose face value is {worthFen:yuan}',
+} as const;
+
+/** The parts of a discrepancy. */
+export const CLAUSES = {
+  'also-charged': 'it was CHARGED TWICE, since {by} charged it too',
+  'also-refunded': 'the order failed, so the buyer is refunded',
+  'also-open': 'the order is still being worked, so it may be charged twice',
+  'booked-open': 'still open',
+  'booked-charged': 'booked as charged',
+  charged: 'charged',
+  failed: 'failed',
+  pending: 'pending',
+  'refund-only': 'refunded, with no charge',
+  'refund-of-part': 'refunded, perhaps in part',
+  'refund-unknown': 'charged, with a refund of an unknown amount',
+  'refund-pending': 'charged, with a refund under way',
+  'refund-above-charge': 'refunded by more than it was charged',
+  'charged-and-failed': 'both charged and failed',
+} as const;
+
+export const ENGLISH = {
+  ...{ ...PARKED, ...FAILURES, ...ACTIONS, ...DISCREPANCIES, ...CLAUSES },
+
+  // Why an action was not carried out.
+  'no-such': 'there is no such {subject:term}',
+  finished: 'it is finished',
+  'not-parked': 'it is not parked',
+  'in-flight': 'a call is in flight',
+  'being-delivered': 'it is being delivered',
+  'other-state': 'it is in another state',
+  ended: 'it is {ending:term}; only a resend that names this state takes it',
+  'no-instance': 'it is tied to no instance',
+  'not-seen': 'it is not among the versions that were seen; look at it again',
+  stale: 'it changed in the meantime: {change:reason}; look at it again',
+  interrupted: '{cause}; look at it again',
+  'already-held': 'an operator has already parked it',
+  'held-from-filter': 'it was {hold:reason}; a filter does not take it, so name it',
+  'held-by-colleague': 'it was {hold:reason}; ask them, and then resolve it as failed',
+  'park-first': 'a request may be at its supplier; park it, then resolve it',
+  'resolve-instead': 'a request may be at its supplier; resolve it instead',
+  'has-result': 'it is already {status:term}',
+  'result-is-fixed':
+    'it is already {status:term}, and the platform may have heard so; re-push it, or resolve it as notified',
+  'has-no-result': 'it is {status:term}, so there is no result to have told the platform',
+  'supplier-not-asked': 'the supplier could not be asked just now; try again',
+  'supplier-says': 'supplier {supplier} says that it is {answer:term}',
+  'supplier-said':
+    'supplier {supplier} said earlier that it is {answer:term}, and has not taken that back; --force overrules it',
+  'quiet-period': 'the request may still arrive at the supplier; quietPeriod ends in {leftMs:duration}',
+  'import-disagrees':
+    'an imported file lists it as {result:term}; resolve it as {as:term}, or overrule that (--force)',
+  'confirm-elsewhere':
+    'no supplier took it; if it was topped up by other means, confirm so (--charged-elsewhere)',
+  'confirm-price':
+    'it pays less than half of the listed price; cancel it, or name it and accept that (--accept-price)',
+  'confirm-no-refund':
+    'it is in doubt; check with the platform that it was not refunded, and confirm so (--not-refunded)',
+  'doubt-remains': 'it is in doubt, and may have been charged; resolve it instead',
+  'doubt-passing': 'the other nodes have yet to vouch for the database; try again',
+  'doubt-quiet-period':
+    'a request that the database has forgotten may still arrive; quietPeriod ends in {leftMs:duration}',
+  halted: 'the database must not be worked on; the status says why',
+
+  // What happened since a person looked.
+  parked: 'parked',
+  'by-person': '{action:reason} by {actor}',
+  'by-person-with-note': '{action:reason} by {actor} ({note})',
+  'by-statement': 'settled from the statement of {supplier} by {actor}',
+  'by-budan': '{event:term} by budan ({cause:reason})',
+  notified: 'budan recorded a notification ({supplier})',
+  answered: "budan's {event:term} ended as {answer:term}",
+  'answered-by': "budan's {event:term} ({party}) ended as {answer:term}",
+  sent: 'budan sent it to supplier {supplier}',
+  'taken-up': 'budan took it up',
+
+  // What is wrong with the database.
+  behind: 'the database has gone back in time: it is a restored copy, or a replica that lagged',
+  backup: 'the database is a backup, and does not know what happened after it was taken',
+  copied:
+    'the database was copied to another, which may have charged its orders since. Set `database` to that copy, unless it was never served',
+  stopped:
+    '{cause:reason}. No order is taken, sent or failed until you run `budan db recover`; try it with --dry-run first, which tells you what to import before that',
+  unfit: '{cause:reason}. No order is taken or sent until that is mended',
+  unwritable: 'nothing can be written to the database: {cause:reason}',
+  unvouched:
+    "nothing shows that the database is not a restored copy, since the witness of {cause:reason} is missing, or the database's address has changed. New orders go on, and the unfinished ones from before are in doubt. If it is a copy, import the orders that it lacks now: `budan db recover --dry-run` tells you which. Otherwise start that node with its stateFolder. Failing that, run `budan db recover` and resolve them",
+  'not-durable': 'the database server could lose commits: {settings:reason}',
+  'wrong-setting': '{name} is {value}, and must be 1',
+  'statement-binlog': 'binlog_format is STATEMENT, and must be ROW or MIXED',
+  'disk-full': 'the disk that holds {path} is full',
+  'file-replaced': '{path} was removed or replaced while budan had it open; restart budan',
+  'write-timeout': 'a write has not ended in time',
+
+  'alert-resolved': 'Resolved: {cause:reason}',
+  'alert-withheld': '{key}. See `budan status`.',
+  'alert-database': 'Database: {cause:reason}',
+  'alert-no-database': '{host} cannot use the database: {cause}',
+  'alert-parked': 'Parked {subject:term}s: {total:count} ({reasons:reason})',
+  'alert-breaker': 'The circuit breaker of {destination} has opened, with {backlog:count} waiting: {cause}',
+  'alert-old-orders':
+    'Orders are growing old at {destination}: {backlog:count} waiting, the oldest for {ageMs:duration}',
+  'alert-balance': 'The balance at {destination} is low: {balanceFen:yuan}',
+  'alert-discrepancies': 'Open discrepancies: {total:count}',
+  'alert-deadline': 'Orders failed because their deadline passed: {total:count}',
+  'alert-failures':
+    '{failures:count} of {requests:count} requests to {destination} were declined or got no clear answer in the last {windowMs:duration}',
+
+  'check-signs':
+    '{finding:reason}; if a minus marks its charges, see suppliers.{supplier}.statement.negativeCharges',
+  counted: '{total:count} × {cause:reason}',
+  verbatim: '{text}',
+} as const;
+
+export type ReasonCode = keyof typeof ENGLISH;

@@ -1,0 +1,73 @@
+import { limitsOf } from '../../adapters/settings/limits.js';
+import type { Config } from '../../adapters/settings/schema.js';
+import { stateFolderOf } from '../../adapters/settings/witness-folder.js';
+import type { Store } from '../../adapters/store/store.js';
+import { isLowBalance } from '../../adapters/suppliers/supplier-type.js';
+import { supplierAt } from '../../domain/orders/destination.js';
+import type { DestinationStatus, Overview } from '../../domain/views/status.js';
+import { EVERYTHING } from '../../engine/destinations/destinations.js';
+
+type Oldest = DestinationStatus['oldest'];
+
+/** How things stand on all nodes, from the database and this machine's witnesses. */
+export async function readOverview(store: Store, config: Config): Promise<Overview> {
+  const pauses = await store.destinations.pauses();
+  const breakers = await store.destinations.breakers();
+  const balances = await store.destinations.balances();
+  const backlogs = await readBacklogs(store);
+  const failure = config.alerts && (await store.alerts.lastDelivery())?.failure;
+
+  const configured = [...limitsOf(config).keys()];
+  const names = new Set([...configured, ...backlogs.keys(), ...pauses.keys()]);
+  names.delete(EVERYTHING);
+
+  const destinations = [...names].map((destination): DestinationStatus => {
+    const reports = breakers.filter((breaker) => breaker.destination === destination);
+    const [latest] = reports;
+    const breakerOpenOn = reports.filter(({ isOpen }) => isOpen).map(({ node }) => node);
+    const supplier = supplierAt(destination) ?? '';
+    const balance = balances.get(supplier);
+    return {
+      destination,
+      configured: configured.includes(destination),
+      pause: pauses.get(destination) ?? pauses.get(EVERYTHING) ?? null,
+      breaker: breakerOpenOn.length > 0 ? 'open' : 'closed',
+      breakerOpenOn,
+      lastTrip: latest ? { cause: latest.cause, at: latest.trippedAt } : null,
+      backlog: backlogs.get(destination)?.count ?? 0,
+      oldest: backlogs.get(destination)?.oldest ?? null,
+      balance: balance
+        ? { ...balance, low: isLowBalance(balance.balanceFen, config.suppliers.get(supplier)) }
+        : null,
+    };
+  });
+  return {
+    now: await store.now(),
+    databaseTrouble: (await store.trouble(stateFolderOf(config))) ?? null,
+    pauseOfAll: pauses.get(EVERYTHING) ?? null,
+    destinations,
+    parked: await store.orderRecords.parkedByReason(),
+    parkedMessages: await store.messageSearch.parkedByReason(),
+    openDiscrepancies: await store.discrepancies.countOpen(),
+    alertFailure: failure ? { message: failure.message, since: failure.since } : null,
+  };
+}
+
+async function readBacklogs(store: Store): Promise<Map<string, { count: number; oldest?: Oldest }>> {
+  const backlogs = new Map<string, { count: number; oldest?: Oldest }>();
+  for (const { destination, count, oldestId } of await store.orderRecords.backlogs()) {
+    const order = await store.orders.findById(oldestId);
+    const oldest = order && {
+      platform: order.platform,
+      outOrderId: order.outOrderId,
+      receivedAt: order.receivedAt,
+    };
+    backlogs.set(destination, { count, oldest });
+  }
+  for (const { destination, count, oldestId } of await store.messageRecords.backlogs()) {
+    const message = (await store.messageSearch.list({ deliveryIds: [oldestId] }, 1))[0]?.message;
+    const oldest = message && { from: message.from, id: message.id, receivedAt: message.terms.sentAt };
+    backlogs.set(destination, { count, oldest });
+  }
+  return backlogs;
+}

@@ -1,0 +1,62 @@
+// What selecting orders and selecting messages have in common.
+import { z } from 'zod';
+import type { Config } from '../../adapters/settings/schema.js';
+import type { RecordReader } from '../../adapters/store/records/record-reader.js';
+import type { Preview } from '../../domain/views/fields.js';
+import { InputError } from '../../lib/errors.js';
+import { describeReason, type Reason } from '../../lib/reasons/reason.js';
+import { LANGUAGES } from '../../lib/reasons/terms.js';
+import { timeBound } from '../../lib/time/zoned-time.js';
+
+/** The most that one answer lists, and that one action on orders takes. */
+export const MAX_LISTED = 10_000;
+
+type AllFields<Own> = Own & { reason: z.ZodString } & Record<'since' | 'until', z.ZodType<number>>;
+
+export type QuerySchema<Own extends z.ZodRawShape> = z.ZodObject<
+  { [Name in keyof AllFields<Own>]: z.ZodOptional<AllFields<Own>[Name]> },
+  z.core.$strict
+>;
+
+/** Adds the fields that both have. All are optional. */
+export function querySchema<Own extends z.ZodRawShape>(own: Own, zone: string): QuerySchema<Own> {
+  const reason = z.string('must be text').describe('Why they are parked, exactly, in English or Chinese');
+  const range = { since: timeBound(zone, 'start'), until: timeBound(zone, 'end') };
+  return z.strictObject({ ...own, reason, ...range }).partial();
+}
+
+export function refuseReversedRange(range: { since?: number; until?: number }): void {
+  if ((range.since ?? 0) > (range.until ?? Infinity))
+    throw new InputError('the time range ends before it starts');
+}
+
+/** A misspelt name would otherwise look like "nothing to do". One that was dropped may still have work. */
+export async function refuseUnknownName(
+  party: 'platform' | 'supplier' | 'app',
+  name: string | undefined,
+  config: Config,
+  hasWork: () => Promise<boolean>,
+): Promise<void> {
+  if (name === undefined || config[`${party}s`].has(name) || (await hasWork())) return;
+  throw new InputError(
+    `${party} ${name} is not configured and has no ${party === 'app' ? 'messages' : 'orders'}`,
+  );
+}
+
+/** The reasons in force that a person would see as this text. */
+export async function reasonsShownAs(
+  text: string | undefined,
+  records: RecordReader,
+): Promise<Reason[] | undefined> {
+  if (text === undefined) return undefined;
+  const reasons = (await records.parkedByReason()).map(({ reasonCode }) => reasonCode);
+  return reasons.filter((reason) => LANGUAGES.some((language) => describeReason(reason, language) === text));
+}
+
+export function previewOf(found: [id: string, version: number][]): Preview {
+  return { versions: Object.fromEntries(found.slice(0, MAX_LISTED)), more: found.length > MAX_LISTED };
+}
+
+export function isEmpty(filter: object): boolean {
+  return Object.values(filter).every((value) => value === undefined);
+}

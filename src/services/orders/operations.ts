@@ -1,0 +1,141 @@
+import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
+import type { Store } from '../../adapters/store/store.js';
+import { supplierEvent } from '../../domain/orders/events.js';
+import {
+  cancel,
+  CHANGES_OF_MEANING,
+  objectionToFilter,
+  objectionToUnseenHold,
+  park,
+  repush,
+  type OrderRequest,
+} from '../../domain/orders/interventions.js';
+import { openRequestOf, type Order } from '../../domain/orders/order.js';
+import { needsSuppliersWord, resolveOrder, type SupplierEvidence } from '../../domain/orders/resolution.js';
+import { OrderStatus } from '../../domain/orders/status.js';
+import type { Preview } from '../../domain/views/fields.js';
+import type { OrderActionReport } from '../../domain/views/orders.js';
+import type { Rule } from '../../engine/records/lifecycle.js';
+import { isParked } from '../../engine/records/record.js';
+import { InputError } from '../../lib/errors.js';
+import { chunksOf } from '../../lib/pages.js';
+import { worded, type Reason } from '../../lib/reasons/reason.js';
+import { applyAction, ROWS_PER_COMMIT, type ActionRequest } from '../operations/actions.js';
+import type { ServiceContext, Setup } from '../operations/context.js';
+import { MAX_LISTED, previewOf } from '../operations/selection.js';
+import type { OrderEngine } from './order-engine.js';
+import { orderFilterOf, selectOrders, type OrderQuery } from './queries.js';
+import { isBroad, ordersFor, singlesOutReceived, type OrderAction } from './selection.js';
+import type { SupplierInquiry } from './supplier-inquiry.js';
+
+type Request = ActionRequest & OrderRequest;
+
+/** What a person can do to orders. */
+export class OrderOperations {
+  constructor(
+    private readonly store: Store,
+    private readonly engine: OrderEngine,
+    private readonly inquiry: SupplierInquiry,
+    private readonly setup: () => Setup,
+  ) {}
+
+  /** The orders that an action would be tried on, as far as one action reaches. */
+  async preview(query: OrderQuery, action: OrderAction): Promise<Preview> {
+    const filter = ordersFor(action, await orderFilterOf(this.context, query));
+    // The action that follows names these orders, so it could no longer tell that a filter picked them.
+    if (isBroad(filter) && action.name !== 'park') filter.isNotHeld = true;
+    return previewOf(await this.store.orderSearch.versions(filter, MAX_LISTED + 1));
+  }
+
+  async act(query: OrderQuery, action: OrderAction, request: Request): Promise<OrderActionReport> {
+    const filter = await orderFilterOf(this.context, query);
+    if (request.acceptPrice && (filter.outOrderIds ?? filter.ids) === undefined)
+      throw new InputError('a price is accepted only for orders that are named, not by a filter');
+    const selected = await selectOrders(this.context, ordersFor(action, filter));
+    const chargedElsewhere = request.chargedElsewhere === true || singlesOutReceived(filter, selected);
+    const orders = await this.apply(selected, action, {
+      ...request,
+      chargedElsewhere,
+      isByFilter: isBroad(filter),
+    });
+
+    const found = new Set(selected.flatMap(({ order }) => [order.id, order.outOrderId]));
+    const unknown = worded('refusal', { code: 'no-such', subject: 'order' });
+    for (const name of new Set([...(filter.outOrderIds ?? []), ...(filter.ids ?? [])]))
+      if (!found.has(name)) orders.push({ platform: filter.platform ?? '', outOrderId: name, ...unknown });
+    const refused = orders.filter(({ refusal }) => refusal !== undefined).length;
+    return { dryRun: request.dryRun, done: orders.length - refused, refused, orders };
+  }
+
+  /** For orders that are selected already. */
+  async apply(
+    selected: StoredOrder[],
+    action: OrderAction,
+    request: Request,
+  ): Promise<OrderActionReport['orders']> {
+    const outcomes = applyAction(
+      { engine: this.engine, history: this.store.history },
+      chunksOf(selected, ROWS_PER_COMMIT),
+      {
+        prepare: (row, seen) => this.ruleFor(row, seen, action, request),
+        changeOfMeaning: CHANGES_OF_MEANING[action.name],
+      },
+      request,
+    );
+    const orders: OrderActionReport['orders'] = [];
+    for await (const [{ order }, refusal] of outcomes)
+      orders.push({ platform: order.platform, outOrderId: order.outOrderId, ...worded('refusal', refusal) });
+    return orders;
+  }
+
+  private get context(): ServiceContext {
+    return { store: this.store, config: this.setup().config };
+  }
+
+  private async ruleFor(
+    row: StoredOrder,
+    seenVersion: number | undefined,
+    action: OrderAction,
+    request: Request,
+  ): Promise<Rule<Order>> {
+    if (action.name === 'repush') return (entry, context) => repush(entry, request, context);
+    if (action.name === 'park') return (entry) => park(entry, request);
+
+    // The other two end an operator's hold, with a result or with a new charge.
+    const { order, record, version } = row;
+    const objection = order.progress.hold && (await this.objectionOfHold(order, action, request));
+    if (objection) return () => objection;
+    if (action.name !== 'resolve') return (entry, context) => cancel(entry, request, context);
+
+    if (!record || !isParked(record) || version !== seenVersion) return () => ({ code: 'not-parked' });
+    const evidence = needsSuppliersWord(order, action.as)
+      ? await this.gatherEvidence(order, request)
+      : undefined;
+    const { quietPeriodMs } = this.setup().config;
+    return ({ subject }, context) =>
+      resolveOrder(subject, action.as, { ...request, quietPeriodMs, evidence }, context);
+  }
+
+  private async objectionOfHold(
+    { id, status }: Order,
+    { name }: OrderAction,
+    request: Request,
+  ): Promise<Reason | undefined> {
+    const history = await this.store.history.of(id);
+    const isUnseen = name === 'cancel' && status === OrderStatus.RECEIVED && !request.versions;
+    return (
+      (request.isByFilter ? objectionToFilter(history, request) : undefined) ??
+      (isUnseen ? objectionToUnseenHold(history, request) : undefined)
+    );
+  }
+
+  private async gatherEvidence(order: Order, { actor, dryRun, force }: Request): Promise<SupplierEvidence> {
+    const { history, orderRecords } = this.store;
+    const request = { ...openRequestOf(order), step: 'query' } as const;
+    const isRepointed = this.setup().rules.suppliers.get(request.supplier)?.identity !== request.identity;
+    const askedAt = await orderRecords.steadyNow();
+    const answer = await this.inquiry.ask(order, request);
+    if (answer && !dryRun) await history.append(order.id, { ...supplierEvent(request, answer), actor });
+    return { askedAt, answer, isRepointed, history: force ? [] : await history.of(order.id) };
+  }
+}

@@ -1,0 +1,68 @@
+import { healthOf } from '../../domain/orders/health.js';
+import { OrderLifecycle } from '../../domain/orders/lifecycle.js';
+import type { Order } from '../../domain/orders/order.js';
+import type { OrderOutcome, OrderTask } from '../../domain/orders/task.js';
+import type { Engine } from '../../engine/engine.js';
+import type { Attempt, Interruption } from '../../engine/records/lifecycle.js';
+import type { Change } from '../../engine/records/record.js';
+import type { SubjectKind } from '../../engine/runner.js';
+import type { Logger } from '../../lib/logging/logger.js';
+import { maskAccountIn } from '../../lib/logging/redaction.js';
+import { describeReason } from '../../lib/reasons/reason.js';
+import type { Setup } from '../operations/context.js';
+
+export type OrderEngine = Engine<Order, OrderTask, OrderOutcome>;
+
+const UNREMARKABLE_ANSWERS = ['charged', 'pending', 'delivered'];
+
+export function orderKind(setup: () => Setup): SubjectKind<Order, OrderTask, OrderOutcome> {
+  return {
+    lifecycle: new OrderLifecycle(() => setup().rules),
+    leaseMs: () => setup().config.leaseMs,
+    perform: (task, attempt) => performOrderTask(setup(), task, attempt),
+    ...{ canReroute: true, healthOf, logChange, logFields },
+  };
+}
+
+/** Hands the task to the Piscina pool, where the strategy of its status runs. */
+export function performOrderTask(
+  { rules, pool }: Setup,
+  task: OrderTask,
+  attempt: Attempt,
+): Promise<OrderOutcome | Interruption> {
+  const objection = rules.objectionTo(task);
+  const activity = task.step === 'repeat' ? 'send' : task.step;
+  return objection ? Promise.resolve(objection) : pool.run({ handler: 'perform', activity, task }, attempt);
+}
+
+/** An order that goes well takes one line, at its end. */
+function logChange(log: Logger, { subject: order, record, history, isDone }: Change<Order>): void {
+  const { retryCount } = record;
+  for (const { event, answer, message, supplier } of history) {
+    if (answer === undefined) continue;
+    const level = UNREMARKABLE_ANSWERS.includes(answer) ? 'debug' : 'warn';
+    if (!log.isLevelEnabled(level)) continue;
+    log[level](
+      logFields(order, { retryCount, supplier, cause: message && maskAccountIn(message, order.account) }),
+      `${event}: ${answer}`,
+    );
+  }
+
+  const { status, progress, terms } = order;
+  const { refusal } = terms;
+  if (isDone) {
+    log.info(
+      logFields(order, { status, retryCount, supplier: progress.request?.supplier, refusal }),
+      refusal ? 'order refused' : 'order finished',
+    );
+  } else if (record.parkedReason && history.at(-1)?.event === 'parked') {
+    log.error(
+      logFields(order, { status, retryCount, cause: describeReason(record.parkedReason) }),
+      'order parked',
+    );
+  }
+}
+
+function logFields({ id: orderId, traceId, platform, outOrderId, account }: Order, more: object): object {
+  return { traceId, orderId, platform, outOrderId, account, ...more };
+}

@@ -1,0 +1,39 @@
+// Which orders an action is meant for.
+import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
+import type { OrderFilter } from '../../domain/orders/filter.js';
+import type { Resolution } from '../../domain/orders/resolution.js';
+import { OrderStatus } from '../../domain/orders/status.js';
+import { InputError } from '../../lib/errors.js';
+import { isEmpty } from '../operations/selection.js';
+
+export type OrderAction = { name: 'repush' | 'park' | 'cancel' } | { name: 'resolve'; as: Resolution };
+
+/** A filter selects only the orders that the action is meant for. Those that are named are each given an answer. */
+export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter {
+  if (isEmpty(filter)) throw new InputError('give order numbers, or a filter such as a supplier or parked');
+  if (filter.outOrderIds ?? filter.ids) return filter;
+  // Parking the parked would lose their reasons.
+  if (action.name === 'park')
+    return {
+      ...filter,
+      isUnfinished: true,
+      isParked: filter.isParked ?? (filter.parkedReasons === undefined ? false : undefined),
+    };
+  // An order that a person stopped, perhaps to top it up by hand, goes on only if it is named or its reason is.
+  if (action.name === 'repush')
+    return { ...filter, isUnfinished: true, isNotHeld: isBroad(filter) || undefined };
+  if (action.name !== 'resolve') return { ...filter, isUnfinished: true };
+  // An order that only waits for a supplier has no request which that supplier could have charged.
+  const statuses = filter.statuses ?? (action.as === 'charged' ? [OrderStatus.CHARGING] : undefined);
+  return { ...filter, isParked: filter.isParked ?? true, statuses };
+}
+
+export function isBroad({ outOrderIds, ids, parkedReasons }: OrderFilter): boolean {
+  return (outOrderIds ?? ids ?? parkedReasons) === undefined;
+}
+
+/** Whoever asks for `RECEIVED` orders, or types the numbers of such orders alone, has not taken them for others. */
+export function singlesOutReceived({ statuses, outOrderIds }: OrderFilter, orders: StoredOrder[]): boolean {
+  if (statuses) return statuses.includes(OrderStatus.RECEIVED);
+  return outOrderIds !== undefined && orders.every(({ order }) => order.status === OrderStatus.RECEIVED);
+}

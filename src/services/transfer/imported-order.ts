@@ -1,0 +1,204 @@
+import { readFen } from '../../adapters/sheets/cells.js';
+import { readId, readName } from '../../adapters/sheets/ids.js';
+import type { Layout, Row } from '../../adapters/sheets/read-sheet.js';
+import { accountUnder, quantity as quantitySchema, termsOf } from '../../domain/orders/admission.js';
+import { statusTerms } from '../../domain/orders/filter.js';
+import {
+  freshProgress,
+  PREVIOUS_SYSTEM,
+  type Order,
+  type SupplierRequest,
+  type Terms,
+} from '../../domain/orders/order.js';
+import { newRequestId } from '../../domain/orders/request-id.js';
+import type { NamedProduct, OrderRules } from '../../domain/orders/rules.js';
+import { OrderStatus, stateOf } from '../../domain/orders/status.js';
+import type { StepContext } from '../../engine/records/lifecycle.js';
+import { InputError } from '../../lib/errors.js';
+import { newId } from '../../lib/ids.js';
+import { validate } from '../../lib/input/validate.js';
+import { traceIdFrom } from '../../lib/logging/trace.js';
+import { timeReader } from '../../lib/time/zoned-time.js';
+import type { Setup } from '../operations/context.js';
+
+const HEADERS = {
+  outOrderId: [
+    'outOrderId',
+    '平台订单号',
+    '外部订单号',
+    'outOrderNo',
+    '订单号',
+    '订单编号',
+    'order no',
+    'order number',
+    'order id',
+  ],
+  status: ['status', '状态', '订单状态'],
+  platform: ['platform', '平台'],
+  product: ['product', '商品', '商品编码'],
+  account: ['account', '账号', '充值账号', '手机号', '充值号码', 'mobile', 'phone'],
+  quantity: ['quantity', '数量'],
+  receivedAt: ['receivedAt', '下单时间', '创建时间', 'created at', 'create time'],
+  priceYuan: ['priceYuan', '售价', 'price'],
+  supplier: ['supplier', '供应商'],
+  costYuan: ['costYuan', '成本', 'cost'],
+};
+export type ImportField = keyof typeof HEADERS;
+export const IMPORT_LAYOUT: Layout<ImportField> = {
+  headers: HEADERS,
+  required: ['outOrderId', 'status'],
+  amounts: ['priceYuan', 'costYuan'],
+  advice: 'rename the column',
+};
+
+/** What the previous system says of one order. */
+export interface OldOrder extends Pick<
+  Order,
+  'platform' | 'outOrderId' | 'account' | 'quantity' | 'priceFen' | 'status'
+> {
+  product: string;
+  receivedAt?: number;
+  supplier?: string;
+  costFen?: number;
+}
+
+/** Reads rows. `givenPlatform` is for a file that has no such column. */
+export function oldOrderReader(
+  { config, rules }: Setup,
+  givenPlatform: string | undefined,
+): (row: Row<ImportField>) => OldOrder {
+  const readTime = timeReader(config.timezone);
+  const statuses = new Map<string, OrderStatus>();
+  return ({ values, units }) => {
+    const given = <Value>(
+      field: ImportField,
+      read: (text: string, name: string) => Value,
+    ): Value | undefined => (values[field] ? read(values[field], field) : undefined);
+    const amount = (field: ImportField): number | undefined =>
+      given(field, (text) => readFen(text, field, units[field]));
+    const word = values.status ?? '';
+    if (!statuses.has(word)) statuses.set(word, readStatus(word));
+    const platform = platformOf(given('platform', readName), givenPlatform, rules);
+    const isConfigured = productOf({ platform, product: values.product ?? '' }, rules) !== undefined;
+    const order: OldOrder = {
+      platform,
+      outOrderId: readId(values.outOrderId ?? '', 'the order number'),
+      status: statuses.get(word) ?? OrderStatus.CHARGING,
+      product: given('product', isConfigured ? readName : readId) ?? '',
+      account: given('account', readId) ?? '',
+      quantity:
+        given('quantity', (text) => (text === '0' ? 0 : validate(quantitySchema, text, 'quantity'))) ?? 1,
+      priceFen: amount('priceYuan') ?? null,
+      receivedAt: given('receivedAt', readTime),
+      supplier: given('supplier', (text, name) => readName(text, name).slice(0, 64)),
+      costFen: amount('costYuan'),
+    };
+    // In any other system, a bare number may mean anything.
+    if (/^\d$/.test(word) && !config.platforms.get(order.platform)?.type.startsWith('jd-'))
+      throw new InputError(
+        `the status ${word} is one of JD's codes, and ${order.platform} is not a JD platform; write the status by name`,
+      );
+    if ((order.receivedAt ?? 0) > Date.now())
+      throw new InputError(`receivedAt is ${String(values.receivedAt)}, which is in the future`);
+    if (!order.status.endsWith('_NOTIFIED')) refuseIfUnworkable(order, rules);
+    return order;
+  };
+}
+
+export function importedOrder(
+  old: OldOrder,
+  rules: OrderRules,
+  { now, steadyNow, trust, random }: StepContext,
+): Order {
+  const { platform, outOrderId, quantity, priceFen, status, receivedAt = now } = old;
+  const product = productOf(old, rules);
+  const id = newId(receivedAt, random);
+  const terms: Terms = {
+    ...termsOf(product, product?.code ?? old.product, rules),
+    // An old order is not refunded behind the back of whoever imported it.
+    whenExhausted: 'park',
+    isImported: true,
+  };
+  const state = stateOf(status);
+  const supplier =
+    status === OrderStatus.CHARGING ? PREVIOUS_SYSTEM : state === 'succeeded' ? old.supplier : undefined;
+  // It may have been sent up to the moment of the import, under an id that we do not have.
+  const request: SupplierRequest | undefined =
+    supplier === undefined && old.costFen === undefined
+      ? undefined
+      : {
+          supplier: supplier ?? PREVIOUS_SYSTEM,
+          code: old.product,
+          id: newRequestId(id, random),
+          identity: PREVIOUS_SYSTEM,
+          step: 'query',
+          sentAt: receivedAt,
+          lastSentBy: steadyNow,
+          queries: 0,
+          costFen: old.costFen,
+        };
+  const progress = {
+    ...freshProgress(receivedAt + steadyNow - now, terms),
+    epoch: trust.epoch,
+    request: status === OrderStatus.RECEIVED ? undefined : request,
+    settledAt: state === 'processing' ? undefined : receivedAt,
+  };
+  const account = accountUnder(terms, old.account);
+  return {
+    id,
+    platform,
+    outOrderId,
+    product: product?.name ?? old.product,
+    account,
+    quantity,
+    priceFen,
+    receivedAt,
+    traceId: traceIdFrom(undefined),
+    terms,
+    status,
+    progress,
+  };
+}
+
+/** JD's codes do not count, since a digit under the statuses may as well be a total. */
+export function isStatusName(word: string): boolean {
+  return /^[a-z]/i.test(word) && statusTerms.safeParse(word).success;
+}
+
+/** A code that leaves it open whether the order was charged makes it `CHARGING`. */
+function readStatus(word: string): OrderStatus {
+  const [only, other] = validate(statusTerms, word, 'the status');
+  return only === undefined || only === 'CALLBACK_FAILED' || other !== undefined
+    ? OrderStatus.CHARGING
+    : only;
+}
+
+function platformOf(inFile: string | undefined, given: string | undefined, { config }: OrderRules): string {
+  const platform = inFile ?? given;
+  if (platform === undefined) throw new InputError('it names no platform; give --platform');
+  if (given !== undefined && platform !== given)
+    throw new InputError(`its platform is ${platform}, and --platform says ${given}`);
+  if (!config.platforms.has(platform)) throw new InputError(`platform ${platform} is not configured`);
+  return platform;
+}
+
+function refuseIfUnworkable(order: OldOrder, rules: OrderRules): void {
+  if (order.account === '' || order.product === '' || order.quantity === 0)
+    throw new InputError('an unfinished order needs its product, account and quantity');
+  if (stateOf(order.status) === 'processing' && !productOf(order, rules))
+    throw new InputError(
+      `product ${order.product} is not configured, and this order may yet have to be charged`,
+    );
+}
+
+/** By the platform's code, or by our name. */
+function productOf(
+  { platform, product: written }: Pick<OldOrder, 'platform' | 'product'>,
+  rules: OrderRules,
+): (NamedProduct & { code: string }) | undefined {
+  const code = rules.findProduct(platform, written)
+    ? written
+    : rules.config.products.get(written)?.platformCodes.get(platform)?.[0];
+  const product = code === undefined ? undefined : rules.findProduct(platform, code);
+  return product && { code: code ?? written, ...product };
+}

@@ -1,0 +1,165 @@
+import { LongIds } from '../../adapters/sheets/ids.js';
+import { atLine, Sheet } from '../../adapters/sheets/read-sheet.js';
+import { isRecord } from '../../adapters/sheets/row-kinds.js';
+import { StatedTotals } from '../../adapters/sheets/stated-totals.js';
+import type { OrderStore } from '../../adapters/store/orders/order-store.js';
+import { keepListedResult } from '../../domain/orders/interventions.js';
+import type { ListedResult, Order } from '../../domain/orders/order.js';
+import { stateOf, type OrderStatus } from '../../domain/orders/status.js';
+import type { JobContext } from '../../engine/job.js';
+import { operatorEvent } from '../../engine/records/attribution.js';
+import type { Rule } from '../../engine/records/lifecycle.js';
+import { isParked, type Change } from '../../engine/records/record.js';
+import type { TransactionTime } from '../../engine/records/record-store.js';
+import { InputError } from '../../lib/errors.js';
+import type { Setup } from '../operations/context.js';
+import type { OrderEngine } from '../orders/order-engine.js';
+import {
+  IMPORT_LAYOUT,
+  importedOrder,
+  isStatusName,
+  oldOrderReader,
+  type ImportField,
+  type OldOrder,
+} from './imported-order.js';
+
+const ORDERS_PER_COMMIT = 500;
+const MAX_CONFLICTS_LISTED = 1000;
+const SUCCEEDED_LABEL = /成功|succe/i;
+
+export interface ImportReport {
+  dryRun: boolean;
+  imported: number;
+  /** Of those imported. */
+  parked: number;
+  alreadyThere: number;
+  /** Of those already there, with another result than the file's. They are left as they are. */
+  conflictCount: number;
+  conflicts: { platform: string; outOrderId: string; here: OrderStatus; inFile: OrderStatus }[];
+}
+
+/** Takes the previous system's orders in. The whole file is checked before the first is stored. */
+export class OrderImport {
+  constructor(
+    private readonly orders: OrderStore,
+    private readonly engine: OrderEngine,
+    private readonly setup: Setup,
+  ) {}
+
+  run(
+    path: string,
+    { platform, dryRun }: { platform?: string; dryRun: boolean },
+    { actor, signal, onProgress }: JobContext,
+  ): Promise<ImportReport> {
+    return Sheet.with({ path, name: path }, IMPORT_LAYOUT, async (sheet) => {
+      const statuses = await this.check(sheet, platform);
+      const total = statuses.size;
+      const report: ImportReport = {
+        dryRun,
+        imported: 0,
+        parked: 0,
+        alreadyThere: 0,
+        conflictCount: 0,
+        conflicts: [],
+      };
+      const batch: OldOrder[] = [];
+      for await (const [, order] of this.read(sheet, platform)) {
+        const isFirstMention = statuses.delete(keyOf(order));
+        if (!isFirstMention) continue;
+        batch.push(order);
+        if (batch.length < ORDERS_PER_COMMIT && statuses.size > 0) continue;
+        if (signal?.aborted) throw new Error('it was interrupted; import the same file again to finish');
+        await this.store(batch.splice(0), actor, report);
+        onProgress?.(total - statuses.size, total);
+      }
+      return report;
+    });
+  }
+
+  private async check(
+    sheet: Sheet<ImportField>,
+    platform: string | undefined,
+  ): Promise<Map<string, OrderStatus>> {
+    const statuses = new Map<string, OrderStatus>();
+    const [numbers, accounts] = [new LongIds('the order number'), new LongIds('account')];
+    for await (const [lineNumber, order] of this.read(sheet, platform)) {
+      numbers.add(order.outOrderId, lineNumber);
+      accounts.add(order.account, lineNumber);
+      const earlier = statuses.get(keyOf(order)) ?? order.status;
+      if (earlier !== order.status)
+        throw new InputError(
+          `line ${lineNumber}: order ${order.outOrderId} is ${order.status} here, and ${earlier} further up`,
+        );
+      statuses.set(keyOf(order), order.status);
+    }
+    numbers.refuseIfRounded();
+    accounts.refuseIfRounded();
+    return statuses;
+  }
+
+  private async *read(
+    sheet: Sheet<ImportField>,
+    platform: string | undefined,
+  ): AsyncIterable<[lineNumber: number, order: OldOrder]> {
+    const readOrder = oldOrderReader(this.setup, platform);
+    const stated = new StatedTotals();
+    let rows = 0;
+    for await (const row of sheet.rows()) {
+      const { outOrderId: id, status } = row.values;
+      if (
+        !atLine(row, () => isRecord(row, { id, hasKnownStatus: isStatusName(status ?? ''), status }, stated))
+      )
+        continue;
+      rows++;
+      yield [row.number, atLine(row, () => readOrder(row))];
+    }
+    stated.verify(({ kind, label, candidates }) => {
+      const isWrong = kind === 'count' && !SUCCEEDED_LABEL.test(label) && !candidates.includes(rows);
+      return isWrong ? [`${String(candidates[0])} rows`, String(rows)] : undefined;
+    });
+  }
+
+  private async store(batch: OldOrder[], actor: string, report: ImportReport): Promise<void> {
+    let held: (Order | undefined)[] = [];
+    let parked = 0;
+    await this.engine.enqueue(
+      async (admit) => {
+        const history = [operatorEvent({ code: 'import' }, { actor })];
+        const create = (old: OldOrder, time: TransactionTime): Change<Order> | undefined =>
+          admit(time, (context) => {
+            const subject = importedOrder(old, this.setup.rules, context);
+            return [{ id: subject.id, subject, history }];
+          })[0];
+        const results = await this.orders.admitMany(
+          batch.map((old) => ({ number: old, create: (time) => create(old, time) })),
+          { dryRun: report.dryRun },
+        );
+        const changes = results.flatMap(({ created }) => created ?? []);
+        held = results.map((result) => result.held);
+        parked = changes.filter(({ record }) => isParked(record)).length;
+        return report.dryRun ? [] : changes;
+      },
+      { mayClaim: false },
+    );
+
+    report.parked += parked;
+    const listed = new Map<string, ListedResult>();
+    for (const [place, { platform, outOrderId, status: inFile }] of batch.entries()) {
+      const [order, result] = [held[place], stateOf(inFile)];
+      report[order ? 'alreadyThere' : 'imported']++;
+      if (!order || result === 'processing' || stateOf(order.status) === result) continue;
+      listed.set(order.id, result);
+      if (report.conflictCount++ < MAX_CONFLICTS_LISTED)
+        report.conflicts.push({ platform, outOrderId, here: order.status, inFile });
+    }
+    const keep: Rule<Order> = ({ subject }) => {
+      const result = listed.get(subject.id);
+      return result && keepListedResult(subject, result, { actor });
+    };
+    await this.engine.intervene([...listed.keys()], keep, { dryRun: report.dryRun });
+  }
+}
+
+function keyOf({ platform, outOrderId }: OldOrder): string {
+  return `${platform} ${outOrderId}`;
+}

@@ -1,0 +1,56 @@
+import { expect, test } from '@jest/globals';
+import { CHINESE } from '#src/lib/reasons/chinese.js';
+import { ENGLISH, FAILURES, PARKED } from '#src/lib/reasons/english.js';
+import { describeReason, PLACEHOLDER, reasonKey } from '#src/lib/reasons/reason.js';
+
+const placeholdersIn = (text) =>
+  [
+    ...new Set(
+      [...text.matchAll(PLACEHOLDER)].filter(([, , format]) => format !== 'flag').map(([whole]) => whole),
+    ),
+  ].sort();
+
+test('each reason names the same parameters in both languages', () => {
+  const parametersOf = (texts) => Object.entries(texts).map(([code, text]) => [code, placeholdersIn(text)]);
+  expect(Object.fromEntries(parametersOf(CHINESE))).toEqual(Object.fromEntries(parametersOf(ENGLISH)));
+});
+
+test.each([ENGLISH, CHINESE])(
+  'no two reasons for parking read alike, since a filter goes by the text',
+  (texts) => {
+    const codes = Object.keys({ ...PARKED, ...FAILURES });
+    expect(new Set(codes.map((code) => texts[code])).size).toBe(codes.length);
+  },
+);
+
+test('amounts, durations, terms and nested reasons are put into words', () => {
+  const stale = {
+    code: 'stale',
+    change: { code: 'by-person', actor: 'lead', action: { code: 'resolve', as: 'failed' } },
+  };
+  expect(describeReason(stale)).toBe(
+    'it changed in the meantime: resolved as failed by lead; look at it again',
+  );
+  expect(describeReason(stale, 'zh')).toBe('状态已变化：lead 已人工处理为失败；请重新查看');
+  expect(
+    describeReason({ code: 'other-cost', supplier: 'a', listedFen: 5000, reportedFen: 4950 }, 'zh'),
+  ).toBe('a 的账单金额为 ¥50.00，充值时返回的是 ¥49.50');
+  expect(describeReason({ code: 'quiet-period', leftMs: 90_000 })).toMatch(/ends in 1\.5m$/);
+});
+
+test("a person's note stays as it was typed", () => {
+  const note = '{note} $& {x:reason}';
+  expect(describeReason({ code: 'operator-hold', note })).toBe(`by an operator: ${note}`);
+});
+
+test('only a command names a flag in Chinese', () => {
+  expect(describeReason({ code: 'confirm-price' }, 'zh')).not.toContain('--');
+  expect(describeReason({ code: 'confirm-price' }, 'zh', true)).toContain('--accept-price');
+});
+
+test('the key of a reason does not depend on the order of its parameters', () => {
+  const [listing, supplier] = [{ code: 'failed' }, 'a'];
+  expect(reasonKey({ code: 'listed-unsent', supplier, listing })).toBe(
+    reasonKey({ listing, supplier, code: 'listed-unsent' }),
+  );
+});

@@ -1,0 +1,111 @@
+import { limitsOf } from '#src/adapters/settings/limits.js';
+import { orderRulesOf } from '#src/adapters/settings/order-rules.js';
+import { parseConfig } from '#src/app/config/load.js';
+import type { Setup } from '#src/services/operations/context.js';
+import type { Timeline } from './timeline.js';
+
+export const TIMEOUT_MS = 1000;
+export const LEASE_MS = 2000;
+export const QUIET_PERIOD_MS = 10_000;
+
+export interface SupplierHabits {
+  deduplicates: boolean;
+  canQuery: boolean;
+  rerunsFailed?: boolean;
+}
+
+export type SimulatedSetup = Pick<Setup, 'config' | 'rules' | 'limits'>;
+
+type Choices = ReturnType<typeof someChoices>;
+
+/** Every combination of de-duplicating and having a query call, and one that runs a failed id again. */
+export const SUPPLIER_HABITS: Record<string, SupplierHabits> = {
+  careful: { deduplicates: true, canQuery: true },
+  forgetful: { deduplicates: true, canQuery: true, rerunsFailed: true },
+  plain: { deduplicates: false, canQuery: true },
+  mute: { deduplicates: true, canQuery: false },
+  blind: { deduplicates: false, canQuery: false },
+};
+
+const LISTS = [
+  ['careful'],
+  ['plain'],
+  ['careful', 'plain'],
+  ['plain', 'careful'],
+  ['forgetful', 'plain'],
+  ['mute', 'plain'],
+  ['blind', 'careful'],
+];
+const setups = new Map<string, SimulatedSetup>();
+
+/** A configuration by chance, with the real parser. Unless it is `whole`, a supplier or an app may be dropped or changed. */
+export function someSetup(timeline: Timeline, { whole }: { whole: boolean }) {
+  const choices = someChoices(timeline, whole);
+  const key = JSON.stringify(choices);
+  const setup = setups.get(key) ?? setupOf(choices);
+  setups.set(key, setup);
+  return setup;
+}
+
+function someChoices(timeline: Timeline, whole: boolean) {
+  return {
+    suppliers: timeline.pick(LISTS),
+    isRoomy: timeline.chance(0.6),
+    isPatient: timeline.chance(0.6),
+    whenExhausted: timeline.pick(['fail', 'fail', 'park']),
+    damage: whole ? 'none' : timeline.pick(['none', 'none', 'dropped', 'repointed']),
+  };
+}
+
+function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }: Choices): SimulatedSetup {
+  const limits = {
+    timeout: `${TIMEOUT_MS}ms`,
+    concurrency: isRoomy ? 8 : 1,
+    ratePerSecond: isRoomy ? undefined : 5,
+  };
+  const policy = { delay: '300ms', multiplier: 2, maxDelay: '2s', maxRetries: isPatient ? 8 : 1 };
+  const names = damage === 'dropped' ? suppliers : Object.keys(SUPPLIER_HABITS);
+  const supplierSettings = (name: string) => ({
+    type: 'http',
+    baseUrl: `http://127.0.0.1/${name}${damage === 'repointed' ? '-elsewhere' : ''}`,
+    token: 'token',
+    deduplicates: SUPPLIER_HABITS[name]?.deduplicates,
+    ...limits,
+  });
+  const webhook = { webhookUrl: 'http://127.0.0.1/', signingSecret: 'c2VjcmV0', ...limits };
+  const settings = {
+    lease: `${LEASE_MS}ms`,
+    quietPeriod: `${QUIET_PERIOD_MS}ms`,
+    orderDeadline: isPatient ? '12s' : '3s',
+    whenExhausted,
+    circuitBreaker: { failures: 3, pause: '2s' },
+    retry: { recharge: policy, check: policy, callback: policy, message: policy },
+    platforms: {
+      shop: {
+        type: 'http',
+        token: 'token',
+        callbackUrl: 'http://127.0.0.1/',
+        signingSecret: 'c2VjcmV0',
+        ...limits,
+      },
+    },
+    suppliers: Object.fromEntries(names.map((name) => [name, supplierSettings(name)])),
+    apps: {
+      crm: { token: 'crm', topics: ['news'] },
+      erp:
+        damage === 'dropped'
+          ? undefined
+          : { token: 'erp', topics: ['news'], ...(damage !== 'repointed' && webhook) },
+    },
+    products: { vip: { suppliers, priceYuan: 10 } },
+  };
+  const config = parseConfig(JSON.stringify(settings), '/', {});
+  return {
+    config,
+    rules: orderRulesOf(config, (name) => ({
+      canQuery: SUPPLIER_HABITS[name]?.canQuery ?? false,
+      canTellBalance: false,
+    })),
+    limits: limitsOf(config),
+  };
+}

@@ -1,0 +1,69 @@
+import type { ChargeRequest, SupplierAnswer } from '#src/domain/orders/supplier.js';
+import type { SupplierHabits } from './settings.js';
+import type { World } from './world.js';
+
+/** One supplier account. It tells the truth, and writes each charge in the ledger. */
+export class SimulatedSupplier {
+  readonly #requests = new Map<string, { answer: SupplierAnswer; knownAt: number }>();
+  readonly #world: World;
+  readonly name: string;
+  readonly deduplicates: boolean;
+  readonly rerunsFailed: boolean;
+  readonly isRepeatHarmless: boolean;
+
+  constructor(world: World, name: string, { deduplicates, rerunsFailed = false }: SupplierHabits) {
+    this.#world = world;
+    this.name = name;
+    this.deduplicates = deduplicates;
+    this.rerunsFailed = rerunsFailed;
+    this.isRepeatHarmless = deduplicates && !rerunsFailed;
+  }
+
+  charge({ requestId, account }: ChargeRequest): SupplierAnswer {
+    const { timeline, ledger } = this.#world;
+    const earlier = this.#requests.get(requestId);
+    const runsAgain =
+      this.rerunsFailed && earlier?.answer.status === 'declined' && timeline.now >= earlier.knownAt;
+    if (this.deduplicates && earlier && !runsAgain) {
+      // Vendors answer a repeated id in all these ways, and a decline here says nothing of the first copy.
+      return timeline.pick([
+        this.#stateOf(requestId),
+        { status: 'pending' },
+        { status: 'declined', reason: timeline.pick(['try-another', 'final']) },
+      ]);
+    }
+
+    const reason = timeline.fault(0.35)
+      ? timeline.pick(['try-another', 'try-another', 'unavailable', 'final'])
+      : undefined;
+    const pendingMs = timeline.chance(0.5) ? 0 : timeline.between(1, 8000);
+    const cards = !reason && timeline.fault(0.02) ? [{ secret: 'code' }] : undefined;
+    const answer: SupplierAnswer & { cards?: unknown } = reason
+      ? { status: 'declined', reason }
+      : { status: 'charged', cards };
+    this.#requests.set(requestId, { answer, knownAt: timeline.now + pendingMs });
+    if (!reason) ledger.recordCharge({ supplier: this.name, requestId, account });
+
+    if (timeline.chance(0.4))
+      timeline.after(pendingMs, () => this.#world.notify(this.name, { requestId, claim: answer.status }));
+    // The result in a notification may be unsigned, so it may also be anything.
+    if (timeline.fault(0.1))
+      this.#world.notify(this.name, { requestId, claim: timeline.pick(['charged', 'declined', undefined]) });
+    return this.#stateOf(requestId);
+  }
+
+  query({ requestId }: ChargeRequest): SupplierAnswer {
+    // A bad key fails the query, whatever became of the request.
+    if (this.#world.timeline.fault(0.05)) return { status: 'declined', reason: 'unavailable' };
+    const state = this.#stateOf(requestId);
+    return state.status === 'declined' && state.reason === 'unavailable'
+      ? { ...state, reason: 'try-another' }
+      : state;
+  }
+
+  #stateOf(requestId: string): SupplierAnswer {
+    const request = this.#requests.get(requestId);
+    if (!request) return { status: 'not-found' };
+    return this.#world.timeline.now < request.knownAt ? { status: 'pending' } : request.answer;
+  }
+}
