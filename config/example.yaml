@@ -13,6 +13,7 @@ admin:
   #   support: { token: '${SUPPORT_TOKEN}', access: read-only }
 
 # timezone: Asia/Shanghai
+# language: en # or zh, for reasons and alerts
 # threads: 1
 # orderDeadline: 2h
 # whenExhausted: fail # or park, to leave an order that no supplier took to a person

@@ -174,8 +174,12 @@ export class Engine<Subject, Task, Outcome> {
   }
 
   /** The ids of the unfinished subjects that match, a page at a time. One that moves meanwhile may come twice. */
-  async *idsMatching<Filter>(search: RecordSearch<Filter>, filter: Filter): AsyncIterable<string[]> {
-    for (const address of await this.queues()) {
+  async *idsMatching<Filter>(
+    search: RecordSearch<Filter>,
+    filter: Filter,
+    destination?: string,
+  ): AsyncIterable<string[]> {
+    for (const address of await this.queues(destination)) {
       for (const isParked of [true, false]) {
         const read = (after?: RetryRecord): Promise<RetryRecord[]> =>
           search.recordPage(filter, { ...address, isParked, after, limit: SEARCH_PAGE_SIZE });
@@ -189,9 +193,9 @@ export class Engine<Subject, Task, Outcome> {
     return this.runner.stop();
   }
 
-  private async queues(): Promise<QueueAddress[]> {
+  private async queues(only?: string): Promise<QueueAddress[]> {
     const found: QueueAddress[] = [];
-    for (const destination of await this.records.destinations())
+    for (const destination of only === undefined ? await this.records.destinations() : [only])
       for (const { queue } of await this.records.queues(destination)) found.push({ destination, queue });
     return found;
   }

@@ -2,10 +2,19 @@ import { pagesOf } from '../lib/pages.js';
 import { PROBE_CANDIDATES } from './backlog.js';
 import type { Settlement, StepContext } from './records/lifecycle.js';
 import { isNewWork, isPullQueue, type QueueAddress } from './records/queue.js';
-import { isClaimed, isDue, isParked, isReady, type Change, type RetryRecord } from './records/record.js';
+import {
+  isClaimed,
+  isDue,
+  isParked,
+  isReady,
+  type Change,
+  type Entry,
+  type RetryRecord,
+} from './records/record.js';
 import type { Page } from './records/record-store.js';
 import type { RunTally } from './run-tally.js';
 import type { QueuedCall, Runner } from './runner.js';
+import type { Transitions } from './transitions.js';
 
 /** By default, a run takes every record that is due. The rest is what an operator's parameters can change. */
 export interface RunOptions<Subject> {
@@ -42,7 +51,7 @@ export class RetryRun<Subject, Task, Outcome> {
     // What is scheduled has mostly failed before, and lets fresh work probe first. An operator's work does not wait.
     const queued = { destination, isNewWork: isNewWork(queue), hasFailedBefore: !report };
 
-    for (const isParked of isNarrowed || revive ? [false, true] : [false]) {
+    for (const isParked of isNarrowed || revive ? [true, false] : [false]) {
       const read = (page: Partial<Page>): Promise<RetryRecord[]> =>
         this.options.readPage({ ...range, isParked, ...page });
       for await (const page of pagesOf<RetryRecord>(limit, (after) => read({ after }))) {
@@ -125,7 +134,7 @@ export class RetryRun<Subject, Task, Outcome> {
     if (dryRun) return;
     let missed = selected.length;
     try {
-      missed -= await this.claim(queued, selected, force);
+      missed -= await this.takeUp(queued, selected, force);
     } finally {
       report?.count('selected', -missed);
       if (isNarrowed) report?.count('skipped', missed);
@@ -133,7 +142,7 @@ export class RetryRun<Subject, Task, Outcome> {
   }
 
   /** Takes up those records that nobody has touched since they were read, and says how many. */
-  private async claim(
+  private async takeUp(
     queued: QueuedCall,
     records: RetryRecord[],
     force = (subject: Subject) => subject,
@@ -142,16 +151,23 @@ export class RetryRun<Subject, Task, Outcome> {
     const { report, revive } = this.options;
     const versions = new Map(records.map(({ id, version }) => [id, version]));
 
+    const changeOf = (
+      { record, subject }: Entry<Subject>,
+      transitions: Transitions<Subject, Task, Outcome>,
+    ): Change<Subject> | undefined => {
+      if (revive && isParked(record))
+        return transitions.intervene({ record, subject }, revive(subject, transitions.context));
+      // Without a slot, the timer's work stays scheduled. In a ready queue, a backlog of retries would hold up fresh work.
+      return report
+        ? transitions.runNow({ record, subject: force(subject) })
+        : transitions.resume({ record, subject });
+    };
     const changes = await this.runner.revise(
       { by: 'id', ids: [...versions.keys()], skipsBusy: true },
       (entries, transitions) =>
         entries
           .filter(({ record }) => versions.get(record.id) === record.version)
-          .map(({ record, subject }) =>
-            revive && isParked(record)
-              ? transitions.intervene({ record, subject }, revive(subject, transitions.context))
-              : transitions.runNow({ record, subject: force(subject) }),
-          ),
+          .flatMap((entry) => changeOf(entry, transitions) ?? []),
       { queued, onRest: report && ((change) => this.follow(change, report)) },
     );
     return changes.length;
@@ -176,7 +192,7 @@ export class RetryRun<Subject, Task, Outcome> {
     const take = async (freeSlots: number): Promise<void> => {
       const taken = records.splice(0, freeSlots);
       // They are stored as due, so after a failed claim the service or the next run finds them.
-      report.count('rescheduled', taken.length - (await this.claim(queued, taken).catch(() => 0)));
+      report.count('rescheduled', taken.length - (await this.takeUp(queued, taken).catch(() => 0)));
     };
     this.followUps.set(key, records);
     while (records.length > 0 && (await this.drain(queued, records, take)));

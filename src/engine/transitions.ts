@@ -138,14 +138,14 @@ export class Transitions<Subject, Task, Outcome> {
 
   /** Ends any claim on the record. */
   private apply(entry: Entry<Subject>, settlement: Settlement<Subject>): Change<Subject> {
-    const change = this.record(draft(entry), settlement);
+    const change = this.requeue(draft(entry), settlement);
     return settlement.next.action === 'continue' ? this.advance(change) : change;
   }
 
   private advance(change: Change<Subject>): Change<Subject> {
     const begun = this.lifecycle.begin(change.subject, this.context);
     if ('task' in begun) return this.claimOrQueue(change, begun);
-    const settled = this.record(change, begun);
+    const settled = this.requeue(change, begun);
     return begun.next.action === 'continue' ? this.advance(settled) : settled;
   }
 
@@ -181,7 +181,7 @@ export class Transitions<Subject, Task, Outcome> {
     };
   }
 
-  private record(change: Change<Subject>, settlement: Settlement<Subject>): Change<Subject> {
+  private requeue(change: Change<Subject>, settlement: Settlement<Subject>): Change<Subject> {
     const { subject, next, needsRetry = false } = settlement;
     const history = [...change.history, ...settlement.history];
     const waiting = (queue: Queue, dueAt: number | null, rest?: Partial<RetryRecord>): Change<Subject> => ({

@@ -100,6 +100,7 @@ test.each(
       csv([['金额(分)', ...HEADER], ...ROWS.map((cells) => [cells[1].replace('.', ''), ...cells])]),
     'yuan, with a total in fen': () => `${CLEAN}总金额(分)：104980\n`,
     'a rule and a dated comment': () => `${CLEAN}------,----,----\n#2026-03-02\n`,
+    'a comment with as many cells as a row': () => `${CLEAN}#制表人：张三,,审核：李四\n`,
     'JSON in a remark': () =>
       csv([[...HEADER, '备注'], ...ROWS.map((row) => [...row, '"{\n""a"": [1,2,3],\n""b"": 2,\n}"'])]),
     'a product type that speaks of refunds': () =>

@@ -6,7 +6,9 @@ import { describeReason, PLACEHOLDER, reasonKey } from '#src/lib/reasons/reason.
 const placeholdersIn = (text) =>
   [
     ...new Set(
-      [...text.matchAll(PLACEHOLDER)].filter(([, , format]) => format !== 'flag').map(([whole]) => whole),
+      [...text.matchAll(PLACEHOLDER)]
+        .filter(([, , format]) => format !== 'flag' && format !== 'command')
+        .map(([whole]) => whole),
     ),
   ].sort();
 

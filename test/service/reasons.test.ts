@@ -20,11 +20,13 @@ describeEachDatabase('reasons', (newDatabase) => {
       '平台 shop 未接收回调，重试次数已用完',
     ];
 
-    for (const text of [english, chinese]) {
+    for (const text of [english, chinese, code.code]) {
       const { body } = await api(world, `orders?reason=${encodeURIComponent(text)}`);
       expect(body).toMatchObject([{ parkedReason: english, parkedReasonCode: code }]);
     }
-    expect((await api(world, 'orders?reason=callbacks-spent')).body).toEqual([]);
+    expect(await api(world, 'orders/repush', { reason: 'operator-hold', note: 'all' })).toMatchObject({
+      status: 400,
+    });
     expect((await world.cli('orders', 'show', 'N1')).stdout).toContain(`parked: ${chinese}`);
 
     await api(world, 'jobs/send-alerts/run', {});

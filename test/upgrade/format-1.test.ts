@@ -150,7 +150,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
         'own lists the request as failed, and it is booked as charged here',
         'own 的账单显示失败，我方记为已充值',
       ],
-      ['stopped by', '挂起 by'],
+      ['stopped by', '已挂起: the buyer'],
     ]) {
       expect(english).toContain(before);
       expect(chinese).toContain(after);
@@ -184,7 +184,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
       '--supplier',
       'own',
       '--date',
-      '2025-03-02',
+      '2025-03-09',
       file,
       '--json',
     );
@@ -192,7 +192,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     expect(await world.cliJson('discrepancies', 'list', '--all')).toEqual(before);
   });
 
-  test('has every sentence that 0.1.0 could store turned into its code, also by an upgrade that is run twice', async () => {
+  test('has every sentence that 0.1.0 could store turned into its code, also by an upgrade that was interrupted', async () => {
     const { world, database } = await load();
     for (const [event, field, sentence] of SENTENCES) {
       const details = JSON.stringify({ [field]: sentence }).replaceAll("'", "''");
@@ -202,10 +202,18 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
       );
     }
     await world.store();
-    // Only MySQL can be left with half of a migration.
-    if (database.startsWith('mysql:')) await sql(database, 'delete from budan_schema where version = 2');
+    // As an upgrade leaves it that was interrupted: one row is converted, and one is not.
+    await sql(database, 'insert into budan_schema values (-2)');
+    await sql(
+      database,
+      `update budan_history set details = '{"action":"stopped"}' where details like '%"code":"park"%' and subject_id = 'S'`,
+    );
     await world.cliJson('status');
 
+    expect(await sql(database, 'select version from budan_schema order by 1')).toEqual([
+      { version: 1 },
+      { version: 2 },
+    ]);
     const reasons = (await (await world.store()).history.of('S')).map(({ cause, action }) => cause ?? action);
     expect(reasons.map((reason) => [reason.code, describeReason(reason)])).toEqual(
       SENTENCES.map(([, , sentence, code]) => [code, sentence]),

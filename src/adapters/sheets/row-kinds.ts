@@ -6,6 +6,7 @@ import { isTotalsLabel, type StatedTotals } from './stated-totals.js';
 const MISSHAPEN =
   'it has too few or too many cells; the file may be cut off, or a value with a comma may lack its quotes';
 
+/** With `status`, a line that looks like a remark is a record if it has one: a status may be a bare digit. */
 type KeyCells = Partial<Record<'id' | 'status' | 'amount', string>> & { hasKnownStatus: boolean };
 
 /** Whether a line is a record, as opposed to a title, a remark or a total. Totals are noted in `stated`. */

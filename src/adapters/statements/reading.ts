@@ -71,13 +71,7 @@ function readRow(
 ): StatementLine | undefined {
   const { requestId = '', amountYuan = '', status: word = '', type = '' } = row.values;
   const status = statusOf(word);
-  if (
-    !isRecord(
-      row,
-      { id: requestId, status: word, amount: amountYuan, hasKnownStatus: status !== undefined },
-      stated,
-    )
-  )
+  if (!isRecord(row, { id: requestId, amount: amountYuan, hasKnownStatus: status !== undefined }, stated))
     return undefined;
   if (word === '') throw new InputError('it has no status, and is not a totals line');
   if (!status)

@@ -17,8 +17,8 @@ export interface SupplierType<Settings> {
   identity(settings: Settings): string;
   secrets(settings: Settings): string[];
   connect(settings: Settings, directory: string): Supplier | Promise<Supplier>;
-  /** Served under `/suppliers/NAME`. */
-  notifications(settings: Settings, onNotification: NotificationHandler): HttpHandler;
+  /** Served under `/suppliers/NAME`, if the vendor sends any. */
+  notifications?(settings: Settings, onNotification: NotificationHandler): HttpHandler;
 }
 
 /** For types that can tell their balance. */

@@ -25,14 +25,15 @@ function describeEvent(entry: HistoryView, config: Config): string {
   const optional = (name: string, describe: (value: string) => string): string =>
     entry[name] === undefined ? '' : describe(field(name));
 
+  const { actionCode: action, actor = '' } = entry;
   const actions: Partial<Record<string, string>> = {
     send: `sent request ${field('requestId')} to ${field('supplier')}`,
     repeat: `sent the same request to ${field('supplier')} again`,
-    query: `asked ${field('supplier')}${optional('actor', (actor) => ` for ${actor}`)}`,
+    query: `asked ${field('supplier')}${actor && ` for ${actor}`}`,
     callback: `told ${field('platform')} "${field('result')}"`,
     notification: `notified by ${field('supplier')}${optional('claim', (claim) => ` that it is ${claim}`)}`,
     statement: `the statement of ${field('supplier')} says ${field('claim')}; applied by ${field('actor')}`,
-    operator: `${entry.actionCode ? say(entry.actionCode, config) : ''} by ${field('actor')}${optional('note', (note) => `: ${note}`)}`,
+    operator: `${action ? say({ code: 'by-person', action, actor }, config) : ''}${optional('note', (note) => `: ${note}`)}`,
   };
   return [
     actions[entry.event] ?? entry.event,

@@ -133,9 +133,11 @@ function platformHandlers({ config, orderIntake: intake }: Services, metrics: Me
 
 function supplierHandlers({ config, notifications }: Services): Handlers {
   return new Map(
-    [...config.suppliers].map(([name, settings]) => [
-      name,
-      [supplierTypeOf(settings).notifications(settings, (news) => notifications.receive(name, news))],
-    ]),
+    [...config.suppliers].map(([name, settings]) => {
+      const handler = supplierTypeOf(settings).notifications?.(settings, (news) =>
+        notifications.receive(name, news),
+      );
+      return [name, handler ? [handler] : []];
+    }),
   );
 }

@@ -3,6 +3,7 @@ import { operatorEvent, type Attribution } from '../../engine/records/attributio
 import {
   CONTINUE,
   KEEP,
+  WAKE,
   type Decision,
   type Settlement,
   type StepContext,
@@ -161,6 +162,6 @@ export function markInDoubt(
   { trust, steadyNow }: StepContext,
 ): Decision<Order> {
   if (doubtAbout(subject, trust)?.cause !== 'restored') return undefined;
-  const next = isClaimed(record, steadyNow) || subject.progress.hold ? KEEP : CONTINUE;
+  const next = isClaimed(record, steadyNow) || subject.progress.hold ? KEEP : WAKE;
   return { subject, history: [operatorEvent({ code: 'recover' }, attribution)], next };
 }

@@ -73,6 +73,7 @@ export type Rule<Subject> = (entry: Entry<Subject>, context: StepContext) => Dec
 
 export type Decision<Subject> = Intervention<Subject> | Reason | undefined;
 
+export const WAKE = { action: 'wake' } as const;
 export const KEEP = { action: 'keep' } as const;
 export const CONTINUE: Next = { action: 'continue' };
 

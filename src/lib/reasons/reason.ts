@@ -46,7 +46,8 @@ export function describeReason(reason: Nested, language: Language = 'en', namesF
         case 'duration':
           return formatDuration(Number(value));
         case 'flag':
-          return namesFlags ? `（--${name}）` : '';
+        case 'command':
+          return namesFlags ? `（${format === 'flag' ? '--' : 'orders '}${name}）` : '';
         default:
           return String(value);
       }

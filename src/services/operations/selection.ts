@@ -4,6 +4,7 @@ import type { Config } from '../../adapters/settings/schema.js';
 import type { RecordReader } from '../../adapters/store/records/record-reader.js';
 import type { Preview } from '../../domain/views/fields.js';
 import { InputError } from '../../lib/errors.js';
+import type { ReasonCode } from '../../lib/reasons/english.js';
 import { describeReason, type Reason } from '../../lib/reasons/reason.js';
 import { LANGUAGES } from '../../lib/reasons/terms.js';
 import { timeBound } from '../../lib/time/zoned-time.js';
@@ -20,7 +21,9 @@ export type QuerySchema<Own extends z.ZodRawShape> = z.ZodObject<
 
 /** Adds the fields that both have. All are optional. */
 export function querySchema<Own extends z.ZodRawShape>(own: Own, zone: string): QuerySchema<Own> {
-  const reason = z.string('must be text').describe('Why they are parked, exactly, in English or Chinese');
+  const reason = z
+    .string('must be text')
+    .describe('Why they are parked, exactly, in English or Chinese; or its code');
   const range = { since: timeBound(zone, 'start'), until: timeBound(zone, 'end') };
   return z.strictObject({ ...own, reason, ...range }).partial();
 }
@@ -43,14 +46,20 @@ export async function refuseUnknownName(
   );
 }
 
-/** The reasons in force that a person would see as this text. */
+/** The reasons in force that have this code, or that a person would see as this text. */
 export async function reasonsShownAs(
   text: string | undefined,
   records: RecordReader,
 ): Promise<Reason[] | undefined> {
   if (text === undefined) return undefined;
+  // A reason picks orders as surely as their numbers do, and this one would pick every colleague's.
+  if (text === ('operator-hold' satisfies ReasonCode))
+    throw new InputError("give an operator's hold by its text, with the note");
   const reasons = (await records.parkedByReason()).map(({ reasonCode }) => reasonCode);
-  return reasons.filter((reason) => LANGUAGES.some((language) => describeReason(reason, language) === text));
+  return reasons.filter(
+    (reason) =>
+      reason.code === text || LANGUAGES.some((language) => describeReason(reason, language) === text),
+  );
 }
 
 export function previewOf(found: [id: string, version: number][]): Preview {

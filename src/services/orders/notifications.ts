@@ -4,7 +4,7 @@ import { statusMismatch } from '../../domain/orders/discrepancy.js';
 import type { Order } from '../../domain/orders/order.js';
 import { orderIdOf } from '../../domain/orders/request-id.js';
 import { OrderStatus, stateOf } from '../../domain/orders/status.js';
-import type { Rule } from '../../engine/records/lifecycle.js';
+import { WAKE, type Rule } from '../../engine/records/lifecycle.js';
 import type { HistoryEvent } from '../../engine/records/record.js';
 import { messageOf } from '../../lib/errors.js';
 import { raiseDiscrepancy } from './discrepancies.js';
@@ -61,7 +61,7 @@ export class Notifications {
       const { request } = subject.progress;
       const isOpen =
         subject.status === OrderStatus.CHARGING && request?.id === requestId && request.supplier === supplier;
-      return isOpen ? { subject, history, next: { action: 'wake' } } : undefined;
+      return isOpen ? { subject, history, next: WAKE } : undefined;
     };
     return (await this.engine.intervene([orderId], wake, { mayClaim: true })).get(orderId) !== undefined;
   }

@@ -30,9 +30,7 @@ export async function recoverDatabase(
   for await (const page of engine.idsMatching(store.orderSearch, WITHOUT_RESULT)) {
     const ids = page.filter((id) => !marked.has(id));
     for (const id of ids) marked.add(id);
-    await engine.intervene(ids, (entry, context) => markInDoubt(entry, attribution, context), {
-      endsLapsedLease: true,
-    });
+    await engine.intervene(ids, (entry, context) => markInDoubt(entry, attribution, context));
   }
   return report;
 }

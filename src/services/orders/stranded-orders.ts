@@ -1,4 +1,5 @@
 import type { Store } from '../../adapters/store/store.js';
+import { supplierDestination } from '../../domain/orders/destination.js';
 import type { OrderRules } from '../../domain/orders/rules.js';
 import type { OrderEngine } from './order-engine.js';
 
@@ -16,8 +17,12 @@ export async function reviewStrandedOrders(
       `requests are open at a supplier that the configuration ${configured ? 'repointed' : 'dropped'}; their orders are parked`,
     );
     // The lifecycle parks them. One with a call in flight is parked when its next call falls due.
-    for await (const ids of engine.idsMatching(orderSearch, { supplier, supplierIdentity: identity }))
-      await engine.sweep.reconsider(ids);
+    const pages = engine.idsMatching(
+      orderSearch,
+      { supplierIdentity: identity },
+      supplierDestination(supplier),
+    );
+    for await (const ids of pages) await engine.sweep.reconsider(ids);
   }
   // One whose deadline passed while it was parked is not failed behind the back of whoever attends to it.
   await engine.sweep.restore('unconfigured', (before, after) => before.status === after.status);

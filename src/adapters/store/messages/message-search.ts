@@ -158,31 +158,33 @@ function unfinishedMatching(
   now: number,
   dueBy?: number,
 ): SelectQueryBuilder<WithRecords, 'm' | 'r', object> {
-  return session.sql
-    .selectFrom('budan_messages as m')
-    .innerJoin('budan_retry_records as r', 'r.id', 'm.id')
-    .where((where) => {
-      const isClaimed = where('r.token', 'is not', null).and('r.due_at', '>', now);
-      const tests = {
-        waiting: where('r.due_at', 'is not', null).and(where.not(isClaimed)),
-        'in-flight': isClaimed,
-        parked: where('r.due_at', 'is', null),
-      };
-      return where.and([
-        matches(session, where, filter),
-        ...given(filter.states, (states) =>
-          where.or(UNFINISHED_STATES.filter((state) => states.includes(state)).map((state) => tests[state])),
+  const messages = session.sql.selectFrom('budan_messages as m');
+  // A cross join makes SQLite begin with the few that are named.
+  const joined = filter.deliveryIds
+    ? messages.crossJoin('budan_retry_records as r').whereRef('r.id', '=', 'm.id')
+    : messages.innerJoin('budan_retry_records as r', 'r.id', 'm.id');
+  return joined.where((where) => {
+    const isClaimed = where('r.token', 'is not', null).and('r.due_at', '>', now);
+    const tests = {
+      waiting: where('r.due_at', 'is not', null).and(where.not(isClaimed)),
+      'in-flight': isClaimed,
+      parked: where('r.due_at', 'is', null),
+    };
+    return where.and([
+      matches(session, where, filter),
+      ...given(filter.states, (states) =>
+        where.or(UNFINISHED_STATES.filter((state) => states.includes(state)).map((state) => tests[state])),
+      ),
+      ...given(filter.parkedReasons, (reasons) => where('r.parked_reason', 'in', keysOf(reasons))),
+      ...given(filter.retriesBelow, (count) => where('r.retry_count', '<', count)),
+      // What is due in a pull queue waits for its puller, not for a job.
+      ...given(dueBy, (time) =>
+        where('r.due_at', '<=', time).and(
+          where('r.lane', 'not like', `${PULL_PREFIX}%`).or('r.token', 'is not', null),
         ),
-        ...given(filter.parkedReasons, (reasons) => where('r.parked_reason', 'in', keysOf(reasons))),
-        ...given(filter.retriesBelow, (count) => where('r.retry_count', '<', count)),
-        // What is due in a pull queue waits for its puller, not for a job.
-        ...given(dueBy, (time) =>
-          where('r.due_at', '<=', time).and(
-            where('r.lane', 'not like', `${PULL_PREFIX}%`).or('r.token', 'is not', null),
-          ),
-        ),
-      ]);
-    });
+      ),
+    ]);
+  });
 }
 
 function matches(

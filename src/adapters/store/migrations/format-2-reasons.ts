@@ -1,4 +1,5 @@
 // Format 1 stored reasons as English sentences. This is the only code that reads one.
+// It reads them by the catalogue's English. A test holds format 1's own sentences, and fails if one of those is reworded.
 import { chunksOf } from '../../../lib/pages.js';
 import { ACTIONS, CLAUSES, DISCREPANCIES, FAILURES, PARKED } from '../../../lib/reasons/english.js';
 import { PLACEHOLDER, reasonKey, type Reason } from '../../../lib/reasons/reason.js';
@@ -76,7 +77,8 @@ function reader(texts: Record<string, string>): (sentence: string) => Reason {
 }
 
 function patternOf(text: string, group: (any: string, name: string) => string): string {
-  return text.replace(PLACEHOLDER, (_, name: string, format?: string) =>
+  const escaped = text.replace(/[.*+?^$()|[\]\\]/g, '\\$&');
+  return escaped.replace(PLACEHOLDER, (_, name: string, format?: string) =>
     group(format === 'reason' ? CLAUSE_TEXTS.join('|') : '.*', name),
   );
 }

@@ -87,9 +87,14 @@ function recordsMatching(
   session: Session,
   filter: OrderFilter,
 ): SelectQueryBuilder<WithOrders & { r: RecordRow }, 'r' | 'o', object> {
-  return session.sql
-    .selectFrom('budan_retry_records as r')
-    .innerJoin('budan_orders as o', 'o.id', 'r.id')
+  const { sql } = session;
+  // SQLite has no statistics, and would search a whole queue for a few orders. It keeps the order of a cross join.
+  const joined =
+    (filter.ids ?? filter.outOrderIds ?? filter.accounts)
+      ? sql.selectFrom('budan_orders as o').crossJoin('budan_retry_records as r')
+      : sql.selectFrom('budan_retry_records as r').crossJoin('budan_orders as o');
+  return joined
+    .whereRef('o.id', '=', 'r.id')
     .where('r.kind', '=', orderTable.kind)
     .where((where) => matches(where, filter));
 }
