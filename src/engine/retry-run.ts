@@ -39,6 +39,9 @@ export class RetryRun<Subject, Task, Outcome> {
   /** Records whose next step found no slot, by queue. */
   private readonly followUps = new Map<string, RetryRecord[]>();
 
+  /** One that was chosen and not claimed is not chosen again. */
+  private readonly probeIds = new Set<string | undefined>();
+
   constructor(
     private readonly runner: Runner<Subject, Task, Outcome>,
     private readonly options: RunOptions<Subject>,
@@ -116,10 +119,13 @@ export class RetryRun<Subject, Task, Outcome> {
     await this.runner.revise(
       { by: 'id', ids: newest.map(({ id }) => id), skipsBusy: true },
       (entries, transitions) => {
-        probeId = entries.findLast((entry) => !transitions.hasFailedBefore(entry))?.record.id;
+        probeId = entries.findLast(
+          (entry) => !this.probeIds.has(entry.record.id) && !transitions.hasFailedBefore(entry),
+        )?.record.id;
         return [];
       },
     );
+    this.probeIds.add(probeId);
     const isProbe = ({ id }: RetryRecord): boolean => id === probeId;
     records.splice(0, Infinity, ...newest.filter(isProbe), ...records.filter((record) => !isProbe(record)));
   }

@@ -35,6 +35,22 @@ describeEachDatabase('reasons', (newDatabase) => {
     expect(data.alerts).toMatchObject([{ textCode: { code: 'alert-parked', reasons: [{ cause: code }] } }]);
   });
 
+  test("that took the place of an operator's hold do not let a filter past that hold", async () => {
+    const world = await World.start({ ...QUICK_TO_PARK, database: await newDatabase() });
+    await parkOrders(world, [1], 'supplier');
+    await api(world, 'orders/park', { outOrderId: 'N1', note: 'topping up by hand' });
+    await world.restart({ suppliers: { own: { baseUrl: `${world.suppliers.own.url}/moved` } } });
+    const { requestId } = await world.order('N1');
+    await world.service.app.services.notifications.receive('own', { requestId });
+    await world.until('N1', { parkedReasonCode: { code: 'repointed' } });
+
+    const byReason = { reason: 'repointed', note: 'all of them' };
+    expect((await api(world, 'orders/repush', byReason)).body).toMatchObject({ done: 0 });
+    const { body } = await api(world, 'orders/resolve', { ...byReason, as: 'charged' });
+    expect(body.orders).toMatchObject([{ refusalCode: { code: 'held-from-filter' } }]);
+    expect(await world.runJob({ includeParked: true })).toMatchObject({ selected: 0 });
+  });
+
   test('hold the longest note, however much of it JSON must escape', async () => {
     const world = await World.start({ ...QUICK_TO_PARK, database: await newDatabase() });
     await parkOrders(world, [1], 'platform');

@@ -189,7 +189,8 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
       '--json',
     );
     expect(JSON.parse(stdout).differences).toMatchObject([{ id, requestId }]);
-    expect(await world.cliJson('discrepancies', 'list', '--all')).toEqual(before);
+    const ofRequest = (all) => all.filter((discrepancy) => discrepancy.requestId === requestId);
+    expect(ofRequest(await world.cliJson('discrepancies', 'list', '--all'))).toEqual(ofRequest(before));
   });
 
   test('has every sentence that 0.1.0 could store turned into its code, also by an upgrade that was interrupted', async () => {

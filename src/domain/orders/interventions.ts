@@ -20,7 +20,7 @@ import { failed, forced } from './status-changes.js';
 export interface OrderRequest extends ResolveRequest {
   /** Lets orders go on that pay far less than the listed price. */
   acceptPrice?: boolean;
-  /** The orders were picked neither by name nor by the reason that they are parked for. */
+  /** The orders were picked neither by name nor by the text of their hold. */
   isByFilter?: boolean;
 }
 

@@ -28,8 +28,9 @@ export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter
   return { ...filter, isParked: filter.isParked ?? true, statuses };
 }
 
-export function isBroad({ outOrderIds, ids, parkedReasons }: OrderFilter): boolean {
-  return (outOrderIds ?? ids ?? parkedReasons) === undefined;
+/** Only its number or the text of its hold singles out an order that an operator parked. It may be parked for another reason by now. */
+export function isBroad({ outOrderIds, ids, parkedReasons = [] }: OrderFilter): boolean {
+  return (outOrderIds ?? ids) === undefined && !parkedReasons.some(({ code }) => code === 'operator-hold');
 }
 
 /** Whoever asks for `RECEIVED` orders, or types the numbers of such orders alone, has not taken them for others. */

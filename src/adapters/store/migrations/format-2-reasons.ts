@@ -18,16 +18,9 @@ export async function convertReasons(session: Session): Promise<void> {
   const action = reader(ACTIONS);
   const discrepancy = reader(DISCREPANCIES);
 
-  await rewrite(
-    session,
-    'budan_retry_records',
-    'id',
-    'parked_reason is not null and parked_code is null',
-    (row) => {
-      const reason = parked(String(row.parked_reason));
-      return { parked_reason: reasonKey(reason), parked_code: reason.code };
-    },
-  );
+  await rewrite(session, 'budan_retry_records', 'id', "parked_reason not like '{%'", (row) => ({
+    parked_reason: reasonKey(parked(String(row.parked_reason))),
+  }));
   await rewrite(session, 'budan_orders', 'id', `progress like '%"hold":"%'`, (row) =>
     revised(row, 'progress', ({ hold }) => (typeof hold === 'string' ? { hold: parked(hold) } : {})),
   );

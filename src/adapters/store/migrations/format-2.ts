@@ -47,8 +47,6 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
       'this is an unfinished copy; do not resume it'
     )
   )`,
-
-  `alter table budan_retry_records add column parked_code ${text(64)}`,
   'drop index budan_records_by_destination' + (isMysql ? ' on budan_retry_records' : ''),
   // JSON may need six characters for each of a note's 500. MySQL's indexes already end in the id.
   ...(isMysql

@@ -1,7 +1,6 @@
 import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
 import type { OrderFilter, StatusTerm } from '../../../domain/orders/filter.js';
 import { orderIdOf } from '../../../domain/orders/request-id.js';
-import type { ReasonCode } from '../../../lib/reasons/english.js';
 import { given, keysOf } from '../sql/conditions.js';
 import type { OrderRow, Tables } from '../sql/tables.js';
 
@@ -47,9 +46,7 @@ export function matches(
     ...given(filter.supplierIdentity, (identity) => where('o.supplier_identity', '=', identity)),
     ...given(filter.isUnfinished, () => where.exists(record)),
     ...given(filter.isParked, (wanted) => (wanted ? isParked : where.not(isParked))),
-    ...given(filter.isNotHeld, () =>
-      where.not(where.exists(record.where('p.parked_code', '=', 'operator-hold' satisfies ReasonCode))),
-    ),
+    ...given(filter.isNotHeld, () => sql<SqlBool>`json_extract(o.progress, '$.hold') is null`),
     ...given(filter.parkedReasons, (reasons) =>
       where.exists(record.where('p.parked_reason', 'in', keysOf(reasons))),
     ),

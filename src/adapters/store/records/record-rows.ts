@@ -162,7 +162,6 @@ function toRow(kind: string, record: RetryRecord): RecordRow {
     token: record.token,
     woken: Number(record.isWoken),
     parked_reason: record.parkedReason && reasonKey(record.parkedReason),
-    parked_code: record.parkedReason?.code ?? null,
     version: record.version,
   };
 }

@@ -81,7 +81,6 @@ export interface RecordRow {
   woken: number;
   /** JSON, with its keys in order. */
   parked_reason: string | null;
-  parked_code: string | null;
   version: number;
 }
 
