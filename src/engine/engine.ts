@@ -15,7 +15,8 @@ import { Runner, type RunnerEvents, type Runtime, type SubjectKind, type Transit
 import { Sweep } from './sweep.js';
 import { withEarlier, type NewSubject } from './transitions.js';
 
-const TIMER_PAGE_SIZE = 256;
+/** The last claim of a page is smaller than the slots allow, so pages are large. */
+const TIMER_PAGE_SIZE = 1000;
 const SEARCH_PAGE_SIZE = 200;
 
 /** Gives new subjects their retry records, inside the transaction that stores them. */

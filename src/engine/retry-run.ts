@@ -1,4 +1,4 @@
-import { pagesOf } from '../lib/pages.js';
+import { pagesOf, readAhead } from '../lib/pages.js';
 import { PROBE_CANDIDATES } from './backlog.js';
 import type { Settlement, StepContext } from './records/lifecycle.js';
 import { isNewWork, isPullQueue, type QueueAddress } from './records/queue.js';
@@ -53,11 +53,12 @@ export class RetryRun<Subject, Task, Outcome> {
     const range = { destination, queue, limit, dueBy: isNarrowed || ignoreDueTime ? undefined : startedAt };
     // What is scheduled has mostly failed before, and lets fresh work probe first. An operator's work does not wait.
     const queued = { destination, isNewWork: isNewWork(queue), hasFailedBefore: !report };
+    if (!report && !this.runner.runtime.destinations.get(destination).gate.isAvailable(queued)) return;
 
     for (const isParked of isNarrowed || revive ? [true, false] : [false]) {
       const read = (page: Partial<Page>): Promise<RetryRecord[]> =>
         this.options.readPage({ ...range, isParked, ...page });
-      for await (const page of pagesOf<RetryRecord>(limit, (after) => read({ after }))) {
+      for await (const page of readAhead(pagesOf<RetryRecord>(limit, (after) => read({ after })))) {
         if (report?.remaining === 0) return;
         const records = this.workableIn(page);
         if (isNarrowed) report?.count('skipped', report.untaken(page).length - records.length);

@@ -12,3 +12,15 @@ export async function* pagesOf<Row>(
 export function* chunksOf<Item>(items: Item[], size: number): Iterable<Item[]> {
   for (let first = 0; first < items.length; first += size) yield items.slice(first, first + size);
 }
+
+/** Asks for the next page while the caller works on this one. */
+export async function* readAhead<Page>(pages: AsyncIterable<Page>): AsyncIterable<Page> {
+  const iterator = pages[Symbol.asyncIterator]();
+  for (let current = await iterator.next(); !current.done;) {
+    const next = iterator.next();
+    // The caller may leave without it.
+    next.catch(() => undefined);
+    yield current.value;
+    current = await next;
+  }
+}
