@@ -20,8 +20,10 @@ export class PushMessageStrategy {
     };
     const response = await postWebhook(webhook, call);
     if (response.status === 'delivered') return { status: 'confirmed' };
-    if (response.status !== 'answered')
-      return { status: 'failed', message: response.message, isAppDown: true };
+    if (response.status !== 'answered') {
+      const { status, message } = response;
+      return { status: 'failed', message, isAppDown: true, isUnreachable: status === 'not-sent' };
+    }
     // A plain 500 is how most apps say that they could not handle this one message.
     const isAppDown = response.httpStatus === 401 || response.httpStatus > 500;
     return { ...unexplained(response), status: 'failed', isAppDown };

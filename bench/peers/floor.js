@@ -16,7 +16,7 @@ import { store, takeOrders, worldUrl } from './service.js';
 const database = new Database(await dialectFor(store, systemClock), systemClock);
 await migrate(database);
 const commits = new SharedCommits(database);
-const crew = new BatchingPool({
+const pool = new BatchingPool({
   piscina: {
     filename: new URL('floor-worker.js', import.meta.url).href,
     maxThreads: 1,
@@ -26,7 +26,7 @@ const crew = new BatchingPool({
   maxBatches: 1,
 });
 const [charging, charged, notified] = sampleChanges();
-let ticket = 0;
+let taskNumber = 0;
 
 async function insert(session, changes, { now }) {
   insertOrders(session, changes, now);
@@ -40,7 +40,12 @@ async function update(session, changes, { now }) {
 }
 
 function call(path, body) {
-  return crew.run({ ticket: ++ticket, leaseEndsAt: Date.now() + 30_000, url: worldUrl + path, body });
+  return pool.run({
+    taskNumber: ++taskNumber,
+    leaseEndsAt: systemClock.monotonic() + 30_000,
+    url: worldUrl + path,
+    body,
+  });
 }
 
 await takeOrders(async (order) => {

@@ -1,5 +1,7 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
+import { appHealthOf } from '#src/domain/messages/lifecycle.js';
+import { healthOf } from '#src/domain/orders/health.js';
 import { Dispatcher } from '#src/engine/destinations/dispatcher.js';
 import { Gate, NEW_WORK, WORK_UNDER_WAY } from '#src/engine/destinations/gate.js';
 import { ManualClock } from '../support/manual-clock.ts';
@@ -191,4 +193,19 @@ describe('a dispatcher', () => {
     probe.release({ verdict: 'up' });
     expect(await drained).toBe(true);
   });
+});
+
+test.each([
+  ['an unknown answer to an order', healthOf({ status: 'unknown' }, { step: 'query' }), true],
+  ['a failed connection for an order', healthOf({ status: 'not-sent' }, { step: 'query' }), false],
+  ["an app's error", appHealthOf({ status: 'failed', isAppDown: true }), true],
+  [
+    'a failed connection to an app',
+    appHealthOf({ status: 'failed', isAppDown: true, isUnreachable: true }),
+    false,
+  ],
+])('work that has failed before gets %s each time', async (_, health, staysClosed) => {
+  const { gate, call } = setUp();
+  for (let calls = 0; calls < 3; calls++) await call(health, { isNewWork: false, hasFailedBefore: true });
+  expect(gate.areBreakersClosed).toBe(staysClosed);
 });

@@ -148,7 +148,12 @@ export class SimulatedNode {
         const answer = await this.#call(call, () => world.apps.receive(task.to, task), true);
         return answer.status === 'confirmed'
           ? answer
-          : { ...answer, status: 'failed', message: answer.status };
+          : {
+              ...answer,
+              status: 'failed',
+              message: answer.status,
+              isUnreachable: answer.status === 'not-sent',
+            };
       },
     };
 

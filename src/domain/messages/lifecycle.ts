@@ -105,6 +105,7 @@ function park({ to }: Message, reason: Reason, queue?: ParkedQueue): Next {
 export function appHealthOf(outcome: DeliveryOutcome | Interruption): Health {
   if (outcome.status === 'confirmed') return { verdict: 'up' };
   if (outcome.status !== 'failed') return {};
+  if (outcome.isUnreachable) return { cause: outcome.message, verdict: 'unreachable' };
   const { message: cause, isAppDown, retryAfterMs: holdMs } = outcome;
   return { cause, holdMs, verdict: holdMs ? undefined : isAppDown ? 'failing' : 'up' };
 }

@@ -71,6 +71,8 @@ export type DeliveryOutcome = (
       message: string;
       /** Other messages would probably have failed too. */
       isAppDown?: boolean;
+      /** No connection could be made. */
+      isUnreachable?: boolean;
       /** The app says that a retry would do no good, or would not be safe. */
       needsPerson?: boolean;
       retryAfterMs?: number;

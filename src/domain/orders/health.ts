@@ -30,7 +30,7 @@ function verdictOn(outcome: OrderOutcome | Interruption, step: OrderTask['step']
       // Otherwise a few requests that cannot be found would fail every probe of a healthy supplier.
       return outcome.retryAfterMs || ('isWorking' in outcome && outcome.isWorking)
         ? { holdMs: outcome.retryAfterMs }
-        : { verdict: 'failing' };
+        : { verdict: outcome.status === 'not-sent' ? 'unreachable' : 'failing' };
     case 'charged':
     case 'pending':
     case 'not-found':

@@ -35,9 +35,7 @@ export function afterCall(
     step: 'query',
     lastSentBy: request.step === 'query' ? request.lastSentBy : Math.min(request.lastSentBy, steadyNow),
     queries: request.queries - (isFreeQuery ? 1 : 0),
-    // No order is to blame for a connection that failed.
-    didLastCallFail:
-      (answer.status !== 'not-sent' && healthOf(answer, request).verdict === 'failing') || undefined,
+    didLastCallFail: healthOf(answer, request).verdict === 'failing' || undefined,
     supplierOrderId,
     costFen,
     hasCards: answer.status === 'charged' ? hasCards : undefined,

@@ -3,8 +3,11 @@ export interface BreakerSettings {
   pauseMs: number;
 }
 
-/** What one call says of its destination. `down` means that every call will fail until somebody acts. */
-export type Verdict = 'up' | 'failing' | 'down';
+/**
+ * What one call says of its destination. `failing` may be the fault of the work, and `unreachable` cannot be.
+ * `down` means that every call will fail until somebody acts.
+ */
+export type Verdict = 'up' | 'failing' | 'unreachable' | 'down';
 
 /** Work that has failed before waits this share of a pause longer, so that other work gets the probe. */
 const HEAD_START = 0.1;
