@@ -15,7 +15,7 @@ import { store, takeOrders, worldUrl } from './service.js';
 
 const database = new Database(await dialectFor(store, systemClock), systemClock);
 await migrate(database);
-const commits = new SharedCommits(database);
+const commits = new SharedCommits(database, { writes: 256, arrivalsBesideWork: 64 });
 const pool = new BatchingPool({
   piscina: {
     filename: new URL('floor-worker.js', import.meta.url).href,
@@ -34,6 +34,8 @@ async function insert(session, changes, { now }) {
 }
 
 async function update(session, changes, { now }) {
+  // As if they had been read under their locks, or they would be inserted.
+  for (const { record } of changes) session.takenIds.add(record.id);
   orderTable.save(session, changes, now);
   saveRecords(session, orderTable.kind, changes, now);
   return changes;

@@ -106,7 +106,7 @@ test.each([
   [declined('unavailable'), 'down'],
   [{ status: 'unavailable' }, 'down'],
   [{ status: 'unknown' }, 'failing'],
-  [{ status: 'not-sent' }, 'failing'],
+  [{ status: 'not-sent' }, 'unreachable'],
   [declined('try-another'), 'up'],
   [{ status: 'rejected' }, 'up'],
   [{ status: 'lost' }, undefined],
