@@ -1,28 +1,10 @@
-// The fixtures are what release 0.1.0 left behind when it was killed. write-format-1.js tells how each row came about.
-import { copyFileSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import Database from 'better-sqlite3';
-import { describeReason } from '#src/lib/reasons/reason.js';
-import { HttpSupplier } from '#src/sandbox/http-supplier.js';
 import { statementOf } from '#src/sandbox/statement.js';
 import { Apps } from '../support/apps.ts';
-import { cannedServer } from '../support/canned-server.ts';
-import { afterTest } from '../support/cleanup.ts';
 import { describeEachDatabase } from '../support/databases.ts';
-import { query } from '../support/mysql-server.js';
-import { pathOf, snapshot } from '../support/snapshots.ts';
+import { snapshot } from '../support/snapshots.ts';
 import { eventually } from '../support/waiting.ts';
-import { SENTENCES } from './format-1-sentences.ts';
-import { World } from '../support/world.ts';
-import { format1Settings } from './format-1-settings.js';
-
-const FIXTURES = {
-  sqlite: new URL('format-1.db', import.meta.url),
-  mysql: new URL('format-1.sql', import.meta.url),
-};
-const TABLES = [...readFileSync(FIXTURES.mysql, 'utf8').matchAll(/^CREATE TABLE `(\w+)`/gm)].map(
-  ([, name]) => name,
-);
+import { loadFormat1, sql } from './fixture.ts';
 
 /** Each order's status in the fixture, and whether the supplier had charged it. */
 const ORDERS = {
@@ -58,171 +40,15 @@ const MESSAGES = {
   'call-failed': 'parked',
 };
 
-/** A row with its JSON parsed, and each reason as the text that format 1 had in its place. */
-function inEnglish(row) {
-  return JSON.parse(row, function revive(key, value) {
-    if (typeof value === 'string' && value.startsWith('{') && key !== 'payload')
-      value = JSON.parse(value, revive);
-    if (['parked_reason', 'hold', 'action'].includes(key) && value?.code) return describeReason(value);
-    if (!value?.cause) return value;
-    const { cause, ...rest } = value;
-    return { ...rest, ['key' in value ? 'text' : 'message']: describeReason(cause) };
-  });
-}
-
 const byKey = (items, key, value) => Object.fromEntries(items.map((item) => [item[key], value(item)]));
-
-/** Past the store, which would migrate the database. */
-async function sql(database: string, text: string) {
-  if (database.startsWith('mysql:')) return query(`${database}?multipleStatements=true`, text);
-  const connection = new Database(pathOf(database));
-  try {
-    const statement = connection.prepare(text);
-    return statement.reader ? statement.all() : statement.run();
-  } finally {
-    connection.close();
-  }
-}
-
-async function rowsOf(database: string, table: string, columns = ['*']) {
-  const rows = await sql(database, `select ${columns.join()} from ${table}`);
-  return rows.map((row) => JSON.stringify(row)).sort();
-}
 
 async function rowOf(database: string, outOrderId: string) {
   return (await sql(database, `select * from budan_orders where out_order_id = '${outOrderId}'`))[0];
 }
 
 describeEachDatabase('a database of format 1', (newDatabase) => {
-  async function load() {
-    const database = await newDatabase();
-    if (database.startsWith('sqlite:')) copyFileSync(FIXTURES.sqlite, pathOf(database));
-    else await sql(database, readFileSync(FIXTURES.mysql, 'utf8'));
-
-    const world = await World.create();
-    const spare = await Object.assign(new HttpSupplier('spare', world.ledger), {
-      deduplicates: true,
-    }).start();
-    afterTest(() => spare.stop());
-    const erp = await cannedServer('ok');
-    const parties = { shop: world.platforms.shop, own: world.suppliers.own, spare, webhookUrl: erp.url };
-    world.settings = { ...world.settings, ...format1Settings(world.folder, parties) };
-    world.configure({ database, jobs: { 'retry-messages': { every: '20ms' } } });
-    return { world, database, spare, erp };
-  }
-
-  test('keeps every row and value when it is opened, with each reason as a code that reads as before', async () => {
-    const { world, database } = await load();
-    const before = await Promise.all(TABLES.map((table) => rowsOf(database, table)));
-
-    await world.store();
-
-    expect(TABLES).toHaveLength(17);
-    for (const [place, table] of TABLES.entries()) {
-      const [first] = before[place];
-      if (first === undefined) continue;
-      const after = await rowsOf(database, table, Object.keys(JSON.parse(first)));
-      if (table !== 'budan_alerts') expect(after.join()).not.toContain('verbatim');
-      expect({ [table]: after.map(inEnglish) }).toEqual({
-        [table]: expect.arrayContaining(before[place].map(inEnglish)),
-      });
-    }
-  });
-
-  test('has its reasons in both languages', async () => {
-    const { world } = await load();
-    const shown = async () => {
-      const commands = [['status'], ['discrepancies', 'list', '--all'], ['orders', 'show', 'parked-held']];
-      return (await Promise.all(commands.map((command) => world.cli(...command))))
-        .map(({ stdout }) => stdout)
-        .join();
-    };
-    const english = await shown();
-    world.configure({ language: 'zh' });
-    const chinese = await shown();
-
-    for (const [before, after] of [
-      ['by an operator: the buyer is checking the number', '人工挂起：the buyer is checking the number'],
-      ['supplier own does not know the request', '供应商 own 查无此单'],
-      ['it was imported, and the previous system may have charged it', '导入的订单，原系统可能已充值'],
-      ['app crm did not confirm it', '应用 crm 未确认'],
-      [
-        'own lists the request as failed, and it is booked as charged here',
-        'own 的账单显示失败，我方记为已充值',
-      ],
-      ['stopped by', '已挂起: the buyer'],
-    ]) {
-      expect(english).toContain(before);
-      expect(chinese).toContain(after);
-      expect(chinese).not.toContain(before);
-    }
-  });
-
-  test('keeps its holds from a filter, and its closed discrepancies closed', async () => {
-    const { world } = await load();
-    const { orders } = await world.cliJson(
-      'orders',
-      'repush',
-      '--parked',
-      '--dry-run',
-      '--note',
-      'all of them',
-    );
-    expect(orders.map(({ outOrderId }) => outOrderId).sort()).toEqual([
-      'parked-exhausted',
-      'parked-imported',
-      'parked-unknown',
-      'parked-untold',
-    ]);
-
-    const before = await world.cliJson('discrepancies', 'list', '--all');
-    const { requestId, id } = before.find(({ closed }) => closed);
-    const failed = { requestId, supplierOrderId: 'OWN-1', account: '', costFen: 4950, outcome: 'failed' };
-    const file = `${world.folder}/${world.write('next.csv', statementOf([failed]))}`;
-    const { stdout } = await world.cli(
-      'reconcile',
-      '--supplier',
-      'own',
-      '--date',
-      '2025-03-09',
-      file,
-      '--json',
-    );
-    expect(JSON.parse(stdout).differences).toMatchObject([{ id, requestId }]);
-    const ofRequest = (all) => all.filter((discrepancy) => discrepancy.requestId === requestId);
-    expect(ofRequest(await world.cliJson('discrepancies', 'list', '--all'))).toEqual(ofRequest(before));
-  });
-
-  test('has every sentence that 0.1.0 could store turned into its code, also by an upgrade that was interrupted', async () => {
-    const { world, database } = await load();
-    for (const [event, field, sentence] of SENTENCES) {
-      const details = JSON.stringify({ [field]: sentence }).replaceAll("'", "''");
-      await sql(
-        database,
-        `insert into budan_history (subject_id, at, event, details) values ('S', 1, '${event}', '${details}')`,
-      );
-    }
-    await world.store();
-    // As an upgrade leaves it that was interrupted: one row is converted, and one is not.
-    await sql(database, 'insert into budan_schema values (-2)');
-    await sql(
-      database,
-      `update budan_history set details = '{"action":"stopped"}' where details like '%"code":"park"%' and subject_id = 'S'`,
-    );
-    await world.cliJson('status');
-
-    expect(await sql(database, 'select version from budan_schema order by 1')).toEqual([
-      { version: 1 },
-      { version: 2 },
-    ]);
-    const reasons = (await (await world.store()).history.of('S')).map(({ cause, action }) => cause ?? action);
-    expect(reasons.map((reason) => [reason.code, describeReason(reason)])).toEqual(
-      SENTENCES.map(([, , sentence, code]) => [code, sentence]),
-    );
-  });
-
   test('is stopped if it is put back after the upgrade, and charges nothing while it is being loaded', async () => {
-    const { world, database } = await load();
+    const { world, database } = await loadFormat1(newDatabase);
     await bringIntoTime(database, await rowOf(database, 'waiting'));
     const putBack = await snapshot(database);
     await world.serve();
@@ -246,14 +72,14 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     ['copied', 'this database was copied; resume it only if the copy was never served'],
     ['copied', 'this is an unfinished copy; do not resume it'],
   ])('is stopped as %s if its pause says "%s"', async (kind, note) => {
-    const { world, database } = await load();
+    const { world, database } = await loadFormat1(newDatabase);
     await sql(database, `update budan_pauses set note = '${note}'`);
 
     expect((await world.cliJson('status')).databaseTrouble).toMatchObject({ kind });
   });
 
   test('has its orders parked that pay far too little, until their price is accepted', async () => {
-    const { world, database } = await load();
+    const { world, database } = await loadFormat1(newDatabase);
     const numbers = ['waiting', 'parked-held'];
     for (const number of numbers) {
       const row = await rowOf(database, number);
@@ -272,7 +98,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
   });
 
   test('is shown whole', async () => {
-    const { world } = await load();
+    const { world } = await loadFormat1(newDatabase);
 
     const orders = await world.cliJson('orders', 'list');
     expect(byKey(orders, 'outOrderId', ({ status, parked }) => [status, parked])).toEqual(
@@ -313,7 +139,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
   });
 
   test('has its statements count beside a new one', async () => {
-    const { world } = await load();
+    const { world } = await loadFormat1(newDatabase);
     const { requestId } = await world.order('succeeded');
     const again = { requestId, supplierOrderId: 'OWN-1', account: '', costFen: 4950, outcome: 'charged' };
     const file = `${world.folder}/${world.write('next.csv', statementOf([again]))}`;
@@ -332,7 +158,7 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
   });
 
   test('finishes with no person what was not parked, and charges no order twice', async () => {
-    const { world, database, spare, erp } = await load();
+    const { world, database, spare, erp } = await loadFormat1(newDatabase);
     const { own } = world.suppliers;
     for (const row of await sql(database, 'select * from budan_orders')) {
       const [, wasCharged] = ORDERS[row.out_order_id];
