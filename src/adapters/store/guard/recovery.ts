@@ -52,7 +52,8 @@ export class Stops {
         updateState(session, {
           epoch: state.epoch + 1,
           doubt_before: state.epoch + 1,
-          doubt_since: state.stop?.at ?? steadyNow,
+          // Whoever stored the stop may have taken a step of the clock for downtime.
+          doubt_since: Math.min(state.stop?.at ?? Infinity, steadyNow),
           // By the clock, so that it is also later than a recovery which this copy has forgotten.
           recovered_at: Math.max(now, state.recoveredAt + 1, (state.stop?.recoveredAt ?? 0) + 1),
           recovery: JSON.stringify(attribution),
