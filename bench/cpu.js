@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { printTable, rounded } from './figures.js';
-import { SYSTEMS } from './systems.js';
+import { SYSTEMS, systemsNamed } from './systems.js';
 import { ORDERS } from './throughput.js';
 
 const MICROSECONDS_PER_TICK = 10_000;
-const NOTEWORTHY_US = 60;
+const NOTEWORTHY_US = 20;
 
 /** Where the processor's time goes, from Linux's own count for each process and thread. */
-export async function cpu(world) {
+export async function cpu(world, { only }) {
   const rows = [];
-  for (const name of Object.keys(SYSTEMS).filter((name) => / on |2 workers/.test(name))) {
+  for (const name of systemsNamed(only ?? ['budan', 'BullMQ'])) {
     const system = await SYSTEMS[name](world);
     try {
       await world.order(system.url, ORDERS);
@@ -36,7 +36,7 @@ function usage() {
   const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
   const parts = children.flatMap((pid) => {
     const command = readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-    if (!/cli\/main|floor/.test(command))
+    if (!/budan\.js/.test(command))
       return [[`${/worker|intake|redis|maria|mysql/.exec(command)}#${pid}`, `/proc/${pid}`]];
     return readdirSync(`/proc/${pid}/task`).map((id) => [
       `${id === pid ? 'main thread' : 'thread'}#${id}`,

@@ -1,8 +1,9 @@
 // npm run bench -- --help
 import { cpus } from 'node:os';
-import { Argument, Option, program } from 'commander';
+import { Argument, program } from 'commander';
 import { countOption, databaseOption } from '../test/support/options.js';
 import { cpu } from './cpu.js';
+import { drain } from './drain.js';
 import { messages } from './messages.js';
 import { overload } from './overload.js';
 import { archive, backlog } from './scale.js';
@@ -10,20 +11,13 @@ import { statement } from './statement.js';
 import { throughput } from './throughput.js';
 import { World } from './world.js';
 
-const MEASURES = { throughput, messages, cpu, overload, backlog, archive, statement };
+const MEASURES = { throughput, drain, messages, cpu, overload, backlog, archive, statement };
 
 const options = program
   .addArgument(new Argument('[measures...]', 'by default, all').choices(Object.keys(MEASURES)))
   .addOption(countOption('--rounds <count>', 'of each measure', 5))
   .addOption(databaseOption())
-  .addOption(
-    new Option('--only <words...>', 'for throughput: the systems with one of these in their name').choices([
-      'budan',
-      'floor',
-      'BullMQ',
-      'pg-boss',
-    ]),
-  )
+  .option('--only <words...>', 'where there are peers: the systems with one of these in their name')
   .parse()
   .opts();
 const names = program.args.length > 0 ? program.args : Object.keys(MEASURES);

@@ -13,13 +13,16 @@ export const BUDAN = here('../dist/bin/budan.js');
 export const SYSTEMS = {
   'budan on SQLite': (world) => startBudan(world, 'sqlite'),
   'budan on MariaDB': (world) => startBudan(world, 'mysql'),
-  'floor on SQLite': peer('floor', (host) => host.startDatabase('sqlite'), ['intake']),
-  'floor on MariaDB': peer('floor', (host) => host.startDatabase('mysql'), ['intake']),
   'BullMQ, 2 workers × 64': peer('bullmq', (host) => host.startRedis(), ['intake', 'worker=64', 'worker=64']),
   'BullMQ, 1 worker × 128': peer('bullmq', (host) => host.startRedis(), ['intake', 'worker=128']),
   'BullMQ, one process × 128': peer('bullmq', (host) => host.startRedis(), ['intake,worker=128']),
   'pg-boss': peer('pg-boss', (host) => host.startPostgres(), ['intake', 'worker=128']),
 };
+
+/** Those with one of these words in their name. */
+export function systemsNamed(words) {
+  return Object.keys(SYSTEMS).filter((name) => words?.some((word) => name.includes(word)) ?? true);
+}
 
 /** Nothing is set but the addresses. `prepare` may fill the database first. */
 export function startBudan(world, kind, prepare) {
@@ -49,6 +52,6 @@ function peer(name, startStore, processes) {
         const args = [here(`peers/${name}.js`), store, world.url, port, roles];
         await installation.start(process.execPath, args, roles.includes('intake') && port);
       }
-      return { url: `http://127.0.0.1:${port}` };
+      return { url: `http://127.0.0.1:${port}`, store };
     });
 }

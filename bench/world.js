@@ -1,14 +1,13 @@
 import { randomInt } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Pool } from 'undici';
+import { Connections, serve } from './raw-http.js';
 
 export const TOKEN = 'bench-token';
 export const APP_TOKEN = 'bench-app-token';
 export const CONNECTIONS = 64;
 const CHARGED = JSON.stringify({ status: 'charged', supplierOrderId: 'S2026030100001', costFen: 4950 });
-const HEADERS = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' };
+const HEADERS = `authorization: Bearer ${TOKEN}\r\ncontent-type: application/json\r\n`;
+const AT_ONCE = (answer) => answer();
 
 /** Numbers begin with the day and accounts are all over, as real ones are. That is the hard case for an index. */
 export function someOrder(serial) {
@@ -41,48 +40,44 @@ export function budanSettings(worldUrl, deadPort) {
   };
 }
 
-/** The shop that orders, and a supplier and a callback URL that answer at once. */
+/** The shop that orders, with a supplier and a callback URL. */
 export class World {
   charges = 0;
   /** Acknowledged or about to be, and not yet called back. */
   awaited = new Set();
+  /** These decide when a call is answered. Given a status, `answer` fails the call with it. */
+  supplier = AT_ONCE;
+  platform = AT_ONCE;
   #serial = 0;
   #onAllDone;
-  #server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
-    let body = '';
-    request
-      .on('data', (chunk) => (body += chunk))
-      .on('end', () => response.end(this.#answer(request.url, body)));
-  });
+  #server;
 
   async start() {
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
-    this.url = `http://127.0.0.1:${this.#server.address().port}`;
+    this.#server = await serve((path, body, answer) => this.#handle(path, body, answer));
+    this.url = this.#server.url;
     return this;
   }
 
   stop() {
-    this.#server.close().closeAllConnections();
+    this.#server.close();
   }
 
-  /** Each connection sends its next order when the last is acknowledged. Ends with the last callback. */
+  /** Runs `work` with another supplier or platform. */
+  async having(behaviours, work) {
+    Object.assign(this, behaviours);
+    try {
+      return await work();
+    } finally {
+      this.supplier = this.platform = AT_ONCE;
+    }
+  }
+
+  /** Ends with the last callback. */
   async order(url, count) {
-    const pool = new Pool(url, { connections: CONNECTIONS });
-    const ackMs = [];
-    const [startedAt, chargesBefore] = [performance.now(), this.charges];
-    let left = count;
-    const connection = async () => {
-      while (left-- > 0) {
-        const order = this.newOrder();
-        const sentAt = performance.now();
-        while ((await this.send(pool, order)) === 503);
-        ackMs.push(performance.now() - sentAt);
-      }
-    };
-    await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+    const chargesBefore = this.charges;
+    const { startedAt, ackMs } = await this.place(url, count);
     await this.untilAllDone(120_000);
     const perSecond = (count * 1000) / (performance.now() - startedAt);
-    await pool.close();
     if (this.awaited.size > 0 || this.charges - chargesBefore !== count) {
       throw new Error(
         `${count} orders led to ${this.charges - chargesBefore} charges, and ${this.awaited.size} have no callback`,
@@ -91,22 +86,57 @@ export class World {
     return { perSecond, ackMs };
   }
 
+  /** Each connection sends its next order when the last is acknowledged. */
+  async place(url, count) {
+    const connections = await Connections.open(url, CONNECTIONS);
+    const [startedAt, ackMs] = [performance.now(), []];
+    let left = count;
+    const connection = async () => {
+      while (left-- > 0) {
+        const order = this.newOrder();
+        const sentAt = performance.now();
+        while ((await this.send(connections, order)) === 503);
+        ackMs.push(performance.now() - sentAt);
+      }
+    };
+    await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+    connections.close();
+    return { startedAt, ackMs };
+  }
+
+  /** Orders leave on a fixed schedule whatever the answers do, and each is timed from when it was due to leave. */
+  async offer(url, perSecond, durationMs) {
+    const connections = await Connections.open(url, 1024);
+    const total = Math.floor((perSecond * durationMs) / 1000);
+    const [answerMs, putOff] = [[], []];
+    const send = async (dueAt) => {
+      const order = this.newOrder();
+      if ((await this.send(connections, order)) === 503) putOff.push(order.outOrderId);
+      answerMs.push(performance.now() - dueAt);
+    };
+
+    const startedAt = performance.now();
+    const dueAt = (index) => startedAt + (index * 1000) / perSecond;
+    for (let sent = 0; sent < total; await sleep(1)) {
+      for (const now = performance.now(); sent < total && dueAt(sent) <= now; sent++) void send(dueAt(sent));
+    }
+    const finished = total - this.awaited.size;
+    while (answerMs.length < total) await sleep(10);
+    connections.close();
+    for (const outOrderId of putOff) this.awaited.delete(outOrderId);
+    return { total, finished, putOff: putOff.length, answerMs };
+  }
+
   newOrder() {
     const order = someOrder(this.#serial++);
     this.awaited.add(order.outOrderId);
     return order;
   }
 
-  async send(pool, order) {
-    const { statusCode, body } = await pool.request({
-      method: 'POST',
-      path: '/platforms/shop/orders',
-      headers: HEADERS,
-      body: JSON.stringify(order),
-    });
-    await body.dump();
-    if (![200, 202, 503].includes(statusCode)) throw new Error(`an order was answered ${statusCode}`);
-    return statusCode;
+  async send(connections, order) {
+    const status = await connections.request('POST /platforms/shop/orders', HEADERS, JSON.stringify(order));
+    if (![200, 202, 503].includes(status)) throw new Error(`an order was answered ${status}`);
+    return status;
   }
 
   async untilAllDone(withinMs) {
@@ -117,15 +147,17 @@ export class World {
     ]);
   }
 
-  #answer(path, body) {
-    if (path === '/charges') {
-      this.charges++;
-      return CHARGED;
+  #handle(path, body, answer) {
+    if (path.startsWith('/charges')) {
+      if (path === '/charges') this.charges++;
+      this.supplier((status) => answer(CHARGED, status));
+      return;
     }
-    if (path.startsWith('/charges')) return CHARGED;
-    const { data, payload } = JSON.parse(body);
-    this.awaited.delete((data ?? payload).outOrderId);
-    if (this.awaited.size === 0) this.#onAllDone?.();
-    return '';
+    this.platform((status) => {
+      answer('', status);
+      if (status) return;
+      this.awaited.delete(/"outOrderId":"(.*?)"/.exec(body)[1]);
+      if (this.awaited.size === 0) this.#onAllDone?.();
+    });
   }
 }

@@ -5,6 +5,7 @@ const connection = { host: '127.0.0.1', port: Number(store), enableAutoPipelinin
 
 if (concurrency > 0) {
   const work = async (job) => {
+    if (job.data.result) return callBack(job.data, job.data.result);
     const result = await charge(job.data);
     await job.updateData({ ...job.data, result });
     await callBack(job.data, result);
