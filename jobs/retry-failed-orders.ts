@@ -39,6 +39,10 @@ export default class RetryFailedOrders implements Job<Schema> {
     return this.services.orderEngine.runDue();
   }
 
+  bePunctual(beatMs: number): { stop(): void } {
+    return this.services.orderEngine.timer.bePunctual(beatMs);
+  }
+
   async run(parameters: z.output<Schema>, context: JobContext): Promise<RunReport & { notFound?: string[] }> {
     const { orderEngine, store } = this.services;
     const { outOrderId, startTime: since, endTime: until, retryTimesLimit, includeParked } = parameters;

@@ -39,6 +39,10 @@ export default class RetryMessages implements Job<Schema> {
     await this.services.messageEngine.runDue();
   }
 
+  bePunctual(beatMs: number): { stop(): void } {
+    return this.services.messageEngine.timer.bePunctual(beatMs);
+  }
+
   async run(parameters: z.output<Schema>, context: JobContext): Promise<RunReport & { notFound?: string[] }> {
     const { messageEngine, store } = this.services;
     const { id, state, startTime: since, endTime: until, retryTimesLimit: retriesBelow } = parameters;

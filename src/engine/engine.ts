@@ -1,22 +1,20 @@
 import type { EventEmitter } from 'node:events';
-import { warnThrottled } from '../lib/logging/throttle.js';
 import { pagesOf } from '../lib/pages.js';
-import { Backlog, CLAIM_FAILED } from './backlog.js';
+import { Backlog } from './backlog.js';
 import type { JobContext, RunParameters } from './job.js';
 import { Pulls } from './pulls.js';
 import type { Decision, Rule, StepContext } from './records/lifecycle.js';
-import { READY_QUEUES, SCHEDULED_QUEUES, type QueueAddress } from './records/queue.js';
+import { READY_QUEUES, type QueueAddress } from './records/queue.js';
 import { isClaimed, isParked, isReady, type Change, type RetryRecord } from './records/record.js';
 import type { RecordSearch, RecordStore, TransactionTime } from './records/record-store.js';
 import { staleness, type ChangeOfMeaning, type Versions } from './records/staleness.js';
 import { RetryRun, type RunOptions } from './retry-run.js';
+import { RetryTimer } from './retry-timer.js';
 import { RunTally, type RunReport } from './run-tally.js';
 import { Runner, type RunnerEvents, type Runtime, type SubjectKind, type TransitionsAt } from './runner.js';
 import { Sweep } from './sweep.js';
 import { withEarlier, type NewSubject } from './transitions.js';
 
-/** The last claim of a page is smaller than the slots allow, so pages are large. */
-const TIMER_PAGE_SIZE = 1000;
 const SEARCH_PAGE_SIZE = 200;
 
 /** Gives new subjects their retry records, inside the transaction that stores them. */
@@ -46,11 +44,10 @@ export interface Selection<Subject, Filter> extends Pick<RunOptions<Subject>, 'r
 export class Engine<Subject, Task, Outcome> {
   readonly events: EventEmitter<RunnerEvents<Subject>>;
   readonly sweep: Sweep<Subject, Task, Outcome>;
+  readonly timer: RetryTimer<Subject, Task, Outcome>;
   readonly pulls: Pulls<Subject, Task, Outcome>;
   private readonly runner: Runner<Subject, Task, Outcome>;
   private readonly backlog: Backlog<Subject, Task, Outcome>;
-  /** The queues on which the timer's last run is still at work. */
-  private readonly busyQueues = new Set<string>();
 
   constructor(
     kind: SubjectKind<Subject, Task, Outcome>,
@@ -60,6 +57,7 @@ export class Engine<Subject, Task, Outcome> {
     this.events = this.runner = new Runner(kind, records, runtime);
     this.backlog = new Backlog(this.runner);
     this.sweep = new Sweep(this.runner);
+    this.timer = new RetryTimer(this.runner);
     this.pulls = new Pulls(this.runner);
   }
 
@@ -108,23 +106,9 @@ export class Engine<Subject, Task, Outcome> {
     return decisions;
   }
 
-  /** A beat of a retry job's timer. It only sets the work going, so that one slow destination delays no other. */
+  /** A beat of a retry job's timer. */
   async runDue(): Promise<void> {
-    const due = await this.records.dueQueues(SCHEDULED_QUEUES);
-    const run = new RetryRun(this.runner, {
-      readPage: (page) => this.records.page(page),
-      startedAt: due.length > 0 ? await this.records.steadyNow() : 0,
-      pageSize: TIMER_PAGE_SIZE,
-    });
-    for (const address of due) {
-      const key = JSON.stringify(address);
-      if (this.busyQueues.has(key)) continue;
-      this.busyQueues.add(key);
-      run
-        .work(address)
-        .catch((err: unknown) => warnThrottled(this.runtime.log, { err, ...address }, CLAIM_FAILED))
-        .finally(() => this.busyQueues.delete(key));
-    }
+    await this.timer.runDue();
     await this.sweep.run();
   }
 
@@ -171,7 +155,7 @@ export class Engine<Subject, Task, Outcome> {
 
   /** Sets the ready work going, also what other processes have queued. */
   async runReady(): Promise<void> {
-    for (const address of await this.records.dueQueues(READY_QUEUES)) void this.backlog.drain(address);
+    for (const address of (await this.records.dueQueues(READY_QUEUES)).due) void this.backlog.drain(address);
   }
 
   /** The ids of the unfinished subjects that match, a page at a time. One that moves meanwhile may come twice. */

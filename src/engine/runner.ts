@@ -61,6 +61,7 @@ export type TransitionsAt<Subject, Task, Outcome> = (
 interface Claim<Subject, Task> {
   change: Change<Subject>;
   task: Task;
+  call: CallTraits;
   slot: Slot;
   leaseEndsAt: number;
 }
@@ -75,7 +76,7 @@ export interface Runtime {
 export interface RunnerEvents<Subject> {
   committed: [Change<Subject>];
   /** A subject came to rest, and no `onRest` has taken charge of it. */
-  rested: [Change<Subject>];
+  rested: [change: Change<Subject>, steadyNow: number];
   idle: [];
 }
 
@@ -103,9 +104,13 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
     options: WriteOptions<Subject> = {},
   ): Promise<Change<Subject>[]> {
     const claims = new Map<Change<Subject>, Claim<Subject, Task>>();
+    let steadyNow = 0;
     this.activities++;
     try {
-      const changes = await persist((time) => this.createTransitions(time, claims, options));
+      const changes = await persist((time) => {
+        ({ steadyNow } = time);
+        return this.createTransitions(time, claims, options);
+      });
       for (const change of changes) {
         this.kind.logChange(this.runtime.log, change);
         this.emit('committed', change);
@@ -113,7 +118,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
         claims.delete(change);
         if (claim && !options.pulls) this.hold(change, this.execute(claim, options.onRest));
         else if (options.onRest) options.onRest(change);
-        else this.emit('rested', change);
+        else this.emit('rested', change, steadyNow);
       }
       return changes;
     } catch (error) {
@@ -160,19 +165,29 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
   ): Transitions<Subject, Task, Outcome> {
     const { destinations } = this.runtime;
     const leaseMs = this.kind.leaseMs();
+    // Of a try that was rolled back. Reserving afresh would take a second slot, or find none.
+    const earlier = claims.size > 0 ? [...claims.values()] : [];
     return new Transitions(this.kind.lifecycle, this.contextAt(time), {
       leaseMs,
       holds: (token) => this.heldTokens.has(token),
       reserve: (destination, call, pullQueue) => {
         if (!mayClaim || time.trust.isHalted || this.state !== 'running') return undefined;
         if (pullQueue ?? pulls) return pullQueue && pulls?.includes(pullQueue) ? PULLERS_SLOT : undefined;
+        const place = earlier.findIndex(
+          ({ change, call: { isNewWork, hasFailedBefore } }) =>
+            change.record.destination === destination &&
+            isNewWork === call.isNewWork &&
+            hasFailedBefore === call.hasFailedBefore,
+        );
+        const [reused] = place < 0 ? [] : earlier.splice(place, 1);
+        if (reused && claims.delete(reused.change)) return reused.slot;
         const dispatcher = destinations.get(destination);
         return destination === queued?.destination
           ? dispatcher.gate.reserve(call, queued)
           : dispatcher.reserveInPassing(call);
       },
-      accept: (change, task, slot) =>
-        claims.set(change, { change, task, slot, leaseEndsAt: time.startedAt + leaseMs }),
+      accept: (change, task, call, slot) =>
+        claims.set(change, { change, task, call, slot, leaseEndsAt: time.startedAt + leaseMs }),
     });
   }
 
@@ -190,7 +205,9 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
       retryCount,
       leaseEndsAt: claim.leaseEndsAt,
     });
-    claim.slot.release(this.kind.healthOf(outcome, claim.task));
+    const health = this.kind.healthOf(outcome, claim.task);
+    health.durationMs = (outcome as { durationMs?: number }).durationMs;
+    claim.slot.release(health);
     if (!(await this.settle(claim.change, outcome, onRest))) onRest?.(undefined);
   }
 
@@ -226,10 +243,10 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
     outcome: Outcome | Interruption,
     onRest?: RestListener<Subject>,
   ): Promise<boolean> {
-    const { record, subject } = claimed;
+    const { subject } = claimed;
     const changes = await this.write(
       (transitionsAt) =>
-        this.records.settle(record, {
+        this.records.settle(claimed, {
           held: (current, time) => transitionsAt(time).settle({ record: current, subject }, outcome),
           // The subject is no longer ours to change, but a person may need to know what was answered.
           superseded: (time) =>

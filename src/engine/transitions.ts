@@ -20,7 +20,7 @@ export interface SlotSource<Subject, Task> {
   /** Whether this process still holds the claim's outcome, or is waiting for it. */
   holds(token: string): boolean;
   reserve(destination: string, call: CallTraits, pullQueue: PullQueue | undefined): Slot | undefined;
-  accept(change: Change<Subject>, task: Task, slot: Slot): void;
+  accept(change: Change<Subject>, task: Task, call: CallTraits, slot: Slot): void;
 }
 
 /** A subject that is about to get a retry record. */
@@ -153,7 +153,8 @@ export class Transitions<Subject, Task, Outcome> {
     const { record } = change;
     const { destination, pullQueue, hasFailedBefore } = call;
     const isNewWork = call.expiresAt !== undefined;
-    const slot = this.slots.reserve(destination, { isNewWork, hasFailedBefore }, pullQueue);
+    const traits = { isNewWork, hasFailedBefore };
+    const slot = this.slots.reserve(destination, traits, pullQueue);
     if (!slot) {
       const expiresAt = call.expiresAt ?? null;
       const queue = pullQueue ?? queueFor(record.queue, isNewWork);
@@ -161,7 +162,7 @@ export class Transitions<Subject, Task, Outcome> {
     }
 
     const claimed = { ...change, subject: call.subject, record: this.claim(record, call) };
-    this.slots.accept(claimed, call.task, slot);
+    this.slots.accept(claimed, call.task, traits, slot);
     return claimed;
   }
 

@@ -17,10 +17,9 @@ async function engineWithRetries() {
     ]),
   );
   const records = {
-    steadyNow: async () => TIME.steadyNow,
     destinations: async () => ['b'],
     expiredIds: async () => [],
-    dueQueues: async () => [{ destination: 'b', queue: 'restart' }],
+    dueQueues: async () => ({ ...TIME, due: [{ destination: 'b', queue: 'restart' }], nextDueAt: Infinity }),
     page: async () => [...stored.values()],
     async revise({ ids }, revision) {
       const changes = revision(

@@ -43,7 +43,8 @@ test('omitted settings have the documented defaults, and no credential has one',
       callback: { delayMs: 5000, multiplier: 2, maxDelayMs: 3_600_000, maxRetries: 80 },
     },
   });
-  expect(config.suppliers.get('a')).toMatchObject({ timeout: 10_000, concurrency: 64, deduplicates: false });
+  expect(config.suppliers.get('a')).toMatchObject({ timeout: 10_000, deduplicates: false });
+  expect(config.suppliers.get('a').concurrency).toBeUndefined();
   expect(config.admin).toBeUndefined();
 });
 

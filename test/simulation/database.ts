@@ -1,5 +1,4 @@
 import Sqlite from 'better-sqlite3';
-import { CompiledQuery } from 'kysely';
 import pLimit from 'p-limit';
 import { migrate } from '#src/adapters/store/migrations/migrate.js';
 import { Database } from '#src/adapters/store/sql/database.js';
@@ -127,10 +126,8 @@ export class SimulatedDatabase {
     const server = () => this.#server;
     const dialect: Dialect = {
       ...BASE,
-      get stateQuery() {
-        return CompiledQuery.raw('select *, ? as server from budan_database', [
-          server(),
-        ]) as Dialect['stateQuery'];
+      get serverName() {
+        return `'${server()}'`;
       },
       // As MySQL does: another transaction stored the same order first.
       classify: (error) =>

@@ -45,6 +45,7 @@ export class SimulatedNode {
   readonly #jobs: Map<string, Job>;
   readonly #world: World;
   readonly #heartbeat: RepeatingTask;
+  #alarms: { stop(): void }[] = [];
   #setup: Setup;
   #troubleKind: string | undefined;
 
@@ -99,6 +100,8 @@ export class SimulatedNode {
       this.clock,
     );
     for (const engine of services.engines) engine.followReady();
+    if (this.#world.timeline.chance(0.5))
+      this.#alarms = services.engines.map((engine) => engine.timer.bePunctual(BEAT_MS));
     const beat = () =>
       Promise.all([
         sync.obeyPauses(),
@@ -119,6 +122,7 @@ export class SimulatedNode {
 
   /** As on SIGTERM. */
   async stop() {
+    for (const alarm of this.#alarms) alarm.stop();
     await this.services.drain();
     await this.#heartbeat.stop();
     await this.store.guard.leave().catch(tolerateOutage);

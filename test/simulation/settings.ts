@@ -60,7 +60,7 @@ function someChoices(timeline: Timeline, whole: boolean) {
 function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }: Choices): SimulatedSetup {
   const limits = {
     timeout: `${TIMEOUT_MS}ms`,
-    concurrency: isRoomy ? 8 : 1,
+    concurrency: isRoomy ? (isPatient ? undefined : 8) : 1,
     ratePerSecond: isRoomy ? undefined : 5,
   };
   const policy = { delay: '300ms', multiplier: 2, maxDelay: '2s', maxRetries: isPatient ? 8 : 1 };

@@ -60,10 +60,13 @@ function claimDue(store, queue, limit = 10) {
 }
 
 function settle(store, { record, subject }, outcome) {
-  return store.orderRecords.settle(record, {
-    held: (current, time) => transitionsAt(time).settle({ record: current, subject }, outcome),
-    superseded: () => [],
-  });
+  return store.orderRecords.settle(
+    { record, subject },
+    {
+      held: (current, time) => transitionsAt(time).settle({ record: current, subject }, outcome),
+      superseded: () => [],
+    },
+  );
 }
 
 describeEachDatabase('the store', (newDatabase) => {
@@ -171,7 +174,7 @@ describeEachDatabase('the store', (newDatabase) => {
     const { created } = await admit(store, 'N1');
     await settle(store, created, { status: 'pending', durationMs: 7 });
     for (const answer of ['pending', 'charged', 'charged']) {
-      await store.orderRecords.settle(created.record, {
+      await store.orderRecords.settle(created, {
         superseded: () => [{ event: 'send', answer, durationMs: 7 }],
       });
     }
@@ -186,7 +189,7 @@ describeEachDatabase('the store', (newDatabase) => {
     await admit(store, 'claimed');
     await settle(store, (await admit(store, 'waiting')).created, { status: 'pending' });
     expect(await claimDue(store, 'retry')).toEqual([]);
-    expect(await store.orderRecords.dueQueues(['new', 'next', 'retry'])).toEqual([]);
+    expect((await store.orderRecords.dueQueues(['new', 'next', 'retry'])).due).toEqual([]);
   });
 
   test('deletes the record in the commit that finishes the order, and keeps the history', async () => {

@@ -54,6 +54,7 @@ export const httpPlatform = {
 } satisfies PlatformType<Settings>;
 
 function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
+  const compiledBody = z.compile(orderBody);
   return [
     {
       methods: ['POST'],
@@ -65,7 +66,7 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
           product: productCode,
           priceFen: paidFen,
           ...order
-        } = validate(orderBody, readJson(request), 'the body');
+        } = validate(compiledBody, readJson(request), 'the body');
         return answer(await intake.submit({ productCode, paidFen, ...order }, request));
       },
     },

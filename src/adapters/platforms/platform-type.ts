@@ -5,10 +5,12 @@ import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
 import { unexplained, type Response } from '../http-client/outbound.js';
 import { answerDetails } from '../suppliers/supplier-type.js';
 
-export const callbackAnswer: z.ZodType<CallbackAnswer> = z.object({
-  status: z.enum(['delivered', 'rejected', 'unavailable', 'not-sent', 'unknown']),
-  ...answerDetails,
-});
+export const callbackAnswer: z.ZodType<CallbackAnswer> = z.compile(
+  z.object({
+    status: z.enum(['delivered', 'rejected', 'unavailable', 'not-sent', 'unknown']),
+    ...answerDetails,
+  }),
+);
 
 /** Intake as one platform's routes see it. Each call answers in time, and none rejects. */
 export interface PlatformIntake {

@@ -53,19 +53,21 @@ const charged = z
     ...supplierDetails,
   })
   .transform(({ cards, ...answer }) =>
-    [cards].flat().some(Boolean) ? { ...answer, hasCards: true } : answer,
+    cards && [cards].flat().some(Boolean) ? { ...answer, hasCards: true } : answer,
   );
 
-export const supplierAnswer: z.ZodType<SupplierAnswer> = z.discriminatedUnion('status', [
-  charged,
-  z.object({
-    status: z.enum(['pending', 'not-found', 'not-sent']),
-    ...supplierDetails,
-  }),
-  z.object({ status: z.literal('unknown'), isWorking: detail(z.boolean()), ...supplierDetails }),
-  z.object({
-    status: z.literal('declined'),
-    reason: z.enum(['try-another', 'unavailable', 'final']),
-    ...supplierDetails,
-  }),
-]);
+export const supplierAnswer: z.ZodType<SupplierAnswer> = z.compile(
+  z.discriminatedUnion('status', [
+    charged,
+    z.object({
+      status: z.enum(['pending', 'not-found', 'not-sent']),
+      ...supplierDetails,
+    }),
+    z.object({ status: z.literal('unknown'), isWorking: detail(z.boolean()), ...supplierDetails }),
+    z.object({
+      status: z.literal('declined'),
+      reason: z.enum(['try-another', 'unavailable', 'final']),
+      ...supplierDetails,
+    }),
+  ]),
+);

@@ -8,6 +8,9 @@ import { systemClock } from '../../lib/time/clock.js';
 import { RepeatingTask } from '../../lib/time/repeating-task.js';
 import { JOBS } from '../config/job-table.js';
 
+/** Whoever sets a slower beat wants the work done only then. */
+const PUNCTUAL_UP_TO_MS = 1000;
+
 export interface Stoppable {
   stop(): unknown;
 }
@@ -23,12 +26,11 @@ export function startSchedules(jobs: ReadonlyMap<string, Job>, config: Config, l
       if (error instanceof DatabaseUnavailableError) warnThrottled(log, fields, 'a scheduled run failed');
       else log.warn(fields, 'a scheduled run failed');
     };
-    if (every !== undefined)
-      return [
-        new RepeatingTask(systemClock, every, () => job.tick(), onError).startAfter(
-          Math.min(every, firstRunMs),
-        ),
-      ];
+    if (every !== undefined) {
+      const beats = new RepeatingTask(systemClock, every, () => job.tick(), onError);
+      const between = every <= PUNCTUAL_UP_TO_MS ? job.bePunctual?.(every) : undefined;
+      return [beats.startAfter(Math.min(every, firstRunMs)), ...(between ? [between] : [])];
+    }
     if (cron === undefined) return [];
     return [new Cron(cron, { timezone: config.timezone, protect: true, catch: onError }, () => job.tick())];
   });

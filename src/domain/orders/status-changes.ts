@@ -14,7 +14,10 @@ export function failed(order: Order, failure: Failure, now: number): Order {
 export function notified(order: Order): Order {
   const status =
     order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED;
-  return revised(order, { didLastCallbackFail: false }, status);
+  // Progress that stays the same object is not written again.
+  return order.progress.didLastCallbackFail
+    ? revised(order, { didLastCallbackFail: false }, status)
+    : { ...order, status };
 }
 
 /** For an order whose wait an operator cuts short. Pressing "retry" again and again must not fail it. */

@@ -31,7 +31,7 @@ export class Dispatcher {
     readonly gate: Gate,
     private readonly clock: Clock,
   ) {
-    gate.on('change', () => void this.dispatch());
+    gate.on('change', () => this.waiters.length > 0 && void this.dispatch());
   }
 
   /** A slot for work that has not queued, unless it would overtake work that has. */

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
 import type { Clock } from '../../lib/time/clock.js';
+import { AdaptiveLimit, type Sample } from './adaptive-limit.js';
 import { Breaker, type BreakerCall, type BreakerSettings, type Verdict } from './breaker.js';
 import { RateLimit } from './rate-limit.js';
 import { SendWindow } from './send-window.js';
@@ -10,7 +11,9 @@ const BRIEF_HOLD_MS = 10_000;
 export const LONGEST_HOLD_MS = 3_600_000;
 
 export interface Limits {
-  concurrency: number;
+  /** Without it, the limit adapts to how the destination answers. */
+  concurrency?: number;
+  timeoutMs?: number;
   ratePerSecond?: number;
   breaker: BreakerSettings;
 }
@@ -21,6 +24,7 @@ export interface Health {
   holdMs?: number;
   /** The destination's own words. */
   cause?: string;
+  durationMs?: number;
 }
 
 /** The right to make one call. */
@@ -45,6 +49,8 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
   private readonly calls = pLimit(1);
   /** Two, since an empty account still answers queries, and an answered query does not fill it. */
   private readonly breakers: Record<'newWork' | 'underWay', Breaker>;
+  /** Two as well, since a charge and a query take different times. Unused if a concurrency is set. */
+  private readonly limits = { newWork: new AdaptiveLimit(), underWay: new AdaptiveLimit() };
   private readonly window = new SendWindow();
   private rate: RateLimit | undefined;
   private heldUntil = -Infinity;
@@ -60,8 +66,14 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
   }
 
   /** New settings may hold the cure for an open breaker, so it probes at once. */
-  configure({ concurrency, ratePerSecond, breaker: settings }: Limits): void {
+  configure({
+    concurrency = Infinity,
+    timeoutMs = Infinity,
+    ratePerSecond,
+    breaker: settings,
+  }: Limits): void {
     this.calls.concurrency = concurrency;
+    for (const limit of Object.values(this.limits)) limit.timeoutMs = timeoutMs;
     if (ratePerSecond !== this.rate?.perSecond) {
       this.rate = ratePerSecond === undefined ? undefined : new RateLimit(ratePerSecond);
     }
@@ -80,6 +92,11 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
 
   get areBreakersClosed(): boolean {
     return this.breakers.newWork.isClosed && this.breakers.underWay.isClosed;
+  }
+
+  get slots(): number {
+    const { newWork, underWay } = this.limits;
+    return this.isAdaptive ? Math.max(newWork.limit, underWay.limit) : this.calls.concurrency;
   }
 
   get slotsInUse(): number {
@@ -108,6 +125,7 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     const breaker = this.breakerFor(isNewWork);
     return Math.min(
       Math.max(0, this.calls.concurrency - this.calls.activeCount),
+      this.adaptiveLimitFor(isNewWork)?.allowance(now) ?? Infinity,
       breaker.allowance(now, hasFailedBefore),
       isNewWork ? this.window.allowance(now, breaker.failuresLeft) : Infinity,
       this.rate?.allowance(now) ?? Infinity,
@@ -118,7 +136,8 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
   waitMs({ isNewWork, hasFailedBefore }: CallTraits): number {
     const now = this.clock.monotonic();
     const probeAt = this.breakerFor(isNewWork).probeAt(hasFailedBefore) ?? now;
-    return Math.max(now, this.heldUntil, probeAt, this.rate?.nextTokenAt(now) ?? now) - now;
+    const pacedAt = this.adaptiveLimitFor(isNewWork)?.nextStartAt(now) ?? now;
+    return Math.max(now, this.heldUntil, probeAt, pacedAt, this.rate?.nextTokenAt(now) ?? now) - now;
   }
 
   /** `queued` is how the call was queued, if its turn has come. That decides whether it may probe yet. */
@@ -129,15 +148,26 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     this.rate?.take();
     if (isNewWork) this.window.enter();
     const entered = this.breakerFor(isNewWork).enter(hasFailedBefore);
+    const leave = this.adaptiveLimitFor(isNewWork)?.enter();
     let free: () => void;
     const released = new Promise<void>((resolve) => (free = resolve));
     void this.calls(() => released).then(() => this.emit('change'));
     return {
       release: (health = {}) => {
         this.learn(isNewWork, entered, health);
+        leave?.(sampleOf(health, entered), this.clock.monotonic());
         free();
       },
     };
+  }
+
+  private get isAdaptive(): boolean {
+    return this.calls.concurrency === Infinity;
+  }
+
+  private adaptiveLimitFor(isNewWork: boolean): AdaptiveLimit | undefined {
+    if (!this.isAdaptive) return undefined;
+    return isNewWork ? this.limits.newWork : this.limits.underWay;
   }
 
   private breakerFor(isNewWork: boolean): Breaker {
@@ -153,4 +183,12 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     if (!breaker.isClosed && verdict !== undefined && verdict !== 'up') this.lastTrip = { cause, at: now };
     if (wereClosed !== this.areBreakersClosed) this.emit('breaker', !wereClosed);
   }
+}
+
+function sampleOf({ verdict, holdMs, durationMs = 0 }: Health, call: BreakerCall): Sample | undefined {
+  if (holdMs) return 'asked-for-less';
+  if (call.isProbe) return undefined;
+  if (verdict === 'up') return { durationMs };
+  // An empty account is no overload, and work that has failed before may be failing by itself.
+  return verdict === 'unreachable' || (verdict === 'failing' && !call.hasFailedBefore) ? 'failed' : undefined;
 }

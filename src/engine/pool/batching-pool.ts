@@ -6,7 +6,6 @@ import type { BatchedTask, Report } from './batches.js';
 const STUCK_AFTER_LEASE_MS = 1000;
 
 interface Awaited {
-  taskNumber: number;
   resolve(outcome: unknown): void;
   reject(error: unknown): void;
 }
@@ -26,8 +25,8 @@ export interface BatchingPoolOptions {
 export class BatchingPool {
   private pool: Piscina | undefined;
   private queued: BatchedTask[] = [];
-  /** Not a Map: one whose entries come and go this fast keeps the old ones from being collected young. */
-  private readonly awaited: Awaited[] = [];
+  /** By task number. Not a Map: one whose entries come and go this fast keeps the old ones from being collected young. */
+  private readonly awaited: Record<number, Awaited> = {};
 
   constructor(private readonly options: BatchingPoolOptions) {}
 
@@ -40,9 +39,7 @@ export class BatchingPool {
   /** Rejects if the thread ends first. */
   run(batched: BatchedTask): Promise<unknown> {
     if (this.queued.push(batched) === 1) setImmediate(() => this.flush());
-    return new Promise((resolve, reject) =>
-      this.awaited.push({ taskNumber: batched.taskNumber, resolve, reject }),
-    );
+    return new Promise((resolve, reject) => (this.awaited[batched.taskNumber] = { resolve, reject }));
   }
 
   async close(): Promise<void> {
@@ -79,7 +76,8 @@ export class BatchingPool {
   }
 
   private take(taskNumber: number): Awaited | undefined {
-    const place = this.awaited.findIndex((awaited) => awaited.taskNumber === taskNumber);
-    return place < 0 ? undefined : this.awaited.splice(place, 1)[0];
+    const awaited = this.awaited[taskNumber];
+    Reflect.deleteProperty(this.awaited, taskNumber);
+    return awaited;
   }
 }

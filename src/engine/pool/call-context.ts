@@ -17,26 +17,64 @@ export interface CallContext {
 
 /** `endsAt` is by the monotonic clock, so that a step of the wall clock neither cuts a call short nor prolongs it. */
 export function createCallContext(
-  { endsAt, retryCount }: { endsAt: number; retryCount: number },
-  { log: logger, clock }: { log: Logger; clock: Clock },
+  attempt: { endsAt: number; retryCount: number },
+  runtime: { log: Logger; clock: Clock },
   bindings: { traceId: string },
 ): CallContext {
-  // Most calls use neither, and both are costly to make. The getters are the object's own, so a copy has them too.
-  let signal: AbortSignal | undefined;
-  let log: Logger | undefined;
-  return {
-    get deadlineAt() {
-      return clock.now() + endsAt - clock.monotonic();
+  return new LazyCallContext(attempt, runtime, bindings);
+}
+
+/** Most calls use neither the signal nor the log, and both are costly to make. */
+class LazyCallContext implements CallContext {
+  /** The object's own, so that a copy has them too, but shared: getters made for each call keep it from being collected young. */
+  static readonly #getters: PropertyDescriptorMap = {
+    deadlineAt: {
+      enumerable: true,
+      get(this: LazyCallContext): number {
+        return this.#runtime.clock.now() + this.#leftMs;
+      },
     },
-    retryCount,
-    traceparent: newTraceparent(bindings.traceId),
-    get signal() {
-      const leftMs = endsAt - clock.monotonic();
-      // A timer that is overdue has not fired yet, and the request would be sent before it does.
-      return leftMs > 0 ? (signal ??= AbortSignal.timeout(leftMs)) : AbortSignal.abort();
+    signal: {
+      enumerable: true,
+      get(this: LazyCallContext): AbortSignal {
+        const leftMs = this.#leftMs;
+        // A timer that is overdue has not fired yet, and the request would be sent before it does.
+        return leftMs > 0 ? (this.#signal ??= AbortSignal.timeout(leftMs)) : AbortSignal.abort();
+      },
     },
-    get log() {
-      return (log ??= logger.child(bindings));
+    log: {
+      enumerable: true,
+      get(this: LazyCallContext): Logger {
+        return (this.#log ??= this.#runtime.log.child(this.#bindings));
+      },
     },
   };
+
+  declare readonly deadlineAt: number;
+  declare readonly signal: AbortSignal;
+  declare readonly log: Logger;
+  readonly traceparent: string;
+  readonly retryCount: number;
+  readonly #endsAt: number;
+  readonly #runtime: { log: Logger; clock: Clock };
+  readonly #bindings: object;
+  #signal: AbortSignal | undefined;
+  #log: Logger | undefined;
+
+  constructor(
+    { endsAt, retryCount }: { endsAt: number; retryCount: number },
+    runtime: { log: Logger; clock: Clock },
+    bindings: { traceId: string },
+  ) {
+    this.traceparent = newTraceparent(bindings.traceId);
+    this.retryCount = retryCount;
+    this.#endsAt = endsAt;
+    this.#runtime = runtime;
+    this.#bindings = bindings;
+    Object.defineProperties(this, LazyCallContext.#getters);
+  }
+
+  get #leftMs(): number {
+    return this.#endsAt - this.#runtime.clock.monotonic();
+  }
 }

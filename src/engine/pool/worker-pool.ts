@@ -107,7 +107,7 @@ export class WorkerPool<Setup> {
         // The default blocks an idle thread, and with it the timers and sockets of its other tasks.
         atomics: 'disabled',
         recordTiming: false,
-        resourceLimits: { maxYoungGenerationSizeMb: 12 },
+        resourceLimits: { maxYoungGenerationSizeMb: 48 },
         ...sizing,
       },
       maxBatches,

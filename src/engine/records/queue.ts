@@ -34,3 +34,7 @@ export function isNewWork(queue: Queue): boolean {
 export function isReadyQueue(queue: Queue): boolean {
   return queue === 'new' || queue === 'next';
 }
+
+export function isScheduledQueue(queue: Queue): boolean {
+  return queue === 'restart' || queue === 'retry';
+}

@@ -43,16 +43,23 @@ export interface QueueState {
   dueInMs: number;
 }
 
+export interface DueQueues {
+  steadyNow: number;
+  due: QueueAddress[];
+  /** Of the first record that is not due yet. `Infinity` if there is none. */
+  nextDueAt: number;
+}
+
 /** The retry records of one kind of subject. Only `settle` and `revise` take locks. */
 export interface RecordStore<Subject> {
   /** Resolves to the change that was written, or to none if the claim was superseded. */
-  settle(claimed: RetryRecord, settling: Settling<Subject>): Promise<Change<Subject>[]>;
+  settle(claimed: Entry<Subject>, settling: Settling<Subject>): Promise<Change<Subject>[]>;
   revise(selector: Selector, revision: Revision<Subject>): Promise<Change<Subject>[]>;
   steadyNow(): Promise<number>;
   /** Those that have records, as with the next. */
   destinations(): Promise<string[]>;
   queues(destination: string, prefix?: PullQueue): Promise<QueueState[]>;
-  dueQueues(among: readonly Queue[]): Promise<QueueAddress[]>;
+  dueQueues(among: readonly Queue[]): Promise<DueQueues>;
   page(page: Page): Promise<RetryRecord[]>;
   expiredIds(limit: number): Promise<string[]>;
 }

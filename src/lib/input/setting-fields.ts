@@ -53,7 +53,7 @@ export function namedSection<T>(name: z.ZodType<string>, schema: z.ZodType<T>): 
 /** What every platform and supplier may set. */
 export const destinationSettings = {
   timeout: timerMs.prefault('10s'),
-  concurrency: wholeNumber(1, 10_000).default(64),
+  concurrency: wholeNumber(1, 10_000).optional(),
   ratePerSecond: decimal(0.001, 1_000_000).optional(),
 };
 

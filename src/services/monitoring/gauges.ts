@@ -33,7 +33,7 @@ export async function readGauges(
   gauge(
     'slots',
     "This process's concurrency",
-    limits.map(([destination, { concurrency }]) => [{ destination }, concurrency]),
+    limits.map(([destination]) => [{ destination }, destinations.get(destination).gate.slots]),
   );
   gauge(
     'slots_in_use',

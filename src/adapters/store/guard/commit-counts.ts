@@ -7,13 +7,13 @@ import type { Session } from '../sql/session.js';
 import type { CommitCountRow, DatabaseRow } from '../sql/tables.js';
 import type { CommitCount } from './vouching.js';
 
-/** Written out, since every commit of an order runs it. */
-const OWN_COUNT = 'select commits, at_work from budan_commit_counts where id = ?';
+/**
+ * This process's count, unless it is behind the witness, or another node has taken the process for dead and will never
+ * ask for that witness. Written out, since every commit of an order runs it.
+ */
+const INTACT_COUNT = 'id = ? and at_work = 1 and commits >= ?';
 
-export interface OwnCount {
-  commits: number;
-  at_work: number;
-}
+type OwnCount = Pick<CommitCount, 'id' | 'witnessed'>;
 
 /** By a write, which takes its lock on every server. Whoever joins, leaves or recovers does this first. */
 export function lockState(session: Session): Promise<DatabaseState> {
@@ -63,25 +63,27 @@ export function deleteCountsBefore(session: Session, epoch: number): void {
   );
 }
 
-/** Reads the count as it stands when the transaction commits, with no trip of its own. */
+/** Fails the transaction unless the count is intact. Reads it as it stands at the commit, with no trip of its own. */
 export function countCommit(
   session: Session,
-  { id, witnessed }: Pick<CommitCount, 'id' | 'witnessed'>,
+  { id, witnessed }: OwnCount,
   steadyNow: number,
-  onCounted: (count: OwnCount | undefined) => void,
+  onCounted: (commits: number | undefined) => void,
 ): void {
   session.defer({
-    sql: 'update budan_commit_counts set commits = commits + 1, witnessed = ?, seen_at = ? where id = ?',
-    parameters: [witnessed, steadyNow, id],
+    sql: `update budan_commit_counts set commits = commits + 1, witnessed = ?, seen_at = ? where ${INTACT_COUNT}`,
+    parameters: [witnessed, steadyNow, id, witnessed],
+    changes: 1,
   });
-  session.deferRead({ sql: OWN_COUNT, parameters: [id] }, ([count]) =>
-    onCounted(count as OwnCount | undefined),
+  session.deferRead(
+    { sql: 'select commits from budan_commit_counts where id = ?', parameters: [id] },
+    ([row]) => onCounted((row as { commits: number } | undefined)?.commits),
   );
 }
 
-export async function readOwnCount(session: Session, id: string): Promise<OwnCount | undefined> {
-  const rows = await session.execute(OWN_COUNT, [id]);
-  return rows[0] as OwnCount | undefined;
+export async function isCountIntact(session: Session, { id, witnessed }: OwnCount): Promise<boolean> {
+  const query = `select id from budan_commit_counts where ${INTACT_COUNT}`;
+  return (await session.execute(query, [id, witnessed])).length > 0;
 }
 
 export async function hasOrders(session: Session): Promise<boolean> {

@@ -5,7 +5,7 @@ import { messageOf } from '../../../lib/errors.js';
 import { newId } from '../../../lib/ids.js';
 import { sleep } from '../../../lib/time/clock.js';
 import { migrateIfOlder } from '../migrations/migrate.js';
-import type { Database, Work } from '../sql/database.js';
+import type { Database, Manner, Work } from '../sql/database.js';
 import { stopped, troubleOf } from './database-trouble.js';
 import { join } from './joining.js';
 import { LONGEST_GAP_MS, Membership, MembershipEndedError, type Participant } from './membership.js';
@@ -84,8 +84,10 @@ export class DatabaseGuard extends EventEmitter<{ change: [] }> {
   }
 
   /** For every transaction that writes orders. */
-  async transact<T>(work: Work<T>): Promise<T> {
-    const counted = await this.asMember(async (membership) => ({ result: await membership.transact(work) }));
+  async transact<T>(work: Work<T>, manner?: Manner): Promise<T> {
+    const counted = await this.asMember(async (membership) => ({
+      result: await membership.transact(work, manner),
+    }));
     if (counted) return counted.result;
     return this.database.transact((session, time) =>
       work(session, this.participant ? { ...time, trust: { ...time.trust, isHalted: true } } : time),

@@ -3,19 +3,18 @@ import type { DatabaseTrust, Doubt } from '../../../engine/records/database-trus
 import { messageOf } from '../../../lib/errors.js';
 import type { Random } from '../../../lib/ids.js';
 import { within } from '../../../lib/time/clock.js';
-import type { Database, Work } from '../sql/database.js';
+import type { Database, Manner, Work } from '../sql/database.js';
 import type { DatabaseState } from '../sql/database-state.js';
 import { allEnded } from '../sql/shared-commits.js';
 import {
   countCommit,
   hasOpenOrders,
+  isCountIntact,
   lockState,
   noteHeartbeat,
   readCounts,
-  readOwnCount,
   retire,
   saveDoubt,
-  type OwnCount,
 } from './commit-counts.js';
 import type { WitnessFolder } from './state-folder.js';
 import { leastDoubt, VOUCHED, type CommitCount, type Witness } from './vouching.js';
@@ -88,27 +87,25 @@ export class Membership {
   }
 
   /** Resolves only once the witness has the commit, so nothing that it allows can happen unwitnessed. */
-  async transact<T>(work: Work<T>): Promise<T> {
-    let counted: OwnCount | undefined;
+  async transact<T>(work: Work<T>, manner?: Manner): Promise<T> {
+    let commits: number | undefined;
     const { result, startedAt } = await this.database.transact(async (session, time) => {
       const { commits: witnessed } = this.witness;
       const trust = this.withOwnDoubt(time.trust);
       // Not awaited yet, so that it travels with the first read of the work.
-      const reading = readOwnCount(session, this.id);
+      const reading = session.isOptimistic || isCountIntact(session, { id: this.id, witnessed });
       const working = (async () => work(session, { ...time, trust }))();
-      await allEnded<unknown>([reading, working]);
-      const [before, result] = [await reading, await working];
-      if (!this.isUnbroken(time.state) || before?.at_work !== 1 || before.commits < witnessed) {
+      await allEnded<unknown>([Promise.resolve(reading), working]);
+      const [isIntact, result] = [await reading, await working];
+      if (!this.isUnbroken(time.state) || !isIntact) {
         this.hasEnded = true;
         throw new MembershipEndedError();
       }
-      countCommit(session, { id: this.id, witnessed }, time.steadyNow, (count) => (counted = count));
+      countCommit(session, { id: this.id, witnessed }, time.steadyNow, (counted) => (commits = counted));
       return { result, startedAt: time.startedAt };
-    });
+    }, manner);
 
-    const isWitnessed = counted !== undefined && this.confirm(counted.commits, startedAt);
-    // Another node may have taken this one for dead while the commit was under way, and nobody will ask for its witness.
-    if (isWitnessed && counted?.at_work === 1) return result;
+    if (commits !== undefined && this.confirm(commits, startedAt)) return result;
     this.hasEnded = true;
     throw new CommitInDoubtError('the commit could not be witnessed');
   }

@@ -22,7 +22,12 @@ export const messageTable: SubjectTable<Message> = {
     return new Map(rows.map((row) => [row.id, toMessage(row)]));
   },
 
-  save: saveMessages,
+  update: (session, updates, now) =>
+    saveMessages(
+      session,
+      updates.map(({ after }) => after),
+      now,
+    ),
 };
 
 /** A finished message moves to the log, so the table that deliveries work on stays small. */

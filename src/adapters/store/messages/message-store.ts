@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Message } from '../../../domain/messages/message.js';
 import type { Change } from '../../../engine/records/record.js';
 import type { TransactionTime } from '../../../engine/records/record-store.js';
-import { deleteByIds, saveRecords } from '../records/record-rows.js';
+import { deleteByIds, insertRecords } from '../records/record-rows.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { OnQueued, SharedCommits } from '../sql/shared-commits.js';
@@ -20,7 +20,7 @@ export interface Sending {
   recipients: string[];
 }
 
-/** Called only if the sender has not used the id yet, and again if the transaction has to start over. */
+/** Called if the sender is not known to have used the id, and again if the transaction has to start over. */
 type CreateDeliveries = (time: TransactionTime) => Change<Message>[];
 
 interface NewSending {
@@ -77,15 +77,15 @@ async function admitAll(
   inputs: NewSending[],
   time: TransactionTime,
 ): Promise<AdmittedMessage[]> {
-  const known = await findAll(
-    session,
-    inputs.map(({ sending }) => sending.id),
-  );
+  // An id that is taken after all fails the insert. One that is not inserted must be looked up.
+  const ids = inputs.map(({ sending }) => sending.id);
+  const known = session.isOptimistic ? new Map<string, Sending>() : await findAll(session, ids);
   const rows: SendingRow[] = [];
   const results = inputs.map(({ sending, create }): AdmittedMessage => {
     const held = known.get(keyOf(sending));
     const created = held ? [] : create(time);
     const first = created[0]?.subject;
+    if (!first && !held && session.isOptimistic) throw new Error('the message may be a repeat');
     if (!first) return { held, created };
 
     const recipients = created.map(({ subject }) => subject.to);
@@ -115,7 +115,7 @@ async function admitAll(
 
 function insertDeliveries(session: Session, changes: Change<Message>[], now: number): void {
   saveMessages(session, changes, now);
-  saveRecords(session, messageTable.kind, changes, now);
+  insertRecords(session, messageTable.kind, changes, now);
 }
 
 async function findAll(session: Session, ids: string[]): Promise<Map<string, Sending>> {

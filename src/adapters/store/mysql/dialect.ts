@@ -1,11 +1,12 @@
-import { CompiledQuery, MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
-import { errorCode, messageOf } from '../../../lib/errors.js';
+import { MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
+import { errorCode } from '../../../lib/errors.js';
 import type { Clock } from '../../../lib/time/clock.js';
 import {
   valuesOf,
   type Connection,
   type Dialect,
   type Fault,
+  type RowUpdate,
   type SchemaWords,
   type SqlRunner,
   type SqlStatement,
@@ -38,12 +39,10 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     beginStatement: 'begin',
     snapshotStatements: ['set transaction isolation level repeatable read', 'start transaction read only'],
     schemaTableQuery: "show tables like 'budan\\_schema'",
-    stateQuery: CompiledQuery.raw(
-      "select *, concat(@@server_id, ' ', @@hostname, ' ', @@port) as server from budan_database",
-    ),
+    serverName: "concat(@@server_id, ' ', @@hostname, ' ', @@port)",
     checkServer,
     unfitness,
-    connect: async (purpose) => withChangesChecked(await pool.acquire(purpose)),
+    connect: async (purpose) => withChecks(await pool.acquire(purpose)),
     async now(session) {
       const [row] = await session.execute('select round(unix_timestamp(now(3)) * 1000) as now');
       return Number((row as { now: unknown }).now);
@@ -56,9 +55,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     deleteFrom: (table) => sql`delete ${sql.table(table)} from ${sql.table(table)} force index (primary)`,
     list: (values) => sql`(${values})`,
     insert,
-    // One statement for all rows, and it locks nothing but their primary keys.
-    update: insert,
-    updateRecords,
+    update,
     async migrating(session, migrate) {
       await takeMigrationLock(session);
       try {
@@ -88,35 +85,35 @@ function insert(table: string, rows: object[], overwritten?: string[]): SqlState
   };
 }
 
-/** A stale row fails on its null. One that is gone would be inserted again, which counts as one change instead of two. */
-function updateRecords(rows: object[], changed: string[]): SqlStatement {
-  const { sql, parameters } = insert(
-    'budan_retry_records',
-    rows,
-    changed.filter((name) => name !== 'version'),
-  );
-  return {
-    sql: `${sql}, version = if(version + 1 = values(version), version + 1, null)`,
-    parameters,
-    changes: 2 * rows.length,
+/** One statement for all rows, which locks nothing but their primary keys. */
+function update(table: string, columns: string[], rows: RowUpdate[]): SqlStatement {
+  const ids = rows.map(({ id }) => id);
+  const parameters: unknown[] = [];
+  const valueOf = (column: string): string => {
+    const values = rows.map((row) => row[column]);
+    const isUniform = values.every((value) => value === values[0]);
+    parameters.push(...(isUniform ? [values[0]] : [ids, values]));
+    return isUniform ? '?' : 'elt(field(id, ?), ?)';
   };
+  const text = `update ${table} force index (primary) set ${columns.map((name) => `${name} = ${valueOf(name)}`).join()} where id in (?)`;
+  parameters.push(ids);
+  return columns.includes('version')
+    ? { sql: `${text} and version + 1 = ${valueOf('version')}`, parameters, changes: rows.length }
+    : { sql: text, parameters };
 }
 
-/** The check is made by the server, so that the commit can travel in the same trip. */
-function withChangesChecked(connection: Connection): Connection {
+/** The checks are made by the server, so that the commit can travel in the same trip. */
+function withChecks(connection: Connection): Connection {
+  const failUnless = (query: string, expected: number): string =>
+    `select (select 1 union all select 2 from dual where (${query}) <> ${expected})`;
   return {
     ...connection,
     async run(statements) {
-      const checked = statements.flatMap((statement) =>
-        statement.changes === undefined
-          ? statement
-          : [
-              statement,
-              {
-                sql: `select (select 1 union all select 2 from dual where row_count() <> ${statement.changes})`,
-              },
-            ],
-      );
+      const checked = statements.flatMap((statement): SqlStatement[] => {
+        const { sql, parameters, changes, expected } = statement;
+        if (expected !== undefined) return [{ sql: failUnless(sql, expected), parameters }];
+        return changes === undefined ? [statement] : [statement, { sql: failUnless('row_count()', changes) }];
+      });
       const results = await connection.run(checked);
       return results.filter((_, place) => checked[place - 1]?.changes === undefined);
     },
@@ -124,8 +121,7 @@ function withChangesChecked(connection: Connection): Connection {
 }
 
 function classify(error: unknown): Fault {
-  const isStale = errorCode(error) === 'ER_BAD_NULL_ERROR' && messageOf(error).includes("'version'");
-  if (isStale || CONTENTION.includes(errorCode(error))) return 'contention';
+  if (CONTENTION.includes(errorCode(error))) return 'contention';
   const { sqlState } = error as { sqlState?: string };
   if (sqlState === undefined || STATEMENT_STATES.test(sqlState)) return 'statement';
   const isConnectionLost = /^(08|70|$)/.test(sqlState);

@@ -1,23 +1,25 @@
 import { supplierAt } from '../../../domain/orders/destination.js';
 import { PREVIOUS_SYSTEM, type Order, type Progress, type Terms } from '../../../domain/orders/order.js';
 import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
-import type { Change } from '../../../engine/records/record.js';
+import type { Entry } from '../../../engine/records/record.js';
 import type { SubjectTable } from '../records/record-store.js';
+import { updateChangedColumns } from '../sql/changed-columns.js';
 import type { OrderRow } from '../sql/tables.js';
 
-const CHANGING_COLUMNS = [
-  'status',
-  'supplier',
-  'supplier_identity',
-  'request_id',
-  'request_sent_at',
-  'cost_fen',
-  'callback_failed',
-  'retry_count',
-  'updated_at',
-  'progress',
-  'epoch',
-] satisfies (keyof OrderRow)[];
+/** The columns that follow from an order's state, and are kept apart for searching. */
+type DerivedColumns = Pick<
+  OrderRow,
+  | 'id'
+  | 'status'
+  | 'supplier'
+  | 'supplier_identity'
+  | 'request_id'
+  | 'request_sent_at'
+  | 'cost_fen'
+  | 'callback_failed'
+  | 'retry_count'
+>;
+type ChangingColumns = DerivedColumns & Pick<OrderRow, 'updated_at' | 'epoch'> & { progress?: string };
 
 export const orderTable: SubjectTable<Order> = {
   kind: 'order',
@@ -29,9 +31,14 @@ export const orderTable: SubjectTable<Order> = {
     return new Map(rows.map((row) => [row.id, toOrder(row)]));
   },
 
-  save(session, changes, now) {
-    const rows = changes.map((change) => toOrderRow(change, now));
-    session.defer(session.dialect.update('budan_orders', rows, CHANGING_COLUMNS));
+  update(session, updates, now) {
+    const rows = updates.map(({ before, after }) => {
+      const { progress } = after.subject;
+      const columns = changingColumns(after, now);
+      columns.progress = progress === before.subject.progress ? undefined : JSON.stringify(progress);
+      return { before: derivedColumns(before), after: columns };
+    });
+    updateChangedColumns(session, 'budan_orders', rows);
   },
 };
 
@@ -52,13 +59,9 @@ export function toOrder(row: OrderRow): Order {
   };
 }
 
-export function toOrderRow({ subject: order, record }: Change<Order>, now: number): OrderRow {
-  const { status, progress } = order;
-  const request =
-    status === OrderStatus.CHARGING || stateOf(status) === 'succeeded' ? progress.request : undefined;
-  const sent = request?.identity === PREVIOUS_SYSTEM ? undefined : request;
-  return {
-    id: order.id,
+export function toOrderRow(entry: Entry<Order>, now: number): OrderRow {
+  const { subject: order } = entry;
+  return Object.assign(changingColumns(entry, now), {
     platform: order.platform,
     out_order_id: order.outOrderId,
     product: order.product,
@@ -68,6 +71,23 @@ export function toOrderRow({ subject: order, record }: Change<Order>, now: numbe
     received_at: order.receivedAt,
     trace_id: order.traceId,
     terms: JSON.stringify(order.terms),
+    progress: JSON.stringify(order.progress),
+  });
+}
+
+function changingColumns(entry: Entry<Order>, now: number): ChangingColumns {
+  const columns = derivedColumns(entry) as ChangingColumns;
+  columns.updated_at = now;
+  columns.epoch = entry.subject.progress.epoch ?? 0;
+  return columns;
+}
+
+function derivedColumns({ subject: { id, status, progress }, record }: Entry<Order>): DerivedColumns {
+  const request =
+    status === OrderStatus.CHARGING || stateOf(status) === 'succeeded' ? progress.request : undefined;
+  const sent = request?.identity === PREVIOUS_SYSTEM ? undefined : request;
+  return {
+    id,
     status,
     supplier:
       (status === OrderStatus.RECEIVED ? supplierAt(record.destination) : progress.request?.supplier) ?? null,
@@ -77,8 +97,5 @@ export function toOrderRow({ subject: order, record }: Change<Order>, now: numbe
     cost_fen: request?.costFen ?? null,
     callback_failed: Number(progress.didLastCallbackFail),
     retry_count: record.retryCount,
-    updated_at: now,
-    progress: JSON.stringify(progress),
-    epoch: progress.epoch ?? 0,
   };
 }

@@ -4,7 +4,7 @@ import { DatabaseUnavailableError } from '../../../engine/records/database-error
 import type { Change } from '../../../engine/records/record.js';
 import type { TransactionTime } from '../../../engine/records/record-store.js';
 import type { DatabaseGuard } from '../guard/guard.js';
-import { saveRecords } from '../records/record-rows.js';
+import { insertRecords } from '../records/record-rows.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { BulkOperation, OnQueued, SharedCommits } from '../sql/shared-commits.js';
@@ -15,7 +15,7 @@ export interface OrderNumber {
   outOrderId: string;
 }
 
-/** Called only if no order has the number yet, and again if the transaction has to start over. */
+/** Called if no order is known to have the number, and again if the transaction has to start over. */
 type CreateOrder = (time: TransactionTime) => Change<Order> | undefined;
 
 export interface Admitted {
@@ -80,15 +80,15 @@ async function decideAll(
   inputs: { number: OrderNumber; create: CreateOrder }[],
   time: TransactionTime,
 ): Promise<Admitted[]> {
-  const orders = await findAll(
-    session,
-    inputs.map(({ number }) => number),
-  );
+  // A number that is taken after all fails the insert. One that is not inserted must be looked up.
+  const numbers = inputs.map(({ number }) => number);
+  const orders = session.isOptimistic ? new Map<string, Order>() : await findAll(session, numbers);
   return inputs.map(({ number, create }): Admitted => {
     const held = orders.get(keyOf(number));
     if (held) return { held };
     const created = create(time);
     if (created) orders.set(keyOf(number), created.subject);
+    else if (session.isOptimistic) throw new Error('the order may be a repeat');
     return { created };
   });
 }
@@ -99,7 +99,7 @@ export function insertOrders(session: Session, changes: Change<Order>[], now: nu
     .map((change) => toOrderRow(change, now))
     .sort((a, b) => (a.out_order_id < b.out_order_id ? -1 : 1));
   session.defer(session.dialect.insert('budan_orders', rows));
-  saveRecords(session, orderTable.kind, changes, now);
+  insertRecords(session, orderTable.kind, changes, now);
 }
 
 async function findAll(session: Session, numbers: OrderNumber[]): Promise<Map<string, Order>> {

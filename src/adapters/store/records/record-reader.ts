@@ -2,13 +2,16 @@ import type { SelectQueryBuilder } from 'kysely';
 import type { ParkedGroup } from '../../../domain/views/status.js';
 import type { Queue, QueueAddress } from '../../../engine/records/queue.js';
 import type { RetryRecord } from '../../../engine/records/record.js';
-import type { Page, QueueState } from '../../../engine/records/record-store.js';
+import type { DueQueues, Page, QueueState } from '../../../engine/records/record-store.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import { allEnded } from '../sql/shared-commits.js';
 import { SharedReads } from '../sql/shared-reads.js';
 import type { RecordRow, Tables } from '../sql/tables.js';
 import { parkedGroupOf, readPage } from './record-rows.js';
+
+const FIRST_DUE_AFTER = `select due_at from budan_retry_records
+  where kind = ? and destination = ? and lane = ? and due_at > ? order by due_at limit 1`;
 
 /** Questions about the retry records of one kind of subject. None of them takes a lock. */
 export class RecordReader {
@@ -38,18 +41,21 @@ export class RecordReader {
     });
   }
 
-  async dueQueues(among: readonly Queue[]): Promise<QueueAddress[]> {
-    const destinations = await this.destinations();
+  async dueQueues(among: readonly Queue[]): Promise<DueQueues> {
+    const addresses = (await this.destinations()).flatMap((destination) =>
+      among.map((queue) => ({ destination, queue })),
+    );
     return this.database.read(async (session) => {
-      const due = this.own(session)
-        .select(['destination', 'lane as queue'])
-        .where('due_at', '<=', await this.database.steadyNowIn(session));
-      const probes = destinations.flatMap((destination) =>
-        among.map((queue) =>
-          session.run(due.where('destination', '=', destination).where('lane', '=', queue).limit(1)),
-        ),
+      const steadyNow = await this.database.steadyNowIn(session);
+      const firstAfter = async ({ destination, queue }: QueueAddress, time: number): Promise<number> => {
+        const [row] = await session.execute(FIRST_DUE_AFTER, [this.kind, destination, queue, time]);
+        return (row as { due_at: number } | undefined)?.due_at ?? Infinity;
+      };
+      const [firsts = [], nexts = []] = await allEnded(
+        [-1, steadyNow].map((time) => allEnded(addresses.map((address) => firstAfter(address, time)))),
       );
-      return (await allEnded(probes)).flat();
+      const due = addresses.filter((_, place) => (firsts[place] ?? Infinity) <= steadyNow);
+      return { steadyNow, due, nextDueAt: Math.min(...nexts) };
     });
   }
 

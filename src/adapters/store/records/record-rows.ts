@@ -1,11 +1,19 @@
 import { sql, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import type { ParkedGroup } from '../../../domain/views/status.js';
-import type { Change, RetryRecord } from '../../../engine/records/record.js';
+import { isReadyQueue } from '../../../engine/records/queue.js';
+import type { Change, Entry, RetryRecord } from '../../../engine/records/record.js';
 import type { DueRecords, Page, TransactionTime } from '../../../engine/records/record-store.js';
 import { reasonKey, worded, type Reason } from '../../../lib/reasons/reason.js';
+import { updateChangedColumns } from '../sql/changed-columns.js';
 import type { Session } from '../sql/session.js';
 import type { RecordRow, Tables } from '../sql/tables.js';
 import { appendHistory } from './history.js';
+
+/** A change, with the entry that it replaces. */
+export interface Update<Subject> {
+  before: Entry<Subject>;
+  after: Change<Subject>;
+}
 
 /** Never waits for a row that another transaction holds, since the whole shared commit would wait with it. */
 export async function lockRecords(
@@ -27,6 +35,25 @@ export async function lockRecords(
   return { records, busyIds: busy.map(({ id }) => id) };
 }
 
+/** The same for records as they were claimed, with no read: the transaction fails unless each can be locked and has its token. */
+export function lockAsClaimed(
+  session: Session,
+  claimed: RetryRecord[],
+): { records: RetryRecord[]; busyIds: string[] } {
+  const { dialect, takenIds } = session;
+  const busyIds = claimed.filter(({ id }) => takenIds.has(id)).map(({ id }) => id);
+  const records = claimed.filter(({ id }) => !takenIds.has(id) && takenIds.add(id));
+  if (records.length === 0) return { records, busyIds };
+  const [ids, tokens] = [records.map(({ id }) => id), records.map(({ token }) => token ?? '')];
+  const { sql: text, parameters } = sql`
+    select count(*) from budan_retry_records ${dialect.through('primary')}
+    where id in ${dialect.list(ids)} and token in ${dialect.list(tokens)} ${dialect.lockClause('skip')}`.compile(
+    session.sql,
+  );
+  session.defer({ sql: text, parameters, expected: records.length });
+  return { records, busyIds };
+}
+
 /** Takes from each queue in turn, up to the limit. Passes over rows that another node is claiming. */
 export async function lockDueRecords(
   session: Session,
@@ -41,36 +68,42 @@ export async function lockDueRecords(
     const [key, wanted] = [`${destination} ${queue}`, limit - records.length];
     const offset = session.askedFor.get(key) ?? 0;
     session.askedFor.set(key, offset + wanted);
+    // Ready work is due even if it was queued by a time that was a little ahead of this one.
+    const dueBy = isReadyQueue(queue) ? Number.MAX_SAFE_INTEGER : steadyNow;
     const query = sql<RecordRow>`
       select * from budan_retry_records ${dialect.through('budan_records_by_due_time')}
-      where kind = ${kind} and destination = ${destination} and lane = ${queue} and due_at <= ${steadyNow}
+      where kind = ${kind} and destination = ${destination} and lane = ${queue} and due_at <= ${dueBy}
       order by due_at ${sql.raw(newestFirst ? 'desc' : '')} limit ${wanted} offset ${offset} ${dialect.lockClause('skip')}`;
     records.push(...take(session, await session.run(query.compile(session.sql))));
   }
   return records;
 }
 
-/**
- * Writes the records and the history of these changes. A record that this transaction has read is written only if it
- * is still at that version, since some servers take no lock for `skip locked`. Any other is new.
- */
-export function saveRecords(session: Session, kind: string, changes: Change<unknown>[], now: number): void {
-  const { dialect, takenIds } = session;
-  const [created, updated]: [RecordRow[], RecordRow[]] = [[], []];
+/** Writes the records and the history of new subjects. */
+export function insertRecords(session: Session, kind: string, changes: Change<unknown>[], now: number): void {
+  const rows = changes.filter(({ isDone }) => !isDone).map(({ record }) => toRow(kind, record));
+  for (const { id } of rows) session.takenIds.add(id);
+  if (rows.length > 0) session.defer(session.dialect.insert('budan_retry_records', rows));
+  appendHistoryOf(session, changes, now);
+}
+
+/** A record is written only if it is still at the version that was read, since some servers take no lock for `skip locked`. */
+export function updateRecords(session: Session, kind: string, updates: Update<unknown>[], now: number): void {
+  const { dialect } = session;
+  const unfinished: { before: RecordRow; after: RecordRow }[] = [];
   const doneByVersion = new Map<number, string[]>();
-  for (const { record, isDone } of changes) {
-    const isStored = takenIds.has(record.id);
-    if (!isDone) (isStored ? updated : created).push(toRow(kind, record));
-    else if (isStored) {
+  for (const {
+    before,
+    after: { record, isDone },
+  } of updates) {
+    if (isDone) {
       const ids = doneByVersion.get(record.version) ?? [];
       doneByVersion.set(record.version, ids);
       ids.push(record.id);
-    }
+    } else unfinished.push({ before: toRow(kind, before.record), after: toRow(kind, record) });
   }
 
-  if (created.length > 0) session.defer(dialect.insert('budan_retry_records', created));
-  const changing = Object.keys(updated[0] ?? {}).filter((name) => name !== 'id' && name !== 'kind');
-  if (updated.length > 0) session.defer(dialect.updateRecords(updated, changing as (keyof RecordRow)[]));
+  updateChangedColumns(session, 'budan_retry_records', unfinished);
   for (const [version, ids] of doneByVersion) {
     const { sql: text, parameters } =
       sql`${dialect.deleteFrom('budan_retry_records')} where id in ${dialect.list(ids)} and version = ${version - 1}`.compile(
@@ -78,9 +111,9 @@ export function saveRecords(session: Session, kind: string, changes: Change<unkn
       );
     session.defer({ sql: text, parameters, changes: ids.length });
   }
-  appendHistory(
+  appendHistoryOf(
     session,
-    changes.map(({ record, history }) => ({ id: record.id, history, version: record.version })),
+    updates.map(({ after }) => after),
     now,
   );
 }
@@ -125,6 +158,14 @@ export async function readPage<Schema extends { r: RecordRow }, From extends key
 
 export function parkedGroupOf(row: { parked_reason: string | null; count: number }): ParkedGroup {
   return { ...worded('reason', JSON.parse(row.parked_reason ?? '') as Reason), count: row.count };
+}
+
+function appendHistoryOf(session: Session, changes: Change<unknown>[], now: number): void {
+  appendHistory(
+    session,
+    changes.map(({ record, history }) => ({ id: record.id, history, version: record.version })),
+    now,
+  );
 }
 
 function take({ takenIds }: Session, rows: RecordRow[]): RetryRecord[] {

@@ -13,7 +13,7 @@ import type { Session } from '../sql/session.js';
 import { allEnded, type BulkOperation, type SharedCommits } from '../sql/shared-commits.js';
 import { appendLateAnswers, loadPastEvents } from './history.js';
 import { RecordReader } from './record-reader.js';
-import { lockDueRecords, lockRecords, saveRecords } from './record-rows.js';
+import { lockAsClaimed, lockDueRecords, lockRecords, updateRecords, type Update } from './record-rows.js';
 
 const BUSY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 0];
 
@@ -24,7 +24,7 @@ type Written<Subject> = Change<Subject>[] | 'busy';
 export interface SubjectTable<Subject> {
   kind: string;
   load(session: Session, ids: string[]): Promise<Map<string, Subject>>;
-  save(session: Session, changes: Change<Subject>[], now: number): void;
+  update(session: Session, updates: Update<Subject>[], now: number): void;
 }
 
 /** The retry records of one kind of subject. */
@@ -37,7 +37,7 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
     super(database, subjects.kind);
   }
 
-  settle(claimed: RetryRecord, settling: Settling<Subject>): Promise<Change<Subject>[]> {
+  settle(claimed: Entry<Subject>, settling: Settling<Subject>): Promise<Change<Subject>[]> {
     return this.untilNotBusy(() => this.commits.submit(this.settleAll, { claimed, settling }));
   }
 
@@ -55,24 +55,40 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
   }
 
   private readonly settleAll: BulkOperation<
-    { claimed: RetryRecord; settling: Settling<Subject> },
+    { claimed: Entry<Subject>; settling: Settling<Subject> },
     Written<Subject>
   > = async (session, inputs, time) => {
-    const { records, busyIds } = await lockRecords(
-      session,
-      inputs.map(({ claimed }) => claimed.id),
-    );
+    const claims = inputs.map(({ claimed }) => claimed.record);
+    const { records, busyIds } = session.isOptimistic
+      ? lockAsClaimed(session, claims)
+      : await lockRecords(
+          session,
+          claims.map(({ id }) => id),
+        );
     const byToken = new Map(records.map((record) => [record.token, record]));
+    const updates: Update<Subject>[] = [];
     const late: { id: string; history: HistoryEvent[] }[] = [];
-    const results = inputs.map(({ claimed, settling }): Written<Subject> => {
-      if (busyIds.includes(claimed.id)) return 'busy';
-      const record = byToken.get(claimed.token);
-      byToken.delete(claimed.token);
-      if (record) return [settling.held(record, time)];
-      late.push({ id: claimed.id, history: settling.superseded(time) });
-      return [];
-    });
-    this.save(session, results.filter((written) => written !== 'busy').flat(), time);
+    const results = inputs.map(
+      ({
+        claimed: {
+          record: { id, token },
+          subject,
+        },
+        settling,
+      }): Written<Subject> => {
+        if (busyIds.includes(id)) return 'busy';
+        const record = byToken.get(token);
+        if (!record) {
+          late.push({ id, history: settling.superseded(time) });
+          return [];
+        }
+        byToken.delete(token);
+        const after = settling.held(record, time);
+        updates.push({ before: { record, subject }, after });
+        return [after];
+      },
+    );
+    this.update(session, updates, time);
     await appendLateAnswers(session, late, time.now);
     return results;
   };
@@ -88,7 +104,12 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
         const entries = await this.withSubjects(session, records);
         if (selector.by === 'id' && selector.seen) await loadPastEvents(session, entries, selector.seen);
         const changes = revision(entries, time);
-        this.save(session, changes, time);
+        const changesById = new Map(changes.map((change) => [change.record.id, change]));
+        const updates = entries.flatMap((before) => {
+          const after = changesById.get(before.record.id);
+          return after ? { before, after } : [];
+        });
+        this.update(session, updates, time);
         return changes;
       }),
     );
@@ -115,9 +136,9 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
     });
   }
 
-  private save(session: Session, changes: Change<Subject>[], { now }: TransactionTime): void {
-    if (changes.length === 0) return;
-    this.subjects.save(session, changes, now);
-    saveRecords(session, this.subjects.kind, changes, now);
+  private update(session: Session, updates: Update<Subject>[], { now }: TransactionTime): void {
+    if (updates.length === 0) return;
+    this.subjects.update(session, updates, now);
+    updateRecords(session, this.subjects.kind, updates, now);
   }
 }

@@ -1,8 +1,11 @@
 import { DatabaseUnavailableError } from '../../../engine/records/database-errors.js';
 import { NO_DOUBT, type DatabaseTrust, type Doubt } from '../../../engine/records/database-trust.js';
 import type { Session } from './session.js';
+import type { DatabaseRow } from './tables.js';
 
 const ABSENT_AFTER_MS = 2500;
+/** Others go on while a transaction is on its way, so a heartbeat may be this much later than its time. */
+const LATEST_HEARTBEAT_MS = 1000;
 
 /** Why nobody may work on a database until a person has run `db recover`. */
 export interface Stop {
@@ -34,12 +37,13 @@ export interface DatabaseState {
 }
 
 export async function readState(session: Session): Promise<DatabaseState> {
-  const [row] = await session.run(session.dialect.stateQuery);
+  const query = `select *, ${session.dialect.serverName} as server from budan_database`;
+  const [row] = (await session.execute(query)) as (DatabaseRow & { server: string })[];
   if (!row)
     throw new DatabaseUnavailableError('budan_database is empty, as it is while a dump is being loaded');
   return {
     id: row.id,
-    server: String(row.server),
+    server: row.server,
     epoch: row.epoch,
     recoveredAt: row.recovered_at,
     restored: { beforeEpoch: row.doubt_before, since: row.doubt_since },
@@ -48,6 +52,16 @@ export async function readState(session: Session): Promise<DatabaseState> {
     workedAt: row.worked_at,
     absences: JSON.parse(row.absences) as DatabaseTrust['absences'],
   };
+}
+
+/** Fails the transaction unless the state is still this one, and no heartbeat shows that it is much later than was thought. */
+export function expectState(session: Session, state: DatabaseState, steadyNow: number): void {
+  session.defer({
+    sql: `select count(*) from budan_database where id = ? and epoch = ? and recovered_at = ? and stop is null
+      and worked_at <= ? and ${session.dialect.serverName} = ?`,
+    parameters: [state.id, state.epoch, state.recoveredAt, steadyNow + LATEST_HEARTBEAT_MS, state.server],
+    expected: 1,
+  });
 }
 
 /** As far as the database itself knows. */

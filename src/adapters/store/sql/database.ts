@@ -4,10 +4,10 @@ import {
   DatabaseUnavailableError,
   ObstacleError,
 } from '../../../engine/records/database-errors.js';
-import type { TransactionTime } from '../../../engine/records/record-store.js';
 import { sleep, type Clock } from '../../../lib/time/clock.js';
-import { readState, trustOf, type DatabaseState } from './database-state.js';
+import { expectState, readState, trustOf } from './database-state.js';
 import type { Connection, Dialect, Purpose, SqlStatement } from './dialect.js';
+import { LastReading, type DatabaseTime } from './last-reading.js';
 import { Session } from './session.js';
 import { SteadyTime } from './steady-time.js';
 import type { Tables } from './tables.js';
@@ -15,20 +15,27 @@ import type { Tables } from './tables.js';
 const MAX_TRIES = 10;
 const CONTENTION_PAUSE_MS = 5;
 
-export type DatabaseTime = TransactionTime & { state: DatabaseState };
-
 /** Builds a query, given a builder and the session that it will run in. */
 type Build<Row> = (sql: Kysely<Tables>, session: Session) => Compilable<Row>;
 
 export type Work<T> = (session: Session, time: DatabaseTime) => T | Promise<T>;
 
+/**
+ * An `optimistic` transaction may take for granted what this process last knew, in place of reading it, and so need only
+ * one trip. The database checks each guess, and after a wrong one the transaction is run again as a `careful` one.
+ */
+export type Manner = 'careful' | 'optimistic';
+
 export class Database {
   private readonly steadyTime = new SteadyTime();
+  private readonly lastReading: LastReading;
 
   constructor(
     readonly dialect: Dialect,
     readonly clock: Clock,
-  ) {}
+  ) {
+    this.lastReading = new LastReading(clock);
+  }
 
   read<T>(work: (session: Session) => Promise<T>, purpose: 'read' | 'report' = 'read'): Promise<T> {
     return this.untilUncontended(() => this.withSession(purpose, work));
@@ -69,34 +76,61 @@ export class Database {
   }
 
   /** `work` is run again from its start after a deadlock or a lost race. */
-  transact<T>(work: Work<T>): Promise<T> {
-    return this.transactUntimed(async (session) => {
-      const time = await this.timeIn(session);
-      const [stored, offsetMs] = [time.state.clockOffsetMs, time.steadyNow - time.now];
-      // Every node sees the same step, and the first to store it wins.
-      if (offsetMs !== stored)
-        session.defer(
-          session.sql
-            .updateTable('budan_database')
-            .set({ clock_offset: offsetMs })
-            .where('clock_offset', '=', stored),
-        );
-      return work(session, time);
-    });
+  transact<T>(work: Work<T>, manner: Manner = 'careful'): Promise<T> {
+    let mayGuess = manner === 'optimistic';
+    const attempt = async (): Promise<T> => {
+      let guessed: DatabaseTime | undefined;
+      try {
+        return await this.transactOnce(async (session) => {
+          guessed = mayGuess ? this.lastReading.projected : undefined;
+          mayGuess = false;
+          session.isOptimistic = guessed !== undefined;
+          if (guessed) expectState(session, guessed.state, guessed.steadyNow);
+          return work(session, guessed ?? (await this.readTime(session)));
+        });
+      } catch (error) {
+        if (!guessed || !this.mayBeWrongGuess(error)) throw error;
+        this.lastReading.noteWrongGuess();
+        return attempt();
+      }
+    };
+    return this.untilUncontended(attempt);
   }
 
   /** For a migration, which cannot count on any table. */
   transactUntimed<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return this.untilUncontended(() =>
-      this.withSession('write', async (session) => {
-        session.defer({ sql: this.dialect.beginStatement });
-        const result = await work(session);
-        await session.execute('commit').catch((error: unknown) => {
-          throw this.dialect.isRefusal(error) ? error : new CommitInDoubtError(error);
-        });
-        return result;
-      }),
-    );
+    return this.untilUncontended(() => this.transactOnce(work));
+  }
+
+  private mayBeWrongGuess(error: unknown): boolean {
+    if (error instanceof DatabaseUnavailableError) return false;
+    return ['contention', 'statement'].includes(this.dialect.classify(error));
+  }
+
+  private async readTime(session: Session): Promise<DatabaseTime> {
+    const time = await this.timeIn(session);
+    this.lastReading.note(time);
+    const [stored, offsetMs] = [time.state.clockOffsetMs, time.steadyNow - time.now];
+    // Every node sees the same step, and the first to store it wins.
+    if (offsetMs !== stored)
+      session.defer(
+        session.sql
+          .updateTable('budan_database')
+          .set({ clock_offset: offsetMs })
+          .where('clock_offset', '=', stored),
+      );
+    return time;
+  }
+
+  private transactOnce<T>(work: (session: Session) => T | Promise<T>): Promise<T> {
+    return this.withSession('write', async (session) => {
+      session.defer({ sql: this.dialect.beginStatement });
+      const result = await work(session);
+      await session.execute('commit').catch((error: unknown) => {
+        throw this.dialect.isRefusal(error) ? error : new CommitInDoubtError(error);
+      });
+      return result;
+    });
   }
 
   private async withSession<T>(purpose: Purpose, work: (session: Session) => Promise<T>): Promise<T> {

@@ -1,6 +1,6 @@
-import type { CompiledQuery, Insertable, Kysely, RawBuilder } from 'kysely';
+import type { Insertable, Kysely, RawBuilder } from 'kysely';
 import type { Reason } from '../../../lib/reasons/reason.js';
-import type { DatabaseRow, RecordRow, Tables } from './tables.js';
+import type { Tables } from './tables.js';
 
 /** `report` is for a person's search, which may take far longer than anything the engine does. */
 export type Purpose = 'write' | 'read' | 'report';
@@ -12,10 +12,15 @@ export interface SqlStatement {
   parameterSets?: unknown[][];
   /** Unless the database counts this many changed rows, the statement fails as in a lost race. */
   changes?: number;
+  /** For a query of one number: the statement fails in the same way unless it gives this. */
+  expected?: number;
 }
 
 export type Row<Table extends keyof Tables> = Insertable<Tables[Table]>;
 export type Column<Table extends keyof Tables> = keyof Row<Table> & string;
+
+/** The new values of a row that exists. */
+export type RowUpdate = { id: string } & Record<string, unknown>;
 
 export interface Connection {
   /** In one round trip, stopping at the first that fails. Resolves to the rows of each. */
@@ -62,7 +67,8 @@ export interface Dialect {
   readonly beginStatement: string;
   readonly snapshotStatements: readonly string[];
   readonly schemaTableQuery: string;
-  readonly stateQuery: CompiledQuery<DatabaseRow & { server: unknown }>;
+  /** An expression that differs between a primary and its replicas. */
+  readonly serverName: string;
   /** Throws unless the server has all that budan needs. */
   checkServer(session: SqlRunner): Promise<void>;
   /** Why a commit might be lost, or could not be made, with the database as it is set up now. */
@@ -84,14 +90,8 @@ export interface Dialect {
     rows: Row<Table>[],
     overwritten?: Column<Table>[],
   ): SqlStatement;
-  /** For rows that exist, and whose primary key is `id`. */
-  update<Table extends keyof Tables>(
-    table: Table,
-    rows: Row<Table>[],
-    changed: Column<Table>[],
-  ): SqlStatement;
-  /** Each row must still be at the version before its own, or the transaction has lost a race. */
-  updateRecords(rows: RecordRow[], changed: Column<'budan_retry_records'>[]): SqlStatement;
+  /** Sets the same columns in each row. If `version` is one, each row must be at the version before, or the race is lost. */
+  update(table: keyof Tables, columns: string[], rows: RowUpdate[]): SqlStatement;
   /** Runs `migrate` while no other process does. Its statements may be those of an interrupted migration. */
   migrating(
     session: SqlRunner,

@@ -8,6 +8,8 @@ import type { Tables } from './tables.js';
  */
 export class Session {
   readonly sql: Kysely<Tables>;
+  /** Whether its writes may do without the reads before them, and have the database check what they took for granted. */
+  isOptimistic = false;
   /** Records that some write of this transaction is working on. To its other writes they are busy. */
   readonly takenIds = new Set<string>();
   /** By queue: how many due records the writes of this transaction have asked for. Its own locks skip nothing. */
@@ -53,9 +55,9 @@ export class Session {
   }
 
   defer(statement: SqlStatement | Compilable): void {
-    const { sql, parameters, parameterSets, changes }: SqlStatement =
+    const { sql, parameters, parameterSets, changes, expected }: SqlStatement =
       'compile' in statement ? statement.compile() : statement;
-    this.waiting.push({ sql, parameters, parameterSets, changes });
+    this.waiting.push({ sql, parameters, parameterSets, changes, expected });
   }
 
   /** For a read whose rows are not needed before the next trip, which may be the commit's. */

@@ -98,7 +98,10 @@ export class SharedCommits {
   }
 
   private async transact(batch: Write[]): Promise<void> {
-    const results = await this.transactor.transact((session, time) => runGrouped(session, batch, time));
+    const results = await this.transactor.transact(
+      (session, time) => runGrouped(session, batch, time),
+      'optimistic',
+    );
     for (const write of batch) write.resolve(results.get(write));
   }
 }

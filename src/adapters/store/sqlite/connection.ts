@@ -30,7 +30,7 @@ export class SqliteConnection {
       this.ending ??
       (await new Promise<StatementResult>((resolve) => {
         this.awaited.push(resolve);
-        this.thread.postMessage(JSON.stringify(statements));
+        this.thread.postMessage(statements);
       }));
     if ('rows' in result) return JSON.parse(result.rows) as unknown[][];
     throw Object.assign(new Error(result.message), { code: result.code });

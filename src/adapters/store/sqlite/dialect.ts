@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { stat, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { CompiledQuery, sql, SqliteAdapter, SqliteQueryCompiler } from 'kysely';
-import pLimit from 'p-limit';
+import { sql, SqliteAdapter, SqliteQueryCompiler } from 'kysely';
 import { errorCode } from '../../../lib/errors.js';
 import type { Clock } from '../../../lib/time/clock.js';
-import { valuesOf, type Connection, type Dialect, type Purpose, type SchemaWords } from '../sql/dialect.js';
+import { valuesOf, type Dialect, type Purpose, type SchemaWords } from '../sql/dialect.js';
 import { queryBuilder } from '../sql/query-builder.js';
-import { SqliteConnection } from './connection.js';
-import type { SqliteFile } from './thread.js';
+import { SharedConnection } from './shared-connection.js';
 
 /** Room to record the answers to the calls in flight. */
 const LEAST_FREE_BYTES = 1024 * 1024;
+
+const WRITES_PER_CHECKPOINT = 100;
 
 const WORDS: SchemaWords = {
   text: () => 'text',
@@ -25,13 +25,13 @@ const WORDS: SchemaWords = {
 /** The part of the dialect that needs no file. */
 export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'unfitness' | 'close'> = {
   sql: queryBuilder(new SqliteAdapter(), new SqliteQueryCompiler()),
-  commitsAtOnce: 1,
+  commitsAtOnce: 2,
   comparesRows: true,
   // The write lock is taken at the start, so rows need none of their own.
   beginStatement: 'begin immediate',
   snapshotStatements: ['begin'],
   schemaTableQuery: "select name from sqlite_master where name = 'budan_schema'",
-  stateQuery: CompiledQuery.raw('select *, 0 as server from budan_database'),
+  serverName: "'0'",
   checkServer: () => Promise.resolve(),
   classify(error) {
     const code = errorCode(error);
@@ -53,15 +53,16 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'unfitness' | 'c
       parameterSets: valuesOf(rows, columns),
     };
   },
-  update: (table, rows, changed) => ({
-    sql: `update ${table} set ${changed.map((name) => `${name} = ?`).join()} where id = ?`,
-    parameterSets: valuesOf(rows, [...changed, 'id']),
-  }),
-  updateRecords: (rows, changed) => ({
-    sql: `update budan_retry_records set ${changed.map((name) => `${name} = ?`).join()} where id = ? and version = ? - 1`,
-    parameterSets: valuesOf(rows, [...changed, 'id', 'version']),
-    changes: rows.length,
-  }),
+  update(table, columns, rows) {
+    const text = `update ${table} set ${columns.map((name) => `${name} = ?`).join()} where id = ?`;
+    return columns.includes('version')
+      ? {
+          sql: `${text} and version = ? - 1`,
+          parameterSets: valuesOf(rows, [...columns, 'id', 'version']),
+          changes: rows.length,
+        }
+      : { sql: text, parameterSets: valuesOf(rows, [...columns, 'id']) };
+  },
   migrating: (session, migrate) => migrate(WORDS, (statement) => session.execute(statement)),
 };
 
@@ -76,10 +77,16 @@ export function sqliteDialect(path: string, clock: Clock): Dialect {
     read: new SharedConnection({ path, cacheKib: 1000 }),
     report: new SharedConnection({ path, cacheKib: 1000 }),
   };
+  let writes = 0;
+  let checkpointing: Promise<void> | undefined;
 
   return {
     ...SQLITE_LANGUAGE,
-    connect: (purpose) => connections[purpose].acquire(),
+    connect(purpose) {
+      if (purpose === 'write' && ++writes % WRITES_PER_CHECKPOINT === 0)
+        checkpointing ??= checkpoint(connections).finally(() => (checkpointing = undefined));
+      return connections[purpose].acquire();
+    },
     // Not before the transaction has its lock, which may take seconds.
     now: (session) => session.caughtUp().then(() => clock.now()),
     async unfitness() {
@@ -95,35 +102,17 @@ export function sqliteDialect(path: string, clock: Clock): Dialect {
   };
 }
 
-/** Lends one connection to one user at a time. It is opened on first use, and again after a fault. */
-class SharedConnection {
-  private readonly turns = pLimit(1);
-  private current: SqliteConnection | undefined;
-  private isClosed = false;
-
-  constructor(private readonly file: SqliteFile) {}
-
-  acquire(): Promise<Connection> {
-    return new Promise((lend, reject) => {
-      this.turns(() => new Promise<void>((release) => lend(this.loan(release)))).catch(reject);
-    });
-  }
-
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await this.current?.close();
-  }
-
-  private loan(release: () => void): Connection {
-    if (this.isClosed) throw new Error('it has been closed');
-    const connection = (this.current ??= new SqliteConnection(this.file));
-    return {
-      run: (statements) => connection.run(statements),
-      release,
-      destroy: () => {
-        this.current = undefined;
-        void connection.close().then(release);
-      },
-    };
+/**
+ * Copies the log into the database on another thread, since the writer would keep every order waiting meanwhile. The writer
+ * then copies the little that has been added, after which the log starts over.
+ */
+async function checkpoint({ report, write }: Record<Purpose, SharedConnection>): Promise<void> {
+  try {
+    for (const shared of [report, write]) {
+      const connection = await shared.acquire();
+      await connection.run([{ sql: 'pragma wal_checkpoint(passive)' }]).finally(() => connection.release());
+    }
+  } catch {
+    // SQLite still makes one by itself when the log is long, and the commits report what is wrong.
   }
 }

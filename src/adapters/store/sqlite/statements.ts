@@ -10,14 +10,13 @@ export class SqliteStatements {
   constructor(readonly database: Sqlite.Database) {}
 
   run(statements: SqlStatement[]): unknown[][] {
-    return statements.map(({ sql, parameters = [], parameterSets = [parameters], changes }) => {
+    return statements.map(({ sql, parameters = [], parameterSets = [parameters], changes, expected }) => {
       const statement = this.prepare(sql);
+      if (expected !== undefined) return check(statement.pluck().get(parameters), expected);
       if (statement.reader) return statement.all(parameters);
       let changed = 0;
       for (const values of parameterSets) changed += statement.run(values).changes;
-      if (changed !== (changes ?? changed))
-        throw Object.assign(new Error('a row was changed by another'), { code: 'SQLITE_STALE_WRITE' });
-      return [];
+      return check(changed, changes ?? changed);
     });
   }
 
@@ -29,4 +28,13 @@ export class SqliteStatements {
     this.prepared.set(sql, statement);
     return statement;
   }
+}
+
+export function endsInCommit(statements: SqlStatement[]): boolean {
+  return statements.at(-1)?.sql === 'commit';
+}
+
+function check(found: unknown, expected: number): [] {
+  if (found === expected) return [];
+  throw Object.assign(new Error('a row was changed by another'), { code: 'SQLITE_STALE_WRITE' });
 }

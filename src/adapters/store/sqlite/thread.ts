@@ -3,14 +3,14 @@ import { parentPort, workerData } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { errorCode, messageOf } from '../../../lib/errors.js';
 import type { SqlStatement } from '../sql/dialect.js';
-import { SqliteStatements } from './statements.js';
+import { endsInCommit, SqliteStatements } from './statements.js';
 
 export interface SqliteFile {
   path: string;
   cacheKib: number;
 }
 
-/** Statements and rows travel as JSON, which is quicker to copy than objects. */
+/** Rows travel as JSON, which is quicker to copy than objects with named fields. */
 export type StatementResult = { rows: string } | { message: string; code: string };
 
 const BUSY_TIMEOUT_MS = 3000;
@@ -18,9 +18,9 @@ const BUSY_TIMEOUT_MS = 3000;
 const { path, cacheKib } = workerData as SqliteFile;
 let statements: SqliteStatements | undefined;
 
-parentPort?.on('message', (message: string) => {
+parentPort?.on('message', (message: SqlStatement[] | 'close') => {
   if (message !== 'close') {
-    parentPort?.postMessage(run(JSON.parse(message) as SqlStatement[]));
+    parentPort?.postMessage(run(message));
     return;
   }
   statements?.database.close();
@@ -32,6 +32,8 @@ function run(batch: SqlStatement[]): StatementResult {
     statements ??= new SqliteStatements(open());
     return { rows: JSON.stringify(statements.run(batch)) };
   } catch (error) {
+    // The next transaction may already be on its way.
+    if (endsInCommit(batch) && statements?.database.inTransaction) statements.database.exec('rollback');
     const where = statements ? '' : ` (${path})`;
     return { message: messageOf(error) + where, code: errorCode(error) };
   }
@@ -44,8 +46,8 @@ function open(): Sqlite.Database {
     opened.pragma('synchronous = FULL');
     // Without it, macOS reports a flush that the drive has only cached.
     opened.pragma('fullfsync = ON');
-    // A page that many commits touch is then copied back once, not once for every few of them.
-    opened.pragma('wal_autocheckpoint = 8000');
+    // Most checkpoints are made before this, by another connection.
+    opened.pragma('wal_autocheckpoint = 16000');
     opened.pragma(`cache_size = -${cacheKib}`);
     return opened;
   } catch (error) {
