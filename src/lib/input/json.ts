@@ -2,6 +2,7 @@ import { LosslessNumber, parse } from 'lossless-json';
 import { InputError, messageOf } from '../errors.js';
 
 const MAX_NESTING = 16;
+const OPENING_BRACKET = /[[{]/;
 const STRINGS_AND_BRACKETS = /"(?:[^"\\]|\\[^])*"?|[[\]{}]/g;
 
 /** Parses JSON so that `String(number)` gives back each number exactly as it was written. */
@@ -26,6 +27,7 @@ export function parseJsonOrUndefined(text: string): unknown {
 }
 
 export function refuseDeepNesting(text: string, maxLevels: number): void {
+  if (text.split(OPENING_BRACKET, maxLevels + 2).length <= maxLevels + 1) return;
   let depth = 0;
   for (const [token] of text.matchAll(STRINGS_AND_BRACKETS)) {
     if (token === '[' || token === '{') depth++;

@@ -5,13 +5,17 @@ import { HIDDEN, maskAccount, type Redactor } from './redaction.js';
 
 export type { DestinationStream as LogSink, Logger };
 
+const INNER_ACCOUNT = /.\{.*"account":/;
+
 export function createLogger(level: LogLevel, redactor: () => Redactor, sink: DestinationStream): Logger {
   return pino(
     {
       level,
-      redact: { paths: ['account', '*.account'], censor: (account) => maskAccount(String(account)) },
+      // pino's own redaction copies each line's fields, so it is left to the rare line that has an account further in.
+      serializers: { account: (account) => maskAccount(String(account)) },
       hooks: {
-        streamWrite: (line) => (redactor().mayFindSecretIn(line) ? redactLine(line, redactor()) : line),
+        streamWrite: (line) =>
+          redactor().mayFindSecretIn(line) || INNER_ACCOUNT.test(line) ? redactLine(line, redactor()) : line,
       },
     },
     sink,
@@ -25,7 +29,9 @@ function redactLine(line: string, redactor: Redactor): string {
     // Headers may come as a list, in which a name stands before its value.
     const name: unknown = Array.isArray(this) ? this[Number(key) - 1] : key;
     const isSecret = typeof name === 'string' && isSecretName(name) && Boolean(value) && value !== true;
-    const shown = isSecret ? HIDDEN : typeof value === 'string' ? redactor.redact(value) : value;
+    const isInnerAccount = key === 'account' && !('level' in (this as object) && 'pid' in (this as object));
+    const text = isInnerAccount ? maskAccount(String(value)) : value;
+    const shown = isSecret ? HIDDEN : typeof text === 'string' ? redactor.redact(text) : text;
     if (shown !== value) changes++;
     return shown;
   });
