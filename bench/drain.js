@@ -29,7 +29,11 @@ export async function drain(world, { rounds, only }) {
   printTable(
     `${CALLBACKS} waiting callbacks, median (lowest–highest) of ${rounds} rounds`,
     ['System', 'Callbacks/s', '× best BullMQ'],
-    results.map(({ name, perSecond }) => [name, spread(perSecond), ratioToBest(perSecond, results, 'BullMQ')]),
+    results.map(({ name, perSecond }) => [
+      name,
+      spread(perSecond),
+      ratioToBest(perSecond, results, 'BullMQ'),
+    ]),
   );
 }
 

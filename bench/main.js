@@ -9,9 +9,22 @@ import { overload } from './overload.js';
 import { archive, backlog } from './scale.js';
 import { statement } from './statement.js';
 import { throughput } from './throughput.js';
+import { distance, lateness, slow } from './waiting.js';
 import { World } from './world.js';
 
-const MEASURES = { throughput, drain, messages, cpu, overload, backlog, archive, statement };
+const MEASURES = {
+  throughput,
+  drain,
+  slow,
+  distance,
+  lateness,
+  messages,
+  cpu,
+  overload,
+  backlog,
+  archive,
+  statement,
+};
 
 const options = program
   .addArgument(new Argument('[measures...]', 'by default, all').choices(Object.keys(MEASURES)))

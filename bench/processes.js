@@ -6,12 +6,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort, query, ThrowawayServer } from '../test/support/mysql-server.js';
+import { TcpRelay } from '../test/support/tcp-relay.js';
 
 /** The processes and the folder of one system under test. Their output goes to a file, as it would in production. */
 export class Installation {
   folder = mkdtempSync(join(tmpdir(), 'budan-bench-'));
   #children = [];
   #mysql;
+  #relay;
 
   /** Removes what has been started if the rest fails to. */
   static async with(setUp) {
@@ -41,12 +43,15 @@ export class Installation {
     return child;
   }
 
-  /** Resolves to the URL of an empty database for budan. */
-  async startDatabase(kind) {
+  /** Resolves to the URL of an empty database for budan. With `distanceMs`, MySQL is behind a relay that delays its answers. */
+  async startDatabase(kind, distanceMs) {
     if (kind === 'sqlite') return `sqlite:${join(this.folder, 'budan.db')}`;
     this.#mysql = await ThrowawayServer.create();
     await query(this.#mysql.url, 'create database budan');
-    return `${this.#mysql.url}/budan`;
+    const url = `${this.#mysql.url}/budan`;
+    if (distanceMs === undefined) return url;
+    this.#relay = Object.assign(await TcpRelay.to(url), { delayMs: distanceMs });
+    return this.#relay.url;
   }
 
   async startRedis() {
@@ -75,6 +80,7 @@ export class Installation {
     for (const child of this.#children.reverse()) {
       if (child.kill('SIGINT')) await once(child, 'exit');
     }
+    this.#relay?.close();
     await this.#mysql?.remove();
     rmSync(this.folder, { recursive: true, force: true });
   }

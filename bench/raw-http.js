@@ -23,7 +23,9 @@ export async function serve(handle) {
   const sockets = new Set();
   const server = createServer((socket) => {
     const answer = (body, status = 200) =>
-      socket.write(`HTTP/1.1 ${status} -\r\nkeep-alive: timeout=60\r\ncontent-length: ${body.length}\r\n\r\n${body}`);
+      socket.write(
+        `HTTP/1.1 ${status} -\r\nkeep-alive: timeout=60\r\ncontent-length: ${body.length}\r\n\r\n${body}`,
+      );
     sockets.add(socket);
     socket.on('error', () => undefined).on('close', () => sockets.delete(socket));
     readMessages(socket, (head, body) => handle(head.split(' ', 2)[1], body, answer));

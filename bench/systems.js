@@ -24,16 +24,17 @@ export function systemsNamed(words) {
   return Object.keys(SYSTEMS).filter((name) => words?.some((word) => name.includes(word)) ?? true);
 }
 
-/** Nothing is set but the addresses. `prepare` may fill the database first. */
-export function startBudan(world, kind, prepare) {
+/** Nothing is set but the addresses and `settings`. `prepare` may fill the database first. */
+export function startBudan(world, kind, prepare, { settings: more, distanceMs } = {}) {
   return Installation.with(async (installation) => {
-    const database = await installation.startDatabase(kind);
+    const database = await installation.startDatabase(kind, distanceMs);
     const [port, deadPort] = [await freePort(), await freePort()];
     const settings = {
       database,
       stateFolder: 'state',
       listen: `127.0.0.1:${port}`,
       ...budanSettings(world.url, deadPort),
+      ...more,
     };
     const configFile = join(installation.folder, 'budan.yaml');
     writeFileSync(configFile, JSON.stringify(settings));

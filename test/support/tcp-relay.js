@@ -17,8 +17,8 @@ export class TcpRelay {
   static async to(databaseUrl) {
     const relay = new TcpRelay();
     const target = new URL(databaseUrl);
-    const server = createServer((client) =>
-      relay.#link(client, connect(Number(target.port || 3306), target.hostname)),
+    const server = createServer({ noDelay: true }, (client) =>
+      relay.#link(client, connect(Number(target.port || 3306), target.hostname).setNoDelay(true)),
     );
     await once(server.listen(0, '127.0.0.1'), 'listening');
     relay.#server = server;
