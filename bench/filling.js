@@ -27,6 +27,11 @@ const STORIES = {
     ],
   }),
   stuck: (serial) => ({ productCode: 'stuck', answers: serial % 2 ? [{ status: 'unknown' }] : [] }),
+  parked: () => ({
+    productCode: 'stuck',
+    answers: [{ status: 'unknown' }],
+    parkedReason: { code: 'checks-spent', supplier: 'dead' },
+  }),
 };
 
 /** Stores orders as the lifecycle would have left them an hour ago, without the calls. Resolves to a sample. */
@@ -71,7 +76,7 @@ function lastWithAllHistory(changes) {
 }
 
 function play(rules, storyOf, serial, now) {
-  const { productCode, answers } = storyOf(serial);
+  const { productCode, answers, parkedReason } = storyOf(serial);
   const slots = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
   const transitions = new Transitions(
     new OrderLifecycle(() => rules),
@@ -88,5 +93,10 @@ function play(rules, storyOf, serial, now) {
   const order = newOrder(arrival, rules, transitions.context);
   const changes = [transitions.start({ id: order.id, subject: order })];
   for (const answer of answers) changes.push(transitions.settle(changes.at(-1), answer));
+  if (parkedReason) {
+    const { subject } = changes.at(-1);
+    const next = { action: 'park', reason: parkedReason };
+    changes.push(transitions.intervene(changes.at(-1), { subject, history: [], next }));
+  }
   return changes;
 }

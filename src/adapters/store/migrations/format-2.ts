@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { SchemaWords } from '../sql/dialect.js';
+import { dropSpareIndexes } from './format-2-indexes.js';
 
 export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): string[] => [
   // A dump is loaded in order of name. This one comes before the orders, so that a running node notices in time.
@@ -47,6 +48,7 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
       'this is an unfinished copy; do not resume it'
     )
   )`,
+  ...dropSpareIndexes({ isMysql }),
   'drop index budan_records_by_destination' + (isMysql ? ' on budan_retry_records' : ''),
   // JSON may need six characters for each of a note's 500. MySQL's indexes already end in the id.
   ...(isMysql

@@ -6,25 +6,21 @@ import type { OrderRow, Tables } from '../sql/tables.js';
 
 export type WithOrders = Tables & { o: OrderRow };
 
-/** The columns that have an index for listing, and of which one value may be on most orders. */
-export type BroadColumn = 'status' | 'supplier' | 'platform' | 'received_at';
-
 /** SQLite has no statistics to choose by, and uses no index for a column with a plus before it. MySQL chooses for itself. */
 export function column<Value>(name: keyof OrderRow, isIndexed: boolean): Expression<Value> {
   return sql<Value>`${sql.raw(isIndexed ? '' : '+')}${sql.ref(`o.${name}`)}`;
 }
 
-export function matches(
-  where: ExpressionBuilder<WithOrders, 'o'>,
-  filter: OrderFilter,
-  leadingColumn?: BroadColumn,
-): Expression<SqlBool> {
-  const broad = (name: BroadColumn): Expression<string> => column(name, name === leadingColumn);
-  const arrival = column<number>('received_at', leadingColumn !== undefined);
+/** Only what names an order may choose the index. One platform, supplier or status may be on most orders. */
+export function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: OrderFilter): Expression<SqlBool> {
+  const broad = (name: keyof OrderRow): Expression<string> => column(name, false);
+  const arrival = column<number>('received_at', false);
   const isStatus = (term: StatusTerm): Expression<SqlBool> =>
     term === 'CALLBACK_FAILED' ? where('o.callback_failed', '=', 1) : where(broad('status'), '=', term);
   const record = where.selectFrom('budan_retry_records as p').select('p.id').whereRef('p.id', '=', 'o.id');
-  const isParked = where.exists(record.where('p.due_at', 'is', null));
+  // MySQL would turn `exists` into a join, and might then begin with all the records.
+  const isFound = (found: typeof record, wanted = true): Expression<SqlBool> =>
+    where(found, wanted ? 'is not' : 'is', null);
   const isNamed = (spellings: string[]): Expression<SqlBool> =>
     where.or([
       where('o.out_order_id', 'in', spellings),
@@ -44,11 +40,11 @@ export function matches(
     ...given(filter.receivedUntil, (time) => where(arrival, '<=', time)),
     ...given(filter.retriesBelow, (count) => where('o.retry_count', '<', count)),
     ...given(filter.supplierIdentity, (identity) => where('o.supplier_identity', '=', identity)),
-    ...given(filter.isUnfinished, () => where.exists(record)),
-    ...given(filter.isParked, (wanted) => (wanted ? isParked : where.not(isParked))),
+    ...given(filter.isUnfinished, () => isFound(record)),
+    ...given(filter.isParked, (wanted) => isFound(record.where('p.due_at', 'is', null), wanted)),
     ...given(filter.isNotHeld, () => sql<SqlBool>`json_extract(o.progress, '$.hold') is null`),
     ...given(filter.parkedReasons, (reasons) =>
-      where.exists(record.where('p.parked_reason', 'in', keysOf(reasons))),
+      isFound(record.where('p.parked_reason', 'in', keysOf(reasons))),
     ),
   ]);
 }

@@ -1,56 +1,200 @@
 // Chooses the index that a list of orders is read by, so that it stays quick however many there are.
-import type { SelectQueryBuilder } from 'kysely';
+import { sql, type Compilable, type Expression, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import type { OrderFilter } from '../../../domain/orders/filter.js';
 import { OrderStatus, UNFINISHED_STATUSES } from '../../../domain/orders/status.js';
 import { timeOfId } from '../../../lib/ids.js';
+import { idsMadeBetween } from '../search/id-range.js';
+import { distinctValues, newest, tableThrough } from '../search/indexes.js';
+import { parkedRanges } from '../search/parked-records.js';
+import { given, keysOf } from '../sql/conditions.js';
 import type { Session } from '../sql/session.js';
-import { column, matches, type BroadColumn, type WithOrders } from './order-conditions.js';
+import { allEnded } from '../sql/shared-commits.js';
+import { column, matches, type WithOrders } from './order-conditions.js';
+import { orderTable } from './order-rows.js';
 
-type Listing = SelectQueryBuilder<WithOrders, 'o', object>;
+/** A range with no more entries than this is read to its end in a few milliseconds. */
+const SHORT_RANGE = 2000;
 
-/** Queries that each give orders newest first, and that together give all that match. */
-export function listingsOf(session: Session, filter: OrderFilter, beforeId: string | undefined): Listing[] {
-  const { ids, outOrderIds, anyOf, accounts, supplier, platform, isUnfinished, isParked, parkedReasons } =
-    filter;
-  const listing = (leadingColumn?: BroadColumn): Listing => {
-    // An order's id begins with the time of its arrival.
-    const receivedUntil =
-      beforeId === undefined
-        ? filter.receivedUntil
-        : Math.min(filter.receivedUntil ?? Infinity, timeOfId(beforeId));
-    const matching = session.sql
-      .selectFrom('budan_orders as o')
-      .where((where) => matches(where, { ...filter, receivedUntil }, leadingColumn))
-      .orderBy(column('received_at', leadingColumn !== undefined), 'desc')
-      .orderBy('o.id', 'desc');
-    return beforeId === undefined ? matching : matching.where(column('id', false), '<', beforeId);
-  };
-  if (ids ?? outOrderIds ?? anyOf ?? accounts) return [listing()];
-
-  if (isParked === true || parkedReasons !== undefined) {
-    const parkedIds = session.sql
-      .selectFrom('budan_retry_records')
-      .select('id')
-      .where('kind', '=', 'order')
-      .where('due_at', 'is', null);
-    return [listing().where('o.id', 'in', parkedIds)];
-  }
-  const byStatus = (leadingColumn: BroadColumn): Listing[] =>
-    possibleStatuses(filter).map((status) =>
-      listing(leadingColumn).where(column('status', true), '=', status),
-    );
-  if (supplier !== undefined) return byStatus('supplier');
-  // Nearly every order ends so, and then a platform narrows it more.
-  const isMostOrders =
-    !isUnfinished && (!filter.statuses || filter.statuses.includes(OrderStatus.CHARGED_NOTIFIED));
-  if (isMostOrders && platform !== undefined) return [listing('platform')];
-  return isMostOrders && !filter.statuses ? [listing('received_at')] : byStatus('received_at');
+type Orders = SelectQueryBuilder<WithOrders, 'o', object>;
+interface Ids {
+  limit(count: number): Compilable<{ id: string }>;
 }
 
-function possibleStatuses({ statuses, isUnfinished }: OrderFilter): OrderStatus[] {
-  const named = statuses?.flatMap((term) =>
+/** One stretch of an index, which is in order of arrival. */
+interface Range {
+  /** Has a row if the stretch is not short. Reads the index alone. */
+  overflow: Compilable;
+  /** Those of its orders that match, newest first. */
+  ids: Ids;
+}
+
+/** The ids of the newest orders that match. `beforeId` is the last of the page before. */
+export async function newestOrders(
+  session: Session,
+  filter: OrderFilter,
+  limit: number,
+  beforeId?: string,
+): Promise<{ id: string }[]> {
+  const queries = await new Listing(session, filter, beforeId).queries();
+  return newest(await allEnded(queries.map((ids) => session.run(ids.limit(limit)))), limit);
+}
+
+/** Each supplier that an order names. */
+export function suppliersOfOrders(session: Session): Promise<string[]> {
+  return distinctValues(
+    session,
+    ordersThrough(session, 'budan_orders_by_supplier'),
+    column('supplier', true),
+  );
+}
+
+export function ordersThrough(session: Session, index: string): Orders {
+  return session.sql.selectFrom(tableThrough(session, 'budan_orders', 'o', index));
+}
+
+class Listing {
+  constructor(
+    private readonly session: Session,
+    private readonly filter: OrderFilter,
+    private readonly beforeId: string | undefined,
+  ) {}
+
+  /** Queries that each give ids newest first, and that together give all that match. */
+  async queries(): Promise<Ids[]> {
+    const { ids, outOrderIds, anyOf, accounts } = this.filter;
+    if (ids ?? outOrderIds ?? anyOf ?? accounts)
+      return [this.newestMatching(this.session.sql.selectFrom('budan_orders as o'), false)];
+
+    const ways = this.ways();
+    let preferred: Range[] | undefined;
+    for (const way of ways) {
+      const ranges = await way();
+      if (ways.length === 1 || (await this.areShort(ranges))) return ranges.map((range) => range.ids);
+      preferred ??= ranges;
+    }
+    return preferred?.map((range) => range.ids) ?? [this.byId()];
+  }
+
+  /** The indexes that the filter could be read by. The first is the likeliest to hold little else. */
+  private ways(): (() => Range[] | Promise<Range[]>)[] {
+    const { platform, supplier, statuses, isUnfinished } = this.filter;
+    const parked = isParkedOnly(this.filter) ? [() => this.parked()] : [];
+    const byPlatform = platform === undefined ? [] : [() => this.byPlatform(platform)];
+    const isNarrowed = (supplier ?? statuses ?? isUnfinished) !== undefined;
+    const bySupplier = isNarrowed ? [() => this.bySupplierAndStatus()] : [];
+    // Nearly every order ends so, and then a platform narrows it more.
+    const isMostOrders =
+      supplier === undefined && possibleStatuses(this.filter).includes(OrderStatus.CHARGED_NOTIFIED);
+    return isMostOrders ? [...byPlatform, ...bySupplier] : [...parked, ...bySupplier, ...byPlatform];
+  }
+
+  private async areShort(ranges: Range[]): Promise<boolean> {
+    return (await allEnded(ranges.map(({ overflow }) => this.session.run(overflow)))).flat().length === 0;
+  }
+
+  private byId(): Ids {
+    return ordersThrough(this.session, 'primary')
+      .select('o.id')
+      .where((where) => where.and([...this.idBounds('o.id'), matches(where, this.filter)]))
+      .orderBy('o.id', 'desc');
+  }
+
+  private byPlatform(platform: string): Range[] {
+    const orders = ordersThrough(this.session, 'budan_orders_by_platform');
+    return [this.byArrival(orders.where('o.platform', '=', platform))];
+  }
+
+  private async bySupplierAndStatus(): Promise<Range[]> {
+    const { session, filter } = this;
+    const suppliers =
+      filter.supplier === undefined ? [null, ...(await suppliersOfOrders(session))] : [filter.supplier];
+    return suppliers.flatMap((supplier) => {
+      const orders = ordersThrough(session, 'budan_orders_by_supplier').where(
+        'o.supplier',
+        supplier === null ? 'is' : '=',
+        supplier,
+      );
+      return possibleStatuses(filter).map((status) => this.byArrival(orders.where('o.status', '=', status)));
+    });
+  }
+
+  private async parked(): Promise<Range[]> {
+    const { parkedReasons, ...rest } = this.filter;
+    const order = this.session.sql
+      .selectFrom('budan_orders as o')
+      .select('o.id')
+      .where('o.id', '=', sql.ref<string>('r.id'))
+      .where((where) => matches(where, { ...rest, isParked: rest.isParked && undefined }));
+    return (await parkedRanges(this.session, orderTable.kind)).map((parked) => {
+      const records = parked.where((where) => where.and(this.idBounds('r.id')));
+      const ids = records
+        .select('r.id')
+        .where((where) =>
+          where.and(given(parkedReasons, (reasons) => where('r.parked_reason', 'in', keysOf(reasons)))),
+        )
+        // As a join, MySQL might begin with the orders.
+        .where(order, 'is not', null)
+        .orderBy('r.id', 'desc');
+      return { overflow: overflowOf(records), ids };
+    });
+  }
+
+  /** For an index that goes on with the time of arrival. */
+  private byArrival(stretch: Orders): Range {
+    const { receivedFrom, receivedUntil } = this.filter;
+    const orders = stretch.where((where) =>
+      where.and([
+        ...given(receivedFrom, (time) => where('o.received_at', '>=', time)),
+        ...given(
+          this.beforeId === undefined
+            ? receivedUntil
+            : Math.min(receivedUntil ?? Infinity, timeOfId(this.beforeId)),
+          (time) => where('o.received_at', '<=', time),
+        ),
+      ]),
+    );
+    return { overflow: overflowOf(orders), ids: this.newestMatching(orders, true) };
+  }
+
+  private newestMatching(orders: Orders, isIndexed: boolean): Ids {
+    return orders
+      .select('o.id')
+      .where((where) =>
+        where.and([
+          matches(where, this.filter),
+          ...given(this.beforeId, (id) => where(column('id', false), '<', id)),
+        ]),
+      )
+      .orderBy(column('received_at', isIndexed), 'desc')
+      .orderBy('o.id', 'desc');
+  }
+
+  private idBounds(id: string): Expression<SqlBool>[] {
+    return [
+      ...idsMadeBetween(id, this.filter.receivedFrom, this.filter.receivedUntil),
+      ...given(this.beforeId, (beforeId) => sql`${sql.ref(id)} < ${beforeId}`),
+    ];
+  }
+}
+
+function overflowOf<Schema, From extends keyof Schema>(
+  entries: SelectQueryBuilder<Schema, From, object>,
+): Compilable {
+  return entries
+    .select(sql`1`.as('found'))
+    .limit(1)
+    .offset(SHORT_RANGE);
+}
+
+function isParkedOnly({ isParked, parkedReasons }: OrderFilter): boolean {
+  return isParked === true || parkedReasons !== undefined;
+}
+
+function possibleStatuses(filter: OrderFilter): OrderStatus[] {
+  const named = filter.statuses?.flatMap((term) =>
     term === 'CALLBACK_FAILED' ? [OrderStatus.CHARGED, OrderStatus.FAILED] : term,
   );
+  const isUnfinished = filter.isUnfinished ?? isParkedOnly(filter);
   return (isUnfinished ? [...UNFINISHED_STATUSES] : Object.values(OrderStatus)).filter(
     (status) => named?.includes(status) ?? true,
   );

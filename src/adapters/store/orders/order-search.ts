@@ -6,10 +6,9 @@ import type { Page, RecordSearch } from '../../../engine/records/record-store.js
 import { readPage, recordsOf } from '../records/record-rows.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
-import { allEnded } from '../sql/shared-commits.js';
-import type { RecordRow } from '../sql/tables.js';
+import type { OrderRow, RecordRow } from '../sql/tables.js';
 import { matches, type WithOrders } from './order-conditions.js';
-import { listingsOf } from './order-listing.js';
+import { newestOrders, ordersThrough } from './order-listing.js';
 import { orderTable, toOrder } from './order-rows.js';
 
 export interface StoredOrder extends StoredSubject {
@@ -27,11 +26,9 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
   /** Newest first. */
   list(filter: OrderFilter, limit: number, beforeId?: string): Promise<StoredOrder[]> {
     return this.database.snapshot(async (session) => {
-      const parts = listingsOf(session, filter, beforeId).map((listing) =>
-        session.run(listing.selectAll().limit(limit)),
-      );
-      const rows = newest(await allEnded(parts), limit);
-      const records = await recordsOf(session, rows, await this.database.timeIn(session));
+      const found = await newestOrders(session, filter, limit, beforeId);
+      const time = await this.database.timeIn(session);
+      const [rows, records] = await Promise.all([rowsOf(session, found), recordsOf(session, found, time)]);
       return rows.map((row) => ({
         id: row.id,
         version: records.get(row.id)?.version ?? 0,
@@ -46,10 +43,7 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
 
   versions(filter: OrderFilter, limit: number): Promise<[id: string, version: number][]> {
     return this.database.snapshot(async (session) => {
-      const parts = listingsOf(session, filter, undefined).map((listing) =>
-        session.run(listing.select('o.id').limit(limit)),
-      );
-      const rows = newest(await allEnded(parts), limit);
+      const rows = await newestOrders(session, filter, limit);
       const records = await recordsOf(session, rows, await this.database.timeIn(session));
       return rows.map(({ id }) => [id, records.get(id)?.version ?? 0]);
     });
@@ -99,9 +93,11 @@ function recordsMatching(
     .where((where) => matches(where, filter));
 }
 
-function newest<Row extends { id: string }>(parts: Row[][], limit: number): Row[] {
-  return parts
-    .flat()
-    .sort((a, b) => (a.id < b.id ? 1 : -1))
-    .slice(0, limit);
+/** Newest first. */
+async function rowsOf(session: Session, found: { id: string }[]): Promise<OrderRow[]> {
+  if (found.length === 0) return [];
+  const ids = session.dialect.list(found.map(({ id }) => id));
+  return session.run(
+    ordersThrough(session, 'primary').selectAll().where('o.id', 'in', ids).orderBy('o.id', 'desc'),
+  );
 }

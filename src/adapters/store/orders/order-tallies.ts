@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { SummaryRow } from '../../../domain/views/books.js';
+import { idsMadeBetween } from '../search/id-range.js';
 import type { Database } from '../sql/database.js';
 
 export interface OpenRequests {
@@ -23,7 +24,8 @@ export class OrderTallies {
         sum(case when status in ('RECEIVED', 'CHARGING') then 1 end) as unfinished,
         ${ifCharged('price_fen')} as revenueFen, ${ifCharged('cost_fen')} as costFen,
         ${ifCharged('price_fen - cost_fen')} as marginFen, ${ifCharged('(price_fen - cost_fen) is null')} as withoutMargin
-      from budan_orders where received_at between ${from} and ${until} group by +platform, +supplier, product`;
+      from budan_orders where ${sql.join(idsMadeBetween('id', from, until), sql` and `)}
+      group by +platform, +supplier, product`;
     return this.database.read(
       async (session) =>
         (await session.run(query.compile(session.sql))).map(({ platform, supplier, product, ...sums }) => {
