@@ -2,21 +2,22 @@ import { expect, test } from '@jest/globals';
 import { Store } from '#src/adapters/store/store.js';
 import { newOrder } from '#src/domain/orders/admission.js';
 import { secureRandom } from '#src/lib/ids.js';
-import { chunksOf, pagesOf } from '#src/lib/pages.js';
+import { chunksOf } from '#src/lib/pages.js';
 import { systemClock } from '#src/lib/time/clock.js';
 import { afterTest } from '../support/cleanup.ts';
 import { offlineRules } from '../support/configs.ts';
 import { describeEachDatabase } from '../support/databases.ts';
+import { combinations, expectFirstPages, idsMatching } from '../support/lists.ts';
 
 const rules = offlineRules({ products: { vip: { suppliers: ['a'] } } });
 const START = Date.UTC(2026, 2, 1);
 const SPENT = { code: 'checks-spent', supplier: 'a' };
 const ODD = { code: 'verbatim', text: 'odd' };
 
-/** The first two are numerous, so that an index which holds them is not worth reading to its end. */
+/** The first two are numerous, so that an index which holds them is not read to its end, and a tally takes several reads. */
 const SORTS = [
   { count: 2100, platform: 'shop', status: 'CHARGED_NOTIFIED', supplier: 'a' },
-  { count: 2100, platform: 'shop', status: 'CHARGING', supplier: 'a', reason: SPENT },
+  { count: 5600, platform: 'shop', status: 'CHARGING', supplier: 'a', reason: SPENT },
   { count: 9, platform: 'shop', status: 'CHARGING', supplier: 'a' },
   { count: 9, platform: 'shop', status: 'CHARGING', supplier: 'b', reason: ODD, queue: 'unvouched' },
   { count: 9, platform: 'mall', status: 'CHARGED_NOTIFIED', supplier: 'b' },
@@ -83,7 +84,7 @@ const MEANINGS = {
   receivedUntil: (order, time) => order.receivedAt <= time,
 };
 
-const FILTERS = [
+const FILTERS = combinations(
   [{}, { isParked: true }, { isParked: false }, { isUnfinished: true }, { parkedReasons: [ODD] }],
   [{}, { platform: 'shop' }, { platform: 'mall' }],
   [
@@ -95,22 +96,16 @@ const FILTERS = [
     { statuses: ['CHARGING'], receivedFrom: START + 7, receivedUntil: START + 8 },
     { receivedFrom: START + 7, receivedUntil: START + 8 },
   ],
-].reduce((filters, choices) => filters.flatMap((filter) => choices.map((more) => ({ ...filter, ...more }))));
+);
 
 describeEachDatabase('lists of orders', (newDatabase) => {
   test('give the newest that match, page after page, whichever index they are read by', async () => {
-    const orders = someOrders().sort((a, b) => (a.id < b.id ? 1 : -1));
+    const orders = someOrders();
     const { orderSearch } = await storeWith(await newDatabase(), orders);
 
     for (const filter of [...FILTERS, { parkedReasons: [] }, { isParked: false, parkedReasons: [ODD] }]) {
-      const expected = orders
-        .filter((order) => Object.entries(filter).every(([name, value]) => MEANINGS[name](order, value)))
-        .map(({ id }) => id);
-      const found = [];
-      for await (const page of pagesOf(7, (last) => orderSearch.list(filter, 7, last?.id))) {
-        if (found.push(...page.map(({ id }) => id)) === 21) break;
-      }
-      expect({ filter, found }).toEqual({ filter, found: expected.slice(0, 21) });
+      const expected = idsMatching(orders, MEANINGS, filter);
+      await expectFirstPages(orderSearch, filter, expected);
       const all = (await orderSearch.versions(filter, 10_000)).map(([id]) => id);
       expect({ filter, all: all.join() }).toEqual({ filter, all: expected.join() });
     }
@@ -124,5 +119,31 @@ describeEachDatabase('lists of orders', (newDatabase) => {
     expect(sales.reduce((sum, row) => sum + row.orders, 0)).toBe(
       orders.filter(({ receivedAt }) => [7, 8].includes(receivedAt - START)).length,
     );
+  });
+
+  test('count each order once in a tally that takes several reads', async () => {
+    const orders = someOrders();
+    const { orderTallies, orderSearch } = await storeWith(await newDatabase(), orders);
+
+    const sales = await orderTallies.sales({ from: START, until: START + 20 });
+    const total = (name) => sales.reduce((sum, row) => sum + row[name], 0);
+    expect(['orders', 'succeeded', 'failed', 'unfinished', 'withoutMargin'].map(total)).toEqual([
+      orders.length,
+      2118,
+      18,
+      5636,
+      2118,
+    ]);
+    const open = await orderTallies.openRequests();
+    expect(open.map(({ supplier, identity, count }) => `${supplier} ${identity} ${count}`).sort()).toEqual([
+      'a a0 2805',
+      'a a1 2804',
+      'b b0 5',
+      'b b1 4',
+    ]);
+    expect(await orderSearch.parkedByReason()).toMatchObject([
+      { reasonCode: SPENT, count: 5600 },
+      { reasonCode: ODD, count: 27 },
+    ]);
   });
 });

@@ -70,6 +70,6 @@ export async function messageFilterOf(
   return {
     ...{ deliveryIds: query.deliveryId, ids: query.id, from, app, topic, instance, isCall: query.calls },
     ...{ states: query.state, sentFrom: query.since, sentUntil: query.until },
-    parkedReasons: await reasonsShownAs(query.reason, store.messageRecords),
+    parkedReasons: await reasonsShownAs(query.reason, store.messageSearch),
   };
 }

@@ -46,7 +46,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
     databaseTrouble: (await store.trouble(stateFolderOf(config))) ?? null,
     pauseOfAll: pauses.get(EVERYTHING) ?? null,
     destinations,
-    parked: await store.orderRecords.parkedByReason(),
+    parked: await store.orderSearch.parkedByReason(),
     parkedMessages: await store.messageSearch.parkedByReason(),
     openDiscrepancies: await store.discrepancies.countOpen(),
     alertFailure: failure ? { message: failure.message, since: failure.since } : null,

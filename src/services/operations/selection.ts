@@ -1,8 +1,8 @@
 // What selecting orders and selecting messages have in common.
 import { z } from 'zod';
 import type { Config } from '../../adapters/settings/schema.js';
-import type { RecordReader } from '../../adapters/store/records/record-reader.js';
 import type { Preview } from '../../domain/views/fields.js';
+import type { ParkedGroup } from '../../domain/views/status.js';
 import { InputError } from '../../lib/errors.js';
 import type { ReasonCode } from '../../lib/reasons/english.js';
 import { describeReason, type Reason } from '../../lib/reasons/reason.js';
@@ -49,13 +49,13 @@ export async function refuseUnknownName(
 /** The reasons in force that have this code, or that a person would see as this text. */
 export async function reasonsShownAs(
   text: string | undefined,
-  records: RecordReader,
+  search: { parkedByReason(): Promise<ParkedGroup[]> },
 ): Promise<Reason[] | undefined> {
   if (text === undefined) return undefined;
   // A reason picks orders as surely as their numbers do, and this one would pick every colleague's.
   if (text === ('operator-hold' satisfies ReasonCode))
     throw new InputError("give an operator's hold by its text, with the note");
-  const reasons = (await records.parkedByReason()).map(({ reasonCode }) => reasonCode);
+  const reasons = (await search.parkedByReason()).map(({ reasonCode }) => reasonCode);
   return reasons.filter(
     (reason) =>
       reason.code === text || LANGUAGES.some((language) => describeReason(reason, language) === text),

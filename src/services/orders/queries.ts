@@ -65,7 +65,7 @@ export async function orderFilterOf(
     ...{ ids: query.orderId, outOrderIds: query.outOrderId, anyOf: query.search, accounts: query.account },
     ...{ platform, supplier, statuses: query.status, receivedFrom: query.since, receivedUntil: query.until },
     isParked: query.parked,
-    parkedReasons: await reasonsShownAs(query.reason, store.orderRecords),
+    parkedReasons: await reasonsShownAs(query.reason, store.orderSearch),
   };
 }
 

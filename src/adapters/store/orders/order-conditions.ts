@@ -1,14 +1,14 @@
 import { sql, type Expression, type ExpressionBuilder, type SqlBool } from 'kysely';
 import type { OrderFilter, StatusTerm } from '../../../domain/orders/filter.js';
 import { orderIdOf } from '../../../domain/orders/request-id.js';
+import { unindexed } from '../search/indexes.js';
 import { given, keysOf } from '../sql/conditions.js';
 import type { OrderRow, Tables } from '../sql/tables.js';
 
 export type WithOrders = Tables & { o: OrderRow };
 
-/** SQLite has no statistics to choose by, and uses no index for a column with a plus before it. MySQL chooses for itself. */
 export function column<Value>(name: keyof OrderRow, isIndexed: boolean): Expression<Value> {
-  return sql<Value>`${sql.raw(isIndexed ? '' : '+')}${sql.ref(`o.${name}`)}`;
+  return isIndexed ? sql.ref(`o.${name}`) : unindexed(`o.${name}`);
 }
 
 /** Only what names an order may choose the index. One platform, supplier or status may be on most orders. */

@@ -1,32 +1,26 @@
 // Chooses the index that a list of orders is read by, so that it stays quick however many there are.
-import { sql, type Compilable, type Expression, type SelectQueryBuilder, type SqlBool } from 'kysely';
+import { sql, type SelectQueryBuilder } from 'kysely';
 import type { OrderFilter } from '../../../domain/orders/filter.js';
 import { OrderStatus, UNFINISHED_STATUSES } from '../../../domain/orders/status.js';
 import { timeOfId } from '../../../lib/ids.js';
-import { idsMadeBetween } from '../search/id-range.js';
-import { distinctValues, newest, tableThrough } from '../search/indexes.js';
+import { idRangeOf, isInRange, type IdRange } from '../search/id-range.js';
+import { distinctValues, tableThrough } from '../search/indexes.js';
 import { parkedRanges } from '../search/parked-records.js';
-import { given, keysOf } from '../sql/conditions.js';
+import {
+  narrowest,
+  rangeOf,
+  readNewest,
+  type AccessPath,
+  type Found,
+  type NewestFirst,
+  type Range,
+} from '../search/ranges.js';
+import { given } from '../sql/conditions.js';
 import type { Session } from '../sql/session.js';
-import { allEnded } from '../sql/shared-commits.js';
 import { column, matches, type WithOrders } from './order-conditions.js';
 import { orderTable } from './order-rows.js';
 
-/** A range with no more entries than this is read to its end in a few milliseconds. */
-const SHORT_RANGE = 2000;
-
 type Orders = SelectQueryBuilder<WithOrders, 'o', object>;
-interface Ids {
-  limit(count: number): Compilable<{ id: string }>;
-}
-
-/** One stretch of an index, which is in order of arrival. */
-interface Range {
-  /** Has a row if the stretch is not short. Reads the index alone. */
-  overflow: Compilable;
-  /** Those of its orders that match, newest first. */
-  ids: Ids;
-}
 
 /** The ids of the newest orders that match. `beforeId` is the last of the page before. */
 export async function newestOrders(
@@ -34,9 +28,9 @@ export async function newestOrders(
   filter: OrderFilter,
   limit: number,
   beforeId?: string,
-): Promise<{ id: string }[]> {
+): Promise<Found[]> {
   const queries = await new Listing(session, filter, beforeId).queries();
-  return newest(await allEnded(queries.map((ids) => session.run(ids.limit(limit)))), limit);
+  return readNewest(session, queries, limit);
 }
 
 /** Each supplier that an order names. */
@@ -60,23 +54,17 @@ class Listing {
   ) {}
 
   /** Queries that each give ids newest first, and that together give all that match. */
-  async queries(): Promise<Ids[]> {
+  async queries(): Promise<NewestFirst[]> {
     const { ids, outOrderIds, anyOf, accounts } = this.filter;
     if (ids ?? outOrderIds ?? anyOf ?? accounts)
       return [this.newestMatching(this.session.sql.selectFrom('budan_orders as o'), false)];
 
-    const ways = this.ways();
-    let preferred: Range[] | undefined;
-    for (const way of ways) {
-      const ranges = await way();
-      if (ways.length === 1 || (await this.areShort(ranges))) return ranges.map((range) => range.ids);
-      preferred ??= ranges;
-    }
-    return preferred?.map((range) => range.ids) ?? [this.byId()];
+    const paths = this.paths();
+    return paths.length > 0 ? narrowest(this.session, paths) : [this.byId()];
   }
 
   /** The indexes that the filter could be read by. The first is the likeliest to hold little else. */
-  private ways(): (() => Range[] | Promise<Range[]>)[] {
+  private paths(): AccessPath[] {
     const { platform, supplier, statuses, isUnfinished } = this.filter;
     const parked = isParkedOnly(this.filter) ? [() => this.parked()] : [];
     const byPlatform = platform === undefined ? [] : [() => this.byPlatform(platform)];
@@ -88,14 +76,11 @@ class Listing {
     return isMostOrders ? [...byPlatform, ...bySupplier] : [...parked, ...bySupplier, ...byPlatform];
   }
 
-  private async areShort(ranges: Range[]): Promise<boolean> {
-    return (await allEnded(ranges.map(({ overflow }) => this.session.run(overflow)))).flat().length === 0;
-  }
-
-  private byId(): Ids {
+  private byId(): NewestFirst {
     return ordersThrough(this.session, 'primary')
       .select('o.id')
-      .where((where) => where.and([...this.idBounds('o.id'), matches(where, this.filter)]))
+      .where(isInRange('o.id', this.idRange))
+      .where((where) => matches(where, this.filter))
       .orderBy('o.id', 'desc');
   }
 
@@ -118,25 +103,14 @@ class Listing {
     });
   }
 
-  private async parked(): Promise<Range[]> {
+  private parked(): Promise<Range[]> {
     const { parkedReasons, ...rest } = this.filter;
     const order = this.session.sql
       .selectFrom('budan_orders as o')
       .select('o.id')
       .where('o.id', '=', sql.ref<string>('r.id'))
       .where((where) => matches(where, { ...rest, isParked: rest.isParked && undefined }));
-    return (await parkedRanges(this.session, orderTable.kind)).map((parked) => {
-      const records = parked.where((where) => where.and(this.idBounds('r.id')));
-      const ids = records
-        .select('r.id')
-        .where((where) =>
-          where.and(given(parkedReasons, (reasons) => where('r.parked_reason', 'in', keysOf(reasons)))),
-        )
-        // As a join, MySQL might begin with the orders.
-        .where(order, 'is not', null)
-        .orderBy('r.id', 'desc');
-      return { overflow: overflowOf(records), ids };
-    });
+    return parkedRanges(this.session, orderTable.kind, { ...this.idRange, reasons: parkedReasons }, order);
   }
 
   /** For an index that goes on with the time of arrival. */
@@ -153,10 +127,10 @@ class Listing {
         ),
       ]),
     );
-    return { overflow: overflowOf(orders), ids: this.newestMatching(orders, true) };
+    return rangeOf(orders, this.newestMatching(orders, true));
   }
 
-  private newestMatching(orders: Orders, isIndexed: boolean): Ids {
+  private newestMatching(orders: Orders, isIndexed: boolean): NewestFirst {
     return orders
       .select('o.id')
       .where((where) =>
@@ -169,21 +143,9 @@ class Listing {
       .orderBy('o.id', 'desc');
   }
 
-  private idBounds(id: string): Expression<SqlBool>[] {
-    return [
-      ...idsMadeBetween(id, this.filter.receivedFrom, this.filter.receivedUntil),
-      ...given(this.beforeId, (beforeId) => sql`${sql.ref(id)} < ${beforeId}`),
-    ];
+  private get idRange(): IdRange {
+    return idRangeOf(this.filter.receivedFrom, this.filter.receivedUntil, this.beforeId);
   }
-}
-
-function overflowOf<Schema, From extends keyof Schema>(
-  entries: SelectQueryBuilder<Schema, From, object>,
-): Compilable {
-  return entries
-    .select(sql`1`.as('found'))
-    .limit(1)
-    .offset(SHORT_RANGE);
 }
 
 function isParkedOnly({ isParked, parkedReasons }: OrderFilter): boolean {

@@ -1,9 +1,11 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { OrderFilter } from '../../../domain/orders/filter.js';
 import type { Order } from '../../../domain/orders/order.js';
+import type { ParkedGroup } from '../../../domain/views/status.js';
 import type { RetryRecord, StoredSubject } from '../../../engine/records/record.js';
 import type { Page, RecordSearch } from '../../../engine/records/record-store.js';
-import { readPage, recordsOf } from '../records/record-rows.js';
+import { parkedGroupOf, readPage, recordsOf } from '../records/record-rows.js';
+import { parkedRecords } from '../search/parked-records.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { OrderRow, RecordRow } from '../sql/tables.js';
@@ -51,6 +53,16 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
 
   async hasAny(filter: OrderFilter): Promise<boolean> {
     return (await this.list(filter, 1)).length > 0;
+  }
+
+  /** The largest group first. */
+  parkedByReason(): Promise<ParkedGroup[]> {
+    return this.database.read(async (session) => {
+      const groups = (await parkedRecords(session, orderTable.kind))
+        .select(({ fn }) => ['r.parked_reason', fn.countAll<number>().as('count')])
+        .groupBy('r.parked_reason');
+      return (await session.run(groups.orderBy('count', 'desc'))).map(parkedGroupOf);
+    }, 'report');
   }
 
   async unknownNumbers(outOrderIds: string[]): Promise<string[]> {

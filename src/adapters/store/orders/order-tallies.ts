@@ -1,7 +1,11 @@
-import { sql } from 'kysely';
+import { sql, type SelectQueryBuilder } from 'kysely';
+import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
 import type { SummaryRow } from '../../../domain/views/books.js';
-import { idsMadeBetween } from '../search/id-range.js';
+import { idRangeOf } from '../search/id-range.js';
+import { tallyInSlices } from '../search/slices.js';
 import type { Database } from '../sql/database.js';
+import { column, type WithOrders } from './order-conditions.js';
+import { ordersThrough, suppliersOfOrders } from './order-listing.js';
 
 export interface OpenRequests {
   supplier: string;
@@ -11,41 +15,89 @@ export interface OpenRequests {
 
 type Sales = Omit<SummaryRow, 'period'>;
 
+/** MySQL gives a sum as text, and a sum of nothing is null. */
+type Sum = string | number | null;
+
+type StatusSums = Pick<Sales, 'platform' | 'supplier' | 'product'> &
+  Record<'price' | 'cost' | 'margin', Sum> & { status: OrderStatus; orders: number; withMargin: number };
+
 /** Counts and sums over orders. */
 export class OrderTallies {
   constructor(private readonly database: Database) {}
 
-  sales({ from, until }: { from: number; until: number }): Promise<Sales[]> {
-    const ifCharged = (value: string): unknown =>
-      sql.raw(`sum(case when status in ('CHARGED', 'CHARGED_NOTIFIED') then ${value} end)`);
-    const query = sql<Record<keyof Sales, string | number | null>>`
-      select platform, supplier, product, count(*) as orders, ${ifCharged('1')} as succeeded,
-        sum(case when status in ('FAILED', 'FAILED_NOTIFIED') then 1 end) as failed,
-        sum(case when status in ('RECEIVED', 'CHARGING') then 1 end) as unfinished,
-        ${ifCharged('price_fen')} as revenueFen, ${ifCharged('cost_fen')} as costFen,
-        ${ifCharged('price_fen - cost_fen')} as marginFen, ${ifCharged('(price_fen - cost_fen) is null')} as withoutMargin
-      from budan_orders where ${sql.join(idsMadeBetween('id', from, until), sql` and `)}
-      group by +platform, +supplier, product`;
-    return this.database.read(
-      async (session) =>
-        (await session.run(query.compile(session.sql))).map(({ platform, supplier, product, ...sums }) => {
-          // MySQL gives a sum as text, and a sum of nothing is null.
-          const figures = Object.fromEntries(Object.entries(sums).map(([name, sum]) => [name, Number(sum)]));
-          return { platform, supplier, product, ...figures } as Sales;
-        }),
-      'report',
+  /** In parts, which the caller adds up: a platform, supplier and product may come many times. */
+  async sales({ from, until }: { from: number; until: number }): Promise<Sales[]> {
+    const slices = tallyInSlices(
+      this.database,
+      {
+        rows: (session) => ordersThrough(session, 'primary'),
+        key: column('id', true),
+        ...idRangeOf(from, until),
+      },
+      sumsByStatus,
     );
+    const sales: Sales[] = [];
+    for await (const groups of slices) sales.push(...groups.map(toSales));
+    return sales;
   }
 
-  openRequests(): Promise<OpenRequests[]> {
-    return this.database.read((session) => {
-      const groups = session.sql
-        .selectFrom('budan_orders')
-        .select(({ fn }) => ['supplier', 'supplier_identity as identity', fn.countAll<number>().as('count')])
-        .where('id', 'in', session.sql.selectFrom('budan_retry_records').select('id'))
-        .where('supplier_identity', 'is not', null)
-        .groupBy(['supplier', 'supplier_identity']);
-      return session.run(groups.$castTo<OpenRequests>());
-    }, 'report');
+  async openRequests(): Promise<OpenRequests[]> {
+    const open: OpenRequests[] = [];
+    for (const supplier of await this.database.read(suppliersOfOrders, 'report')) {
+      const slices = tallyInSlices(
+        this.database,
+        {
+          rows: (session) =>
+            ordersThrough(session, 'budan_orders_by_supplier')
+              .where('o.supplier', '=', supplier)
+              .where('o.status', '=', OrderStatus.CHARGING),
+          key: column('received_at', true),
+        },
+        (slice) =>
+          slice
+            .select(({ fn }) => ['o.supplier_identity as identity', fn.countAll<number>().as('count')])
+            .groupBy('o.supplier_identity'),
+      );
+      const counts = new Map<string, number>();
+      for await (const groups of slices)
+        for (const { identity, count } of groups)
+          if (identity !== null) counts.set(identity, count + (counts.get(identity) ?? 0));
+      for (const [identity, count] of counts) open.push({ supplier, identity, count });
+    }
+    return open;
   }
+}
+
+function sumsByStatus(
+  orders: SelectQueryBuilder<WithOrders, 'o', object>,
+): SelectQueryBuilder<WithOrders, 'o', StatusSums> {
+  const margin = sql`o.price_fen - o.cost_fen`;
+  return orders
+    .select(({ fn }) => [
+      'o.platform',
+      'o.supplier',
+      'o.product',
+      'o.status',
+      fn.countAll<number>().as('orders'),
+      fn.sum<Sum>('o.price_fen').as('price'),
+      fn.sum<Sum>('o.cost_fen').as('cost'),
+      fn.sum<Sum>(margin).as('margin'),
+      fn.count<number>(margin).as('withMargin'),
+    ])
+    .groupBy([column('platform', false), column('supplier', false), 'o.product', 'o.status']);
+}
+
+function toSales({ platform, supplier, product, status, orders, ...sums }: StatusSums): Sales {
+  const state = stateOf(status);
+  const ifCharged = (sum: Sum): number => (state === 'succeeded' ? Number(sum) : 0);
+  return {
+    ...{ platform, supplier, product, orders },
+    succeeded: ifCharged(orders),
+    failed: state === 'failed' ? orders : 0,
+    unfinished: state === 'processing' ? orders : 0,
+    revenueFen: ifCharged(sums.price),
+    costFen: ifCharged(sums.cost),
+    marginFen: ifCharged(sums.margin),
+    withoutMargin: ifCharged(orders - sums.withMargin),
+  };
 }

@@ -13,6 +13,11 @@ export function tableThrough<Table extends keyof Tables, Alias extends string>(
   return sql<Tables[Table]>`${sql.table(table)}`.as<Alias>(sql`${sql.id(alias)} ${dialect.through(index)}`);
 }
 
+/** SQLite has no statistics to choose by, and uses no index for a column with a plus before it. MySQL ignores the plus. */
+export function unindexed<Value>(column: string): Expression<Value> {
+  return sql<Value>`+${sql.ref(column)}`;
+}
+
 /** The values of the column that comes next in the index, without null. One seek for each, however many rows have it. */
 export async function distinctValues<Schema, From extends keyof Schema>(
   session: Session,
@@ -30,12 +35,4 @@ export async function distinctValues<Schema, From extends keyof Schema>(
     if (!row) return values;
     values.push(row.value);
   }
-}
-
-/** Merges lists that are each newest first. An id begins with its time. */
-export function newest<Row extends { id: string }>(lists: Row[][], limit: number): Row[] {
-  return lists
-    .flat()
-    .sort((a, b) => (a.id < b.id ? 1 : -1))
-    .slice(0, limit);
 }
