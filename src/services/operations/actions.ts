@@ -11,8 +11,8 @@ import type { Reason } from '../../lib/reasons/reason.js';
 import { sleep } from '../../lib/time/clock.js';
 
 export const ROWS_PER_COMMIT = 50;
-/** Leaves SQLite's one write lock to intake for a while. */
-const PAUSE_BETWEEN_COMMITS_MS = 20;
+/** After each commit, SQLite's one write lock is left to intake for as long as the commit took, up to this. */
+const LONGEST_PAUSE_MS = 20;
 /** A preparation may query a supplier, past its pause and its breaker, so they are kept few. */
 const PREPARATIONS_AT_ONCE = 4;
 
@@ -81,15 +81,17 @@ export async function* applyAction<Subject, Row extends StoredSubject>(
   }
 
   let failure: Reason | undefined;
-  let commits = 0;
+  let pauseMs = 0;
   for await (const rows of pages) {
-    if (commits++ > 0 && !failure) await sleep(clock, PAUSE_BETWEEN_COMMITS_MS);
+    if (pauseMs > 0 && !failure) await sleep(clock, pauseMs);
+    const startedAt = clock.monotonic();
     // What was done before a failure must still be reported.
     const refusals = failure
       ? undefined
       : await commit(rows).catch((error: unknown) => {
           failure = { code: 'interrupted', cause: messageOf(error) };
         });
+    pauseMs = Math.min(clock.monotonic() - startedAt, LONGEST_PAUSE_MS);
     for (const [place, row] of rows.entries()) yield [row, refusals ? refusals[place] : failure];
   }
 }
