@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../lib/errors.js';
 import { systemClock } from '../lib/time/clock.js';
 import { BudanError } from './errors.js';
+import { httpPost } from './http-post.js';
 import { fromJson } from './json.js';
 
 const ANSWER_WITHIN_MS = 10_000;
@@ -21,15 +22,16 @@ export class Transport {
       throw new BudanError(
         'url must be the http or https address of the service, with no user name or password',
       );
-    // fetch would quote a bad token in its error.
     if (typeof token !== 'string' || !/^[ -~]+$/.test(token))
       throw new BudanError("token must be the app's token, in printable ASCII with no line break");
     this.url = parsed.href.replace(/\/+$/, '');
   }
 
   async post<Answer>(path: string, body: string, waitMs = 0): Promise<Answer> {
-    const { status, text } = await this.exchange(path, body, waitMs).catch((error: unknown) => {
-      throw new BudanError(`${this.url} did not answer: ${messageOf((error as Error).cause ?? error)}`);
+    const headers = { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' };
+    const answering = httpPost(this.url + path, headers, body, waitMs + ANSWER_WITHIN_MS);
+    const { status, text } = await answering.catch((error: unknown) => {
+      throw new BudanError(`${this.url} did not answer: ${messageOf(error)}`);
     });
     const answer = readAnswer(text);
     if (status < 300 && answer) return answer as Answer;
@@ -52,21 +54,6 @@ export class Transport {
         await sleep(Math.min(pauseAfter(failures), leftMs));
       }
     }
-  }
-
-  private async exchange(
-    path: string,
-    body: string,
-    waitMs: number,
-  ): Promise<{ status: number; text: string }> {
-    const response = await fetch(this.url + path, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
-      body,
-      redirect: 'manual',
-      signal: AbortSignal.timeout(waitMs + ANSWER_WITHIN_MS),
-    });
-    return { status: response.status, text: await response.text() };
   }
 }
 
