@@ -1,16 +1,17 @@
 import type { Config } from '../../adapters/settings/schema.js';
 import type { MessageDetails, MessageView } from '../../domain/views/messages.js';
 import { formatDuration } from '../../lib/duration.js';
-import { formatTime } from '../../lib/time/zoned-time.js';
+import { formatTime, timeFormatter } from '../../lib/time/zoned-time.js';
 import { formatDetails } from './details-text.js';
 import { formatTable, say } from './output.js';
 
 export function formatMessageList(messages: MessageView[], zone: string): string {
   if (messages.length === 0) return 'No messages match.';
+  const time = timeFormatter(zone);
   return formatTable([
     ['SENT', 'ID', 'FROM', 'TO', 'TOPIC', 'STATE', 'ATTEMPTS', 'LAST ERROR'],
     ...messages.map(({ sentAt, id, from, to, instance, topic, state, attempts, lastError }) => [
-      formatTime(sentAt, zone),
+      time(sentAt),
       id,
       from,
       instance === null ? to : `${to} on ${instance}`,

@@ -1,16 +1,17 @@
 import type { Config } from '../../adapters/settings/schema.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
 import { formatYuan } from '../../lib/money.js';
-import { formatTime } from '../../lib/time/zoned-time.js';
+import { formatTime, timeFormatter } from '../../lib/time/zoned-time.js';
 import { formatDetails } from './details-text.js';
 import { formatTable, say } from './output.js';
 
 export function formatOrderList(orders: OrderView[], config: Config): string {
   if (orders.length === 0) return 'No orders match.';
+  const time = timeFormatter(config.timezone);
   return formatTable([
     ['RECEIVED', 'PLATFORM', 'ORDER', 'PRODUCT', 'ACCOUNT', 'STATUS', 'SUPPLIER', 'RETRIES', 'PARKED'],
     ...orders.map((order) => [
-      formatTime(order.receivedAt, config.timezone),
+      time(order.receivedAt),
       order.platform,
       order.outOrderId,
       order.product,

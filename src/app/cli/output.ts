@@ -10,10 +10,15 @@ export function formatTable(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, ' ')));
   const widths: number[] = [];
   for (const row of cells)
-    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell))));
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))));
   const pad = (cell: string, column: number): string =>
-    cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
+    cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
   return cells.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+/** Measuring takes longer than reading the rows, and most cells need none. */
+function widthOf(cell: string): number {
+  return /^[ -~]*$/.test(cell) ? cell.length : stringWidth(cell);
 }
 
 /** For a reader at the terminal, in the configured language. */
