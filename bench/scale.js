@@ -5,6 +5,7 @@ import { fill } from './filling.js';
 import { peakMegabytes } from './processes.js';
 import { startBudan } from './systems.js';
 import { ORDERS } from './throughput.js';
+import { timesOf } from './timing.js';
 
 const PROBES = 200;
 /** Those that match nothing are the hard ones. */
@@ -16,6 +17,8 @@ const CONSOLE_FILTERS = [
   { platform: 'other' },
   { supplier: 'dead' },
   { supplier: 'quick', platform: 'shop' },
+  { supplier: 'quick', platform: 'other' },
+  { statuses: ['FAILED_NOTIFIED'] },
   { statuses: ['FAILED_NOTIFIED'], platform: 'shop' },
   { statuses: ['CHARGED_NOTIFIED'], supplier: 'dead' },
   { statuses: ['CALLBACK_FAILED', 'CHARGED_NOTIFIED'] },
@@ -125,11 +128,5 @@ async function idleCosts({ configFile, sample }) {
 }
 
 async function medianMs(probes, work) {
-  const times = [];
-  while (times.length < probes) {
-    const startedAt = performance.now();
-    await work();
-    times.push(performance.now() - startedAt);
-  }
-  return median(times);
+  return median(await timesOf(probes, work));
 }
