@@ -69,11 +69,15 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
   parkedByReason(): Promise<(ParkedGroup & { areCalls: boolean })[]> {
     return this.database.read(async (session) => {
       const groups = (await parkedRecords(session, messageTable.kind))
-        .select(({ fn, selectFrom }) => [
+        .select((row) => [
           'r.parked_reason',
           // As a join, MySQL might begin with the messages.
-          selectFrom('budan_messages as m').select('m.is_call').whereRef('m.id', '=', 'r.id').as('is_call'),
-          fn.countAll<number>().as('count'),
+          row
+            .selectFrom('budan_messages as m')
+            .select('m.is_call')
+            .whereRef('m.id', '=', 'r.id')
+            .as('is_call'),
+          row.fn.countAll<number>().as('count'),
         ])
         .groupBy(['r.parked_reason', 'is_call']);
       const rows = await session.run(groups.orderBy('count', 'desc'));
