@@ -9,6 +9,7 @@ import { overload } from './overload.js';
 import { archive, backlog } from './scale.js';
 import { statement } from './statement.js';
 import { throughput } from './throughput.js';
+import { unfinished } from './unfinished.js';
 import { distance, lateness, slow } from './waiting.js';
 import { World } from './world.js';
 
@@ -23,6 +24,7 @@ const MEASURES = {
   overload,
   backlog,
   archive,
+  unfinished,
   statement,
 };
 

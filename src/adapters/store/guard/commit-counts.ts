@@ -97,8 +97,10 @@ export async function hasOpenOrders(
   beforeEpoch: number,
 ): Promise<boolean> {
   const open = session.sql
-    .selectFrom('budan_orders')
-    .select('id')
+    .selectFrom('budan_retry_records as r')
+    .crossJoin('budan_orders as o')
+    .select('o.id')
+    .whereRef('o.id', '=', 'r.id')
     .where('status', 'in', [OrderStatus.RECEIVED, OrderStatus.CHARGING])
     .where('epoch', '>=', fromEpoch)
     .where('epoch', '<', beforeEpoch);

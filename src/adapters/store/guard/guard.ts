@@ -89,8 +89,10 @@ export class DatabaseGuard extends EventEmitter<{ change: [] }> {
       result: await membership.transact(work, manner),
     }));
     if (counted) return counted.result;
-    return this.database.transact((session, time) =>
-      work(session, this.participant ? { ...time, trust: { ...time.trust, isHalted: true } } : time),
+    return this.database.transact(
+      (session, time) =>
+        work(session, this.participant ? { ...time, trust: { ...time.trust, isHalted: true } } : time),
+      manner,
     );
   }
 

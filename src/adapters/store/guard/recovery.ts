@@ -96,7 +96,7 @@ function lastKeptAt({ stop, absences }: DatabaseState, atWork: CommitCount[]): n
 
 async function lastArrival(session: Session): Promise<number | undefined> {
   const [latest] = await session.run(
-    session.sql.selectFrom('budan_orders').select('received_at').orderBy('received_at', 'desc').limit(1),
+    session.sql.selectFrom('budan_orders').select('received_at').orderBy('id', 'desc').limit(1),
   );
   return latest?.received_at;
 }

@@ -1,5 +1,4 @@
 import type { SelectQueryBuilder } from 'kysely';
-import type { ParkedGroup } from '../../../domain/views/status.js';
 import type { Queue, QueueAddress } from '../../../engine/records/queue.js';
 import type { RetryRecord } from '../../../engine/records/record.js';
 import type { DueQueues, Page, QueueState } from '../../../engine/records/record-store.js';
@@ -8,7 +7,7 @@ import type { Session } from '../sql/session.js';
 import { allEnded } from '../sql/shared-commits.js';
 import { SharedReads } from '../sql/shared-reads.js';
 import type { RecordRow, Tables } from '../sql/tables.js';
-import { parkedGroupOf, readPage } from './record-rows.js';
+import { readPage } from './record-rows.js';
 
 const FIRST_DUE_AFTER = `select due_at from budan_retry_records
   where kind = ? and destination = ? and lane = ? and due_at > ? order by due_at limit 1`;
@@ -73,19 +72,6 @@ export class RecordReader {
           .groupBy('destination'),
       'report',
     );
-  }
-
-  async parkedByReason(): Promise<ParkedGroup[]> {
-    const groups = await this.database.select(
-      (_, session) =>
-        this.own(session)
-          .select(({ fn }) => ['parked_reason', fn.countAll<number>().as('count')])
-          .where('due_at', 'is', null)
-          .groupBy('parked_reason')
-          .orderBy('count', 'desc'),
-      'report',
-    );
-    return groups.map(parkedGroupOf);
   }
 
   expiredIds(limit: number): Promise<string[]> {
