@@ -1,7 +1,9 @@
-import { expect, test } from '@jest/globals';
+import { EventEmitter } from 'node:events';
+import { describe, expect, test } from '@jest/globals';
 import { pino } from 'pino';
 import { Destinations } from '#src/engine/destinations/destinations.js';
 import { Engine } from '#src/engine/engine.js';
+import { RetryTimer } from '#src/engine/retry-timer.js';
 import { ManualClock } from '../support/manual-clock.ts';
 import { eventually } from '../support/waiting.ts';
 
@@ -60,4 +62,46 @@ test("the timer's retries that find no slot stay scheduled, and do not queue ahe
     'restart',
     'restart',
   ]);
+});
+
+describe('between the beats of a punctual timer', () => {
+  async function timerWithRetryDueAt(dueAt) {
+    const clock = new ManualClock();
+    const looks = [];
+    const dueQueues = async () => {
+      looks.push(clock.time);
+      return { steadyNow: clock.time, due: [], nextDueAt: dueAt > clock.time ? dueAt : Infinity };
+    };
+    const runner = Object.assign(new EventEmitter(), { records: { dueQueues }, runtime: { clock } });
+    const timer = new RetryTimer(runner);
+    const punctual = timer.bePunctual(1000);
+    await timer.runDue();
+    const pass = async (ms) => {
+      for (let passed = 0; passed < ms; passed += 10) await clock.advance(10);
+    };
+    const schedule = (at) => runner.emit('rested', { record: { queue: 'retry', dueAt: at } }, clock.time);
+    return { looks, pass, schedule, punctual };
+  }
+
+  test('it looks when a stored retry falls due, and when one does that was scheduled since', async () => {
+    const { looks, pass, schedule } = await timerWithRetryDueAt(700);
+    schedule(300);
+    await pass(990);
+    expect(looks).toEqual([0, 300, 700]);
+  });
+
+  test('retries that fall due close together share a look', async () => {
+    const { looks, pass, schedule } = await timerWithRetryDueAt(Infinity);
+    for (const at of [10, 20, 30]) schedule(at);
+    await pass(990);
+    expect(looks).toEqual([0, 40]);
+  });
+
+  test('nothing happens once it is stopped', async () => {
+    const { looks, pass, schedule, punctual } = await timerWithRetryDueAt(700);
+    punctual.stop();
+    schedule(300);
+    await pass(990);
+    expect(looks).toEqual([0]);
+  });
 });

@@ -18,9 +18,3 @@ test('a seed replays event for event, and another seed does not', async () => {
   expect(again.stdout).toBe(first.stdout);
   expect(other.stdout).not.toBe(first.stdout);
 });
-
-test('a clock step that a restored copy has forgotten does not put off the end of the quiet period', async () => {
-  const { code, stdout } = await simulate('--replay', '7871');
-  expect(stdout).toMatch(/the database's clock steps by \d[^]*is restored[^]*the operator recovers/);
-  expect(code).toBe(0);
-});

@@ -31,6 +31,18 @@ async function open(url) {
   return store;
 }
 
+async function openCountingTrips(url) {
+  await open(url);
+  const dialect = await dialectFor(url, systemClock);
+  const trips = [];
+  const connect = async (purpose) => {
+    const connection = await dialect.connect(purpose);
+    return { ...connection, run: (statements) => (trips.push(statements), connection.run(statements)) };
+  };
+  afterTest(() => dialect.close());
+  return { store: new Store(new Database({ ...dialect, connect }, systemClock)), trips };
+}
+
 async function runSql(url, statement) {
   const database = new Database(await dialectFor(url, systemClock), systemClock);
   return database.transact((session) => session.execute(statement)).finally(() => database.dialect.close());
@@ -169,6 +181,48 @@ describeEachDatabase('the store', (newDatabase) => {
     expect(results).toMatchObject([[{ subject: { status: 'CHARGED' } }], []]);
   });
 
+  test('takes in an order, and stores an outcome, in one trip each', async () => {
+    const { store, trips } = await openCountingTrips(await newDatabase());
+    const counts = [];
+    // A slow moment makes the store read again, so the best of a few counts.
+    for (let index = 0; index < 20; index++) {
+      trips.length = 0;
+      await settle(store, (await admit(store, `N${index}`)).created, { status: 'charged' });
+      counts.push(trips.length);
+    }
+    expect(Math.min(...counts)).toBe(2);
+  });
+
+  test('finds a repeat among new orders that it did not look up first', async () => {
+    const store = await open(await newDatabase());
+    const { created: first } = await admit(store, 'N1');
+    const results = await Promise.all(['N2', 'N1', 'N3'].map((number) => admit(store, number)));
+    expect(results.map(({ held }) => held?.id)).toEqual([undefined, first.subject.id, undefined]);
+    expect(await store.orderSearch.countRecords({})).toBe(3);
+  });
+
+  test('takes no outcome for a claim whose version another claim has too, as after a restore', async () => {
+    const url = await newDatabase();
+    const store = await open(url);
+    const { created } = await admit(store, 'N1');
+    await runSql(url, "update budan_retry_records set token = 'ANOTHER'");
+    await admit(store, 'N2');
+    expect(await settle(store, created, { status: 'declined', reason: 'final' })).toEqual([]);
+  });
+
+  test('sees a stop that another process stored a moment ago', async () => {
+    const url = await newDatabase();
+    const [store, other] = [await open(url), await open(url)];
+    await admit(store, 'N1');
+    await other.database.write(({ sql }) =>
+      sql.updateTable('budan_database').set({ stop: '{"cause":"behind"}' }),
+    );
+    const selector = { by: 'id', ids: ['none'] };
+    let isHalted;
+    await store.orderRecords.revise(selector, (_, { trust }) => (({ isHalted } = trust), []));
+    expect(isHalted).toBe(true);
+  });
+
   test('keeps a late answer in the history, unless that very answer is there already', async () => {
     const store = await open(await newDatabase());
     const { created } = await admit(store, 'N1');
@@ -228,6 +282,16 @@ describeEachDatabase('the store', (newDatabase) => {
     await Promise.all([...intake, ...claimers]);
     expect([claimed.length, new Set(claimed).size]).toEqual([300, 300]);
     expect(await stores[0].orderRecords.destinations()).toEqual([]);
+  });
+
+  test('dates a doubt no later than its recovery, though a forgotten clock step dated the stop hours ahead', async () => {
+    const url = await newDatabase();
+    const store = await open(url);
+    const stop = JSON.stringify({ cause: 'behind', at: Date.now() + 3 * 3_600_000 });
+    await runSql(url, `update budan_database set stop = '${stop}'`);
+    await store.stops.recover({ actor: 'a', note: 'restored' }, { dryRun: false });
+    const [{ doubt_since: since }] = await runSql(url, 'select doubt_since from budan_database');
+    expect(Math.abs(since - Date.now())).toBeLessThan(60_000);
   });
 
   test('is migrated once by four nodes that start together', async () => {

@@ -9,6 +9,8 @@ const SLOWDOWN = { quick: 1.3, slow: 2 };
 const NOISE_MS = 20;
 /** How many more of the calls must fail than usually do, to count as overload. */
 const MORE_FAILURES = 0.15;
+/** A refusal frees its slot at once for the next, so the end of the round would come too late for the breaker. */
+const FAILURES_IN_A_ROW = 4;
 /** The limit grows only as far as calls would still be answered within this share of the time-out, were they all queued. */
 const SHARE_OF_TIMEOUT = 0.8;
 /** Each call that is refused may leave an order in doubt, so the limit is not soon tried again. */
@@ -34,6 +36,8 @@ class Round {
   wanted: number;
   readonly durationsMs: number[] = [];
   failures = 0;
+  /** Among all its calls, sampled or not. */
+  failuresInARow = 0;
 
   /** The first calls after a rise are `skipped`, since they do not feel it yet. */
   constructor(
@@ -94,7 +98,9 @@ export class AdaptiveLimit {
       this.inFlight--;
       this.lastEndedAt = now;
       if (round !== this.round) return;
-      if (sample === 'asked-for-less') this.halveAfterRefusal(now);
+      if (sample) round.failuresInARow = sample === 'failed' ? round.failuresInARow + 1 : 0;
+      const isRefusing = round.failuresInARow >= FAILURES_IN_A_ROW && round.peak > this.limit / 2;
+      if (sample === 'asked-for-less' || isRefusing) this.halveAfterRefusal(now);
       else if (isSampled) this.learn(sample, now);
     };
   }

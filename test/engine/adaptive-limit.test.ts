@@ -1,0 +1,142 @@
+import { describe, expect, test } from '@jest/globals';
+import { Gate, NEW_WORK } from '#src/engine/destinations/gate.js';
+import { Timeline } from '../simulation/timeline.ts';
+import { ManualClock } from '../support/manual-clock.ts';
+
+const STEP_MS = 20;
+const TIMEOUT_MS = 10_000;
+const HANGS = { afterMs: Infinity };
+
+/** Offers orders to a supplier through a gate. `supplier` says when and how a call is answered, given the time and how many it has. */
+async function offer({ perSecond, seconds, supplier, concurrency = undefined }) {
+  const clock = new ManualClock();
+  const breaker = { failures: 10, pauseMs: 30_000 };
+  const gate = new Gate({ concurrency, timeoutMs: TIMEOUT_MS, breaker }, clock);
+  const calls = [];
+  let [inFlight, peak] = [0, 0];
+  while (clock.time < seconds * 1000) {
+    while (calls.length < (perSecond * clock.time) / 1000 && gate.freeSlots(NEW_WORK) > 0) {
+      const slot = gate.reserve(NEW_WORK);
+      const { afterMs, health = { verdict: 'up' } } = supplier(clock.time, ++inFlight);
+      const durationMs = Math.min(afterMs, TIMEOUT_MS);
+      const ending = afterMs > TIMEOUT_MS ? { verdict: 'failing' } : health;
+      calls.push({ at: clock.time, durationMs, isAnswered: ending.verdict === 'up' });
+      peak = Math.max(peak, inFlight);
+      clock.after(durationMs, () => (inFlight--, slot.release({ ...ending, durationMs })));
+    }
+    await clock.advance(STEP_MS);
+  }
+  const answered = calls.filter(({ isAnswered }) => isAnswered);
+  return {
+    gate,
+    peak,
+    inDoubt: calls.length - answered.length,
+    slowestMs: Math.max(0, ...new Set(answered.map(({ durationMs }) => durationMs))),
+    perSecondAfter: (second) => answered.filter(({ at }) => at >= second * 1000).length / (seconds - second),
+  };
+}
+
+/** Takes every call, and has the rest wait for one of its workers. */
+function withWorkers(count, eachMs) {
+  const freeAt = Array(count).fill(0);
+  return (now) => {
+    const worker = freeAt.indexOf(Math.min(...freeAt));
+    freeAt[worker] = Math.max(now, freeAt[worker]) + eachMs;
+    return { afterMs: freeAt[worker] - now };
+  };
+}
+
+describe('with no concurrency set,', () => {
+  test('a supplier that takes 2 s soon keeps up with 1,000 orders a second', async () => {
+    const { perSecondAfter } = await offer({
+      perSecond: 1000,
+      seconds: 30,
+      supplier: () => ({ afterMs: 2000 }),
+    });
+    expect(perSecondAfter(20)).toBeGreaterThan(1000);
+  });
+
+  test.each([1, 2, 3])(
+    'so does one whose times vary, and that fails one call in twenty (seed %i)',
+    async (seed) => {
+      const timeline = new Timeline(seed);
+      const supplier = () => ({
+        afterMs: 300 + 3400 * timeline.random() ** 2,
+        health: { verdict: timeline.chance(0.05) ? 'failing' : 'up' },
+      });
+      const { perSecondAfter } = await offer({ perSecond: 500, seconds: 120, supplier });
+      expect(perSecondAfter(60)).toBeGreaterThan(450);
+    },
+  );
+
+  test('a supplier that becomes slower whatever its load is not throttled for good', async () => {
+    const supplier = (now) => ({ afterMs: now < 20_000 ? 500 : 3000 });
+    expect((await offer({ perSecond: 200, seconds: 90, supplier })).perSecondAfter(60)).toBeGreaterThan(195);
+  });
+
+  test.each([
+    [4, 1000],
+    [8, 200],
+    [50, 2000],
+  ])('a supplier with %i workers of %i ms is kept busy, and no call times out', async (workers, eachMs) => {
+    const run = await offer({ perSecond: 1000, seconds: 300, supplier: withWorkers(workers, eachMs) });
+    expect(run.inDoubt).toBe(0);
+    expect(run.perSecondAfter(60)).toBeGreaterThan((0.9 * workers * 1000) / eachMs);
+    expect(run.peak).toBeLessThanOrEqual(Math.max(40, 4 * workers));
+  });
+
+  test('a fixed 64 would overwhelm the smallest of those', async () => {
+    const run = await offer({
+      perSecond: 1000,
+      seconds: 60,
+      supplier: withWorkers(4, 1000),
+      concurrency: 64,
+    });
+    expect(run.inDoubt).toBeGreaterThan(10);
+  });
+
+  test.each([
+    ['fails', { verdict: 'failing' }],
+    ['asks for less', { holdMs: 1000 }],
+  ])('a supplier that %s beyond 12 calls at once has few calls refused', async (_, health) => {
+    const supplier = (_, calls) => (calls > 12 ? { afterMs: STEP_MS, health } : { afterMs: 500 });
+    const run = await offer({ perSecond: 1000, seconds: 300, supplier });
+    expect(run.perSecondAfter(60)).toBeGreaterThan(12);
+    expect(run.inDoubt).toBeLessThan(0.03 * 300 * run.perSecondAfter(0));
+  });
+
+  test.each([
+    [1000, 0, 0],
+    [20, 2000, 30_000],
+    [100, 200, 30_000],
+    [1000, 20, 30_000],
+  ])(
+    'at %i orders a second, a supplier of %i ms that hangs after %i ms traps no more than with a fixed 64',
+    async (perSecond, afterMs, hangsAt) => {
+      const load = {
+        perSecond,
+        seconds: 55,
+        supplier: (now) => (now <= STEP_MS + hangsAt && hangsAt > 0 ? { afterMs } : HANGS),
+      };
+      const [adaptive, fixed] = [await offer(load), await offer({ ...load, concurrency: 64 })];
+      expect(adaptive.inDoubt).toBeGreaterThan(0);
+      expect(adaptive.inDoubt).toBeLessThanOrEqual(fixed.inDoubt);
+    },
+  );
+
+  test('the limit falls back when a rush is over', async () => {
+    const supplier = (now) => ({ afterMs: now < 20_000 ? 1000 : 20 });
+    const { gate, peak } = await offer({ perSecond: 300, seconds: 40, supplier });
+    expect([peak > 256, gate.slots <= 32]).toEqual([true, true]);
+  });
+});
+
+test('a concurrency that is set is never passed', async () => {
+  const run = await offer({
+    perSecond: 1000,
+    seconds: 20,
+    supplier: () => ({ afterMs: 500 }),
+    concurrency: 40,
+  });
+  expect(run.peak).toBe(40);
+});
