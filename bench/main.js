@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { Argument, program } from 'commander';
 import { countOption, databaseOption } from '../test/support/options.js';
+import { careful } from './careful.js';
 import { cpu } from './cpu.js';
 import { drain } from './drain.js';
 import { messages } from './messages.js';
@@ -17,6 +18,7 @@ const MEASURES = {
   throughput,
   drain,
   slow,
+  careful,
   distance,
   lateness,
   messages,

@@ -45,6 +45,15 @@ export function startBudan(world, kind, prepare, { settings: more, distanceMs } 
   });
 }
 
+export async function withBudan(world, kind, options, work) {
+  const system = await startBudan(world, kind, undefined, options);
+  try {
+    return await work(system);
+  } finally {
+    await system.remove();
+  }
+}
+
 function peer(name, startStore, processes) {
   return (world) =>
     Installation.with(async (installation) => {

@@ -1,23 +1,13 @@
 // What a merchant's real suppliers, platforms and networks make budan wait for.
 import { median, percentile, printTable, rounded, spread } from './figures.js';
 import { peakMegabytes } from './processes.js';
-import { startBudan } from './systems.js';
+import { withBudan } from './systems.js';
 import { ORDERS } from './throughput.js';
+import { after } from './world.js';
 
 const OFFERED = { perSecond: 1000, durationMs: 60_000, lastMs: 20_000 };
 const DISTANCE_MS = 2;
 const RETRY_DELAYS_MS = [300, 500, 700];
-
-const after = (delayMs) => (answer) => setTimeout(answer, delayMs);
-
-async function withBudan(world, kind, options, work) {
-  const system = await startBudan(world, kind, undefined, options);
-  try {
-    return await work(system);
-  } finally {
-    await system.remove();
-  }
-}
 
 export async function slow(world, { databases }) {
   const rows = [];

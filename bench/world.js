@@ -9,6 +9,9 @@ const CHARGED = JSON.stringify({ status: 'charged', supplierOrderId: 'S202603010
 const HEADERS = `authorization: Bearer ${TOKEN}\r\ncontent-type: application/json\r\n`;
 const AT_ONCE = (answer) => answer();
 
+/** A supplier or a platform that takes this long. */
+export const after = (delayMs) => (answer) => setTimeout(answer, delayMs);
+
 /** Numbers begin with the day and accounts are all over, as real ones are. That is the hard case for an index. */
 export function someOrder(serial) {
   return {
