@@ -155,10 +155,9 @@ export class Reconciler {
   ): Promise<ReconciliationReport> {
     const review = new StatementReview(this.store, options);
     let taken = 0;
-    for await (const requestIds of this.store.statements.requestIds(statement.id)) {
+    for await (const count of review.takeListed(statement.id)) {
       if (signal?.aborted) throw new Error('it was interrupted; give the same file again to finish');
-      await review.take(requestIds, statement.id);
-      taken += requestIds.length;
+      taken += count;
       onProgress?.(
         READING_PERCENT + Math.floor(((99 - READING_PERCENT) * taken) / Math.max(1, statement.lineCount)),
         100,

@@ -41,6 +41,19 @@ export class StatementReview {
     private readonly options: ReviewOptions,
   ) {}
 
+  /** Takes every request that a statement lists. Yields how many are next, so that the caller may stop before them. */
+  async *takeListed(statementId: string): AsyncIterable<number> {
+    const { supplier, statements } = this.options;
+    // One that is adopted later has its own requests reviewed, against this one's lines too.
+    const counted = new Set((await statements()).map(({ id }) => id));
+    const screenings = this.store.statementFindings.screened(supplier, statementId, counted);
+    for await (const { plainMatches, otherRequestIds } of screenings) {
+      yield plainMatches + otherRequestIds.length;
+      this.report.matched += plainMatches;
+      await this.take(otherRequestIds, statementId);
+    }
+  }
+
   /** `statementId` is the statement on whose account they are looked at. */
   async take(requestIds: string[], statementId: string): Promise<void> {
     const { supplier, settler, dryRun } = this.options;

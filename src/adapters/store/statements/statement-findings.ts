@@ -6,9 +6,18 @@ import { appendHistory } from '../records/history.js';
 import { deleteByIds } from '../records/record-rows.js';
 import type { Database } from '../sql/database.js';
 import { discrepancyEvent, toDiscrepancy, toDiscrepancyRow } from './discrepancy-store.js';
+import { hasAny, lineRanges } from './line-ranges.js';
+import { overlapping } from './overlapping.js';
+import { screen, type Screening } from './plain-matches.js';
 import { lockCurrent } from './statement-store.js';
 
 const PAGE_SIZE = 2000;
+
+/** Both ends are inclusive. */
+interface Span {
+  from: number;
+  until: number;
+}
 
 interface Scope {
   supplier: string;
@@ -20,6 +29,13 @@ interface Scope {
 /** Our side of a reconciliation: what the books say of requests, and the differences that were found. */
 export class StatementFindings {
   constructor(private readonly database: Database) {}
+
+  /** Goes through a statement's requests, and leaves only those that need comparing. */
+  screened(supplier: string, statementId: string, counted: ReadonlySet<string>): AsyncIterable<Screening> {
+    return overlapping(lineRanges(this.database, statementId), (range) =>
+      this.database.read((session) => screen(session, range, supplier, counted), 'report'),
+    );
+  }
 
   bookedOrders(orderIds: string[]): Promise<Map<string, BookedOrder>> {
     return this.database.read(async (session) => {
@@ -54,31 +70,21 @@ export class StatementFindings {
   }
 
   /** Open or charged requests of that time which none of these statements lists. */
-  async *unlistedRequests(
-    supplier: string,
-    { from, until }: { from: number; until: number },
-    statementIds: ReadonlySet<string>,
-  ): AsyncIterable<string[]> {
-    // Each read covers about a page of requests, however few of them it finds.
-    for (let after = from - 1; after < until;) {
-      const { last, requestIds } = await this.database.read(async (session) => {
-        const sent = session.sql.selectFrom('budan_orders as o').where('o.request_sent_at', '>', after);
-        const [boundary] = await session.run(
-          sent.select('o.request_sent_at').orderBy('o.request_sent_at').limit(1).offset(PAGE_SIZE),
-        );
-        const last = Math.min(boundary?.request_sent_at ?? until, until);
-        const listed = sql<boolean>`exists (select 1 from budan_statement_lines as l ${session.dialect.through('budan_lines_by_request')}
-          where l.request_id = o.request_id and +l.statement_id in ${session.dialect.list([...statementIds])})`;
-        const unlisted = sent
-          .where('o.request_sent_at', '<=', last)
+  unlistedRequests(supplier: string, span: Span, statementIds: ReadonlySet<string>): AsyncIterable<string[]> {
+    return overlapping(this.partsOf(span), async ({ from, until }) => {
+      const rows = await this.database.select((builder, { dialect }) => {
+        const lines = sql`budan_statement_lines as l ${dialect.through('budan_lines_by_request')}
+          where l.request_id = o.request_id and +l.statement_id in ${dialect.list([...statementIds])}`;
+        return builder
+          .selectFrom('budan_orders as o')
+          .select('o.request_id')
+          .where('o.request_sent_at', '>=', from)
+          .where('o.request_sent_at', '<=', until)
           .where(column('supplier', false), '=', supplier)
-          .where((where) => where.not(listed));
-        const rows = await session.run(unlisted.select('o.request_id'));
-        return { last, requestIds: rows.flatMap((row) => row.request_id ?? []) };
+          .where((where) => where.not(hasAny(lines)));
       }, 'report');
-      after = last;
-      yield requestIds;
-    }
+      return rows.flatMap((row) => row.request_id ?? []);
+    });
   }
 
   /**
@@ -125,5 +131,25 @@ export class StatementFindings {
       );
       return true;
     });
+  }
+
+  /** In each, about a page of requests were sent. */
+  private async *partsOf(span: Span): AsyncIterable<Span> {
+    for (let { from } = span; from <= span.until;) {
+      const [boundary] = await this.database.select(
+        (builder) =>
+          builder
+            .selectFrom('budan_orders')
+            .select('request_sent_at')
+            .where('request_sent_at', '>=', from)
+            .orderBy('request_sent_at')
+            .limit(1)
+            .offset(PAGE_SIZE),
+        'report',
+      );
+      const until = Math.min(boundary?.request_sent_at ?? span.until, span.until);
+      yield { from, until };
+      from = until + 1;
+    }
   }
 }
