@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { statementSettings, type StatementSettings } from '../../adapters/statements/settings.js';
 import { SignCheck } from '../../adapters/statements/sign-check.js';
+import { overlapping } from '../../adapters/store/statements/overlapping.js';
 import type { Statement } from '../../adapters/store/statements/statement-store.js';
 import type { Store } from '../../adapters/store/store.js';
 import type { ReconciliationReport } from '../../domain/views/books.js';
@@ -118,23 +119,22 @@ export class Reconciler {
     ]);
     return Sheet.with(file, statementLayout(statement.supplier, settings), async (sheet) => {
       const digest = createHash('sha256');
-      let storing = Promise.resolve();
+      const writes: Promise<void>[] = [];
       const signs = new SignCheck(statement.supplier, settings.negativeCharges, async (requestIds) => {
-        await storing;
+        await Promise.all(writes);
         return this.chargedAmong(requestIds, statement);
       });
-      try {
-        for await (const lines of readStatement(sheet, settings, signs)) {
-          await storing;
-          if (signal?.aborted) throw new Error('it was interrupted, and nothing is stored');
-          storing = this.store.statements.addLines(statement.id, lines);
-          storing.catch(() => undefined);
-          statement.lineCount += lines.length;
-          digest.update(lines.map(({ requestId, meaning }) => `${requestId} ${meaning}\n`).join(''));
-          onProgress?.(Math.floor(READING_PERCENT * sheet.shareRead), 100);
-        }
-      } finally {
-        await storing;
+      const stored = overlapping(readStatement(sheet, settings, signs), async (lines) => {
+        digest.update(lines.map(({ requestId, meaning }) => `${requestId} ${meaning}\n`).join(''));
+        const write = this.store.statements.addLines(statement.id, lines);
+        writes.push(write);
+        await write;
+        return lines.length;
+      });
+      for await (const lineCount of stored) {
+        if (signal?.aborted) throw new Error('it was interrupted, and nothing is stored');
+        statement.lineCount += lineCount;
+        onProgress?.(Math.floor(READING_PERCENT * sheet.shareRead), 100);
       }
       statement.digest = digest.digest('base64url');
     });

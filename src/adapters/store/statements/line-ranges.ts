@@ -38,3 +38,7 @@ export function isIn({ statementId, after, last }: LineRange, lines = 'l'): RawB
 export function hasAny(rows: RawBuilder<unknown>): RawBuilder<boolean> {
   return sql`((select 1 from ${rows} limit 1) is not null)`;
 }
+
+export function distinctRequestIds(lines: { request_id: string }[]): string[] {
+  return [...new Set(lines.map((line) => line.request_id))];
+}

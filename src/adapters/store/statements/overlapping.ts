@@ -1,5 +1,5 @@
 /** More would take a busy service's connections, and gain little. */
-const AT_ONCE = 1;
+const AT_ONCE = 2;
 
 /**
  * Gives the results in order, while the work on the next page is already under way.
@@ -23,4 +23,9 @@ export async function* overlapping<Page, Result>(
   } finally {
     await Promise.allSettled(running);
   }
+}
+
+/** For work that has no results. */
+export async function finished(steps: AsyncIterable<void>): Promise<void> {
+  for (const iterator = steps[Symbol.asyncIterator](); !(await iterator.next()).done;);
 }

@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { OrderStatus } from '../../../domain/orders/status.js';
 import { ID_LENGTH } from '../../../lib/ids.js';
 import type { Session } from '../sql/session.js';
-import { hasAny, isIn, type LineRange } from './line-ranges.js';
+import { distinctRequestIds, hasAny, isIn, type LineRange } from './line-ranges.js';
 
 export interface Screening {
   plainMatches: number;
@@ -43,8 +43,5 @@ export async function screen(
     session.run(all.compile(session.sql)),
     session.run(others.compile(session.sql)),
   ]);
-  return {
-    plainMatches: Number(total?.count) - rows.length,
-    otherRequestIds: [...new Set(rows.map((row) => row.request_id))],
-  };
+  return { plainMatches: Number(total?.count) - rows.length, otherRequestIds: distinctRequestIds(rows) };
 }

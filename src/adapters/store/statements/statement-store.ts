@@ -4,8 +4,8 @@ import { DAY_MS } from '../../../lib/duration.js';
 import { idFloor } from '../../../lib/ids.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
-
-const PAGE_SIZE = 2000;
+import { distinctRequestIds, hasAny, isIn, lineRanges } from './line-ranges.js';
+import { finished, overlapping } from './overlapping.js';
 
 export interface Statement {
   id: string;
@@ -110,41 +110,29 @@ export class StatementStore {
   }
 
   async discard(id: string): Promise<void> {
-    for await (const requestIds of this.requestIds(id)) {
-      await this.database.write(({ sql }) =>
-        sql
-          .deleteFrom('budan_statement_lines')
-          .where('statement_id', '=', id)
-          .where('request_id', '<=', requestIds.at(-1) ?? ''),
-      );
-    }
+    const table = 'budan_statement_lines';
+    const deletions = overlapping(lineRanges(this.database, id), (range) =>
+      this.database.write(({ dialect }) =>
+        sql`${dialect.deleteFrom(table)} where ${isIn(range, table)}`.compile(dialect.sql),
+      ),
+    );
+    await finished(deletions);
     await this.database.write(({ sql }) => sql.deleteFrom('budan_statements').where('id', '=', id));
   }
 
   /** Each once, however many lines it has. Those that the statement `exceptIn` also lists are left out. */
-  async *requestIds(statementId: string, exceptIn?: string): AsyncIterable<string[]> {
-    for (let after = ''; ;) {
-      const { page, excepted } = await this.database.read(async (session) => {
-        const rest = session.sql
-          .selectFrom('budan_statement_lines')
-          .select('request_id')
-          .where('request_id', '>', after);
-        const page = await session.run(
-          rest.where('statement_id', '=', statementId).orderBy('request_id').limit(PAGE_SIZE),
-        );
-        const ids = page.map((row) => row.request_id);
-        if (exceptIn === undefined || ids.length === 0) return { page: ids, excepted: [] };
-        const both = rest
-          .where('statement_id', '=', exceptIn)
-          .where('request_id', 'in', session.dialect.list(ids));
-        return { page: ids, excepted: await session.run(both) };
-      }, 'report');
-      if (page.length === 0) return;
-      after = page.at(-1) ?? '';
-      const ids = new Set(page);
-      for (const row of excepted) ids.delete(row.request_id);
-      yield [...ids];
-    }
+  requestIds(statementId: string, exceptIn = ''): AsyncIterable<string[]> {
+    return overlapping(lineRanges(this.database, statementId), (range) =>
+      this.database.read(async (session) => {
+        const primary = session.dialect.through('primary');
+        const excepted = sql`budan_statement_lines as e ${primary}
+          where e.statement_id = ${exceptIn} and e.request_id = l.request_id`;
+        const query = sql<{ request_id: string }>`
+          select l.request_id from budan_statement_lines as l ${primary}
+          where ${isIn(range)} and not ${hasAny(excepted)} order by l.request_id`;
+        return distinctRequestIds(await session.run(query.compile(session.sql)));
+      }, 'report'),
+    );
   }
 
   /** In this statement and any supplier's current ones. Each request id begins with its order's id. */
