@@ -32,7 +32,8 @@ export interface TableFile {
   readonly shareRead: number;
   /** The first rows as they would be with this delimiter. The last may be cut short. */
   firstRows(delimiter: string): string[][];
-  lines(delimiter: string): AsyncIterable<Line>;
+  /** A page at a time, since waiting for each line takes longer than parsing it. */
+  lines(delimiter: string): AsyncIterable<Line[]>;
 }
 
 export class CsvFile implements TableFile {
@@ -61,26 +62,24 @@ export class CsvFile implements TableFile {
     });
   }
 
-  async *lines(delimiter: string): AsyncIterable<Line> {
+  async *lines(delimiter: string): AsyncIterable<Line[]> {
     const decoder = new TextDecoder(this.encoding, { fatal: true });
     const file = createReadStream(this.path, { highWaterMark: CHUNK_BYTES });
     async function* decode(chunks: AsyncIterable<Buffer>): AsyncIterable<string> {
       for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
       yield decoder.decode();
     }
+    const parser = pipeline(file, decode, parse({ ...PARSING, delimiter }), () => undefined);
     let number = 1;
     try {
-      for await (const cells of pipeline(
-        file,
-        decode,
-        parse({ ...PARSING, delimiter }),
-        () => undefined,
-      ) as AsyncIterable<string[]>) {
+      for await (const first of parser as AsyncIterable<string[]>) {
+        const page: Line[] = [];
+        for (let cells: string[] | null = first; cells; cells = parser.read() as string[] | null) {
+          page.push({ number, cells });
+          number += cells.reduce((lines, cell) => lines + lineBreaksIn(cell), 1);
+        }
         this.shareRead = file.bytesRead / this.sizeBytes;
-        yield { number, cells };
-        number +=
-          1 +
-          cells.reduce((breaks, cell) => breaks + (cell.includes('\n') ? cell.split('\n').length - 1 : 0), 0);
+        yield page;
       }
     } catch (error) {
       if (error instanceof CsvError)
@@ -93,6 +92,10 @@ export class CsvFile implements TableFile {
       );
     }
   }
+}
+
+function lineBreaksIn(cell: string): number {
+  return cell.includes('\n') ? cell.split('\n').length - 1 : 0;
 }
 
 /** Nothing before it can tell one encoding from another. */

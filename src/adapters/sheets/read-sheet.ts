@@ -40,6 +40,12 @@ interface Header<Field extends string> extends Pick<Row<Field>, 'cells' | 'units
   leastCells: number;
 }
 
+/** What has been read of the titles and the header. */
+interface Heading<Field extends string> {
+  titleUnit?: Unit;
+  header?: Header<Field>;
+}
+
 /** A table in a CSV or xlsx file, wherever its header is. */
 export class Sheet<Field extends string> {
   private constructor(
@@ -92,33 +98,45 @@ export class Sheet<Field extends string> {
     return this.file.shareRead;
   }
 
-  /** Empty lines, and the header with any repeat of it, are left out. */
-  async *rows(): AsyncIterable<Row<Field>> {
-    let header: Header<Field> | undefined;
-    let titleUnit: Unit | undefined;
-    for await (const line of this.file.lines(this.delimiter)) {
-      const { number } = line;
-      const cells = line.cells.map(plainCell);
-      if (cells.every((cell) => cell === '')) continue;
-      if (!header) {
-        const places = placesIn(cells, this.layout);
-        if (missingFrom(places, this.layout).length > 0) {
-          titleUnit = atLine(line, () => unitOfTitle(cells)) ?? titleUnit;
-          yield { number, cells, values: {}, units: {}, fits: false, isBelowHeader: false };
-        } else header = atLine(line, () => this.headerOf(cells, places, titleUnit));
-        continue;
-      }
-      const { cells: names, places, units, leastCells } = header;
-      if (places.every(([, place]) => cells[place] === names[place])) continue;
-      if (
-        cells.some((cell, place) => cell.includes('\n') && this.holdsRows(cell, place, places, names.length))
-      )
-        throw new InputError(`line ${number}: a quote opens here, and takes in what look like further rows`);
-      const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
-      const values: Partial<Record<Field, string>> = {};
-      for (const [field, place] of places) values[field] = cells[place] ?? '';
-      yield { number, cells, values, units, fits, isBelowHeader: true };
+  /**
+   * Empty lines, and the header with any repeat of it, are left out. Each page must be read to its end before the next.
+   * A row is made only when it is asked for, so that the first fault in the file is the one that is reported.
+   */
+  async *pages(): AsyncIterable<Iterable<Row<Field>>> {
+    const heading: Heading<Field> = {};
+    for await (const lines of this.file.lines(this.delimiter)) yield this.rowsOf(lines, heading);
+  }
+
+  private *rowsOf(lines: Line[], heading: Heading<Field>): Iterable<Row<Field>> {
+    for (const { number, cells: written } of lines) {
+      const line = { number, cells: written.map(plainCell) };
+      if (line.cells.every((cell) => cell === '')) continue;
+      const row = heading.header
+        ? this.rowBelow(heading.header, line)
+        : atLine(line, () => this.rowOfHeading(heading, line));
+      if (row) yield row;
     }
+  }
+
+  private rowOfHeading(heading: Heading<Field>, { number, cells }: Line): Row<Field> | undefined {
+    const places = placesIn(cells, this.layout);
+    if (missingFrom(places, this.layout).length === 0) {
+      heading.header = this.headerOf(cells, places, heading.titleUnit);
+      return undefined;
+    }
+    heading.titleUnit = unitOfTitle(cells) ?? heading.titleUnit;
+    return { number, cells, values: {}, units: {}, fits: false, isBelowHeader: false };
+  }
+
+  private rowBelow(header: Header<Field>, { number, cells }: Line): Row<Field> | undefined {
+    const { cells: names, places, units, leastCells } = header;
+    if (places.every(([, place]) => cells[place] === names[place])) return undefined;
+    if (cells.some((cell, place) => cell.includes('\n') && this.holdsRows(cell, place, places, names.length)))
+      throw new InputError(`line ${number}: a quote opens here, and takes in what look like further rows`);
+    const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
+    const values: Partial<Record<Field, string>> = {};
+    for (const [field, place] of places) values[field] = cells[place] ?? '';
+    return { number, cells, values, units, fits, isBelowHeader: true };
   }
 
   private headerOf(cells: string[], places: [Field, number][], titleUnit: Unit | undefined): Header<Field> {

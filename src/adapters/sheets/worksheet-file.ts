@@ -24,9 +24,9 @@ export class WorksheetFile implements TableFile {
     return this.file.firstRows(delimiter).map((cells) => cells.slice(1));
   }
 
-  async *lines(delimiter: string): AsyncIterable<Line> {
-    for await (const { cells } of this.file.lines(delimiter))
-      yield { number: Number(cells[0]), cells: cells.slice(1) };
+  async *lines(delimiter: string): AsyncIterable<Line[]> {
+    for await (const page of this.file.lines(delimiter))
+      yield page.map(({ cells }) => ({ number: Number(cells[0]), cells: cells.slice(1) }));
   }
 }
 

@@ -51,14 +51,16 @@ export async function* readStatement(
   };
   const totals = new Totals();
   let page: StatementLine[] = [];
-  for await (const row of sheet.rows()) {
-    reading.unit = row.units.amountYuan ?? settings.unit;
-    const line = atLine(row, () => readRow(row, reading));
-    if (!line) continue;
-    totals.count(line);
-    if (page.push(line) < LINES_PER_PAGE) continue;
-    yield page;
-    page = [];
+  for await (const rows of sheet.pages()) {
+    for (const row of rows) {
+      reading.unit = row.units.amountYuan ?? settings.unit;
+      const line = atLine(row, () => readRow(row, reading));
+      if (!line) continue;
+      totals.count(line);
+      if (page.push(line) < LINES_PER_PAGE) continue;
+      yield page;
+      page = [];
+    }
   }
   yield page;
   await signs?.verify();

@@ -104,14 +104,14 @@ export class OrderImport {
     const readOrder = oldOrderReader(this.setup, platform);
     const stated = new StatedTotals();
     let rows = 0;
-    for await (const row of sheet.rows()) {
-      const { outOrderId: id, status } = row.values;
-      if (
-        !atLine(row, () => isRecord(row, { id, hasKnownStatus: isStatusName(status ?? ''), status }, stated))
-      )
-        continue;
-      rows++;
-      yield [row.number, atLine(row, () => readOrder(row))];
+    for await (const page of sheet.pages()) {
+      for (const row of page) {
+        const { outOrderId: id, status } = row.values;
+        const keyCells = { id, hasKnownStatus: isStatusName(status ?? ''), status };
+        if (!atLine(row, () => isRecord(row, keyCells, stated))) continue;
+        rows++;
+        yield [row.number, atLine(row, () => readOrder(row))];
+      }
     }
     stated.verify(({ kind, label, candidates }) => {
       const isWrong = kind === 'count' && !SUCCEEDED_LABEL.test(label) && !candidates.includes(rows);
