@@ -71,6 +71,12 @@ test.each(
           ],
         },
       ),
+    'xlsx whose title is in its last column': () =>
+      rawWorkbook([
+        row(1, textCell('C1', '对账单')),
+        ...[HEADER, ...ROWS].map((cells, index) => textRow(index + 2, cells)),
+        row(6, textCell('B6', '1049.80')),
+      ]),
     semicolons: () => `sep=;\n${csv(undefined, ';').replace('49.80', '49,80')}`,
     pipes: () => csv(undefined, '|'),
     'titles and empty rows': () =>
@@ -119,6 +125,17 @@ test.each(
   }),
 )('a statement in %s reads as the clean one does', async (_, content) => {
   expect(await read(content())).toEqual(EXPECTED);
+});
+
+test('each of thousands of shared texts is found by its place', async () => {
+  const ids = Array.from({ length: 2500 }, (_, place) => `单😀${place}`);
+  const rows = ids.map((_, place) =>
+    row(place + 2, `<c t="s"><v>${place}</v></c>`, '<c><v>1</v></c>', textCell(`C${place + 2}`, '成功')),
+  );
+  const strings = ids.map((id) => `<t>${id}</t>`);
+  expect(await read(rawWorkbook([textRow(1, HEADER), ...rows], { strings }))).toEqual(
+    ids.map((id) => `${id} charged 100`),
+  );
 });
 
 test("a supplier's own headers and words can be set", async () => {
@@ -257,6 +274,7 @@ test.each([
   [() => `${CLEAN}共4笔,1049.80,\n`, 'line 5: the total says 4 rows'],
   [() => `序,${HEADER}\n--,A2,49.80,部分成功\n`, 'the status "部分成功" is not known'],
   [() => `${HEADER},备注\nA,1,成功,"urgent\nB,1,成功,\nC,1,成功,said ok"\n`, 'line 2: a quote opens here'],
+  [() => `${HEADER},备注\nA,x,成功,\nB,1,成功,"urgent\nC,1,成功,ok"\n`, 'line 2: the amount is "x"'],
   [() => Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'old .xls'],
   [async () => (await xlsx([HEADER])).subarray(0, 300), 'cannot be read as an xlsx workbook'],
   [() => xlsx([HEADER], [HEADER]), 'several of its sheets'],

@@ -76,3 +76,15 @@ test.each([
   expect(peaksKib.at(-1) / 1024).toBeLessThan(MAX_PEAK_MIB);
   expect(stdout + stderr).toContain(outcome);
 });
+
+test('a workbook whose parts add up to too much is refused before any of them is parsed', async () => {
+  const world = await World.create();
+  const file = join(world.folder, 'old.xlsx');
+  const half = ' '.repeat(2 ** 25);
+  writeFileSync(file, rawWorkbook([...TABLE, half], { strings: [`</damaged>${half}`] }));
+
+  expect(await world.cli('orders', 'import', file, '--platform', 'shop')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(TOO_LARGE),
+  });
+});

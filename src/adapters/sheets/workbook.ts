@@ -1,34 +1,24 @@
 import { Piscina } from 'piscina';
 import { InputError, messageOf } from '../../lib/errors.js';
 import { packageFile } from '../../lib/manifest.js';
+import type { UnpackedSheet } from './worksheet-file.js';
 
-const MAX_HEAP_MIB = 1024;
+/** Rows are dropped as soon as they are written, so a larger young generation would only take memory. */
+const HEAP_LIMITS = { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 1024 };
 
-/** Resolves to a `WorksheetFile`'s path in `folder` for each sheet. */
-export async function unpackWorkbook(path: string, folder: string): Promise<string[]> {
-  try {
-    return await onThread<string[]>('unpack', { path, folder });
-  } catch (error) {
-    throw new InputError(`it cannot be read as an xlsx workbook: ${messageOf(error).slice(0, 200)}`);
-  }
-}
-
-/** `rowsJson` are pages of rows, as text, which is quicker to hand to a thread. */
-export function packWorkbook(path: string, rowsJson: string[]): Promise<void> {
-  return onThread('pack', { path, rowsJson });
-}
-
-async function onThread<Result>(name: string, task: object): Promise<Result> {
-  const filename = packageFile('dist/bin/workbook-thread.js').href;
-  const pool = new Piscina({
-    filename,
+/** Each sheet becomes a file in `folder`. */
+export async function unpackWorkbook(path: string, folder: string): Promise<UnpackedSheet[]> {
+  const pool = new Piscina<{ path: string; folder: string }, UnpackedSheet[]>({
+    filename: packageFile('dist/bin/workbook-thread.js').href,
     minThreads: 1,
     maxThreads: 1,
     atomics: 'disabled',
-    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MIB },
+    resourceLimits: HEAP_LIMITS,
   });
   try {
-    return (await pool.run(task, { name })) as Result;
+    return await pool.run({ path, folder });
+  } catch (error) {
+    throw new InputError(`it cannot be read as an xlsx workbook: ${messageOf(error).slice(0, 200)}`);
   } finally {
     await pool.destroy();
   }

@@ -1,19 +1,30 @@
 // A worksheet is handed from the thread that unpacks it as a CSV file, whose first column is the row's number.
-import { writeFileSync } from 'node:fs';
+// The others are in the order in which they were first used, since that is known before the last row is read.
+import { appendFileSync } from 'node:fs';
 import { stringify } from 'csv-stringify/sync';
 import { CsvFile, type Line, type TableFile } from './csv-file.js';
 import type { SparseRow } from './xlsx-reader.js';
 
-/** What even an empty cell counts for, since each is written and parsed. */
+/** What even an empty cell counts for, since each is parsed. */
 const CELL_SIZE = 4;
+const WRITE_SIZE = 32 * 1024;
+
+export interface UnpackedSheet {
+  path: string;
+  /** Where the file has each of the sheet's columns, from left to right. Empty columns are left out. */
+  places: number[];
+}
 
 export class WorksheetFile implements TableFile {
   readonly delimiters = [','];
 
-  private constructor(private readonly file: CsvFile) {}
+  private constructor(
+    private readonly file: CsvFile,
+    private readonly places: number[],
+  ) {}
 
-  static async open(path: string): Promise<WorksheetFile> {
-    return new WorksheetFile(await CsvFile.open(path));
+  static async open({ path, places }: UnpackedSheet): Promise<WorksheetFile> {
+    return new WorksheetFile(await CsvFile.open(path), places);
   }
 
   get shareRead(): number {
@@ -21,37 +32,59 @@ export class WorksheetFile implements TableFile {
   }
 
   firstRows(delimiter: string): string[][] {
-    return this.file.firstRows(delimiter).map((cells) => cells.slice(1));
+    return this.file.firstRows(delimiter).map((cells) => this.inOrder(cells));
   }
 
   async *lines(delimiter: string): AsyncIterable<Line[]> {
     for await (const page of this.file.lines(delimiter))
-      yield page.map(({ cells }) => ({ number: Number(cells[0]), cells: cells.slice(1) }));
+      yield page.map(({ cells }) => ({ number: Number(cells[0]), cells: this.inOrder(cells) }));
+  }
+
+  private inOrder(cells: string[]): string[] {
+    return this.places.map((place) => cells[place] ?? '');
   }
 }
 
-/** In characters, near enough. */
-export function sizeOfWorksheet(rows: SparseRow[]): number {
-  const rowSize = placesOfColumns(rows).size * CELL_SIZE;
-  return rows.reduce(
-    (size, { cells }) => cells.reduce((sum, { text }) => sum + text.length, size + rowSize),
-    0,
-  );
-}
+export class WorksheetWriter {
+  private readonly placesByColumn = new Map<number, number>();
+  private rowCount = 0;
+  private textSize = 0;
+  private unwritten = '\uFEFF';
 
-export function writeWorksheet(path: string, rows: SparseRow[]): void {
-  const places = placesOfColumns(rows);
-  const lines = rows.map(({ number, cells }) => {
-    const texts = new Array<string>(places.size).fill('');
+  /** `checkSize` is told what the size will be, before each row is written. */
+  constructor(
+    private readonly path: string,
+    private readonly checkSize: (size: number) => void,
+  ) {}
+
+  /** Of the table so far; in characters, near enough. */
+  get size(): number {
+    return this.textSize + this.rowCount * this.placesByColumn.size * CELL_SIZE;
+  }
+
+  write({ number, cells }: SparseRow): void {
+    const places = this.placesByColumn;
+    this.rowCount++;
+    for (const { column, text } of cells) {
+      if (!places.has(column)) places.set(column, places.size + 1);
+      this.textSize += text.length;
+    }
+    this.checkSize(this.size);
+
+    const texts = [String(number), ...new Array<string>(places.size).fill('')];
     for (const { column, text } of cells) texts[places.get(column) ?? 0] = text;
-    return stringify([[number, ...texts]]);
-  });
-  writeFileSync(path, `\uFEFF${lines.join('')}`);
-}
+    this.unwritten += stringify([texts]);
+    if (this.unwritten.length >= WRITE_SIZE) this.flush();
+  }
 
-/** Empty columns are left out. */
-function placesOfColumns(rows: SparseRow[]): Map<number, number> {
-  const columns = new Set<number>();
-  for (const { cells } of rows) for (const { column } of cells) columns.add(column);
-  return new Map([...columns].sort((a, b) => a - b).map((column, place) => [column, place]));
+  end(): UnpackedSheet {
+    this.flush();
+    const places = [...this.placesByColumn].sort(([a], [b]) => a - b).map(([, place]) => place);
+    return { path: this.path, places };
+  }
+
+  private flush(): void {
+    appendFileSync(this.path, this.unwritten);
+    this.unwritten = '';
+  }
 }

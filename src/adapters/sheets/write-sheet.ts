@@ -1,29 +1,32 @@
 import { open, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../lib/errors.js';
-import { packWorkbook } from './workbook.js';
+import { writeWorkbook, type Cell } from './xlsx-writer.js';
 
 export const SHEET_FORMATS = ['csv', 'xlsx'] as const;
 export type SheetFormat = (typeof SHEET_FORMATS)[number];
 
 const MAX_WORKBOOK_ROWS = 100_000;
+const TOO_MANY_ROWS = `a workbook takes at most ${MAX_WORKBOOK_ROWS} rows; export to CSV, or narrow the filter`;
 const RUNS_AS_FORMULA = /^\s*[=+@＝＋－＠-]/;
 /** Excel would round it, drop its zeros, or take it for a date. */
 const TAKEN_FOR_NUMBER = /^[\d.,/e -]+$/i;
 
-export type Cell = string | number | null;
 export type SheetColumn<Item> = [header: string, cell: (item: Item) => Cell | undefined];
 
 export interface Table<Item> {
   columns: SheetColumn<Item>[];
   pages: AsyncIterable<Item[]> | Iterable<Item[]>;
+  /** Tells without reading the pages. */
+  hasMoreThan?: (rows: number) => Promise<boolean>;
 }
 
 /** To a new, private file. Resolves to the number of rows; after an error there is no file. */
 export async function writeSheet<Item>(
   path: string,
   format: SheetFormat,
-  { columns, pages }: Table<Item>,
+  { columns, pages, hasMoreThan }: Table<Item>,
 ): Promise<number> {
   const file = await open(path, 'wx', 0o600).catch((error: unknown) => {
     const { code } = error as NodeJS.ErrnoException;
@@ -33,31 +36,21 @@ export async function writeSheet<Item>(
         : `${path} cannot be written: ${code === 'ENOENT' ? 'there is no such folder' : String(code)}`,
     );
   });
-  const pagesJson: string[] = [];
-  const write = async (rows: Cell[][], isFirst = false): Promise<void> => {
-    if (format === 'xlsx') pagesJson.push(JSON.stringify(rows));
-    // Without the mark, Excel reads Chinese as garbage.
-    else
-      await file.appendFile(
-        stringify(
-          rows.map((row) => row.map(guarded)),
-          { bom: isFirst, record_delimiter: 'windows', quoted_match: /[\t\r\n;]/ },
-        ),
-      );
-  };
-
   let count = 0;
-  try {
-    await write([columns.map(([header]) => header)], true);
+  async function* rows(): AsyncIterable<Cell[][]> {
+    yield [columns.map(([header]) => header)];
     for await (const items of pages) {
       count += items.length;
-      if (format === 'xlsx' && count > MAX_WORKBOOK_ROWS)
-        throw new InputError(
-          `a workbook takes at most ${MAX_WORKBOOK_ROWS} rows; export to CSV, or narrow the filter`,
-        );
-      await write(items.map((item) => columns.map(([, cell]) => cell(item) ?? null)));
+      // Not every table can tell beforehand, and one may have grown since.
+      if (format === 'xlsx' && count > MAX_WORKBOOK_ROWS) throw new InputError(TOO_MANY_ROWS);
+      yield items.map((item) => columns.map(([, cell]) => cell(item) ?? null));
     }
-    if (format === 'xlsx') await packWorkbook(path, pagesJson);
+  }
+
+  try {
+    if (format === 'csv') await pipeline(csvOf(rows()), file.createWriteStream());
+    else if (await hasMoreThan?.(MAX_WORKBOOK_ROWS)) throw new InputError(TOO_MANY_ROWS);
+    else await writeWorkbook(file.createWriteStream(), columns.length, rows());
     return count;
   } catch (error) {
     await rm(path);
@@ -71,6 +64,16 @@ export function formatOfFile(path: string): SheetFormat {
   const format = SHEET_FORMATS.find((ending) => path.toLowerCase().endsWith(`.${ending}`));
   if (!format) throw new InputError(`${path} must end in .csv or .xlsx`);
   return format;
+}
+
+async function* csvOf(pages: AsyncIterable<Cell[][]>): AsyncIterable<string> {
+  // Without the mark, Excel reads Chinese as garbage.
+  yield '\uFEFF';
+  for await (const rows of pages)
+    yield stringify(
+      rows.map((row) => row.map(guarded)),
+      { record_delimiter: 'windows', quoted_match: /[\t\r\n;]/ },
+    );
 }
 
 /** A CSV cell has no type. A tab after it keeps it text, and an apostrophe before it keeps it from running. */

@@ -1,8 +1,7 @@
 import { SaxesParser } from 'saxes';
 import { openPromise, type Entry, type ZipFile } from 'yauzl';
 
-export const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
-export const UNPACKS_TOO_LARGE = 'it unpacks to more than 64 MiB; save it as CSV';
+const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
 
 export type Attributes = Partial<Record<string, string>>;
 
@@ -37,18 +36,27 @@ export class XlsxArchive {
     return this.entries.has(part.toLowerCase());
   }
 
+  /** Throws if reading these too would pass the limit. yauzl holds an entry to the size that it claims. */
+  expect(parts: string[]): void {
+    const sizes = parts.map((part) => this.entries.get(part.toLowerCase())?.uncompressedSize ?? 0);
+    refuseIfTooLarge(sizes.reduce((sum, size) => sum + size, this.bytesRead));
+  }
+
   async read(part: string, listener: XmlListener): Promise<void> {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) throw new Error(`it has no ${part}`);
-    // yauzl holds an entry to the size that it claims.
+    this.expect([part]);
     this.bytesRead += entry.uncompressedSize;
-    if (this.bytesRead > MAX_UNPACKED_BYTES) throw new Error(UNPACKS_TOO_LARGE);
 
     const [parser, decoder] = [parserFor(part, listener), new TextDecoder()];
     for await (const chunk of (await this.zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>)
       parser.write(decoder.decode(chunk, { stream: true }));
     parser.close();
   }
+}
+
+export function refuseIfTooLarge(unpackedBytes: number): void {
+  if (unpackedBytes > MAX_UNPACKED_BYTES) throw new Error('it unpacks to more than 64 MiB; save it as CSV');
 }
 
 function parserFor(fileName: string, listener: XmlListener): SaxesParser {

@@ -1,5 +1,6 @@
 // Keeps only the cells that hold something. Libraries fill in the grid, which for one far cell takes gigabytes.
 import { posix } from 'node:path';
+import { PackedTexts } from './packed-texts.js';
 import { XlsxArchive, type Attributes } from './xlsx-archive.js';
 import { numberFormat, plainNumber, wallClock, type DateSystem, type NumberFormat } from './xlsx-numbers.js';
 
@@ -17,26 +18,31 @@ interface Relation {
 
 /** What cells refer to by index. */
 interface Shared {
-  strings: string[];
+  /** Still escaped, since an escape may stand for half of a character. */
+  strings: PackedTexts;
   formats: NumberFormat[];
 }
 
-/** Resolves to the rows of each worksheet. */
-export function readWorkbook(path: string): Promise<SparseRow[][]> {
+/** Reads one worksheet, and keeps none of its rows. */
+type ReadRows = (onRow: (row: SparseRow) => void) => Promise<void>;
+
+export function readWorkbook(path: string, onSheet: (readRows: ReadRows) => Promise<void>): Promise<void> {
   return XlsxArchive.with(path, async (archive) => {
     const { sheetIds, dateSystem } = await readContents(archive);
     const relations = await readRelations(archive);
-    const [strings, styles] = ['sharedStrings', 'styles'].map(
-      (type) => relations.find((relation) => relation.type === type)?.part ?? `xl/${type}.xml`,
-    );
+    const partOf = (type: string): string =>
+      relations.find((relation) => relation.type === type)?.part ?? `xl/${type}.xml`;
+    const [strings, styles] = [partOf('sharedStrings'), partOf('styles')];
+    const sheets = relations
+      .filter(({ id, type }) => type === 'worksheet' && sheetIds.has(id))
+      .map(({ part }) => part);
+    archive.expect([strings, styles, ...sheets]);
+
     const shared: Shared = {
-      strings: strings && archive.has(strings) ? await readStrings(archive, strings) : [],
-      formats: styles && archive.has(styles) ? await readFormats(archive, styles, dateSystem) : [],
+      strings: archive.has(strings) ? await readStrings(archive, strings) : new PackedTexts(),
+      formats: archive.has(styles) ? await readFormats(archive, styles, dateSystem) : [],
     };
-    const sheets: SparseRow[][] = [];
-    for (const { id, type, part } of relations)
-      if (type === 'worksheet' && sheetIds.has(id)) sheets.push(await readRows(archive, part, shared));
-    return sheets;
+    for (const part of sheets) await onSheet((onRow) => readRows(archive, part, shared, onRow));
   });
 }
 
@@ -67,8 +73,8 @@ async function readRelations(archive: XlsxArchive): Promise<Relation[]> {
   return relations;
 }
 
-async function readStrings(archive: XlsxArchive, part: string): Promise<string[]> {
-  const strings: string[] = [];
+async function readStrings(archive: XlsxArchive, part: string): Promise<PackedTexts> {
+  const strings = new PackedTexts();
   let written = '';
   await archive.read(part, {
     text(text, name, parent) {
@@ -76,7 +82,7 @@ async function readStrings(archive: XlsxArchive, part: string): Promise<string[]
     },
     close(name) {
       if (name !== 'si') return;
-      strings.push(unescaped(written));
+      strings.push(written);
       written = '';
     },
   });
@@ -100,8 +106,12 @@ async function readFormats(
 }
 
 /** A row or a cell that has no address follows the one before it. */
-async function readRows(archive: XlsxArchive, part: string, shared: Shared): Promise<SparseRow[]> {
-  const rows: SparseRow[] = [];
+async function readRows(
+  archive: XlsxArchive,
+  part: string,
+  shared: Shared,
+  onRow: (row: SparseRow) => void,
+): Promise<void> {
   let row: SparseRow = { number: 0, cells: [] };
   let cell = { column: 0, attributes: {} as Attributes, written: '' };
   await archive.read(part, {
@@ -116,14 +126,13 @@ async function readRows(archive: XlsxArchive, part: string, shared: Shared): Pro
       if (name === 'v' || isShownText(name, parent)) cell.written += text;
     },
     close(name) {
-      if (name === 'row' && row.cells.length > 0) rows.push(row);
+      if (name === 'row' && row.cells.length > 0) onRow(row);
       if (name !== 'c' || cell.written === '') return;
       const text = textOf(cell.written, cell.attributes, shared);
       if (text === undefined) throw new Error(`cell ${cell.column} of row ${row.number} is damaged`);
       if (text.trim() !== '') row.cells.push({ column: cell.column, text });
     },
   });
-  return rows;
 }
 
 function textOf(
@@ -135,8 +144,10 @@ function textOf(
   switch (type) {
     case 'n':
       return Number.isFinite(value) ? (shared.formats[Number(style)] ?? plainNumber)(value) : undefined;
-    case 's':
-      return shared.strings[value];
+    case 's': {
+      const text = shared.strings.get(value);
+      return text && unescaped(text);
+    }
     case 'd':
       return wallClock(written);
     case 'b':

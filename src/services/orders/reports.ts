@@ -8,7 +8,7 @@ import { pagesOf } from '../../lib/pages.js';
 import { calendarDay, dayOf, daysBetween, spanOfDays, timeFormatter } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';
 import { listDiscrepancies } from './discrepancies.js';
-import { listOrders, type OrderQuery } from './queries.js';
+import { listOrders, orderFilterOf, type OrderQuery } from './queries.js';
 
 const PAGE_SIZE = 1000;
 const MAX_SUMMARY_DAYS = 1100;
@@ -68,6 +68,8 @@ export function orderTable(context: ServiceContext, query: OrderQuery): Table<Or
       ...asTheyAre<OrderView>('retryCount', 'orderId'),
     ],
     pages: pagesOf(PAGE_SIZE, (last) => listOrders(context, query, PAGE_SIZE, last?.orderId)),
+    hasMoreThan: async (rows) =>
+      (await context.store.orderSearch.versions(await orderFilterOf(context, query), rows + 1)).length > rows,
   };
 }
 
@@ -89,6 +91,7 @@ export function discrepancyTable(
     pages: pagesOf(PAGE_SIZE, (last) =>
       listDiscrepancies({ store, config }, { includeClosed, limit: PAGE_SIZE, before: last }),
     ),
+    hasMoreThan: async (rows) => (await store.discrepancies.count(includeClosed)) > rows,
   };
 }
 

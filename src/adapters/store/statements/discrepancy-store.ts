@@ -1,3 +1,4 @@
+import type { SelectQueryBuilder } from 'kysely';
 import type { Discrepancy, StoredDiscrepancy } from '../../../domain/orders/discrepancy.js';
 import { findingKey } from '../../../domain/statements/comparison.js';
 import { operatorEvent, type Attribution } from '../../../engine/records/attribution.js';
@@ -5,7 +6,7 @@ import type { HistoryEvent } from '../../../engine/records/record.js';
 import { appendHistory } from '../records/history.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
-import type { DiscrepancyRow } from '../sql/tables.js';
+import type { DiscrepancyRow, Tables } from '../sql/tables.js';
 
 export interface DiscrepancyPage {
   includeClosed: boolean;
@@ -53,8 +54,7 @@ export class DiscrepancyStore {
   /** Newest first. */
   async list({ includeClosed, limit, before }: DiscrepancyPage): Promise<StoredDiscrepancy[]> {
     const rows = await this.database.read((session) => {
-      let found = session.sql.selectFrom('budan_discrepancies').selectAll();
-      if (!includeClosed) found = found.where('closure', 'is', null);
+      let found = selected(session, includeClosed).selectAll();
       if (before)
         found = found
           .where('found_at', '<=', before.foundAt)
@@ -65,11 +65,20 @@ export class DiscrepancyStore {
   }
 
   countOpen(): Promise<number> {
-    return this.database.read(
-      (session) => session.count(session.sql.selectFrom('budan_discrepancies').where('closure', 'is', null)),
-      'report',
-    );
+    return this.count(false);
   }
+
+  count(includeClosed: boolean): Promise<number> {
+    return this.database.read((session) => session.count(selected(session, includeClosed)), 'report');
+  }
+}
+
+function selected(
+  { sql }: Session,
+  includeClosed: boolean,
+): SelectQueryBuilder<Tables, 'budan_discrepancies', object> {
+  const all = sql.selectFrom('budan_discrepancies');
+  return includeClosed ? all : all.where('closure', 'is', null);
 }
 
 async function findRow(session: Session, id: string): Promise<DiscrepancyRow | undefined> {
