@@ -68,8 +68,7 @@ export function orderTable(context: ServiceContext, query: OrderQuery): Table<Or
       ...asTheyAre<OrderView>('retryCount', 'orderId'),
     ],
     pages: pagesOf(PAGE_SIZE, (last) => listOrders(context, query, PAGE_SIZE, last?.orderId)),
-    hasMoreThan: async (rows) =>
-      (await context.store.orderSearch.versions(await orderFilterOf(context, query), rows + 1)).length > rows,
+    hasMoreThan: async (rows) => context.store.orderCount.exceeds(await orderFilterOf(context, query), rows),
   };
 }
 
