@@ -1,4 +1,5 @@
 // What a supplier's statements mean for one request. docs/reconciliation.md has the same rules as a table.
+// The store passes the plainest matches without asking here (plain-matches.ts), so a stricter rule must narrow that too.
 import { md5 } from '../../lib/digest.js';
 import type { ReasonCode } from '../../lib/reasons/english.js';
 import { reasonKey, type Reason } from '../../lib/reasons/reason.js';

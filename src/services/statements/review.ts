@@ -14,6 +14,9 @@ import { differenceViewOf, type ReconciliationReport } from '../../domain/views/
 import { MAX_LISTED } from '../operations/selection.js';
 import type { StatementSettler } from './settler.js';
 
+/** Most pages leave only a few requests to compare, which are not worth a commit of their own. */
+const LEAST_PER_COMMIT = 500;
+
 export interface ReviewOptions {
   supplier: string;
   /** Those whose lines count. Another may be adopted at any moment. */
@@ -47,11 +50,14 @@ export class StatementReview {
     // One that is adopted later has its own requests reviewed, against this one's lines too.
     const counted = new Set((await statements()).map(({ id }) => id));
     const screenings = this.store.statementFindings.screened(supplier, statementId, counted);
+    const waiting: string[] = [];
     for await (const { plainMatches, otherRequestIds } of screenings) {
       yield plainMatches + otherRequestIds.length;
       this.report.matched += plainMatches;
-      await this.take(otherRequestIds, statementId);
+      if (waiting.push(...otherRequestIds) >= LEAST_PER_COMMIT)
+        await this.take(waiting.splice(0), statementId);
     }
+    await this.take(waiting, statementId);
   }
 
   /** `statementId` is the statement on whose account they are looked at. */
