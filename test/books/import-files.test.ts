@@ -85,3 +85,16 @@ test('an order whose remark speaks of totals is imported, whatever its number lo
   const lines = ['订单号,状态,备注', '1001.1,PDD6,金额:50', 'A/2,PDD6,共3笔', '成功共：1笔'];
   expect((await importFile(lines)).orders).toMatchObject([{ outOrderId: '1001.1' }, { outOrderId: 'A/2' }]);
 });
+
+test('among thousands of orders, a repeat is imported once and a contradiction is found', async () => {
+  const world = await World.create();
+  const rows = Array.from({ length: 3000 }, (_, index) => `单${index},PDD6`);
+  const run = (...more) => {
+    const file = world.write('many.csv', ['订单号,状态', ...rows, ...more].join('\n'));
+    return world.cli('orders', 'import', join(world.folder, file), '--platform', 'shop', '--json');
+  };
+
+  expect((await run('单7,PDD5')).stderr).toContain('line 3002: order 单7 is FAILED_NOTIFIED here');
+  const { stdout } = await run(...rows.toReversed(), 'LAST,PDD5', rows[0]);
+  expect(JSON.parse(stdout)).toMatchObject({ imported: 3001, alreadyThere: 0 });
+});

@@ -2,6 +2,7 @@ import { LongIds } from '../../adapters/sheets/ids.js';
 import { atLine, Sheet } from '../../adapters/sheets/read-sheet.js';
 import { isRecord } from '../../adapters/sheets/row-kinds.js';
 import { StatedTotals } from '../../adapters/sheets/stated-totals.js';
+import { TextIndex } from '../../adapters/sheets/text-index.js';
 import type { OrderStore } from '../../adapters/store/orders/order-store.js';
 import { keepListedResult } from '../../domain/orders/interventions.js';
 import type { ListedResult, Order } from '../../domain/orders/order.js';
@@ -52,8 +53,8 @@ export class OrderImport {
     { actor, signal, onProgress }: JobContext,
   ): Promise<ImportReport> {
     return Sheet.with({ path, name: path }, IMPORT_LAYOUT, async (sheet) => {
-      const statuses = await this.check(sheet, platform);
-      const total = statuses.size;
+      const keys = new TextIndex();
+      const total = await this.check(sheet, platform, keys);
       const report: ImportReport = {
         dryRun,
         imported: 0,
@@ -63,38 +64,41 @@ export class OrderImport {
         conflicts: [],
       };
       const batch: OldOrder[] = [];
+      let taken = 0;
       for await (const [, order] of this.read(sheet, platform)) {
-        const isFirstMention = statuses.delete(keyOf(order));
+        const isFirstMention = taken < total && keys.placeOf(keyOf(order)) === taken;
         if (!isFirstMention) continue;
+        taken++;
         batch.push(order);
-        if (batch.length < ORDERS_PER_COMMIT && statuses.size > 0) continue;
+        if (batch.length < ORDERS_PER_COMMIT && taken < total) continue;
         if (signal?.aborted) throw new Error('it was interrupted; import the same file again to finish');
         await this.store(batch.splice(0), actor, report);
-        onProgress?.(total - statuses.size, total);
+        onProgress?.(taken, total);
       }
       return report;
     });
   }
 
+  /** Resolves to the number of distinct orders, each of which is then in `keys`. */
   private async check(
     sheet: Sheet<ImportField>,
     platform: string | undefined,
-  ): Promise<Map<string, OrderStatus>> {
-    const statuses = new Map<string, OrderStatus>();
+    keys: TextIndex,
+  ): Promise<number> {
+    const statuses: OrderStatus[] = [];
     const [numbers, accounts] = [new LongIds('the order number'), new LongIds('account')];
     for await (const [lineNumber, order] of this.read(sheet, platform)) {
       numbers.add(order.outOrderId, lineNumber);
       accounts.add(order.account, lineNumber);
-      const earlier = statuses.get(keyOf(order)) ?? order.status;
+      const earlier = (statuses[keys.placeOf(keyOf(order))] ??= order.status);
       if (earlier !== order.status)
         throw new InputError(
           `line ${lineNumber}: order ${order.outOrderId} is ${order.status} here, and ${earlier} further up`,
         );
-      statuses.set(keyOf(order), order.status);
     }
     numbers.refuseIfRounded();
     accounts.refuseIfRounded();
-    return statuses;
+    return statuses.length;
   }
 
   private async *read(
