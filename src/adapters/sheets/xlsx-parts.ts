@@ -29,7 +29,9 @@ export const FIXED_PARTS: Record<string, string> = {
     `<styleSheet ${MAIN}><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>`,
     '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>',
     '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>',
-    `<cellXfs count="2"><xf numFmtId="0"/><xf numFmtId="${TEXT_FORMAT_ID}" applyNumberFormat="1"/></cellXfs></styleSheet>`,
+    '<cellStyleXfs count="1"><xf numFmtId="0"/></cellStyleXfs>',
+    `<cellXfs count="2"><xf numFmtId="0" xfId="0"/><xf numFmtId="${TEXT_FORMAT_ID}" xfId="0" applyNumberFormat="1"/></cellXfs>`,
+    '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>',
   ),
 };
 

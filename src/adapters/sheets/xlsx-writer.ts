@@ -20,22 +20,19 @@ export async function writeWorkbook(
 ): Promise<void> {
   const sheet = new SheetXml(columnCount);
   const zip = new ZipFile();
-  const output = zip.outputStream as Readable;
+  const fail = (error: Error): void => void file.destroy(error);
+  zip.on('error', fail);
+  // yazl does not listen for an error of its source.
   const addStreamed = (name: string, xml: () => AsyncIterable<string> | Iterable<string>): void =>
-    zip.addReadStreamLazy(name, (give) => {
-      // yazl does not listen for an error of its source.
-      const source = Readable.from(xml(), { objectMode: false }).on('error', (error) =>
-        output.destroy(error),
-      );
-      give(null, source);
-    });
-  zip.on('error', (error: Error) => output.destroy(error));
+    zip.addReadStreamLazy(name, (give) =>
+      give(null, Readable.from(xml(), { objectMode: false }).on('error', fail)),
+    );
 
   for (const [name, xml] of Object.entries(FIXED_PARTS)) addStreamed(name, () => [xml]);
   addStreamed(SHEET_PART, () => sheet.xmlOf(pages));
   addStreamed(STRINGS_PART, () => [stringsPart(sheet.sharedTexts().map(textXml))]);
   zip.end();
-  await pipeline(output, file);
+  await pipeline(zip.outputStream, file);
 }
 
 class SheetXml {
