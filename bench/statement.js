@@ -1,16 +1,13 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { loadConfig } from '../dist/src/app/config/load.js';
 import { Store } from '../dist/src/adapters/store/store.js';
 import { systemClock } from '../dist/src/lib/time/clock.js';
 import { dayBefore, dayOf } from '../dist/src/lib/time/zoned-time.js';
+import { measureCommand } from './command.js';
 import { printTable, rounded } from './figures.js';
 import { fill } from './filling.js';
-import { peakMegabytes } from './processes.js';
-import { BUDAN, startBudan } from './systems.js';
+import { startBudan } from './systems.js';
 
 const ROWS = 1_000_000;
 const DIFFERS_EVERY = 1000;
@@ -50,29 +47,10 @@ async function writeStatement(configFile) {
 
 async function reconcile(configFile, file) {
   const today = dayOf(Date.now(), loadConfig(configFile).timezone);
-  const args = [
-    'reconcile',
-    '--supplier',
-    'quick',
-    '--date',
-    dayBefore(today),
-    '--until',
-    today,
-    file,
-    '--json',
-  ];
-  const startedAt = performance.now();
-  const child = spawn(process.execPath, [BUDAN, ...args, '--config', configFile], {
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  let peak = 0;
-  const watching = setInterval(() => (peak = peakMegabytes(child.pid) || peak), 200);
-  const [output] = await Promise.all([
-    text(child.stdout),
-    once(child, 'exit').finally(() => clearInterval(watching)),
-  ]);
+  const args = ['reconcile', '--supplier', 'quick', '--date', dayBefore(today), '--until', today, file];
+  const { output, seconds, megabytes } = await measureCommand(configFile, ...args);
   const { matched, differenceCount } = JSON.parse(output);
   if (differenceCount !== ROWS / DIFFERS_EVERY || matched + differenceCount !== ROWS)
     throw new Error(`${matched} matched, and ${differenceCount} differed`);
-  return [rounded((performance.now() - startedAt) / 1000), rounded(peak)];
+  return [rounded(seconds), rounded(megabytes)];
 }
