@@ -128,7 +128,7 @@ test.each(
 });
 
 test('each of thousands of shared texts is found by its place', async () => {
-  const ids = Array.from({ length: 2500 }, (_, place) => `单😀${place}`);
+  const ids = Array.from({ length: 2500 }, (_, place) => `${'单😀'.repeat(30)}${place}`);
   const rows = ids.map((_, place) =>
     row(place + 2, `<c t="s"><v>${place}</v></c>`, '<c><v>1</v></c>', textCell(`C${place + 2}`, '成功')),
   );

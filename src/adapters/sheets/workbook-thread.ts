@@ -1,5 +1,6 @@
 // On the main thread, parsing a workbook would hold up acknowledgements.
 import { join } from 'node:path';
+import { SharedTexts } from './shared-texts.js';
 import { WorksheetWriter, type UnpackedSheet } from './worksheet-file.js';
 import { refuseIfTooLarge } from './xlsx-archive.js';
 import { readWorkbook } from './xlsx-reader.js';
@@ -7,7 +8,8 @@ import { readWorkbook } from './xlsx-reader.js';
 export default async function unpack(task: { path: string; folder: string }): Promise<UnpackedSheet[]> {
   const sheets: UnpackedSheet[] = [];
   let earlierSize = 0;
-  await readWorkbook(task.path, async (readRows) => {
+  const texts = new SharedTexts(join(task.folder, 'texts'));
+  await readWorkbook(task.path, texts, async (readRows) => {
     // A small workbook can still be a large table, since cells share their texts and skip the empty ones.
     const writer = new WorksheetWriter(join(task.folder, `${sheets.length}.csv`), (size) =>
       refuseIfTooLarge(earlierSize + size),
@@ -15,6 +17,6 @@ export default async function unpack(task: { path: string; folder: string }): Pr
     await readRows((row) => writer.write(row));
     earlierSize += writer.size;
     sheets.push(writer.end());
-  });
+  }).finally(() => texts.close());
   return sheets;
 }

@@ -1,6 +1,6 @@
 // Keeps only the cells that hold something. Libraries fill in the grid, which for one far cell takes gigabytes.
 import { posix } from 'node:path';
-import { PackedTexts } from './packed-texts.js';
+import type { SharedTexts } from './shared-texts.js';
 import { XlsxArchive, type Attributes } from './xlsx-archive.js';
 import { numberFormat, plainNumber, wallClock, type DateSystem, type NumberFormat } from './xlsx-numbers.js';
 
@@ -19,14 +19,19 @@ interface Relation {
 /** What cells refer to by index. */
 interface Shared {
   /** Still escaped, since an escape may stand for half of a character. */
-  strings: PackedTexts;
+  strings: SharedTexts;
   formats: NumberFormat[];
 }
 
 /** Reads one worksheet, and keeps none of its rows. */
 type ReadRows = (onRow: (row: SparseRow) => void) => Promise<void>;
 
-export function readWorkbook(path: string, onSheet: (readRows: ReadRows) => Promise<void>): Promise<void> {
+/** `texts` is empty, and is filled with the workbook's. */
+export function readWorkbook(
+  path: string,
+  texts: SharedTexts,
+  onSheet: (readRows: ReadRows) => Promise<void>,
+): Promise<void> {
   return XlsxArchive.with(path, async (archive) => {
     const { sheetIds, dateSystem } = await readContents(archive);
     const relations = await readRelations(archive);
@@ -38,8 +43,9 @@ export function readWorkbook(path: string, onSheet: (readRows: ReadRows) => Prom
       .map(({ part }) => part);
     archive.expect([strings, styles, ...sheets]);
 
+    if (archive.has(strings)) await readStrings(archive, strings, texts);
     const shared: Shared = {
-      strings: archive.has(strings) ? await readStrings(archive, strings) : new PackedTexts(),
+      strings: texts,
       formats: archive.has(styles) ? await readFormats(archive, styles, dateSystem) : [],
     };
     for (const part of sheets) await onSheet((onRow) => readRows(archive, part, shared, onRow));
@@ -73,8 +79,7 @@ async function readRelations(archive: XlsxArchive): Promise<Relation[]> {
   return relations;
 }
 
-async function readStrings(archive: XlsxArchive, part: string): Promise<PackedTexts> {
-  const strings = new PackedTexts();
+async function readStrings(archive: XlsxArchive, part: string, strings: SharedTexts): Promise<void> {
   let written = '';
   await archive.read(part, {
     text(text, name, parent) {
@@ -86,7 +91,6 @@ async function readStrings(archive: XlsxArchive, part: string): Promise<PackedTe
       written = '';
     },
   });
-  return strings;
 }
 
 async function readFormats(
