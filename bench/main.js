@@ -12,6 +12,7 @@ import { statement } from './statement.js';
 import { throughput } from './throughput.js';
 import { unfinished } from './unfinished.js';
 import { distance, lateness, slow } from './waiting.js';
+import { workbooks } from './workbooks.js';
 import { World } from './world.js';
 
 const MEASURES = {
@@ -28,6 +29,7 @@ const MEASURES = {
   archive,
   unfinished,
   statement,
+  workbooks,
 };
 
 const options = program

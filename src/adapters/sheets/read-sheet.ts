@@ -5,7 +5,6 @@ import { InputError } from '../../lib/errors.js';
 import { plainCell, wordKey, type Unit } from './cells.js';
 import { CsvFile, readHead, type Line, type TableFile } from './csv-file.js';
 import { looksLikeId } from './ids.js';
-import { withSmallHeap } from './small-heap.js';
 import { keyWithoutUnit, unitOfHeader, unitOfTitle } from './units.js';
 import { unpackWorkbook } from './workbook.js';
 import { WorksheetFile } from './worksheet-file.js';
@@ -63,7 +62,7 @@ export class Sheet<Field extends string> {
   ): Promise<Result> {
     const folder = await mkdtemp(join(tmpdir(), 'budan-sheets-'));
     try {
-      return await withSmallHeap(async () => use(Sheet.find(await tableFilesOf(path, folder), layout)));
+      return await use(Sheet.find(await tableFilesOf(path, folder), layout));
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
     } finally {

@@ -2,7 +2,6 @@ import { open, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../lib/errors.js';
-import { withSmallHeap } from './small-heap.js';
 import { writeWorkbook, type Cell } from './xlsx-writer.js';
 
 export const SHEET_FORMATS = ['csv', 'xlsx'] as const;
@@ -51,9 +50,9 @@ export async function writeSheet<Item>(
   try {
     if (format === 'xlsx' && (await hasMoreThan?.(MAX_WORKBOOK_ROWS))) throw new InputError(TOO_MANY_ROWS);
     const output = file.createWriteStream();
-    await withSmallHeap(() =>
-      format === 'xlsx' ? writeWorkbook(output, columns.length, rows()) : pipeline(csvOf(rows()), output),
-    );
+    await (format === 'xlsx'
+      ? writeWorkbook(output, columns.length, rows())
+      : pipeline(csvOf(rows()), output));
     return count;
   } catch (error) {
     await rm(path);

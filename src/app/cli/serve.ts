@@ -3,13 +3,11 @@ import { loadConfig } from '../config/load.js';
 import { Service } from '../wiring/service.js';
 import { stopSignal, untilAborted } from './context.js';
 import { EXIT } from './exit-codes.js';
-import { keepHeapSmall } from './heap.js';
 import { logSinkFor } from './log-sink.js';
 import type { CommonOptions } from './options.js';
 
 export async function serve(options: CommonOptions): Promise<void> {
   const stopping = stopSignal();
-  keepHeapSmall();
   neverBlockOn(process.stdout);
   neverBlockOn(process.stderr);
   const config = loadConfig(options.config);

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { withSmallHeap } from '../../adapters/sheets/small-heap.js';
 import { statementSettings, type StatementSettings } from '../../adapters/statements/settings.js';
 import { SignCheck } from '../../adapters/statements/sign-check.js';
 import { overlapping } from '../../adapters/store/statements/overlapping.js';
@@ -28,21 +27,7 @@ export class Reconciler {
     private readonly engine: OrderEngine,
   ) {}
 
-  reconcile(
-    file: { path: string; name: string },
-    request: ReconciliationRequest,
-    context: JobContext,
-  ): Promise<ReconciliationReport> {
-    return withSmallHeap(() => this.stageAndReview(file, request, context));
-  }
-
-  /** A request that was held becomes a difference with time, even if no further file comes. */
-  async expireHolds(): Promise<void> {
-    for (const supplier of await this.store.statements.suppliersToFollowUp())
-      await this.followUp(await this.optionsFor(supplier));
-  }
-
-  private async stageAndReview(
+  async reconcile(
     file: { path: string; name: string },
     request: ReconciliationRequest,
     context: JobContext,
@@ -91,6 +76,12 @@ export class Reconciler {
     } finally {
       await statements.discardStaged(statement.id);
     }
+  }
+
+  /** A request that was held becomes a difference with time, even if no further file comes. */
+  async expireHolds(): Promise<void> {
+    for (const supplier of await this.store.statements.suppliersToFollowUp())
+      await this.followUp(await this.optionsFor(supplier));
   }
 
   /** One that was dropped may still send a last statement. */
