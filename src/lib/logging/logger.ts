@@ -5,7 +5,7 @@ import { HIDDEN, maskAccount, type Redactor } from './redaction.js';
 
 export type { DestinationStream as LogSink, Logger };
 
-const INNER_ACCOUNT = /.\{.*"account":/;
+const INNER_ACCOUNT = /.\{.*"account":/s;
 
 export function createLogger(level: LogLevel, redactor: () => Redactor, sink: DestinationStream): Logger {
   return pino(
@@ -25,15 +25,16 @@ export function createLogger(level: LogLevel, redactor: () => Redactor, sink: De
 /** Value by value, since replacing text anywhere else would break the JSON. */
 function redactLine(line: string, redactor: Redactor): string {
   let changes = 0;
-  const fields: unknown = JSON.parse(line, function (this: unknown, key, value: unknown) {
+  const fields = JSON.parse(line) as object;
+  const redacted = JSON.stringify(fields, function (this: unknown, key, value: unknown) {
     // Headers may come as a list, in which a name stands before its value.
     const name: unknown = Array.isArray(this) ? this[Number(key) - 1] : key;
     const isSecret = typeof name === 'string' && isSecretName(name) && Boolean(value) && value !== true;
-    const isInnerAccount = key === 'account' && !('level' in (this as object) && 'pid' in (this as object));
+    const isInnerAccount = key === 'account' && this !== fields;
     const text = isInnerAccount ? maskAccount(String(value)) : value;
     const shown = isSecret ? HIDDEN : typeof text === 'string' ? redactor.redact(text) : text;
     if (shown !== value) changes++;
     return shown;
   });
-  return changes > 0 ? `${JSON.stringify(fields)}\n` : line;
+  return changes > 0 ? `${redacted}\n` : line;
 }
