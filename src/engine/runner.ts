@@ -4,7 +4,7 @@ import type { Random } from '../lib/ids.js';
 import type { Logger } from '../lib/logging/logger.js';
 import { sleep, within, type Clock } from '../lib/time/clock.js';
 import type { Destinations } from './destinations/destinations.js';
-import { NEW_WORK, type CallTraits, type Health, type Slot } from './destinations/gate.js';
+import { NEW_WORK, UNUSED, type CallTraits, type Health, type Slot } from './destinations/gate.js';
 import { CommitInDoubtError, DatabaseUnavailableError } from './records/database-errors.js';
 import type { Attempt, Interruption, Lifecycle, StepContext } from './records/lifecycle.js';
 import type { PullQueue } from './records/queue.js';
@@ -128,7 +128,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
       }
       throw error;
     } finally {
-      for (const { slot } of claims.values()) slot.release();
+      for (const { slot } of claims.values()) slot.release(UNUSED);
       this.endActivity();
     }
   }
@@ -173,13 +173,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
       reserve: (destination, call, pullQueue) => {
         if (!mayClaim || time.trust.isHalted || this.state !== 'running') return undefined;
         if (pullQueue ?? pulls) return pullQueue && pulls?.includes(pullQueue) ? PULLERS_SLOT : undefined;
-        const place = earlier.findIndex(
-          ({ change, call: { isNewWork, hasFailedBefore } }) =>
-            change.record.destination === destination &&
-            isNewWork === call.isNewWork &&
-            hasFailedBefore === call.hasFailedBefore,
-        );
-        const [reused] = place < 0 ? [] : earlier.splice(place, 1);
+        const reused = destinations.isPaused(destination) ? undefined : takeClaim(earlier, destination, call);
         if (reused && claims.delete(reused.change)) return reused.slot;
         const dispatcher = destinations.get(destination);
         return destination === queued?.destination
@@ -205,9 +199,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
       retryCount,
       leaseEndsAt: claim.leaseEndsAt,
     });
-    const health = this.kind.healthOf(outcome, claim.task);
-    health.durationMs = (outcome as { durationMs?: number }).durationMs;
-    claim.slot.release(health);
+    claim.slot.release(this.kind.healthOf(outcome, claim.task));
     if (!(await this.settle(claim.change, outcome, onRest))) onRest?.(undefined);
   }
 
@@ -247,7 +239,7 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
     const changes = await this.write(
       (transitionsAt) =>
         this.records.settle(claimed, {
-          held: (current, time) => transitionsAt(time).settle({ record: current, subject }, outcome),
+          held: (current, time) => transitionsAt(time).settle(current, outcome),
           // The subject is no longer ours to change, but a person may need to know what was answered.
           superseded: (time) =>
             this.kind.lifecycle
@@ -278,4 +270,19 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
   private endActivity(): void {
     if (--this.activities === 0) this.emit('idle');
   }
+}
+
+/** Removes and returns a claim whose slot would serve this call. */
+function takeClaim<Subject, Task>(
+  claims: Claim<Subject, Task>[],
+  destination: string,
+  { isNewWork, hasFailedBefore }: CallTraits,
+): Claim<Subject, Task> | undefined {
+  const place = claims.findIndex(
+    ({ change, call }) =>
+      change.record.destination === destination &&
+      call.isNewWork === isNewWork &&
+      call.hasFailedBefore === hasFailedBefore,
+  );
+  return place < 0 ? undefined : claims.splice(place, 1)[0];
 }

@@ -69,6 +69,35 @@ describe('with no concurrency set,', () => {
     },
   );
 
+  test.each([
+    ['fails a tenth of its calls at once', 0.1, { verdict: 'failing' }],
+    ['asks one call in a hundred to wait', 0.01, { holdMs: 1000 }],
+  ])('a supplier that %s, whatever its load, is not throttled', async (_, share, health) => {
+    const timeline = new Timeline(1);
+    const supplier = () =>
+      timeline.chance(share) ? { afterMs: STEP_MS, health } : { afterMs: timeline.between(1700, 2300) };
+    expect((await offer({ perSecond: 20, seconds: 300, supplier })).perSecondAfter(100)).toBeGreaterThan(17);
+  });
+
+  test('nor is one that always takes most of its time-out', async () => {
+    const run = await offer({ perSecond: 6, seconds: 400, supplier: () => ({ afterMs: 8500 }) });
+    expect(run.perSecondAfter(200)).toBeGreaterThan(5.8);
+  });
+
+  test('after an outage, the backlog is soon worked at full speed', async () => {
+    const supplier = (now) =>
+      now > 10_000 && now < 20_000
+        ? { afterMs: STEP_MS, health: { verdict: 'unreachable' } }
+        : { afterMs: 200 };
+    expect((await offer({ perSecond: 500, seconds: 50, supplier })).perSecondAfter(40)).toBeGreaterThan(1900);
+  });
+
+  test('calls that hang among quick ones do not raise the limit past 64', async () => {
+    const timeline = new Timeline(1);
+    const supplier = (now) => (now > 10_000 && timeline.chance(0.2) ? HANGS : { afterMs: 100 });
+    expect((await offer({ perSecond: 200, seconds: 90, supplier })).peak).toBeLessThanOrEqual(64);
+  });
+
   test('a supplier that becomes slower whatever its load is not throttled for good', async () => {
     const supplier = (now) => ({ afterMs: now < 20_000 ? 500 : 3000 });
     expect((await offer({ perSecond: 200, seconds: 90, supplier })).perSecondAfter(60)).toBeGreaterThan(195);
@@ -82,7 +111,7 @@ describe('with no concurrency set,', () => {
     const run = await offer({ perSecond: 1000, seconds: 300, supplier: withWorkers(workers, eachMs) });
     expect(run.inDoubt).toBe(0);
     expect(run.perSecondAfter(60)).toBeGreaterThan((0.9 * workers * 1000) / eachMs);
-    expect(run.peak).toBeLessThanOrEqual(Math.max(40, 4 * workers));
+    expect(run.peak).toBeLessThanOrEqual(Math.max(32, 4 * workers));
   });
 
   test('a fixed 64 would overwhelm the smallest of those', async () => {
@@ -101,8 +130,9 @@ describe('with no concurrency set,', () => {
   ])('a supplier that %s beyond 12 calls at once has few calls refused', async (_, health) => {
     const supplier = (_, calls) => (calls > 12 ? { afterMs: STEP_MS, health } : { afterMs: 500 });
     const run = await offer({ perSecond: 1000, seconds: 300, supplier });
-    expect(run.perSecondAfter(60)).toBeGreaterThan(12);
-    expect(run.inDoubt).toBeLessThan(0.03 * 300 * run.perSecondAfter(0));
+    // It could do 24 a second, but each request to wait stops all calls for a second.
+    expect(run.perSecondAfter(60)).toBeGreaterThan(health.holdMs ? 10 : 16);
+    expect(run.inDoubt).toBeLessThan(0.05 * 300 * run.perSecondAfter(0));
   });
 
   test.each([

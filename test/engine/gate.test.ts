@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { appHealthOf } from '#src/domain/messages/lifecycle.js';
 import { healthOf } from '#src/domain/orders/health.js';
 import { Dispatcher } from '#src/engine/destinations/dispatcher.js';
-import { Gate, NEW_WORK, WORK_UNDER_WAY } from '#src/engine/destinations/gate.js';
+import { Gate, NEW_WORK, UNUSED, WORK_UNDER_WAY } from '#src/engine/destinations/gate.js';
 import { ManualClock } from '../support/manual-clock.ts';
 
 function setUp(limits = {}) {
@@ -78,6 +78,12 @@ describe('a gate', () => {
     await call({ verdict: 'down' });
     await clock.advance(1000);
     await call(undefined);
+    expect(gate.freeSlots(WORK_UNDER_WAY)).toBe(1);
+  });
+
+  test('counts no call against the rate that was never made', () => {
+    const { gate } = setUp({ ratePerSecond: 1 });
+    gate.reserve(WORK_UNDER_WAY).release(UNUSED);
     expect(gate.freeSlots(WORK_UNDER_WAY)).toBe(1);
   });
 

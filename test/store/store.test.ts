@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { newOrder } from '#src/domain/orders/admission.js';
+import { keepListedResult } from '#src/domain/orders/interventions.js';
 import { OrderLifecycle } from '#src/domain/orders/lifecycle.js';
 import { secureRandom } from '#src/lib/ids.js';
 import { Transitions } from '#src/engine/transitions.js';
@@ -75,7 +76,7 @@ function settle(store, { record, subject }, outcome) {
   return store.orderRecords.settle(
     { record, subject },
     {
-      held: (current, time) => transitionsAt(time).settle({ record: current, subject }, outcome),
+      held: (current, time) => transitionsAt(time).settle(current, outcome),
       superseded: () => [],
     },
   );
@@ -221,6 +222,17 @@ describeEachDatabase('the store', (newDatabase) => {
     let isHalted;
     await store.orderRecords.revise(selector, (_, { trust }) => (({ isHalted } = trust), []));
     expect(isHalted).toBe(true);
+  });
+
+  test('keeps what an import added while the call was in flight, so a decline leads to no second charge', async () => {
+    const store = await open(await newDatabase());
+    const { created } = await admit(store, 'N1');
+    await store.orderRecords.revise({ by: 'id', ids: [created.record.id] }, ([entry], time) => [
+      transitionsAt(time).intervene(entry, keepListedResult(entry.subject, 'succeeded', { actor: 'a' })),
+    ]);
+    expect(await settle(store, created, { status: 'declined', reason: 'try-another' })).toMatchObject([
+      { record: { parkedReason: { code: 'listed-in-import' } } },
+    ]);
   });
 
   test('keeps a late answer in the history, unless that very answer is there already', async () => {

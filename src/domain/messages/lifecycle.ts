@@ -103,9 +103,10 @@ function park({ to }: Message, reason: Reason, queue?: ParkedQueue): Next {
 }
 
 export function appHealthOf(outcome: DeliveryOutcome | Interruption): Health {
-  if (outcome.status === 'confirmed') return { verdict: 'up' };
-  if (outcome.status !== 'failed') return {};
-  if (outcome.isUnreachable) return { cause: outcome.message, verdict: 'unreachable' };
-  const { message: cause, isAppDown, retryAfterMs: holdMs } = outcome;
-  return { cause, holdMs, verdict: holdMs ? undefined : isAppDown ? 'failing' : 'up' };
+  if (outcome.status !== 'confirmed' && outcome.status !== 'failed') return {};
+  const { durationMs } = outcome;
+  if (outcome.status === 'confirmed') return { durationMs, verdict: 'up' };
+  const { message: cause, isAppDown, isUnreachable, retryAfterMs: holdMs } = outcome;
+  if (isUnreachable) return { cause, durationMs, verdict: 'unreachable' };
+  return { cause, durationMs, holdMs, verdict: holdMs ? undefined : isAppDown ? 'failing' : 'up' };
 }

@@ -10,7 +10,8 @@ const WHEN_UNAVAILABLE: Partial<Record<OrderTask['step'], Health['verdict']>> = 
 
 /** What the outcome of one call says of the supplier or platform as a whole. */
 export function healthOf(outcome: OrderOutcome | Interruption, { step }: Pick<OrderTask, 'step'>): Health {
-  return { cause: outcome.message, ...verdictOn(outcome, step) };
+  const durationMs = 'durationMs' in outcome ? outcome.durationMs : undefined;
+  return { cause: outcome.message, durationMs, ...verdictOn(outcome, step) };
 }
 
 function verdictOn(outcome: OrderOutcome | Interruption, step: OrderTask['step']): Health {

@@ -1,84 +1,55 @@
 import { RateLimit } from './rate-limit.js';
+import { failsMore, isSlower, Round, type Result, type Sample } from './round.js';
 
-const LIMITS = { least: 2, first: 16, most: 3072 };
-/** Enough for a median that chance seldom moves by a third. */
-const SAMPLES_PER_ROUND = 21;
-/** Against the usual answer time. A destination that only queues more calls takes twice as long for twice as many. */
-const SLOWDOWN = { quick: 1.3, slow: 2 };
-/** Differences this small come from our own event loops. */
-const NOISE_MS = 20;
-/** How many more of the calls must fail than usually do, to count as overload. */
-const MORE_FAILURES = 0.15;
-/** A refusal frees its slot at once for the next, so the end of the round would come too late for the breaker. */
-const FAILURES_IN_A_ROW = 4;
-/** The limit grows only as far as calls would still be answered within this share of the time-out, were they all queued. */
+/** Past `doubtful`, only a destination whose answers are clear gets more. */
+const LIMITS = { least: 2, first: 16, doubtful: 64, most: 3072 };
+const CLEAR = { failureShare: 0.2, wastedShare: 0.25 };
+const RISE = { gentle: 1.1, least: 1.25, most: 2 };
+/** A rise is sized so that calls would be answered within this share of the time-out even if they were only queued. */
 const SHARE_OF_TIMEOUT = 0.8;
-/** Each call that is refused may leave an order in doubt, so the limit is not soon tried again. */
-const REST_AFTER_REFUSAL_MS = 10_000;
+/** Before a rise that did harm is tried again. Each call that fails may leave an order in doubt. */
+const REST = { roundsAfterSlowdown: 8, msAfterFailures: 10_000 };
 /** Work comes in bursts, and one that finds no slot costs a commit of its own. */
 const KEEP_UNUSED_MS = 1000;
 const FORGET_WHEN_IDLE_MS = 10_000;
-
 /** Calls that leave together are answered together, and a burst of thousands needs as many connections at the next step. */
 const PACING = { fromLimit: 256, fromMs: 100, headroom: 2 };
-
-/** How one call ended. It has no duration if it failed. */
-export type Sample = { durationMs: number } | 'failed' | 'asked-for-less';
-
-interface Performance {
-  medianMs: number;
-  failureShare: number;
-}
-
-/** The calls that begin while the limit stays the same. A few of them, chosen beforehand, show how the destination copes. */
-class Round {
-  peak = 0;
-  wanted: number;
-  readonly durationsMs: number[] = [];
-  failures = 0;
-  /** Among all its calls, sampled or not. */
-  failuresInARow = 0;
-
-  /** The first calls after a rise are `skipped`, since they do not feel it yet. */
-  constructor(
-    readonly size: number,
-    public skipped = 0,
-  ) {
-    this.wanted = size;
-  }
-
-  /** Known once most samples have ended: the rest are slower, so a call that hangs holds nothing up. */
-  get performance(): Performance | undefined {
-    const { size, failures, durationsMs } = this;
-    const majority = Math.floor((size - failures) / 2) + 1;
-    if (failures < size && (this.wanted > 0 || durationsMs.length < majority)) return undefined;
-    const medianMs = durationsMs.toSorted((a, b) => a - b)[majority - 1] ?? Infinity;
-    return { medianMs, failureShare: failures / size };
-  }
-}
+const NO_FAILURES = { calls: 16, failureShare: 0 };
 
 /**
- * Finds how many calls at once a destination can take. The limit doubles while it is reached and the answers stay quick and
- * clear. It halves when they slow down, fail or ask for less, and it falls back when it is not needed.
+ * Finds how many calls at once a destination can take. Each change is an experiment, which the next round judges: a rise
+ * stays unless it made the answers slower or less clear, and a cut stays only if it made them better. So trouble that has
+ * nothing to do with load costs one round.
  */
 export class AdaptiveLimit {
-  limit = LIMITS.first;
   timeoutMs = Infinity;
   private inFlight = 0;
   private round = new Round(LIMITS.first);
-  private usual: Performance | undefined;
-  /** What the last round showed, if that halved the limit. */
-  private beforeHalving: Performance | undefined;
-  /** The limit at which calls were last refused, and when. */
-  private refusal = { limit: Infinity, at: -Infinity };
+  /** The round before an experiment, while that runs. */
+  private before: Result | undefined;
+  /** What counts as no trouble. */
+  private usual: Result | undefined;
+  /** The limit at which calls last failed. Rises are gentle until it has been passed. */
+  private failedAt = 0;
+  private rest = { rounds: 0, until: -Infinity };
   /** When over half of the limit was last in use. */
   private busyAt = -Infinity;
+  private roundBeganAt = -Infinity;
   private lastEndedAt = -Infinity;
   private pace: RateLimit | undefined;
 
+  get limit(): number {
+    return this.round.limit;
+  }
+
+  /** Whether the next call would go beyond a limit that is known to be borne. */
+  get isNextOnTrial(): boolean {
+    return this.before !== undefined && this.inFlight >= this.before.limit;
+  }
+
   allowance(now: number): number {
     const isForgotten = this.inFlight === 0 && now - this.lastEndedAt > FORGET_WHEN_IDLE_MS;
-    if (isForgotten && this.limit > LIMITS.first) this.setLimit(LIMITS.first);
+    if (isForgotten && this.limit > LIMITS.first) this.beginRound(LIMITS.first);
     return Math.min(Math.max(0, this.limit - this.inFlight), this.pace?.allowance(now) ?? Infinity);
   }
 
@@ -87,92 +58,102 @@ export class AdaptiveLimit {
     return this.pace?.nextTokenAt(now) ?? now;
   }
 
-  /** Call what it returns when the call ends, with no sample if that says nothing of the destination. */
+  /** Call what it returns when the call ends. */
   enter(): (sample: Sample | undefined, now: number) => void {
     const { round } = this;
+    const isSampled = round.begin(++this.inFlight);
     this.pace?.take();
-    round.peak = Math.max(round.peak, ++this.inFlight);
-    const isSampled = round.skipped-- <= 0 && round.wanted > 0;
-    if (isSampled) round.wanted--;
     return (sample, now) => {
       this.inFlight--;
       this.lastEndedAt = now;
-      if (round !== this.round) return;
-      if (sample) round.failuresInARow = sample === 'failed' ? round.failuresInARow + 1 : 0;
-      const isRefusing = round.failuresInARow >= FAILURES_IN_A_ROW && round.peak > this.limit / 2;
-      if (sample === 'asked-for-less' || isRefusing) this.halveAfterRefusal(now);
-      else if (isSampled) this.learn(sample, now);
+      const result = round === this.round ? round.end(isSampled, sample) : undefined;
+      if (result) this.adjust(result, now);
     };
   }
 
-  private learn(sample: Exclude<Sample, 'asked-for-less'> | undefined, now: number): void {
-    const { round } = this;
-    if (sample === undefined) round.wanted++;
-    else if (sample === 'failed') round.failures++;
-    else round.durationsMs.push(sample.durationMs);
-    const { performance } = round;
-    if (performance) this.adjust(performance, now);
+  private adjust(result: Result, now: number): void {
+    const { before } = this;
+    if (isBusy(result)) this.busyAt = now;
+    if (result.asksForLess && isBusy(result)) {
+      this.restAfterFailures(result, now);
+      this.beginRound(before && before.limit < result.limit ? before.limit : result.limit / 2);
+    } else if (!before) this.goOn(result, now);
+    else if (before.limit < result.limit) this.judgeRise(before, result, now);
+    else this.judgeCut(before, result);
+    this.roundBeganAt = now;
   }
 
-  private adjust(seen: Performance, now: number): void {
-    const { limit, beforeHalving } = this;
-    const { peak } = this.round;
-    const isBusy = peak > limit / 2;
-    if (isBusy) this.busyAt = now;
-    this.beforeHalving = undefined;
-    // Trouble that comes with little load, or stays with half of it, is not of our making.
-    if (seen.failureShare < 0.5 && (!isBusy || (beforeHalving && !isBetter(seen, beforeHalving)))) {
-      this.usual = seen;
-      if (beforeHalving) this.refusal = { limit: Infinity, at: -Infinity };
+  private judgeRise(before: Result, after: Result, now: number): void {
+    if (this.restIfHarmful(before, after, now)) this.beginRound(before.limit);
+    else this.goOn(after, now);
+  }
+
+  /** A destination that still refuses may need a deeper cut. */
+  private judgeCut(before: Result, after: Result): void {
+    if (after.isRefusing) {
+      this.experiment(after, after.limit / 2);
+      return;
     }
-    const usual = (this.usual = towardsBetter(this.usual ?? { ...seen, failureShare: 0 }, seen));
-    const isFailing = seen.failureShare > usual.failureShare + MORE_FAILURES;
-
-    if (isBusy && (isFailing || seen.medianMs > SLOWDOWN.slow * usual.medianMs + NOISE_MS)) {
-      if (isFailing) this.halveAfterRefusal(now);
-      else this.setLimit(limit / 2);
-      this.beforeHalving = seen;
-    } else if (peak >= limit) this.setLimit(this.raised(seen, usual, now));
-    else if (now - this.busyAt < KEEP_UNUSED_MS) this.setLimit(limit);
-    else this.setLimit(Math.min(limit, Math.max(LIMITS.first, limit / 2)));
+    this.usual = after;
+    this.beginRound(this.restIfHarmful(after, before, this.roundBeganAt) ? after.limit : before.limit);
   }
 
-  private raised({ medianMs }: Performance, usual: Performance, now: number): number {
-    const { limit, refusal } = this;
-    if (now - refusal.at < REST_AFTER_REFUSAL_MS) return limit;
-    if (limit > refusal.limit) refusal.limit = Infinity;
-    const isQuick = medianMs <= SLOWDOWN.quick * usual.medianMs + NOISE_MS;
-    const wished = isQuick && refusal.limit === Infinity ? 2 * limit : Math.ceil(1.1 * limit);
-    return Math.max(limit, Math.min(wished, (limit * SHARE_OF_TIMEOUT * this.timeoutMs) / medianMs));
+  /** A destination that only queues the added calls slows down by as much as the limit rose. A third of that counts. */
+  private restIfHarmful(lower: Result, higher: Result, now: number): boolean {
+    // A round that was ended early overstates its failures, and near a known limit one request to slow down is enough.
+    const isWorse = higher.isRefusing
+      ? lower.failureShare < CLEAR.failureShare / 2
+      : failsMore(higher, lower) || (this.failedAt > 0 && higher.hasAskedAtAll && !lower.hasAskedAtAll);
+    if (isWorse) this.restAfterFailures(higher, now);
+    else if (isSlower(higher, lower, 1 + (higher.limit / lower.limit - 1) / 3))
+      this.rest = { rounds: REST.roundsAfterSlowdown, until: now };
+    else return false;
+    return true;
   }
 
-  private halveAfterRefusal(now: number): void {
-    this.refusal = { limit: this.limit, at: now };
-    this.setLimit(this.limit / 2);
+  private restAfterFailures({ limit }: Result, now: number): void {
+    this.failedAt = limit;
+    this.rest = { rounds: 0, until: now + REST.msAfterFailures };
   }
 
-  private setLimit(wanted: number): void {
-    const limit = Math.min(Math.max(Math.floor(wanted), LIMITS.least), LIMITS.most);
-    const skipped = Math.floor(Math.max(0, limit - this.limit) / 2);
-    this.round = new Round(Math.min(Math.max(limit, LIMITS.first), SAMPLES_PER_ROUND), skipped);
-    const usualMs = this.usual?.medianMs ?? 0;
+  private goOn(result: Result, now: number): void {
+    const { usual } = this;
+    const { limit, peak } = result;
+    const isTroubled =
+      result.isRefusing || failsMore(result, usual ?? NO_FAILURES) || (usual && isSlower(result, usual, 2));
+    const isResting = this.rest.rounds-- > 0 || now < this.rest.until;
+    if (!result.isRefusing && (!usual || !isBusy(result))) this.usual = result;
+
+    if (isTroubled && isBusy(result)) this.experiment(result, limit / 2);
+    else if (peak >= limit && !isResting) this.experiment(result, this.raised(result));
+    else if (now - this.busyAt < KEEP_UNUSED_MS) this.beginRound(limit);
+    else this.beginRound(Math.min(limit, Math.max(LIMITS.first, limit / 2)));
+  }
+
+  private raised({ limit, p90Ms, failureShare, wastedShare }: Result): number {
+    const room = Math.min(Math.max((SHARE_OF_TIMEOUT * this.timeoutMs) / p90Ms, RISE.least), RISE.most);
+    const wished = Math.ceil(limit * (limit <= this.failedAt ? RISE.gentle : room));
+    if (limit > this.failedAt) this.failedAt = 0;
+    const isClear = failureShare <= CLEAR.failureShare && wastedShare <= CLEAR.wastedShare;
+    return isClear ? wished : Math.min(wished, Math.max(limit, LIMITS.doubtful));
+  }
+
+  private experiment(before: Result, limit: number): void {
+    this.beginRound(limit);
+    if (this.limit !== before.limit) this.before = before;
+  }
+
+  private beginRound(wished: number): void {
+    const limit = Math.min(Math.max(Math.floor(wished), LIMITS.least), LIMITS.most);
+    const usualMs = this.usual?.meanMs ?? 0;
     const isPaced = limit >= PACING.fromLimit && usualMs >= PACING.fromMs;
     if (limit !== this.limit)
       this.pace = isPaced ? new RateLimit((PACING.headroom * limit * 1000) / usualMs) : undefined;
-    this.limit = limit;
+    this.round = new Round(limit, limit - this.limit);
+    this.before = undefined;
   }
 }
 
-function isBetter(seen: Performance, before: Performance): boolean {
-  return seen.medianMs * SLOWDOWN.quick < before.medianMs || seen.failureShare < before.failureShare / 2;
-}
-
-/** Halfway, so that one lucky round does not make every later one look slow. */
-function towardsBetter(usual: Performance, seen: Performance): Performance {
-  const between = (was: number, is: number): number =>
-    Number.isFinite(was) ? Math.min(was, (was + is) / 2) : is;
-  return {
-    medianMs: between(usual.medianMs, seen.medianMs),
-    failureShare: between(usual.failureShare, seen.failureShare),
-  };
+function isBusy({ peak, limit }: Result): boolean {
+  return peak > limit / 2;
 }

@@ -1,9 +1,10 @@
 import { EventEmitter } from 'node:events';
 import pLimit from 'p-limit';
 import type { Clock } from '../../lib/time/clock.js';
-import { AdaptiveLimit, type Sample } from './adaptive-limit.js';
+import { AdaptiveLimit } from './adaptive-limit.js';
 import { Breaker, type BreakerCall, type BreakerSettings, type Verdict } from './breaker.js';
 import { RateLimit } from './rate-limit.js';
+import type { Sample } from './round.js';
 import { SendWindow } from './send-window.js';
 
 /** A destination that asks for a longer rest than this is routed around. */
@@ -26,6 +27,9 @@ export interface Health {
   cause?: string;
   durationMs?: number;
 }
+
+/** For a slot whose call was never made, such as that of an order which turned out to be a repeat. */
+export const UNUSED: Health = Object.freeze({});
 
 /** The right to make one call. */
 export interface Slot {
@@ -148,14 +152,19 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     this.rate?.take();
     if (isNewWork) this.window.enter();
     const entered = this.breakerFor(isNewWork).enter(hasFailedBefore);
-    const leave = this.adaptiveLimitFor(isNewWork)?.enter();
+    const limit = this.adaptiveLimitFor(isNewWork);
+    // If such a call fails, the limit goes back. That is no reason to open the breaker.
+    const isOnTrial = limit?.isNextOnTrial === true && !entered.isProbe;
+    const leave = limit?.enter();
     let free: () => void;
     const released = new Promise<void>((resolve) => (free = resolve));
     void this.calls(() => released).then(() => this.emit('change'));
     return {
       release: (health = {}) => {
-        this.learn(isNewWork, entered, health);
-        leave?.(sampleOf(health, entered), this.clock.monotonic());
+        if (health === UNUSED) this.rate?.giveBack();
+        const wasOpen = this.isBreakerOpen(isNewWork);
+        this.learn(isNewWork, entered, isOnTrial && health.verdict === 'failing' ? {} : health);
+        leave?.(sampleOf(health, entered, !wasOpen && this.isBreakerOpen(isNewWork)), this.clock.monotonic());
         free();
       },
     };
@@ -185,10 +194,16 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
   }
 }
 
-function sampleOf({ verdict, holdMs, durationMs = 0 }: Health, call: BreakerCall): Sample | undefined {
-  if (holdMs) return 'asked-for-less';
-  if (call.isProbe) return undefined;
-  if (verdict === 'up') return { durationMs };
+function sampleOf(
+  { verdict, holdMs, durationMs }: Health,
+  call: BreakerCall,
+  opensBreaker: boolean,
+): Sample | undefined {
+  if (call.isProbe || durationMs === undefined) return undefined;
   // An empty account is no overload, and work that has failed before may be failing by itself.
-  return verdict === 'unreachable' || (verdict === 'failing' && !call.hasFailedBefore) ? 'failed' : undefined;
+  const hasFailed =
+    Boolean(holdMs) || verdict === 'unreachable' || (verdict === 'failing' && !call.hasFailedBefore);
+  return hasFailed || verdict === 'up'
+    ? { durationMs, hasFailed, asksForLess: Boolean(holdMs), opensBreaker }
+    : undefined;
 }

@@ -22,6 +22,10 @@ export class RateLimit {
     this.tokens--;
   }
 
+  giveBack(): void {
+    this.tokens = Math.min(this.capacity, this.tokens + 1);
+  }
+
   nextTokenAt(now: number): number {
     if (this.allowance(now) > 0) return now;
     return now + Math.ceil(((1 - this.tokens) * 1000) / this.perSecond);

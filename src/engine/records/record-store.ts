@@ -24,7 +24,7 @@ export type Revision<Subject> = (entries: Entry<Subject>[], time: TransactionTim
 
 /** What to write for a claim, depending on whether its token is still on the record. */
 export interface Settling<Subject> {
-  held(record: RetryRecord, time: TransactionTime): Change<Subject>;
+  held(current: Entry<Subject>, time: TransactionTime): Change<Subject>;
   superseded(time: TransactionTime): HistoryEvent[];
 }
 

@@ -90,17 +90,15 @@ export async function hasOrders(session: Session): Promise<boolean> {
   return (await session.run(session.sql.selectFrom('budan_orders').select('id').limit(1))).length > 0;
 }
 
-/** Whether some order without a result is of an epoch in this range. */
+/** Whether some order without a result is of an epoch in this range. Not through its record, which a dump loads later. */
 export async function hasOpenOrders(
   session: Session,
   fromEpoch: number,
   beforeEpoch: number,
 ): Promise<boolean> {
   const open = session.sql
-    .selectFrom('budan_retry_records as r')
-    .crossJoin('budan_orders as o')
-    .select('o.id')
-    .whereRef('o.id', '=', 'r.id')
+    .selectFrom('budan_orders')
+    .select('id')
     .where('status', 'in', [OrderStatus.RECEIVED, OrderStatus.CHARGING])
     .where('epoch', '>=', fromEpoch)
     .where('epoch', '<', beforeEpoch);

@@ -66,28 +66,33 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
           claims.map(({ id }) => id),
         );
     const byToken = new Map(records.map((record) => [record.token, record]));
+    // Somebody may have added to the subject while the call was in flight.
+    const touched = claims.filter(
+      ({ token, version }) => (byToken.get(token)?.version ?? version) !== version,
+    );
+    const reloaded =
+      touched.length > 0
+        ? await this.subjects.load(
+            session,
+            touched.map(({ id }) => id),
+          )
+        : undefined;
     const updates: Update<Subject>[] = [];
     const late: { id: string; history: HistoryEvent[] }[] = [];
-    const results = inputs.map(
-      ({
-        claimed: {
-          record: { id, token },
-          subject,
-        },
-        settling,
-      }): Written<Subject> => {
-        if (busyIds.includes(id)) return 'busy';
-        const record = byToken.get(token);
-        if (!record) {
-          late.push({ id, history: settling.superseded(time) });
-          return [];
-        }
-        byToken.delete(token);
-        const after = settling.held(record, time);
-        updates.push({ before: { record, subject }, after });
-        return [after];
-      },
-    );
+    const results = inputs.map(({ claimed, settling }): Written<Subject> => {
+      const { id, token } = claimed.record;
+      if (busyIds.includes(id)) return 'busy';
+      const record = byToken.get(token);
+      if (!record) {
+        late.push({ id, history: settling.superseded(time) });
+        return [];
+      }
+      byToken.delete(token);
+      const before = { record, subject: reloaded?.get(id) ?? claimed.subject };
+      const after = settling.held(before, time);
+      updates.push({ before, after });
+      return [after];
+    });
     this.update(session, updates, time);
     await appendLateAnswers(session, late, time.now);
     return results;
