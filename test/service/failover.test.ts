@@ -25,9 +25,9 @@ describeEachDatabase('with several suppliers', (newDatabase) => {
     await placeMany(world, 200, 'phone', 5000);
 
     await eventually(() => expect(world.ledger.audit().succeeded).toBe(200));
-    expect(own.calls).toHaveLength(64);
+    expect(own.calls).toHaveLength(16);
     expect(await world.orders({ supplier: 'own', statuses: ['RECEIVED'], retriesBelow: 1 })).toHaveLength(
-      5000 - 64,
+      5000 - 16,
     );
   }, 120_000);
 
