@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
-import { Gate, NEW_WORK } from '#src/engine/destinations/gate.js';
+import { Dispatcher } from '#src/engine/destinations/dispatcher.js';
+import { Gate, NEW_WORK, WORK_UNDER_WAY } from '#src/engine/destinations/gate.js';
 import { Timeline } from '../simulation/timeline.ts';
 import { ManualClock } from '../support/manual-clock.ts';
+import { times } from '../support/waiting.ts';
 
 const STEP_MS = 20;
 const TIMEOUT_MS = 10_000;
@@ -153,6 +155,18 @@ describe('with no concurrency set,', () => {
       expect(adaptive.inDoubt).toBeLessThanOrEqual(fixed.inDoubt);
     },
   );
+
+  test('a backlog raises the limit even if its claims are too slow to fill every slot at once', async () => {
+    const gate = new Gate({ breaker: { failures: 10, pauseMs: 0 } }, new ManualClock());
+    let claims = 0;
+    const claim = async (freeSlots) => {
+      const slots = times(0.75 * freeSlots, () => gate.reserve(WORK_UNDER_WAY));
+      for (const slot of slots) slot.release({ verdict: 'up', durationMs: 1 });
+      return ++claims < 10;
+    };
+    await new Dispatcher(gate, new ManualClock()).drain({ ...WORK_UNDER_WAY, claim });
+    expect(gate.slots).toBeGreaterThan(32);
+  });
 
   test('the limit falls back when a rush is over', async () => {
     const supplier = (now) => ({ afterMs: now < 20_000 ? 1000 : 20 });

@@ -23,6 +23,8 @@ const NO_FAILURES = { calls: 16, failureShare: 0 };
  */
 export class AdaptiveLimit {
   timeoutMs = Infinity;
+  /** Whether the last claim left work behind. */
+  hasWaitingWork = false;
   private inFlight = 0;
   private round = new Round(LIMITS.first);
   /** The round before an experiment, while that runs. */
@@ -32,7 +34,7 @@ export class AdaptiveLimit {
   /** The limit at which calls last failed. Rises are gentle until it has been passed. */
   private failedAt = 0;
   private rest = { rounds: 0, until: -Infinity };
-  /** When over half of the limit was last in use. */
+  /** When half of the limit was last in use. */
   private busyAt = -Infinity;
   private roundBeganAt = -Infinity;
   private lastEndedAt = -Infinity;
@@ -121,11 +123,13 @@ export class AdaptiveLimit {
     const { limit, peak } = result;
     const isTroubled =
       result.isRefusing || failsMore(result, usual ?? NO_FAILURES) || (usual && isSlower(result, usual, 2));
+    // While waiting work is being claimed, calls end, so it may never have every slot at once.
+    const isReached = peak >= limit || (this.hasWaitingWork && isBusy(result));
     const isResting = this.rest.rounds-- > 0 || now < this.rest.until;
     if (!result.isRefusing && (!usual || !isBusy(result))) this.usual = result;
 
     if (isTroubled && isBusy(result)) this.experiment(result, limit / 2);
-    else if (peak >= limit && !isResting) this.experiment(result, this.raised(result));
+    else if (isReached && !isResting) this.experiment(result, this.raised(result));
     else if (now - this.busyAt < KEEP_UNUSED_MS) this.beginRound(limit);
     else this.beginRound(Math.min(limit, Math.max(LIMITS.first, limit / 2)));
   }
@@ -155,5 +159,5 @@ export class AdaptiveLimit {
 }
 
 function isBusy({ peak, limit }: Result): boolean {
-  return peak > limit / 2;
+  return peak >= limit / 2;
 }

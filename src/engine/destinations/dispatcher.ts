@@ -83,7 +83,9 @@ export class Dispatcher {
 
   private async serve(waiter: Waiter, freeSlots: number): Promise<void> {
     try {
-      if (await waiter.source.claim(freeSlots)) this.waiters.push(waiter);
+      const hasMore = await waiter.source.claim(freeSlots);
+      this.gate.noteWaitingWork(waiter.source, hasMore);
+      if (hasMore) this.waiters.push(waiter);
       else waiter.resolve(true);
     } catch (error) {
       waiter.reject(error);

@@ -136,6 +136,11 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     );
   }
 
+  noteWaitingWork({ isNewWork }: CallTraits, isWaiting: boolean): void {
+    const limit = this.adaptiveLimitFor(isNewWork);
+    if (limit) limit.hasWaitingWork = isWaiting;
+  }
+
   /** How long until time alone could free a slot. Zero if only a `change` can. */
   waitMs({ isNewWork, hasFailedBefore }: CallTraits): number {
     const now = this.clock.monotonic();

@@ -34,7 +34,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
   const pool = new MysqlPool(url, clock);
   return {
     sql: queryBuilder(new MysqlAdapter(), new MysqlQueryCompiler()),
-    commitsAtOnce: 2,
+    commitsAtOnce: 3,
     comparesRows: false,
     beginStatement: 'begin',
     snapshotStatements: ['set transaction isolation level repeatable read', 'start transaction read only'],
