@@ -104,8 +104,9 @@ function update(table: string, columns: string[], rows: RowUpdate[]): SqlStateme
 
 /** The checks are made by the server, so that the commit can travel in the same trip. */
 function withChecks(connection: Connection): Connection {
+  // The column is named, or the driver would compile a parser for each new text.
   const failUnless = (query: string, expected: number): string =>
-    `select (select 1 union all select 2 from dual where (${query}) <> ${expected})`;
+    `select (select 1 union all select 2 from dual where (${query}) <> ${expected}) as checked`;
   return {
     ...connection,
     async run(statements) {
