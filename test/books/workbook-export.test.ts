@@ -21,6 +21,7 @@ test('another reader finds every cell, among the first texts and long after them
     `<${mark}> & "b"`,
     ` ${mark} `,
     `${mark}\n行😀`,
+    `${mark}\r\n行`,
     `=${mark}`,
     `00${mark}`,
     0,

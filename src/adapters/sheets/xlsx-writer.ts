@@ -8,7 +8,7 @@ import { FIXED_PARTS, sheetEnds, SHEET_PART, STRINGS_PART, stringsPart, TEXT_STY
 const MAX_SHARED_TEXTS = 10_000;
 /** XML forbids or discourages them. */
 const UNWRITABLE = /[^\P{Cc}\t\n\r\x85]|\p{Cs}|\p{Noncharacter_Code_Point}/gu;
-const ENTITIES: Partial<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+const ENTITIES: Partial<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '\r': '&#13;' };
 
 export type Cell = string | number | null;
 
@@ -78,7 +78,7 @@ class SheetXml {
 function textXml(text: string): string {
   const escaped = text
     .replace(UNWRITABLE, '')
-    .replace(/[&<>]/g, (sign) => ENTITIES[sign] ?? sign)
+    .replace(/[&<>\r]/g, (sign) => ENTITIES[sign] ?? sign)
     // A reader would take it for the code of a character.
     .replace(/_(?=x[\dA-Fa-f]{4}_)/g, '_x005F_');
   return /^\s|\s$/.test(escaped) ? `<t xml:space="preserve">${escaped}</t>` : `<t>${escaped}</t>`;
