@@ -10,15 +10,15 @@ const TIMEOUT_MS = 10_000;
 const HANGS = { afterMs: Infinity };
 
 /** Offers orders to a supplier through a gate. `supplier` says when and how a call is answered, given the time and how many it has. */
-async function offer({ perSecond, seconds, supplier, concurrency = undefined }) {
+async function offer({ perSecond, seconds, supplier, concurrency = undefined, work = NEW_WORK }) {
   const clock = new ManualClock();
   const breaker = { failures: 10, pauseMs: 30_000 };
   const gate = new Gate({ concurrency, timeoutMs: TIMEOUT_MS, breaker }, clock);
   const calls = [];
   let [inFlight, peak] = [0, 0];
   while (clock.time < seconds * 1000) {
-    while (calls.length < (perSecond * clock.time) / 1000 && gate.freeSlots(NEW_WORK) > 0) {
-      const slot = gate.reserve(NEW_WORK);
+    while (calls.length < (perSecond * clock.time) / 1000 && gate.freeSlots(work) > 0) {
+      const slot = gate.reserve(work);
       const { afterMs, health = { verdict: 'up' } } = supplier(clock.time, ++inFlight);
       const durationMs = Math.min(afterMs, TIMEOUT_MS);
       const ending = afterMs > TIMEOUT_MS ? { verdict: 'failing' } : health;
@@ -92,6 +92,37 @@ describe('with no concurrency set,', () => {
         ? { afterMs: STEP_MS, health: { verdict: 'unreachable' } }
         : { afterMs: 200 };
     expect((await offer({ perSecond: 500, seconds: 50, supplier })).perSecondAfter(40)).toBeGreaterThan(1900);
+  });
+
+  test('a large supplier that begins to ask for less is soon given what it can take', async () => {
+    const supplier = (now, calls) =>
+      now > 15_000 && calls > 30 ? { afterMs: STEP_MS, health: { holdMs: 1000 } } : { afterMs: 1000 };
+    expect((await offer({ perSecond: 300, seconds: 40, supplier })).perSecondAfter(25)).toBeGreaterThan(12);
+  });
+
+  test('a backlog of retries does not raise the limit at a destination that refuses them', async () => {
+    const supplier = (_, calls) =>
+      calls > 50 ? { afterMs: 500, health: { verdict: 'failing' } } : { afterMs: 2000 };
+    const work = { isNewWork: false, hasFailedBefore: true };
+    expect((await offer({ perSecond: 1000, seconds: 60, supplier, work })).peak).toBeLessThanOrEqual(128);
+  });
+
+  test.each([5000, 7000, 9000])(
+    'a hang at %i ms, while the limit rises, opens the breaker within a time-out',
+    async (hangsAt) => {
+      const supplier = (now) => (now < hangsAt ? { afterMs: 1000 } : HANGS);
+      const { gate } = await offer({ perSecond: 1000, seconds: hangsAt / 1000 + 12, supplier });
+      expect(gate.areBreakersClosed).toBe(false);
+    },
+  );
+
+  test('one second of errors does not throttle a supplier for long', async () => {
+    const timeline = new Timeline(1);
+    const supplier = (now) =>
+      now > 30_000 && now < 31_000
+        ? { afterMs: STEP_MS, health: { verdict: 'failing' } }
+        : { afterMs: timeline.between(1700, 2300) };
+    expect((await offer({ perSecond: 25, seconds: 55, supplier })).perSecondAfter(31)).toBeGreaterThan(24);
   });
 
   test('calls that hang among quick ones do not raise the limit past 64', async () => {

@@ -31,12 +31,11 @@ export class AdaptiveLimit {
   private before: Result | undefined;
   /** What counts as no trouble. */
   private usual: Result | undefined;
-  /** The limit at which calls last failed. Rises are gentle until it has been passed. */
+  /** The limit at which calls last failed. Rises are gentle from half of it until it has been passed. */
   private failedAt = 0;
   private rest = { rounds: 0, until: -Infinity };
   /** When half of the limit was last in use. */
   private busyAt = -Infinity;
-  private roundBeganAt = -Infinity;
   private lastEndedAt = -Infinity;
   private pace: RateLimit | undefined;
 
@@ -51,7 +50,10 @@ export class AdaptiveLimit {
 
   allowance(now: number): number {
     const isForgotten = this.inFlight === 0 && now - this.lastEndedAt > FORGET_WHEN_IDLE_MS;
-    if (isForgotten && this.limit > LIMITS.first) this.beginRound(LIMITS.first);
+    if (isForgotten && this.limit > LIMITS.first) {
+      this.failedAt = 0;
+      this.beginRound(LIMITS.first);
+    }
     return Math.min(Math.max(0, this.limit - this.inFlight), this.pace?.allowance(now) ?? Infinity);
   }
 
@@ -76,45 +78,51 @@ export class AdaptiveLimit {
   private adjust(result: Result, now: number): void {
     const { before } = this;
     if (isBusy(result)) this.busyAt = now;
-    if (result.asksForLess && isBusy(result)) {
-      this.restAfterFailures(result, now);
-      this.beginRound(before && before.limit < result.limit ? before.limit : result.limit / 2);
-    } else if (!before) this.goOn(result, now);
+    if (result.asksForLess) this.giveWay(result, now);
+    else if (!before) this.goOn(result, now);
     else if (before.limit < result.limit) this.judgeRise(before, result, now);
     else this.judgeCut(before, result);
-    this.roundBeganAt = now;
+  }
+
+  private giveWay(result: Result, now: number): void {
+    const { before } = this;
+    const { limit, peak } = result;
+    this.restAfterFailures(result, now);
+    if (!isBusy(result)) this.beginRound(Math.min(limit, Math.max(peak / 2, LIMITS.first)));
+    else this.beginRound(before && before.limit < limit ? before.limit : limit / 2);
   }
 
   private judgeRise(before: Result, after: Result, now: number): void {
-    if (this.restIfHarmful(before, after, now)) this.beginRound(before.limit);
+    const harm = this.harmOf(before, after);
+    if (harm === 'failures') this.restAfterFailures(after, now);
+    if (harm === 'slowdown') this.rest = { rounds: REST.roundsAfterSlowdown, until: now };
+    if (harm) this.beginRound(before.limit);
     else this.goOn(after, now);
   }
 
-  /** A destination that still refuses may need a deeper cut. */
+  /** No rest follows: the trouble may have passed by itself, which the next rise will show. */
   private judgeCut(before: Result, after: Result): void {
     if (after.isRefusing) {
       this.experiment(after, after.limit / 2);
       return;
     }
     this.usual = after;
-    this.beginRound(this.restIfHarmful(after, before, this.roundBeganAt) ? after.limit : before.limit);
+    this.beginRound(this.harmOf(after, before) ? after.limit : before.limit);
   }
 
-  /** A destination that only queues the added calls slows down by as much as the limit rose. A third of that counts. */
-  private restIfHarmful(lower: Result, higher: Result, now: number): boolean {
+  /** What the higher of two limits does that the lower does not. */
+  private harmOf(lower: Result, higher: Result): 'failures' | 'slowdown' | undefined {
     // A round that was ended early overstates its failures, and near a known limit one request to slow down is enough.
-    const isWorse = higher.isRefusing
+    const isFailing = higher.isRefusing
       ? lower.failureShare < CLEAR.failureShare / 2
       : failsMore(higher, lower) || (this.failedAt > 0 && higher.hasAskedAtAll && !lower.hasAskedAtAll);
-    if (isWorse) this.restAfterFailures(higher, now);
-    else if (isSlower(higher, lower, 1 + (higher.limit / lower.limit - 1) / 3))
-      this.rest = { rounds: REST.roundsAfterSlowdown, until: now };
-    else return false;
-    return true;
+    if (isFailing) return 'failures';
+    // A destination that only queues the added calls slows down by as much as the limit rose. A third of that counts.
+    return isSlower(higher, lower, 1 + (higher.limit / lower.limit - 1) / 3) ? 'slowdown' : undefined;
   }
 
-  private restAfterFailures({ limit }: Result, now: number): void {
-    this.failedAt = limit;
+  private restAfterFailures({ limit, peak }: Result, now: number): void {
+    this.failedAt = Math.min(limit, 2 * peak);
     this.rest = { rounds: 0, until: now + REST.msAfterFailures };
   }
 
@@ -136,7 +144,9 @@ export class AdaptiveLimit {
 
   private raised({ limit, p90Ms, failureShare, wastedShare }: Result): number {
     const room = Math.min(Math.max((SHARE_OF_TIMEOUT * this.timeoutMs) / p90Ms, RISE.least), RISE.most);
-    const wished = Math.ceil(limit * (limit <= this.failedAt ? RISE.gentle : room));
+    const wished = Math.ceil(
+      limit * (limit <= this.failedAt && 2 * limit >= this.failedAt ? RISE.gentle : room),
+    );
     if (limit > this.failedAt) this.failedAt = 0;
     const isClear = failureShare <= CLEAR.failureShare && wastedShare <= CLEAR.wastedShare;
     return isClear ? wished : Math.min(wished, Math.max(limit, LIMITS.doubtful));

@@ -158,7 +158,6 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     if (isNewWork) this.window.enter();
     const entered = this.breakerFor(isNewWork).enter(hasFailedBefore);
     const limit = this.adaptiveLimitFor(isNewWork);
-    // If such a call fails, the limit goes back. That is no reason to open the breaker.
     const isOnTrial = limit?.isNextOnTrial === true && !entered.isProbe;
     const leave = limit?.enter();
     let free: () => void;
@@ -168,7 +167,10 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
       release: (health = {}) => {
         if (health === UNUSED) this.rate?.giveBack();
         const wasOpen = this.isBreakerOpen(isNewWork);
-        this.learn(isNewWork, entered, isOnTrial && health.verdict === 'failing' ? {} : health);
+        // If such a call is refused, the limit goes back. Only one that hangs is a reason to open the breaker.
+        const isExcused =
+          isOnTrial && health.verdict === 'failing' && (health.durationMs ?? 0) < limit.timeoutMs / 2;
+        this.learn(isNewWork, entered, isExcused ? {} : health);
         leave?.(sampleOf(health, entered, !wasOpen && this.isBreakerOpen(isNewWork)), this.clock.monotonic());
         free();
       },
@@ -205,10 +207,9 @@ function sampleOf(
   opensBreaker: boolean,
 ): Sample | undefined {
   if (call.isProbe || durationMs === undefined) return undefined;
-  // An empty account is no overload, and work that has failed before may be failing by itself.
-  const hasFailed =
-    Boolean(holdMs) || verdict === 'unreachable' || (verdict === 'failing' && !call.hasFailedBefore);
-  return hasFailed || verdict === 'up'
-    ? { durationMs, hasFailed, asksForLess: Boolean(holdMs), opensBreaker }
-    : undefined;
+  // An empty account is no overload.
+  const hasFailed = Boolean(holdMs) || verdict === 'unreachable' || verdict === 'failing';
+  if (!hasFailed && verdict !== 'up') return undefined;
+  const mayBeOwnFault = verdict === 'failing' && call.hasFailedBefore;
+  return { durationMs, hasFailed, mayBeOwnFault, asksForLess: Boolean(holdMs), opensBreaker };
 }

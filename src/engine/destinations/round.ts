@@ -11,6 +11,8 @@ const ASKING = { times: 3, share: 0.1 };
 export interface Sample {
   durationMs: number;
   hasFailed: boolean;
+  /** Work that has failed before may be failing by itself, so its failure never ends a round early. */
+  mayBeOwnFault: boolean;
   /** It failed with a request to slow down. */
   asksForLess: boolean;
   opensBreaker: boolean;
@@ -48,6 +50,7 @@ export class Round {
   private peak = 0;
   private begun = 0;
   private failures = 0;
+  private ownFaults = 0;
   private asks = 0;
   private hasOpenedBreaker = false;
 
@@ -73,6 +76,7 @@ export class Round {
     if (isSampled && sample) this.samples.push(sample);
     else if (isSampled) this.wanted++;
     if (sample?.hasFailed) this.failures++;
+    if (sample?.mayBeOwnFault) this.ownFaults++;
     if (sample?.asksForLess) this.asks++;
     if (sample?.opensBreaker) this.hasOpenedBreaker = true;
     const { samples, size } = this;
@@ -84,7 +88,8 @@ export class Round {
 
   private get isRefusing(): boolean {
     if (this.hasOpenedBreaker) return true;
-    return this.failures >= REFUSING.failures && this.failures >= REFUSING.share * this.begun;
+    const refusals = this.failures - this.ownFaults;
+    return refusals >= REFUSING.failures && refusals >= REFUSING.share * this.begun;
   }
 
   private get asksForLess(): boolean {
@@ -102,7 +107,8 @@ export class Round {
       limit,
       peak,
       calls,
-      failureShare: failures / calls,
+      // The samples begin just as other calls have ended, and so may be the only ones to find room.
+      failureShare: Math.max(failures / calls, this.failures / this.begun),
       isRefusing: this.isRefusing,
       asksForLess: this.asksForLess,
       hasAskedAtAll: this.asks > 0,
