@@ -2,6 +2,7 @@ import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../../lib/errors.js';
+import { withSmallHeap } from '../../lib/heap.js';
 import { plainCell, wordKey, type Unit } from './cells.js';
 import { CsvFile, readHead, type Line, type TableFile } from './csv-file.js';
 import { looksLikeId } from './ids.js';
@@ -62,7 +63,7 @@ export class Sheet<Field extends string> {
   ): Promise<Result> {
     const folder = await mkdtemp(join(tmpdir(), 'budan-sheets-'));
     try {
-      return await use(Sheet.find(await tableFilesOf(path, folder), layout));
+      return await withSmallHeap(async () => use(Sheet.find(await tableFilesOf(path, folder), layout)));
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
     } finally {

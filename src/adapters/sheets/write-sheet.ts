@@ -2,6 +2,7 @@ import { open, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../lib/errors.js';
+import { withSmallHeap } from '../../lib/heap.js';
 import { writeWorkbook, type Cell } from './xlsx-writer.js';
 
 export const SHEET_FORMATS = ['csv', 'xlsx'] as const;
@@ -50,9 +51,9 @@ export async function writeSheet<Item>(
   try {
     if (format === 'xlsx' && (await hasMoreThan?.(MAX_WORKBOOK_ROWS))) throw new InputError(TOO_MANY_ROWS);
     const output = file.createWriteStream();
-    await (format === 'xlsx'
-      ? writeWorkbook(output, columns.length, rows())
-      : pipeline(csvOf(rows()), output));
+    await withSmallHeap(() =>
+      format === 'xlsx' ? writeWorkbook(output, columns.length, rows()) : pipeline(csvOf(rows()), output),
+    );
     return count;
   } catch (error) {
     await rm(path);

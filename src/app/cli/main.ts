@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../../lib/errors.js';
 import { DESCRIPTION, VERSION } from '../../lib/manifest.js';
@@ -25,10 +24,6 @@ const named = COMMANDS.filter(([names]) => names.includes(first));
 // The help, and the hint for a misspelt command, need them all.
 const needed = named.length > 0 || ['--version', '-V'].includes(first) ? named : COMMANDS;
 for (const { addCommands } of await Promise.all(needed.map(([, load]) => load()))) addCommands(program);
-
-// V8 would let each heap grow to four times what is alive, and a long file or thousands of open calls fill all of that.
-// Set only now, since a changed flag makes V8 compile Node's own modules afresh.
-setFlagsFromString('--heap-growing-percent=30');
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,3 +1,4 @@
+import { limitHeapGrowth } from '../../lib/heap.js';
 import { neverBlockOn } from '../../lib/logging/log-output.js';
 import { loadConfig } from '../config/load.js';
 import { Service } from '../wiring/service.js';
@@ -16,6 +17,7 @@ export async function serve(options: CommonOptions): Promise<void> {
   const reload = (service: Service): Promise<void> => service.reload(() => loadConfig(options.config));
   process.on('SIGHUP', () => void starting.then(reload, () => undefined));
   const service = await starting;
+  limitHeapGrowth();
 
   await untilAborted(stopping);
   service.log.info('stopping; waiting for the calls in flight');

@@ -1,6 +1,6 @@
 const SAMPLES = { least: 16, most: 128 };
 /** Differences this small come from our own event loops. */
-const NOISE_MS = 20;
+const NOISE_MS = 5;
 /** How many standard errors apart two rounds must be for the difference to count. */
 const SIGNIFICANT = 2;
 /** A refusal frees its slot at once for the next, so the breaker would open before the round had ended. */

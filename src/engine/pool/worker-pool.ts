@@ -1,4 +1,5 @@
 import { messageOf } from '../../lib/errors.js';
+import { holdSmallHeap } from '../../lib/heap.js';
 import type { Logger, LogSink } from '../../lib/logging/logger.js';
 import type { Redactor } from '../../lib/logging/redaction.js';
 import { systemClock, within } from '../../lib/time/clock.js';
@@ -11,6 +12,7 @@ import { StartFlags } from './start-flags.js';
 /** The tasks are network calls, and the destinations' own limits already bound them. */
 const TASKS_PER_THREAD = 100_000;
 const ISOLATED = { minThreads: 0, maxThreads: 4, concurrentTasksPerWorker: 1, idleTimeout: 10_000 };
+const MANY_TASKS = 1500;
 const START_WITHIN_MS = 20_000;
 
 export interface PoolTask {
@@ -39,6 +41,7 @@ export class WorkerPool<Setup> {
   private readonly shared: BatchingPool;
   private readonly isolated: BatchingPool;
   private running = 0;
+  private releaseHeap: (() => void) | undefined;
   private onIdle: (() => void) | undefined;
 
   constructor(private readonly options: PoolOptions<Setup>) {
@@ -70,7 +73,7 @@ export class WorkerPool<Setup> {
       return { status: 'not-started', message: 'the lease had ended' };
     const isAlone = this.crashes.mustRunAlone(subjectId, activity);
     const taskNumber = this.startFlags.issue();
-    this.running++;
+    if (++this.running === MANY_TASKS) this.releaseHeap ??= holdSmallHeap();
     try {
       const outcome = await (isAlone ? this.isolated : this.shared).run({
         handler,
@@ -89,6 +92,10 @@ export class WorkerPool<Setup> {
       return { status: wasStarted ? 'lost' : 'not-started', message };
     } finally {
       if (--this.running === 0) this.onIdle?.();
+      if (this.releaseHeap && this.running < MANY_TASKS / 2) {
+        this.releaseHeap();
+        this.releaseHeap = undefined;
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import type { ReconciliationReport } from '../../domain/views/books.js';
 import type { JobContext } from '../../engine/job.js';
 import { DAY_MS } from '../../lib/duration.js';
 import { InputError } from '../../lib/errors.js';
+import { withSmallHeap } from '../../lib/heap.js';
 import { newId, secureRandom } from '../../lib/ids.js';
 import { spanOfDays, timeFormatter } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';
@@ -27,7 +28,21 @@ export class Reconciler {
     private readonly engine: OrderEngine,
   ) {}
 
-  async reconcile(
+  reconcile(
+    file: { path: string; name: string },
+    request: ReconciliationRequest,
+    context: JobContext,
+  ): Promise<ReconciliationReport> {
+    return withSmallHeap(() => this.stageAndReview(file, request, context));
+  }
+
+  /** A request that was held becomes a difference with time, even if no further file comes. */
+  async expireHolds(): Promise<void> {
+    for (const supplier of await this.store.statements.suppliersToFollowUp())
+      await this.followUp(await this.optionsFor(supplier));
+  }
+
+  private async stageAndReview(
     file: { path: string; name: string },
     request: ReconciliationRequest,
     context: JobContext,
@@ -76,12 +91,6 @@ export class Reconciler {
     } finally {
       await statements.discardStaged(statement.id);
     }
-  }
-
-  /** A request that was held becomes a difference with time, even if no further file comes. */
-  async expireHolds(): Promise<void> {
-    for (const supplier of await this.store.statements.suppliersToFollowUp())
-      await this.followUp(await this.optionsFor(supplier));
   }
 
   /** One that was dropped may still send a last statement. */
