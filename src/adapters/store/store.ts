@@ -28,7 +28,6 @@ import { Database } from './sql/database.js';
 import type { Dialect } from './sql/dialect.js';
 import { SharedCommits } from './sql/shared-commits.js';
 import { DiscrepancyStore } from './statements/discrepancy-store.js';
-import { OrderCount } from './statements/order-count.js';
 import { StatementFindings } from './statements/statement-findings.js';
 import { StatementStore } from './statements/statement-store.js';
 
@@ -57,7 +56,6 @@ export class Store {
   readonly pruning: Pruning;
   readonly statements: StatementStore;
   readonly statementFindings: StatementFindings;
-  readonly orderCount: OrderCount;
   readonly processes: ProcessStore;
   readonly tables: WholeTables;
 
@@ -84,7 +82,6 @@ export class Store {
     this.pruning = new Pruning(database);
     this.statements = new StatementStore(database);
     this.statementFindings = new StatementFindings(database);
-    this.orderCount = new OrderCount(database);
     this.processes = new ProcessStore(database);
     this.tables = new WholeTables(database);
   }

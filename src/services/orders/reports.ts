@@ -68,7 +68,8 @@ export function orderTable(context: ServiceContext, query: OrderQuery): Table<Or
       ...asTheyAre<OrderView>('retryCount', 'orderId'),
     ],
     pages: pagesOf(PAGE_SIZE, (last) => listOrders(context, query, PAGE_SIZE, last?.orderId)),
-    hasMoreThan: async (rows) => context.store.orderCount.exceeds(await orderFilterOf(context, query), rows),
+    hasMoreThan: async (rows) =>
+      context.store.orderSearch.hasMoreThan(await orderFilterOf(context, query), rows),
   };
 }
 

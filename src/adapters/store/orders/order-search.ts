@@ -65,6 +65,12 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
     }, 'report');
   }
 
+  /** Reads only ids, and stops at the limit, so it is quick however many match. */
+  async hasMoreThan(filter: OrderFilter, limit: number): Promise<boolean> {
+    const found = await this.database.read((session) => newestOrders(session, filter, limit + 1), 'report');
+    return found.length > limit;
+  }
+
   async unknownNumbers(outOrderIds: string[]): Promise<string[]> {
     const rows = await this.database.select(
       (sql) => sql.selectFrom('budan_orders').select('out_order_id').where('out_order_id', 'in', outOrderIds),
