@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { isLowBalance } from '../src/adapters/suppliers/supplier-type.js';
 import { supplierDestination } from '../src/domain/orders/destination.js';
-import type { BalanceAnswer } from '../src/domain/orders/supplier.js';
 import type { Job } from '../src/engine/job.js';
 import { InputError } from '../src/lib/errors.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
-import { systemClock } from '../src/lib/time/clock.js';
+import { askBalance } from '../src/services/orders/balances.js';
 import type { Services } from '../src/services/services.js';
 
 interface Finding {
@@ -54,16 +53,7 @@ export default class CheckBalances implements Job<typeof parameters> {
   }
 
   private async check(supplier: string, dryRun: boolean): Promise<Finding> {
-    const { pool, config } = this.services.setup();
-    const attempt = {
-      subjectId: supplier,
-      retryCount: 0,
-      leaseEndsAt: systemClock.monotonic() + config.leaseMs,
-    };
-    const answer = await pool.run<BalanceAnswer>(
-      { handler: 'balance', activity: 'balance', task: supplier },
-      attempt,
-    );
+    const answer = await askBalance(this.services.setup(), supplier);
     if (!('balanceFen' in answer)) {
       this.services.runtime.log.warn({ supplier, cause: answer.message }, 'could not check the balance');
       return { supplier, balanceFen: null, low: false, error: answer.message };

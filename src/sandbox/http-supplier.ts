@@ -29,7 +29,7 @@ export class HttpSupplier extends SandboxSupplier {
   }
 
   protected receive(request: PartyRequest): Exchange | Reply {
-    if (!hasBearerToken(request.headers, TOKEN)) return UNAUTHORIZED;
+    if (!hasBearerToken(request.headers, [TOKEN])) return UNAUTHORIZED;
     if (request.path === '/charges')
       return this.charge(readJson(request) as { requestId: string; account: string });
     const requestId = request.path.slice('/charges/'.length);

@@ -1,6 +1,7 @@
 import type { Dispatcher } from 'undici';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { messageOf } from '../../lib/errors.js';
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
 
 const MAX_ANSWER_BYTES = 64 * 1024;
 const SLOW_DOWN_STATUSES = [429, 503];
@@ -11,9 +12,11 @@ export interface OutboundRequest {
   url: string;
   headers?: Record<string, string>;
   body?: string;
+  /** Only for a transcript. */
+  signed?: { signedText: string; signature: string };
 }
 
-export type CallLimits = Pick<CallContext, 'deadlineAt' | 'traceparent'>;
+export type CallLimits = Pick<CallContext, 'deadlineAt' | 'traceparent' | 'proxy' | 'transcript'>;
 
 export interface Response {
   status: 'answered';
@@ -38,7 +41,28 @@ export async function loadHttpClient(): Promise<Dispatcher> {
 }
 
 /** Makes one request, once: no retry and no redirect. Never rejects, and ends by the call's deadline. */
-export async function send(
+export function send(request: OutboundRequest, call: CallLimits): Promise<Response | NoResponse> {
+  return call.transcript ? sendRecorded(request, call, call.transcript) : dispatch(request, call);
+}
+
+async function sendRecorded(
+  request: OutboundRequest,
+  call: CallLimits,
+  transcript: TranscriptEntry[],
+): Promise<Response | NoResponse> {
+  const { method, url, headers = {}, body = '', signed } = request;
+  const head = [`${method} ${url}`, ...Object.entries(headers).map(([name, value]) => `${name}: ${value}`)];
+  const response = await dispatch(request, call);
+  transcript.push({
+    request: [head.join('\n'), body].filter(Boolean).join('\n\n'),
+    ...signed,
+    answer:
+      response.status === 'answered' ? `HTTP ${response.httpStatus} ${response.text}` : response.message,
+  });
+  return response;
+}
+
+async function dispatch(
   { method, url, headers, body }: OutboundRequest,
   call: CallLimits,
 ): Promise<Response | NoResponse> {

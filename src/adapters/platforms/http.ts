@@ -61,7 +61,7 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
       path: '/orders',
       docs: { summary: 'Place an order', input: orderBody, output: orderAnswer, answers: STORING },
       async handle(request) {
-        if (!hasBearerToken(request.headers, token)) return UNAUTHORIZED;
+        if (!hasBearerToken(request.headers, [token])) return UNAUTHORIZED;
         const {
           product: productCode,
           priceFen: paidFen,
@@ -75,7 +75,7 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
       path: '/orders/*',
       docs: { summary: 'Ask for an order', wildcard: 'outOrderId', output: orderAnswer },
       async handle({ headers, wildcard: outOrderId }) {
-        if (!hasBearerToken(headers, token)) return UNAUTHORIZED;
+        if (!hasBearerToken(headers, [token])) return UNAUTHORIZED;
         const lookup = await intake.find(outOrderId);
         if (lookup.verdict === 'send-again') return SEND_AGAIN;
         return lookup.verdict === 'found'

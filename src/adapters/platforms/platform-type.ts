@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { TokenSource } from '../../domain/credentials/access-token.js';
 import type { Admission, BarredAs, IncomingOrder, Lookup } from '../../domain/orders/admission.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
@@ -8,6 +9,7 @@ import { answerDetails } from '../suppliers/supplier-type.js';
 export const callbackAnswer: z.ZodType<CallbackAnswer> = z.compile(
   z.object({
     status: z.enum(['delivered', 'rejected', 'unavailable', 'not-sent', 'unknown']),
+    isTokenExpired: z.boolean().optional().catch(undefined),
     ...answerDetails,
   }),
 );
@@ -24,6 +26,8 @@ export interface PlatformIntake {
 export interface PlatformType<Settings> {
   settings: z.ZodType<Settings>;
   secrets(settings: Settings): string[];
+  /** For a platform whose calls need an access token. */
+  tokenSource?(settings: Settings): TokenSource | undefined;
   /** Served under `/platforms/NAME`. */
   handlers(settings: Settings, intake: PlatformIntake): HttpHandler[];
   connect(settings: Settings): Platform;

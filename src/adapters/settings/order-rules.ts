@@ -13,7 +13,15 @@ export function orderRulesOf(
     const { canQuery = false, canTellBalance = false } = abilitiesOf(name) ?? {};
     const identity = md5(`${settings.type} ${type.identity(settings)}`).slice(0, 12);
     const [{ sellsPhoneCredit }, deduplicates] = [type, type.deduplicates(settings)];
-    suppliers.set(name, { identity, deduplicates, sellsPhoneCredit, canQuery, canTellBalance });
+    const quietPeriodMs = settings.quietPeriod ?? Math.max(config.quietPeriodMs, type.quietPeriodMs ?? 0);
+    suppliers.set(name, {
+      identity,
+      deduplicates,
+      sellsPhoneCredit,
+      quietPeriodMs,
+      canQuery,
+      canTellBalance,
+    });
   }
   return new OrderRules(config, suppliers);
 }

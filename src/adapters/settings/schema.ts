@@ -6,7 +6,14 @@ import { DAY_MS } from '../../lib/duration.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
 import { ageMs, durationMs, timerMs } from '../../lib/input/durations.js';
 import { identifier, oneOf, oneOrMany, wholeNumber } from '../../lib/input/fields.js';
-import { address, bearerToken, namedSection, section, text } from '../../lib/input/setting-fields.js';
+import {
+  address,
+  bearerToken,
+  namedSection,
+  proxyUrl,
+  section,
+  text,
+} from '../../lib/input/setting-fields.js';
 import { LOG_LEVELS } from '../../lib/logging/levels.js';
 import { LANGUAGES } from '../../lib/reasons/terms.js';
 import { isTimeZone } from '../../lib/time/zoned-time.js';
@@ -94,6 +101,7 @@ const admin = z.strictObject({
 const written = z.strictObject({
   database: databaseAddress.prefault('sqlite:data/budan.db'),
   listen: address.prefault('127.0.0.1:8080'),
+  proxy: proxyUrl.optional(),
   admin: admin.optional(),
   alerts: alertSettings.optional(),
   xxlJob: xxlJobSettings.optional(),

@@ -2,19 +2,17 @@ import { z } from 'zod';
 import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
 import { JSON_HEADERS } from '../../lib/http/inbound.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
-import { baseUrl, bearerToken, destinationSettings, flag } from '../../lib/input/setting-fields.js';
+import { baseUrl, bearerToken, flag } from '../../lib/input/setting-fields.js';
 import { send, unexplained, type NoResponse, type Response } from '../http-client/outbound.js';
-import { statementSettings } from '../statements/settings.js';
 import { bearerNotifications } from './notification.js';
-import { supplierAnswer, type SupplierType } from './supplier-type.js';
+import { commonSettings, supplierAnswer, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
   type: z.literal('http'),
   baseUrl,
   token: bearerToken,
   deduplicates: flag.default(false),
-  statement: statementSettings,
-  ...destinationSettings,
+  ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
 
@@ -34,8 +32,8 @@ export const httpSupplier = {
 function connect({ baseUrl, token }: Settings): Supplier {
   const authorization = `Bearer ${token}`;
   return {
-    async charge({ requestId, platform, outOrderId, product, account, quantity }, call) {
-      const body = JSON.stringify({ requestId, platform, outOrderId, product, account, quantity });
+    async charge({ requestId, platform, outOrderId, product, account, quantity, data }, call) {
+      const body = JSON.stringify({ requestId, platform, outOrderId, product, account, quantity, data });
       const headers = { authorization, ...JSON_HEADERS };
       return read(await send({ method: 'POST', url: `${baseUrl}/charges`, headers, body }, call), TO_A_SEND);
     },

@@ -4,9 +4,8 @@ import type { CallContext } from '../../engine/pool/call-context.js';
 import { md5 } from '../../lib/digest.js';
 import type { FormFields } from '../../lib/http/inbound.js';
 import { roundToFen } from '../../lib/input/amounts.js';
-import { baseUrl, destinationSettings, flag, text } from '../../lib/input/setting-fields.js';
+import { baseUrl, flag, text } from '../../lib/input/setting-fields.js';
 import { send } from '../http-client/outbound.js';
-import { statementSettings } from '../statements/settings.js';
 import {
   answerReaders,
   code,
@@ -17,7 +16,7 @@ import {
   type ResultFields,
 } from './coded-answer.js';
 import { signedFormNotifications } from './notification.js';
-import type { SupplierType } from './supplier-type.js';
+import { commonSettings, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
   type: z.literal('jisuapi'),
@@ -26,8 +25,7 @@ const settings = z.strictObject({
   appSecret: text,
   deduplicates: flag.default(false),
   errorCodes,
-  statement: statementSettings,
-  ...destinationSettings,
+  ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
 

@@ -4,9 +4,8 @@ import type { CallContext } from '../../engine/pool/call-context.js';
 import { md5 } from '../../lib/digest.js';
 import { FORM_HEADERS, type FormFields } from '../../lib/http/inbound.js';
 import { roundToFen } from '../../lib/input/amounts.js';
-import { baseUrl, destinationSettings, flag, text } from '../../lib/input/setting-fields.js';
+import { baseUrl, flag, text } from '../../lib/input/setting-fields.js';
 import { send, unexplained } from '../http-client/outbound.js';
-import { statementSettings } from '../statements/settings.js';
 import {
   answerReaders,
   code,
@@ -18,7 +17,7 @@ import {
   type ResultFields,
 } from './coded-answer.js';
 import { signedFormNotifications } from './notification.js';
-import { lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
   type: z.literal('juhe'),
@@ -28,8 +27,7 @@ const settings = z.strictObject({
   deduplicates: flag.default(true),
   errorCodes,
   lowBalanceYuan,
-  statement: statementSettings,
-  ...destinationSettings,
+  ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
 

@@ -2,11 +2,10 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Supplier } from '../../domain/orders/supplier.js';
 import { InputError } from '../../lib/errors.js';
-import { bearerToken, destinationSettings, flag, text } from '../../lib/input/setting-fields.js';
+import { bearerToken, flag, text } from '../../lib/input/setting-fields.js';
 import { importUserModule } from '../../lib/user-module.js';
-import { statementSettings } from '../statements/settings.js';
 import { bearerNotifications } from './notification.js';
-import { lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
   type: z.literal('module'),
@@ -15,8 +14,7 @@ const settings = z.strictObject({
   token: bearerToken.optional(),
   lowBalanceYuan,
   deduplicates: flag.default(false),
-  statement: statementSettings,
-  ...destinationSettings,
+  ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
 

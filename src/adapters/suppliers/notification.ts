@@ -40,7 +40,7 @@ export function bearerNotifications(
       answers: { 200: 'Taken', 503: 'Send it again' },
     },
     async handle(request) {
-      if (token === undefined || !hasBearerToken(request.headers, token)) return UNAUTHORIZED;
+      if (token === undefined || !hasBearerToken(request.headers, [token])) return UNAUTHORIZED;
       return (await onNotification(validate(body, readJson(request), 'the body')))
         ? jsonReply(200, { status: 'ok' })
         : SEND_AGAIN;

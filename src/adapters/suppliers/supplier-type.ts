@@ -2,8 +2,11 @@ import { z } from 'zod';
 import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
 import type { HttpHandler } from '../../lib/http/inbound.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
+import { durationMs } from '../../lib/input/durations.js';
 import { numberAsText } from '../../lib/input/fields.js';
+import { destinationSettings } from '../../lib/input/setting-fields.js';
 import { MAX_FEN } from '../../lib/money.js';
+import { statementSettings } from '../statements/settings.js';
 import type { NotificationHandler } from './notification.js';
 
 /** One `type` of the configuration's suppliers. */
@@ -11,6 +14,8 @@ export interface SupplierType<Settings> {
   settings: z.ZodType<Settings>;
   /** It charges one face value per request, so it needs one and cannot fill a quantity above 1. */
   sellsPhoneCredit: boolean;
+  /** If the vendor's requests may take longer to arrive than the general setting allows for. */
+  quietPeriodMs?: number;
   /** It never runs one request id twice, even after that request failed. */
   deduplicates(settings: Settings): boolean;
   /** Whose books a request is in. If this changes, what the supplier says of older requests proves nothing. */
@@ -20,6 +25,13 @@ export interface SupplierType<Settings> {
   /** Served under `/suppliers/NAME`, if the vendor sends any. */
   notifications?(settings: Settings, onNotification: NotificationHandler): HttpHandler;
 }
+
+/** What every supplier may set. */
+export const commonSettings = {
+  quietPeriod: durationMs.optional(),
+  statement: statementSettings,
+  ...destinationSettings,
+};
 
 /** For types that can tell their balance. */
 export const lowBalanceYuan = yuanAsFen.transform((fen) => fen / 100).optional();

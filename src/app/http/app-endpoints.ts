@@ -47,7 +47,7 @@ export function appEndpoints(services: Services): PublicEndpoint[] {
     method: 'POST',
     handle(request, reply) {
       const { headers, body } = toInbound(request);
-      const [app] = [...services.config.apps].find(([, { token }]) => hasBearerToken(headers, token)) ?? [];
+      const [app] = [...services.config.apps].find(([, { token }]) => hasBearerToken(headers, [token])) ?? [];
       if (app === undefined) return UNAUTHORIZED;
       const members = parseJsonKeeping(decodeText(body, 'the body') || '{}', RAW_MEMBERS);
       return handle(validate<Body>(docs.input, members, 'the body'), {

@@ -1,19 +1,21 @@
 import type { FastifyInstance } from 'fastify';
-import type { PlatformIntake } from '../../adapters/platforms/platform-type.js';
 import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
 import type { Store } from '../../adapters/store/store.js';
 import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import { InputError } from '../../lib/errors.js';
 import { jsonReply, problem, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
 import type { PathDocs } from '../../lib/http/path-docs.js';
-import { traceIdFrom } from '../../lib/logging/trace.js';
+import { maskPhoneNumbers } from '../../lib/logging/redaction.js';
 import { systemClock, within } from '../../lib/time/clock.js';
 import type { Metrics } from '../../services/monitoring/metrics.js';
 import type { Services } from '../../services/services.js';
 import { appEndpoints } from './app-endpoints.js';
+import { platformIntake } from './platform-intake.js';
 import { createServer, NOT_FOUND, perConfig, send, toInbound, type PublicEndpoint } from './server.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
+/** Anybody can send a wrong signature, so it must not be a way to fill the log. */
+const MAX_SIGNED_TEXT_LOGGED = 2000;
 const READY_WITHIN_MS = 400;
 const OK = jsonReply(200, { status: 'ok' });
 
@@ -88,12 +90,20 @@ function mount(server: FastifyInstance, prefix: string, services: Services, crea
         .catch(asProblem);
       if (answer.problem)
         services.runtime.log.warn(
-          { path: `${prefix}/${name}${handler.path}`, cause: answer.problem },
+          {
+            path: `${prefix}/${name}${handler.path}`,
+            cause: answer.problem,
+            signedText: forLog(answer.signedText),
+          },
           'turned a request down',
         );
       return send(reply, answer);
     },
   });
+}
+
+function forLog(signedText: string | undefined): string | undefined {
+  return signedText && maskPhoneNumbers(signedText.slice(0, MAX_SIGNED_TEXT_LOGGED)).toWellFormed();
 }
 
 function asProblem(error: unknown): Reply {
@@ -107,13 +117,6 @@ function serves(handler: HttpHandler, method: string, path: string): boolean {
 }
 
 function platformHandlers({ config, orderIntake: intake }: Services, metrics: Metrics): Handlers {
-  const intakeOf = (platform: string): PlatformIntake => ({
-    submit: (order, { headers }) =>
-      intake.submit({ platform, traceId: traceIdFrom(headers.traceparent), ...order }),
-    bar: (outOrderId, refusal, { headers }) =>
-      intake.bar({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }, refusal),
-    find: (outOrderId) => intake.find(platform, outOrderId),
-  });
   const timed = (platform: string, handler: HttpHandler): HttpHandler => ({
     ...handler,
     async handle(request) {
@@ -125,7 +128,7 @@ function platformHandlers({ config, orderIntake: intake }: Services, metrics: Me
   });
   return new Map(
     [...config.platforms].map(([name, settings]) => {
-      const handlers = platformTypeOf(settings).handlers(settings, intakeOf(name));
+      const handlers = platformTypeOf(settings).handlers(settings, platformIntake(intake, name));
       return [name, handlers.map((handler) => timed(name, handler))];
     }),
   );

@@ -1,27 +1,24 @@
 // The entry point of each Piscina thread.
 import { Console } from 'node:console';
 import { workerData } from 'piscina';
-import type { ContainerInstance } from 'typedi';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { PushTask } from '../../domain/messages/message.js';
 import type { SupplierAbilities } from '../../domain/orders/rules.js';
-import type { BalanceAnswer } from '../../domain/orders/supplier.js';
 import type { OrderTask } from '../../domain/orders/task.js';
-import { batchRunner, report, type BatchedTask, type WorkerData } from '../../engine/pool/batches.js';
-import { createCallContext } from '../../engine/pool/call-context.js';
+import { batchRunner, report, type WorkerData } from '../../engine/pool/batches.js';
 import { StartFlags } from '../../engine/pool/start-flags.js';
 import { messageOf } from '../../lib/errors.js';
 import { divert } from '../../lib/logging/log-output.js';
 import { createLogger } from '../../lib/logging/logger.js';
 import { Redactor } from '../../lib/logging/redaction.js';
-import { traceIdFrom } from '../../lib/logging/trace.js';
 import { systemClock } from '../../lib/time/clock.js';
+import type { PartyTask } from '../../services/operations/party-calls.js';
 import { secretsOf } from '../config/secrets.js';
-import { askBalance } from './balance-task.js';
 import { createWorkerContainer } from './container.js';
 import { executeTask } from './order-task.js';
+import { executePartyTask } from './party-task.js';
 import { executePush } from './push-task.js';
-import { PUSH_MESSAGE, strategyFor, SUPPLIERS } from './strategy-table.js';
+import { PLATFORMS, PUSH_MESSAGE, strategyFor, SUPPLIERS } from './strategy-table.js';
 
 export type Inspection = { suppliers: Map<string, SupplierAbilities> } | { problem: string };
 
@@ -53,27 +50,13 @@ export async function inspect(): Promise<Inspection> {
   }
 }
 
-export const runBatch = batchRunner(async (batched) => {
+export const runBatch = batchRunner(async ({ handler, task, taskNumber, leaseEndsAt, retryCount }) => {
   const parts = await container;
-  if (batched.handler === 'balance') return balance(parts, batched as BatchedTask<string>);
-
-  const { taskNumber, leaseEndsAt, retryCount } = batched;
   const attempt = { leaseEndsAt, retryCount, start: () => startFlags.take(taskNumber) };
-  if (batched.handler === 'push')
-    return executePush(parts.get(PUSH_MESSAGE), batched.task as PushTask, attempt, runtime);
-  const task = batched.task as OrderTask;
-  return executeTask(strategyFor(task.status, parts), task, attempt, runtime);
+  if (handler === 'push') return executePush(parts.get(PUSH_MESSAGE), task as PushTask, attempt, runtime);
+  if (handler === 'party') {
+    const parties = (task as PartyTask).group === 'suppliers' ? parts.get(SUPPLIERS) : parts.get(PLATFORMS);
+    return executePartyTask(parties, task as PartyTask, attempt, runtime);
+  }
+  return executeTask(strategyFor((task as OrderTask).status, parts), task as OrderTask, attempt, runtime);
 });
-
-async function balance(
-  parts: ContainerInstance,
-  { task: name, taskNumber }: BatchedTask<string>,
-): Promise<BalanceAnswer> {
-  const settings = config.suppliers.get(name);
-  if (!settings || !startFlags.take(taskNumber)) return { message: 'the task was taken back' };
-  const endsAt = systemClock.monotonic() + settings.timeout;
-  const call = createCallContext({ endsAt, retryCount: 0 }, runtime, {
-    traceId: traceIdFrom(undefined),
-  });
-  return askBalance(parts.get(SUPPLIERS).get(name), call, redactor);
-}

@@ -1,3 +1,4 @@
+import { proxyFor } from '../../adapters/http-client/proxy.js';
 import { callbackAnswer } from '../../adapters/platforms/platform-type.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
@@ -26,7 +27,8 @@ export function executeTask(
     if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
     return outcome;
   };
-  return callInTime({ timeoutMs: party?.timeout, bindings, make, unknown }, attempt, runtime);
+  const options = { proxy: proxyFor(party, config) };
+  return callInTime({ timeoutMs: party?.timeout, options, bindings, make, unknown }, attempt, runtime);
 }
 
 function unknown(message: string): OrderOutcome {

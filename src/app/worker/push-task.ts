@@ -1,3 +1,4 @@
+import { proxyFor } from '../../adapters/http-client/proxy.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { DeliveryOutcome, PushTask } from '../../domain/messages/message.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
@@ -11,9 +12,11 @@ export function executePush(
   attempt: WorkerAttempt,
   runtime: WorkerRuntime & { config: Config },
 ): Promise<DeliveryOutcome | Interruption> {
+  const settings = runtime.config.apps.get(task.to)?.push;
   return callInTime<DeliveryOutcome>(
     {
-      timeoutMs: runtime.config.apps.get(task.to)?.push?.timeout,
+      timeoutMs: settings?.timeout,
+      options: { proxy: proxyFor(settings, runtime.config) },
       bindings: { traceId: task.traceId },
       make: (call) => strategy.execute(task, call),
       unknown: (message) => ({ status: 'failed', message, isAppDown: true }),

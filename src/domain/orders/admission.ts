@@ -3,6 +3,7 @@ import { newId } from '../../lib/ids.js';
 import { wholeNumber } from '../../lib/input/fields.js';
 import { normalisePhoneNumber } from './account.js';
 import { freshProgress, type Order, type Refusal, type Terms } from './order.js';
+import { isSameData, type OrderData } from './order-data.js';
 import { routesOfProduct, type NamedProduct, type OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 
@@ -16,6 +17,8 @@ export interface IncomingOrder {
   quantity: number;
   /** For the whole quantity, if the platform says. */
   paidFen?: number;
+  /** As `orderData` gives it. */
+  data?: OrderData;
   /** For a platform that has no safe way of being told about a conflict. */
   isConflictADiscrepancy?: boolean;
 }
@@ -44,9 +47,9 @@ export function newOrder(
   rules: OrderRules,
   { now, steadyNow, trust, random }: StepContext,
 ): Order {
-  const { platform, outOrderId, productCode, quantity, paidFen, traceId } = arrival;
+  const { platform, outOrderId, productCode, quantity, paidFen, data, traceId } = arrival;
   const product = rules.findProduct(platform, productCode);
-  const terms = Object.assign(termsOf(product, productCode, rules), { paidFen });
+  const terms = Object.assign(termsOf(product, productCode, rules), { paidFen, data });
   const order: Order = {
     id: newId(now, random),
     platform,
@@ -111,6 +114,7 @@ export function admissionOf(order: Order, arrival: Arrival, isRepeat: boolean): 
     : terms.productCode === arrival.productCode &&
       order.quantity === arrival.quantity &&
       terms.paidFen === arrival.paidFen &&
+      isSameData(terms.data, arrival.data) &&
       order.account === accountUnder(terms, arrival.account);
   const isBarred = terms.refusal === 'malformed' || terms.refusal === 'unknown-order';
   if (!isSame && !isBarred) return { verdict: 'conflict', order };

@@ -256,7 +256,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         needsRetry: true,
       };
     }
-    if (isWoken || steadyNow < request.lastSentBy + this.rules.config.quietPeriodMs) return undefined;
+    if (isWoken || steadyNow < request.lastSentBy + supplier.quietPeriodMs) return undefined;
     return parkedAfterCall(order, { code: 'request-unknown', supplier: request.supplier });
   }
 

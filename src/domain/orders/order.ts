@@ -1,4 +1,5 @@
 import type { Reason } from '../../lib/reasons/reason.js';
+import type { OrderData } from './order-data.js';
 import type { Failure } from './platform.js';
 import type { OrderStatus } from './status.js';
 
@@ -25,6 +26,7 @@ export interface Terms {
   /** What the platform said that it pays, for the whole quantity. */
   paidFen?: number;
   faceValueFen?: number;
+  data?: OrderData;
   routes: Route[];
   deadlineMs: number;
   whenExhausted: 'fail' | 'park';

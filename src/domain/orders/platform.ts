@@ -1,5 +1,6 @@
 // What the rules need of a platform.
 import type { CallContext } from '../../engine/pool/call-context.js';
+import type { AccessToken, TokenAnswer } from '../credentials/access-token.js';
 
 /** What a platform is told about a finished order. */
 export interface OrderResult {
@@ -26,8 +27,12 @@ export interface CallbackAnswer {
   message?: string;
   /** The platform asked not to be called for this long. */
   retryAfterMs?: number;
+  /** With `unavailable`: the platform turned the access token down, so a new one may help. */
+  isTokenExpired?: boolean;
 }
 
 export interface Platform {
   notify(result: OrderResult, call: CallContext): Promise<CallbackAnswer>;
+  /** Gets a new token, which later calls find in `call.accessToken`. `current` is null if budan holds none. */
+  renewToken?(current: AccessToken | null, call: CallContext): Promise<TokenAnswer>;
 }

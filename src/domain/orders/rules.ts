@@ -13,6 +13,7 @@ export interface SupplierTraits extends SupplierAbilities {
   identity: string;
   deduplicates: boolean;
   sellsPhoneCredit: boolean;
+  quietPeriodMs: number;
 }
 
 export interface Product {
@@ -62,6 +63,13 @@ export class OrderRules {
     return isSend && this.suppliers.get(task.supplier)?.identity !== task.supplierIdentity
       ? { status: 'not-started', message: 'the supplier was repointed' }
       : undefined;
+  }
+
+  /** How long a request to the supplier may still arrive. If it is not known which had one, the longest counts. */
+  quietPeriodOf(supplier: string | undefined): number {
+    const own = supplier === undefined ? undefined : this.suppliers.get(supplier)?.quietPeriodMs;
+    const all = [...this.suppliers.values()].map(({ quietPeriodMs }) => quietPeriodMs);
+    return own ?? Math.max(this.config.quietPeriodMs, ...all);
   }
 
   findProduct(platform: string, code: string): NamedProduct | undefined {

@@ -51,6 +51,6 @@ export function mayHaveCopies(
 
 /** A supplier may run an id again after it failed, so a copy that was still on its way at the query could be charged. */
 export function mayStillRun(request: SupplierRequest, rules: OrderRules): boolean {
-  const quietAt = request.lastSentBy + rules.config.quietPeriodMs;
+  const quietAt = request.lastSentBy + rules.quietPeriodOf(request.supplier);
   return mayHaveCopies(request, rules) && (request.asked?.at ?? 0) < quietAt;
 }

@@ -1,5 +1,6 @@
 // What the rules need of a supplier.
 import type { CallContext } from '../../engine/pool/call-context.js';
+import type { OrderData } from './order-data.js';
 
 export interface ChargeRequest {
   /** 32 capital letters and digits. A repeated send has the same id. */
@@ -11,6 +12,7 @@ export interface ChargeRequest {
   account: string;
   quantity: number;
   faceValueFen?: number;
+  data?: OrderData;
 }
 
 /** Another supplier may serve it; this supplier can serve nobody for now; nobody can serve it. */

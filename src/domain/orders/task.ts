@@ -70,6 +70,7 @@ export function supplierTask(order: Order, { id, step, supplier, code, identity 
       account,
       quantity,
       faceValueFen: terms.faceValueFen,
+      data: terms.data,
     },
   };
 }

@@ -1,9 +1,20 @@
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import type { Logger } from '../../lib/logging/logger.js';
 import { newTraceparent } from '../../lib/logging/trace.js';
 import type { Clock } from '../../lib/time/clock.js';
 
-/** What a strategy or a supplier is given for one call. */
-export interface CallContext {
+/** What depends on whom a call goes to. */
+export interface CallOptions {
+  /** The URL of the proxy that requests go through, if any. */
+  readonly proxy?: string;
+  /** For a platform whose token budan renews: the one that is valid now. */
+  readonly accessToken?: string;
+  /** If given, the HTTP client adds each request to it. */
+  readonly transcript?: TranscriptEntry[];
+}
+
+/** What a strategy, a supplier or a platform is given for one call. */
+export interface CallContext extends CallOptions {
   /** Epoch milliseconds. Send nothing later than this: the order may have moved on. */
   readonly deadlineAt: number;
   /** Aborts at `deadlineAt`. */
@@ -17,7 +28,7 @@ export interface CallContext {
 
 /** `endsAt` is by the monotonic clock, so that a step of the wall clock neither cuts a call short nor prolongs it. */
 export function createCallContext(
-  attempt: { endsAt: number; retryCount: number },
+  attempt: { endsAt: number; retryCount: number; options?: CallOptions },
   runtime: { log: Logger; clock: Clock },
   bindings: { traceId: string },
 ): CallContext {
@@ -55,6 +66,9 @@ class LazyCallContext implements CallContext {
   declare readonly log: Logger;
   readonly traceparent: string;
   readonly retryCount: number;
+  readonly proxy: CallOptions['proxy'];
+  readonly accessToken: CallOptions['accessToken'];
+  readonly transcript: CallOptions['transcript'];
   readonly #endsAt: number;
   readonly #runtime: { log: Logger; clock: Clock };
   readonly #bindings: object;
@@ -62,12 +76,15 @@ class LazyCallContext implements CallContext {
   #log: Logger | undefined;
 
   constructor(
-    { endsAt, retryCount }: { endsAt: number; retryCount: number },
+    { endsAt, retryCount, options }: { endsAt: number; retryCount: number; options?: CallOptions },
     runtime: { log: Logger; clock: Clock },
     bindings: { traceId: string },
   ) {
     this.traceparent = newTraceparent(bindings.traceId);
     this.retryCount = retryCount;
+    this.proxy = options?.proxy;
+    this.accessToken = options?.accessToken;
+    this.transcript = options?.transcript;
     this.#endsAt = endsAt;
     this.#runtime = runtime;
     this.#bindings = bindings;

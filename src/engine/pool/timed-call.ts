@@ -1,9 +1,10 @@
 import { messageOf } from '../../lib/errors.js';
+import { withoutSecrets, type TranscriptEntry } from '../../lib/http/transcript.js';
 import type { Logger } from '../../lib/logging/logger.js';
 import type { Redactor } from '../../lib/logging/redaction.js';
 import { within, type Clock } from '../../lib/time/clock.js';
 import type { Attempt, Interruption } from '../records/lifecycle.js';
-import { createCallContext, type CallContext } from './call-context.js';
+import { createCallContext, type CallContext, type CallOptions } from './call-context.js';
 
 /** Lets a call that times itself out say whether it had been sent. */
 const GRACE_MS = 25;
@@ -22,11 +23,13 @@ export interface WorkerRuntime {
 interface Answer {
   message?: string;
   durationMs?: number;
+  transcript?: TranscriptEntry[];
 }
 
 export interface TimedCall<Outcome> {
   /** Undefined if the destination is not configured. */
   timeoutMs: number | undefined;
+  options: CallOptions;
   /** For the log. */
   bindings: { traceId: string };
   make(call: CallContext): Promise<Outcome>;
@@ -40,7 +43,7 @@ export async function callInTime<Outcome extends Answer>(
   { leaseEndsAt, retryCount, start }: WorkerAttempt,
   { log, redactor, clock }: WorkerRuntime,
 ): Promise<Outcome | Interruption> {
-  const { timeoutMs } = call;
+  const { timeoutMs, options } = call;
   if (timeoutMs === undefined)
     return { status: 'not-started', message: 'the destination is no longer configured' };
   const startedAt = clock.monotonic();
@@ -49,10 +52,12 @@ export async function callInTime<Outcome extends Answer>(
   if (!start()) return { status: 'not-started', message: 'the task was taken back' };
 
   const making = call
-    .make(createCallContext({ endsAt, retryCount }, { log, clock }, call.bindings))
+    .make(createCallContext({ endsAt, retryCount, options }, { log, clock }, call.bindings))
     .catch((error: unknown) => call.unknown(messageOf(error)));
   const outcome = await within(clock, timeoutMs + GRACE_MS, making, () => call.unknown('timed out'));
   outcome.durationMs = clock.monotonic() - startedAt;
   outcome.message &&= redactor.excerpt(outcome.message);
+  if (options.transcript)
+    outcome.transcript = options.transcript.map((entry) => withoutSecrets(entry, redactor));
   return outcome;
 }

@@ -25,6 +25,8 @@ export interface Reply {
   body: string;
   /** What was wrong with the request, for our own log. */
   problem?: string;
+  /** For our own log, if the problem is a signature: the text that budan signed, without the secret. */
+  signedText?: string;
 }
 
 export interface HttpHandler {
@@ -67,8 +69,12 @@ export function problem(status: number, detail: string, extensions: object = {})
 
 export const UNAUTHORIZED = problem(401, 'the bearer token is missing or wrong');
 
-export function hasBearerToken({ authorization = '' }: IncomingHttpHeaders, token: string): boolean {
-  return isSameSecret(/^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '', token);
+export function hasBearerToken(
+  { authorization = '' }: IncomingHttpHeaders,
+  tokens: readonly string[],
+): boolean {
+  const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
+  return tokens.some((token) => isSameSecret(given, token));
 }
 
 export function readJson({ body }: InboundRequest): unknown {

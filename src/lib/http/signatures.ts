@@ -1,4 +1,27 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
+import { md5 } from '../digest.js';
+import { HIDDEN } from '../logging/redaction.js';
+
+/** How one message is signed, with the secret left open. */
+export interface Signing {
+  text(secret: string): string;
+  /** MD5 in hex, if not given. */
+  digest?(text: string, secret: string): string;
+}
+
+export function signatureOf(signing: Signing, secret: string): string {
+  const text = signing.text(secret);
+  return signing.digest ? signing.digest(text, secret) : md5(text);
+}
+
+export function isSignedBy(given: string | undefined, signing: Signing, secrets: readonly string[]): boolean {
+  return secrets.some((secret) => isSameDigest(given, signatureOf(signing, secret)));
+}
+
+/** For the log, when a signature does not match. */
+export function signedTextOf(signing: Signing): string {
+  return signing.text(HIDDEN);
+}
 
 /** Takes the same time wherever the two differ. */
 export function isSameSecret(given: string, expected: string): boolean {

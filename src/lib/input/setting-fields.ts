@@ -1,7 +1,7 @@
 // Building blocks of the configuration. Every value arrives as text, so that `00123` stays `00123`.
 import { z } from 'zod';
 import { timerMs } from './durations.js';
-import { numberAsText, requiredOr, wholeNumber } from './fields.js';
+import { numberAsText, oneOrMany, requiredOr, wholeNumber } from './fields.js';
 
 export const text = z
   .string(requiredOr('must be a single value'))
@@ -9,6 +9,13 @@ export const text = z
   .refine((value) => value === value.trim(), 'must not begin or end with a space or a line break');
 
 export const bearerToken = text.regex(/^[ -~]*$/, 'must be printable ASCII, since it travels in a header');
+
+/** While a secret is being replaced, any of these is accepted. The first is the one that budan signs with. */
+export type Secrets = readonly [string, ...string[]];
+
+export function secretList(secret: z.ZodType<string> = text): z.ZodType<Secrets> {
+  return oneOrMany(secret) as z.ZodType as z.ZodType<Secrets>;
+}
 
 export const flag = z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be one of true, false' });
 
@@ -20,6 +27,12 @@ export const httpUrl = text.refine((value) => {
 export const baseUrl = httpUrl
   .refine((value) => !/[?#]/.test(value), 'must have no query string')
   .transform((value) => value.replace(/\/+$/, ''));
+
+/** `none` lets one destination pass by the proxy of the rest. */
+export const proxyUrl = text.refine(
+  (value) => value === 'none' || /^https?:$/.test(URL.parse(value)?.protocol ?? ''),
+  'must be an http or https URL, or none',
+);
 
 const ADDRESS = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i;
 
@@ -55,6 +68,7 @@ export const destinationSettings = {
   timeout: timerMs.prefault('10s'),
   concurrency: wholeNumber(1, 10_000).optional(),
   ratePerSecond: decimal(0.001, 1_000_000).optional(),
+  proxy: proxyUrl.optional(),
 };
 
 /** Joins the schemas of a table of types into one that is chosen by `type`. */

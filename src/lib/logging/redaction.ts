@@ -67,6 +67,11 @@ export function maskAccountIn(text: string, account: string): string {
   );
 }
 
+/** For a text in which it is not known where the account stands. One that is run together with other digits stays. */
+export function maskPhoneNumbers(text: string): string {
+  return text.replace(/(?<!\d)1[3-9]\d{9}(?!\d)/g, maskAccount);
+}
+
 export function maskAccount(account: string): string {
   const masked =
     account.length >= 11

@@ -147,6 +147,9 @@ export const CHINESE: Record<ReasonCode, string> = {
   'alert-balance': '{destination} 余额不足：{balanceFen:yuan}',
   'alert-discrepancies': '未关闭的差异：{total:count}',
   'alert-deadline': '因超时而失败的订单：{total:count}',
+  'alert-token-expiring': '平台 {platform} 的授权将在 {leftMs:duration} 后到期，且无法自动续期，请重新授权',
+  'alert-token-expired': '平台 {platform} 的授权已到期，回调暂时无法发送，请重新授权',
+  'alert-token-unrenewed': '平台 {platform} 的访问令牌刷新失败：{cause}',
   'alert-failures':
     '最近 {windowMs:duration} 内，发往 {destination} 的 {requests:count} 个请求中有 {failures:count} 个被拒绝或结果不明',
 

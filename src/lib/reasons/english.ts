@@ -178,6 +178,11 @@ export const ENGLISH = {
   'alert-balance': 'The balance at {destination} is low: {balanceFen:yuan}',
   'alert-discrepancies': 'Open discrepancies: {total:count}',
   'alert-deadline': 'Orders failed because their deadline passed: {total:count}',
+  'alert-token-expiring':
+    'The authorization of platform {platform} ends in {leftMs:duration}, and budan cannot extend it; authorize the application again',
+  'alert-token-expired':
+    'The authorization of platform {platform} has ended, so its callbacks wait; authorize the application again',
+  'alert-token-unrenewed': 'The access token of platform {platform} could not be renewed: {cause}',
   'alert-failures':
     '{failures:count} of {requests:count} requests to {destination} were declined or got no clear answer in the last {windowMs:duration}',
 

@@ -1,5 +1,6 @@
 import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
 import type { Store } from '../../adapters/store/store.js';
+import { doubtAbout } from '../../domain/orders/doubt.js';
 import { supplierEvent } from '../../domain/orders/events.js';
 import {
   cancel,
@@ -111,9 +112,13 @@ export class OrderOperations {
     const evidence = needsSuppliersWord(order, action.as)
       ? await this.gatherEvidence(order, request)
       : undefined;
-    const { quietPeriodMs } = this.setup().config;
-    return ({ subject }, context) =>
-      resolveOrder(subject, action.as, { ...request, quietPeriodMs, evidence }, context);
+    const { rules } = this.setup();
+    return ({ subject }, context) => {
+      // An order in doubt may have a forgotten request at any supplier.
+      const supplier = doubtAbout(subject, context.trust) ? undefined : subject.progress.request?.supplier;
+      const quietPeriodMs = rules.quietPeriodOf(supplier);
+      return resolveOrder(subject, action.as, { ...request, quietPeriodMs, evidence }, context);
+    };
   }
 
   private async objectionOfHold(

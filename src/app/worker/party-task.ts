@@ -1,0 +1,38 @@
+import { proxyFor } from '../../adapters/http-client/proxy.js';
+import type { Config } from '../../adapters/settings/schema.js';
+import type { CallContext } from '../../engine/pool/call-context.js';
+import { callInTime, type WorkerAttempt, type WorkerRuntime } from '../../engine/pool/timed-call.js';
+import { traceIdFrom } from '../../lib/logging/trace.js';
+import type { PartyOutcome, PartyTask } from '../../services/operations/party-calls.js';
+
+type Methods = Partial<Record<string, (...args: unknown[]) => unknown>>;
+
+/** Calls one method of a supplier or a platform on a worker. */
+export function executePartyTask(
+  parties: { get(name: string): object },
+  { group, name, method, args, accessToken, isRecorded }: PartyTask,
+  attempt: WorkerAttempt,
+  runtime: WorkerRuntime & { config: Config },
+): Promise<PartyOutcome> {
+  const settings = runtime.config[group].get(name);
+  const make = async (call: CallContext): Promise<PartyOutcome> => {
+    const party = parties.get(name) as Methods;
+    if (!party[method]) throw new Error(`${name} has no ${method} call`);
+    return { status: 'returned', value: await party[method](...args, call) };
+  };
+  return callInTime<PartyOutcome>(
+    {
+      timeoutMs: settings?.timeout,
+      options: {
+        proxy: proxyFor(settings, runtime.config),
+        accessToken,
+        transcript: isRecorded ? [] : undefined,
+      },
+      bindings: { traceId: traceIdFrom(undefined) },
+      make,
+      unknown: (message) => ({ status: 'failed', message }),
+    },
+    attempt,
+    runtime,
+  );
+}
