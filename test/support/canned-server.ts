@@ -14,7 +14,8 @@ export async function cannedServer(body, status = 200, headers = {}) {
       body: String(await buffer(request)),
     });
     const answer = typeof body === 'function' ? body(requests.at(-1)) : body;
-    response.writeHead(status, headers).end(typeof answer === 'string' ? answer : JSON.stringify(answer));
+    const isRaw = typeof answer === 'string' || Buffer.isBuffer(answer);
+    response.writeHead(status, headers).end(isRaw ? answer : JSON.stringify(answer));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   afterTest(() => server.close().closeAllConnections());

@@ -22,7 +22,7 @@ export async function postWebhook(
     secret === undefined
       ? JSON_HEADERS
       : Object.assign(webhookHeaders(secret, id, body, Date.now()), JSON_HEADERS);
-  const response = await send({ method: 'POST', url, headers, body }, call);
+  const response = await send({ method: 'POST', url, headers, body, isStatusEnough: true }, call);
   const isTaken = response.status === 'answered' && response.httpStatus >= 200 && response.httpStatus < 300;
   return isTaken ? { status: 'delivered' } : response;
 }

@@ -1,6 +1,7 @@
 import { ContainerInstance } from 'typedi';
 import { PushMessageStrategy } from '../../../strategies/push-message.js';
 import { loadHttpClient } from '../../adapters/http-client/outbound.js';
+import { proxyFor } from '../../adapters/http-client/proxy.js';
 import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
@@ -15,7 +16,7 @@ import { PLATFORMS, PUSH_MESSAGE, STRATEGIES, strategyFor, SUPPLIERS } from './s
 
 /** One worker thread's suppliers, platforms and strategies. */
 export async function createWorkerContainer(config: Config): Promise<ContainerInstance> {
-  await loadHttpClient();
+  (await loadHttpClient()).routeFetch(proxyFor(undefined, config));
   const suppliers = new Registry<Supplier>();
   for (const [name, settings] of config.suppliers) {
     const connect = async (): Promise<Supplier> =>

@@ -3,10 +3,14 @@ import { stringify } from 'lossless-json';
 import { InputError } from '../errors.js';
 import { decodeText, numberAsText } from '../input/fields.js';
 import { parseJson } from '../input/json.js';
+import { declaredCharset, decodeIn, requireCharset, UTF_8 } from './charsets.js';
+import { parseForm } from './forms.js';
 import type { PathDocs } from './path-docs.js';
 import { isSameSecret } from './signatures.js';
 
 const MAX_PARAMETERS = 200;
+/** No form begins so, and senders give JSON all kinds of Content-Type. */
+const JSON_OBJECT = /^\s*\{/;
 
 export const FORM_HEADERS = { 'content-type': 'application/x-www-form-urlencoded; charset=utf-8' };
 export const JSON_HEADERS = { 'content-type': 'application/json' };
@@ -63,7 +67,7 @@ export function problem(status: number, detail: string, extensions: object = {})
     status,
     headers,
     body: JSON.stringify(document),
-    problem: status < 500 && status !== 404 ? detail : undefined,
+    problem: status < 500 ? detail : undefined,
   };
 }
 
@@ -77,13 +81,32 @@ export function hasBearerToken(
   return tokens.some((token) => isSameSecret(given, token));
 }
 
-export function readJson({ body }: InboundRequest): unknown {
-  return parseJson(decodeText(body, 'the body'));
+export function readJson(request: InboundRequest): unknown {
+  return parseJson(readText(request));
 }
 
-/** The parameters of the query string and of a form or JSON body, as the text that was signed. */
-export function readParameters(request: InboundRequest): FormFields {
-  const pairs = [...new URLSearchParams(request.queryString), ...bodyPairs(request)];
+/** The body, in the character set that it declares, or else in `charset`. */
+export function readText(request: InboundRequest, charset = UTF_8): string {
+  const used = charsetOf(request, charset);
+  const text = used === UTF_8 ? decodeText(request.body, 'the body') : decodeIn(request.body, used);
+  if (used !== UTF_8 && text.includes('\uFFFD'))
+    throw new InputError(`the body is not ${used.toUpperCase()}`);
+  return text;
+}
+
+/** Many serialisers write a field that has no value as null. */
+export function withoutNulls(document: unknown): unknown {
+  if (!isJsonObject(document) || !Object.values(document).includes(null)) return document;
+  return Object.fromEntries(Object.entries(document).filter(([, value]) => value !== null));
+}
+
+/**
+ * The parameters of the query string and of a form or JSON body, as the text that was signed.
+ * `charset` is for a request that declares none.
+ */
+export function readParameters(request: InboundRequest, charset = UTF_8): FormFields {
+  const used = charsetOf(request, charset);
+  const pairs = [...parseForm(Buffer.from(request.queryString), used), ...bodyPairs(request, used)];
   if (pairs.length > MAX_PARAMETERS) throw new InputError(`there are more than ${MAX_PARAMETERS} parameters`);
   const parameters = new Map<string, string>();
   for (const [name, value] of pairs) {
@@ -94,15 +117,22 @@ export function readParameters(request: InboundRequest): FormFields {
   return Object.fromEntries(parameters);
 }
 
-function bodyPairs(request: InboundRequest): Iterable<[string, string]> {
-  if (request.body.length === 0) return [];
-  if (!/json/i.test(request.headers['content-type'] ?? ''))
-    return new URLSearchParams(decodeText(request.body, 'the body'));
+function charsetOf({ headers }: InboundRequest, otherwise: string): string {
+  return declaredCharset(headers['content-type']) ?? requireCharset(otherwise);
+}
 
-  const document = numberAsText(readJson(request));
-  if (typeof document !== 'object' || document === null || Array.isArray(document)) {
-    throw new InputError('the body must be a JSON object');
-  }
+function isJsonObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function bodyPairs(request: InboundRequest, charset: string): [string, string][] {
+  if (request.body.length === 0) return [];
+  const text = readText(request, charset);
+  if (!JSON_OBJECT.test(text) && !/json/i.test(request.headers['content-type'] ?? ''))
+    return parseForm(request.body, charset);
+
+  const document = numberAsText(parseJson(text));
+  if (!isJsonObject(document)) throw new InputError('the body must be a JSON object');
   return Object.entries(document).map(([name, value]: [string, unknown]) => [
     name,
     typeof value === 'string' ? value : value === null ? '' : (stringify(value) ?? ''),
