@@ -3,6 +3,7 @@ import type { Store } from '../adapters/store/store.js';
 import { Destinations } from '../engine/destinations/destinations.js';
 import { Engine } from '../engine/engine.js';
 import type { Runtime } from '../engine/runner.js';
+import { AccessTokens } from './credentials/access-tokens.js';
 import { MessageIntake } from './messages/intake.js';
 import { messageKind, type MessageEngine } from './messages/message-engine.js';
 import { MessageOperations } from './messages/operations.js';
@@ -19,6 +20,7 @@ import { Reconciler } from './statements/reconciler.js';
 /** All that can be asked of one process. The ways in and the jobs are given this. */
 export class Services implements ServiceContext {
   readonly runtime: Runtime;
+  readonly accessTokens: AccessTokens;
   readonly orderEngine: OrderEngine;
   readonly orderIntake: OrderIntake;
   readonly orderOperations: OrderOperations;
@@ -44,8 +46,13 @@ export class Services implements ServiceContext {
     this.runtime = { destinations, clock, random, log };
     watchDatabase(store.guard, this.runtime);
 
+    this.accessTokens = new AccessTokens(setup, store.tokens, this.runtime);
     const inquiry = new SupplierInquiry(setup, this.runtime);
-    this.orderEngine = new Engine(orderKind(setup), store.orderRecords, this.runtime);
+    this.orderEngine = new Engine(
+      orderKind(setup, this.accessTokens, clock),
+      store.orderRecords,
+      this.runtime,
+    );
     this.orderIntake = new OrderIntake(store, this.orderEngine, setup);
     this.orderOperations = new OrderOperations(store, this.orderEngine, inquiry, setup);
     this.notifications = new Notifications(store, this.orderEngine, inquiry);
@@ -73,6 +80,7 @@ export class Services implements ServiceContext {
   /** Claims nothing more, and records the calls in flight. False if some outcome could not be recorded. */
   async drain(): Promise<boolean> {
     this.runtime.destinations.stop();
-    return !(await Promise.all(this.engines.map((engine) => engine.stop()))).includes(false);
+    const parts = [...this.engines, this.accessTokens];
+    return !(await Promise.all(parts.map((part) => part.stop()))).includes(false);
   }
 }

@@ -51,7 +51,7 @@ test('omitted settings have the documented defaults, and no credential has one',
 test('unquoted values keep exactly their characters', () => {
   expect(parse(PINDUODUO).platforms.get('pdd')).toMatchObject({
     mctNo: '00123',
-    secret: '1e10',
+    secret: ['1e10'],
     clientId: '9007199254740993',
     clientSecret: 'true',
     accessToken: '0x1F',

@@ -2,6 +2,7 @@ import type { Message } from '../../domain/messages/message.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { DatabaseTrouble } from '../../domain/views/status.js';
 import type { Clock } from '../../lib/time/clock.js';
+import { TokenStore } from './credentials/token-store.js';
 import { DatabaseGuard } from './guard/guard.js';
 import { inspect, inspectWitnesses } from './guard/inspection.js';
 import { Stops } from './guard/recovery.js';
@@ -53,6 +54,7 @@ export class Store {
   readonly jobRuns: JobRunStore;
   readonly activity: ActivityStore;
   readonly alerts: AlertStore;
+  readonly tokens: TokenStore;
   readonly pruning: Pruning;
   readonly statements: StatementStore;
   readonly statementFindings: StatementFindings;
@@ -79,6 +81,7 @@ export class Store {
     this.jobRuns = new JobRunStore(database);
     this.activity = new ActivityStore(database);
     this.alerts = new AlertStore(database);
+    this.tokens = new TokenStore(database);
     this.pruning = new Pruning(database);
     this.statements = new StatementStore(database);
     this.statementFindings = new StatementFindings(database);

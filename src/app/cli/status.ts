@@ -29,11 +29,14 @@ function formatOverview(overview: Overview, config: Config): string {
     const waiting = oldest && `${'id' in oldest ? oldest.id : oldest.outOrderId}, ${ago(oldest.receivedAt)}`;
     const money =
       balance && `¥${formatYuan(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`;
-    return [destination, String(backlog), waiting ?? '', money ?? '', describeState(status, ago)];
+    return [destination, String(backlog), waiting ?? '', money ?? '', describeState(status, ago, now)];
   });
   return [
     ...(databaseTrouble ? [`DATABASE: ${say(databaseTrouble.messageCode, config)}.`] : []),
     formatTable([['DESTINATION', 'BACKLOG', 'OLDEST', 'BALANCE', 'STATE'], ...rows]),
+    ...destinations
+      .flatMap(({ token }) => token?.warnings ?? [])
+      .map(({ messageCode }) => say(messageCode, config)),
     parked.length > 0
       ? formatTable([
           ['PARKED', 'REASON'],
@@ -49,13 +52,16 @@ function formatOverview(overview: Overview, config: Config): string {
   ].join('\n\n');
 }
 
-function describeState(status: DestinationStatus, ago: (time: number) => string): string {
-  const { configured, pause, breakerOpenOn, lastTrip } = status;
+function describeState(status: DestinationStatus, ago: (time: number) => string, now: number): string {
+  const { configured, pause, breakerOpenOn, lastTrip, token } = status;
   const troubles = [
     !configured && 'not configured',
     breakerOpenOn.length > 0 && `breaker open on ${breakerOpenOn.join(', ')}`,
     lastTrip && `tripped ${ago(lastTrip.at)} by: ${lastTrip.cause.slice(0, MAX_CAUSE_LENGTH)}`,
     pause && `paused by ${pause.actor}${pause.note ? `: ${pause.note}` : ''}`,
   ];
-  return troubles.filter(Boolean).join('; ') || 'ok';
+  const state = troubles.filter(Boolean).join('; ') || (token?.warnings.length ? 'see below' : 'ok');
+  if (!token?.expiresAt) return state;
+  const leftMs = token.expiresAt - now;
+  return `${state}; token ${leftMs > 0 ? `expires in ${formatDuration(leftMs)}` : `expired ${ago(token.expiresAt)}`}`;
 }

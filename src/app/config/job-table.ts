@@ -17,6 +17,7 @@ export const JOBS = new Map<string, JobEntry>([
     'check-balances',
     { every: 300_000, firstRunMs: 15_000, load: () => import('../../../jobs/check-balances.js') },
   ],
+  ['renew-tokens', { every: 250, firstRunMs: 0, load: () => import('../../../jobs/renew-tokens.js') }],
   ['send-alerts', { every: 15_000, load: () => import('../../../jobs/send-alerts.js') }],
   ['retention', { every: 60_000, load: () => import('../../../jobs/retention.js') }],
   ['reconcile', { every: 3_600_000, firstRunMs: 60_000, load: () => import('../../../jobs/reconcile.js') }],

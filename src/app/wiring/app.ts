@@ -12,6 +12,7 @@ import { secureRandom } from '../../lib/ids.js';
 import { createLogger, type LogSink } from '../../lib/logging/logger.js';
 import { systemClock } from '../../lib/time/clock.js';
 import { RepeatingTask } from '../../lib/time/repeating-task.js';
+import { TOKEN_SYNC_MS } from '../../services/credentials/access-tokens.js';
 import { Activity } from '../../services/monitoring/activity.js';
 import { Metrics } from '../../services/monitoring/metrics.js';
 import type { Setup } from '../../services/operations/context.js';
@@ -90,6 +91,7 @@ export class App {
     this.setup = await prepareSetup(config, this.logSink);
     this.services.runtime.log.level = config.logLevel;
     this.services.runtime.destinations.configure(this.setup.limits);
+    this.services.accessTokens.configure();
     this.retiredPools = Promise.all([this.retiredPools, retired.pool.close()]);
   }
 
@@ -108,8 +110,9 @@ export class App {
   }
 
   private async start(isNode: boolean): Promise<void> {
-    const { store, runtime } = this.services;
+    const { store, runtime, accessTokens } = this.services;
     await this.sync.obeyPauses();
+    await accessTokens.sync();
     store.guard.attend({ name: NODE, isNode, folder: stateFolderOf(this.config), random: secureRandom });
     await (isNode ? store.guard.beat() : store.guard.beatUntilVouchedFor());
 
@@ -120,6 +123,7 @@ export class App {
     };
     repeat('make a heartbeat', HEARTBEAT_MS, () => store.guard.beat());
     repeat('read the pauses', DESTINATION_SYNC_MS, () => this.sync.run());
+    repeat('read the access tokens', TOKEN_SYNC_MS, () => accessTokens.sync());
     repeat('save the counts for the charts', SAVE_ACTIVITY_MS, () => this.activity.save());
     repeat('announce this process', PRESENCE_EVERY_MS, () => store.processes.announce(NODE), 0);
   }

@@ -25,5 +25,6 @@ export async function prepareSetup(config: Config, logSink: LogSink): Promise<Se
     throw new InputError(inspection.problem);
   }
   const rules = orderRulesOf(config, (name) => inspection.suppliers.get(name));
-  return { config, rules, limits: limitsOf(config), pool, redactor };
+  const { renewablePlatforms } = inspection;
+  return { config, rules, limits: limitsOf(config), pool, redactor, renewablePlatforms };
 }

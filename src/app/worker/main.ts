@@ -20,7 +20,8 @@ import { executePartyTask } from './party-task.js';
 import { executePush } from './push-task.js';
 import { PLATFORMS, PUSH_MESSAGE, strategyFor, SUPPLIERS } from './strategy-table.js';
 
-export type Inspection = { suppliers: Map<string, SupplierAbilities> } | { problem: string };
+export type Inspection =
+  { suppliers: Map<string, SupplierAbilities>; renewablePlatforms: Set<string> } | { problem: string };
 
 // What a user's module prints must not end up in a command's JSON.
 globalThis.console = new Console(process.stderr);
@@ -44,15 +45,20 @@ export async function inspect(): Promise<Inspection> {
     const suppliers = new Map<string, SupplierAbilities>();
     for (const [name, supplier] of (await container).get(SUPPLIERS))
       suppliers.set(name, { canQuery: 'query' in supplier, canTellBalance: 'balance' in supplier });
-    return { suppliers };
+    const renewablePlatforms = new Set<string>();
+    for (const [name, platform] of (await container).get(PLATFORMS))
+      if (typeof platform.renewToken === 'function') renewablePlatforms.add(name);
+    return { suppliers, renewablePlatforms };
   } catch (error) {
     return { problem: redactor.excerpt(messageOf(error)) };
   }
 }
 
-export const runBatch = batchRunner(async ({ handler, task, taskNumber, leaseEndsAt, retryCount }) => {
+export const runBatch = batchRunner(async (batched) => {
+  const { handler, task, taskNumber, leaseEndsAt, retryCount, accessToken, secrets } = batched;
+  if (secrets) redactor.addShortLived(secrets);
   const parts = await container;
-  const attempt = { leaseEndsAt, retryCount, start: () => startFlags.take(taskNumber) };
+  const attempt = { leaseEndsAt, retryCount, accessToken, start: () => startFlags.take(taskNumber) };
   if (handler === 'push') return executePush(parts.get(PUSH_MESSAGE), task as PushTask, attempt, runtime);
   if (handler === 'party') {
     const parties = (task as PartyTask).group === 'suppliers' ? parts.get(SUPPLIERS) : parts.get(PLATFORMS);

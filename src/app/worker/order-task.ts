@@ -27,7 +27,7 @@ export function executeTask(
     if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
     return outcome;
   };
-  const options = { proxy: proxyFor(party, config) };
+  const options = { proxy: proxyFor(party, config), accessToken: attempt.accessToken };
   return callInTime({ timeoutMs: party?.timeout, options, bindings, make, unknown }, attempt, runtime);
 }
 

@@ -10,7 +10,7 @@ type Methods = Partial<Record<string, (...args: unknown[]) => unknown>>;
 /** Calls one method of a supplier or a platform on a worker. */
 export function executePartyTask(
   parties: { get(name: string): object },
-  { group, name, method, args, accessToken, isRecorded }: PartyTask,
+  { group, name, method, args, isRecorded }: PartyTask,
   attempt: WorkerAttempt,
   runtime: WorkerRuntime & { config: Config },
 ): Promise<PartyOutcome> {
@@ -18,14 +18,17 @@ export function executePartyTask(
   const make = async (call: CallContext): Promise<PartyOutcome> => {
     const party = parties.get(name) as Methods;
     if (!party[method]) throw new Error(`${name} has no ${method} call`);
-    return { status: 'returned', value: await party[method](...args, call) };
+    const value = await party[method](...args, call);
+    // Only this thread knows the secrets that a module loaded.
+    if (!hasMessage(value)) return { status: 'returned', value };
+    return { status: 'returned', value: { ...value, message: runtime.redactor.excerpt(value.message) } };
   };
   return callInTime<PartyOutcome>(
     {
       timeoutMs: settings?.timeout,
       options: {
         proxy: proxyFor(settings, runtime.config),
-        accessToken,
+        accessToken: attempt.accessToken,
         transcript: isRecorded ? [] : undefined,
       },
       bindings: { traceId: traceIdFrom(undefined) },
@@ -35,4 +38,8 @@ export function executePartyTask(
     attempt,
     runtime,
   );
+}
+
+function hasMessage(value: unknown): value is { message: string } {
+  return typeof (value as { message?: unknown } | null | undefined)?.message === 'string';
 }

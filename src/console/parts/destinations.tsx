@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { DestinationStatus, Overview } from '../../domain/views/status.js';
 import { mayAct, post } from '../core/api.js';
 import { formatCount, formatSpan, formatTime, formatYuan } from '../core/format.js';
-import { t, word } from '../core/language.js';
+import { sentence, t, word } from '../core/language.js';
 import { Confirmation } from './dialog.js';
 import { Badge, Card, Table } from './display.js';
 
@@ -83,8 +83,8 @@ function Name({ destination }: { destination: string }): JSX.Element {
   );
 }
 
-function State({ configured, pause, breaker, lastTrip }: DestinationStatus): JSX.Element {
-  const isWell = configured && !pause && breaker === 'closed';
+function State({ configured, pause, breaker, lastTrip, token }: DestinationStatus): JSX.Element {
+  const isWell = configured && !pause && breaker === 'closed' && !token?.warnings.length;
   return (
     <>
       {isWell && <Badge name={t('OK', '正常')} tone="good" />}
@@ -92,6 +92,16 @@ function State({ configured, pause, breaker, lastTrip }: DestinationStatus): JSX
       {breaker === 'open' && <Badge name={t('Breaker open', '已熔断')} tone="bad" />}
       {pause && <Badge name={t('Paused', '已暂停')} tone="warn" />}
       {pause && <small>{[pause.actor, pause.note].filter(Boolean).join(': ')}</small>}
+      {token?.warnings.map(({ messageCode }) => (
+        <small key={messageCode.code}>
+          <Badge name={t('Token', '令牌')} tone="bad" /> {sentence(messageCode)}
+        </small>
+      ))}
+      {token?.expiresAt && (
+        <small>
+          {t('Token expires', '令牌到期')} {formatTime(token.expiresAt)}
+        </small>
+      )}
       {lastTrip && (
         <small title={lastTrip.cause}>
           {breaker === 'open' ? t('Since', '熔断于') : t('Recovered from a trip at', '已恢复，曾熔断于')}{' '}

@@ -11,6 +11,7 @@ export interface AlertCondition {
     | 'parked'
     | 'breaker'
     | 'low-balance'
+    | 'token'
     | 'discrepancy'
     | 'database'
     | 'old-orders'

@@ -11,6 +11,14 @@ export type DatabaseTrouble = z.output<typeof databaseTrouble>;
 const pause = z.strictObject({ actor: string, note: string.nullable(), at: time });
 export type Pause = z.output<typeof pause>;
 
+const tokenStatus = z.strictObject({
+  ...{ expiresAt: time.nullable(), renewedAt: time.nullable() },
+  authorizationEndsAt: time.nullable().describe('When a person must authorize again, if that is known'),
+  failure: z.strictObject({ message: string, since: time }).nullable().describe('Of the latest renewal'),
+  warnings: z.array(z.strictObject({ message: string, messageCode: reason })),
+});
+export type TokenStatus = z.output<typeof tokenStatus>;
+
 const destinationStatus = z.strictObject({
   ...{
     destination: string,
@@ -29,6 +37,7 @@ const destinationStatus = z.strictObject({
     .or(z.strictObject({ from: string, id: string, receivedAt: time }))
     .nullable(),
   balance: z.strictObject({ balanceFen: fen, checkedAt: time, low: boolean }).nullable(),
+  token: tokenStatus.optional().describe('For a platform whose calls need an access token'),
 });
 export type DestinationStatus = z.output<typeof destinationStatus>;
 

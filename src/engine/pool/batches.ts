@@ -7,7 +7,14 @@ export interface WorkerData<Setup> {
   startFlags: SharedArrayBuffer;
 }
 
-export interface BatchedTask<Task = unknown> extends Attempt {
+/** These travel beside a task, so that a strategy which logs or stores its task gives nothing away. */
+export interface TaskSecrets {
+  accessToken?: string;
+  /** What the worker must hide, besides the secrets of the configuration. */
+  secrets?: string[];
+}
+
+export interface BatchedTask<Task = unknown> extends Attempt, TaskSecrets {
   handler: string;
   task: Task;
   taskNumber: number;

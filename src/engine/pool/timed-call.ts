@@ -12,6 +12,7 @@ const GRACE_MS = 25;
 export type WorkerAttempt = Omit<Attempt, 'subjectId'> & {
   /** False if the pool has taken the task back. */
   start: () => boolean;
+  accessToken?: string;
 };
 
 export interface WorkerRuntime {

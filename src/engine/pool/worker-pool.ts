@@ -4,7 +4,7 @@ import type { Logger, LogSink } from '../../lib/logging/logger.js';
 import type { Redactor } from '../../lib/logging/redaction.js';
 import { systemClock, within } from '../../lib/time/clock.js';
 import type { Attempt, Interruption } from '../records/lifecycle.js';
-import type { WorkerData } from './batches.js';
+import type { TaskSecrets, WorkerData } from './batches.js';
 import { BatchingPool, type BatchingPoolOptions } from './batching-pool.js';
 import { CrashQuarantine } from './crash-quarantine.js';
 import { StartFlags } from './start-flags.js';
@@ -15,7 +15,7 @@ const ISOLATED = { minThreads: 0, maxThreads: 4, concurrentTasksPerWorker: 1, id
 const MANY_TASKS = 1500;
 const START_WITHIN_MS = 20_000;
 
-export interface PoolTask {
+export interface PoolTask extends TaskSecrets {
   /** Tells the worker what sort of task it is. */
   handler: string;
   /** Tasks of one subject and activity run the same code, so if one kills its thread the next may too. */
@@ -66,7 +66,7 @@ export class WorkerPool<Setup> {
   }
 
   async run<Outcome>(
-    { handler, activity, task }: PoolTask,
+    { handler, activity, task, accessToken, secrets }: PoolTask,
     { subjectId, retryCount, leaseEndsAt }: Attempt,
   ): Promise<Outcome | Interruption> {
     if (systemClock.monotonic() >= leaseEndsAt)
@@ -82,6 +82,8 @@ export class WorkerPool<Setup> {
         subjectId,
         retryCount,
         leaseEndsAt,
+        accessToken,
+        secrets,
       });
       if (isAlone && !this.startFlags.take(taskNumber)) this.crashes.noteHarmless(subjectId, activity);
       return outcome as Outcome;

@@ -6,9 +6,14 @@ const SHORTEST_SECRET = 4;
 const MAX_EXCERPT_LENGTH = 500;
 /** Bounds the search for repeats in a long text. */
 const MOST_SECRETS_IN_TEXT = 20;
+/** Each line of the log is searched for every secret, so those that were long since replaced are let go. */
+const MOST_SHORT_LIVED_SECRETS = 256;
 
 /** Removes the secrets that it was given, and whatever a text itself names as one. */
 export class Redactor {
+  private readonly lasting = new Set<string>();
+  /** The one that was added longest ago comes first. */
+  private readonly shortLived = new Set<string>();
   private spellings: string[] = [];
 
   constructor(secrets: readonly string[]) {
@@ -16,8 +21,19 @@ export class Redactor {
   }
 
   add(secrets: readonly string[]): void {
-    const spellings = secrets.filter((secret) => secret.length >= SHORTEST_SECRET).flatMap(spellingsOf);
-    this.spellings = [...new Set([...this.spellings, ...spellings])].sort((a, b) => b.length - a.length);
+    for (const secret of secrets) this.lasting.add(secret);
+    this.respell();
+  }
+
+  /** For tokens that are renewed. Add them again whenever they are used, which is quick. */
+  addShortLived(secrets: readonly string[]): void {
+    for (const secret of secrets) {
+      if (this.shortLived.has(secret)) continue;
+      this.shortLived.add(secret);
+      const [oldest = ''] = this.shortLived;
+      if (this.shortLived.size > MOST_SHORT_LIVED_SECRETS) this.shortLived.delete(oldest);
+      this.respell();
+    }
   }
 
   mayFindSecretIn(text: string): boolean {
@@ -35,6 +51,11 @@ export class Redactor {
       .trim();
     const shortened = line.length > MAX_EXCERPT_LENGTH ? `${line.slice(0, MAX_EXCERPT_LENGTH)}…` : line;
     return shortened.toWellFormed();
+  }
+
+  private respell(): void {
+    const secrets = [...this.lasting, ...this.shortLived].filter(({ length }) => length >= SHORTEST_SECRET);
+    this.spellings = [...new Set(secrets.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
   }
 }
 

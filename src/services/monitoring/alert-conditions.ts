@@ -25,7 +25,7 @@ export function conditionsIn(
       .map(({ count, reasonCode }): Reason => ({ code: 'counted', total: count, cause: reasonCode }));
     add(`parked ${subject}s`, 'parked', { code: 'alert-parked', subject, total, reasons }, total);
   }
-  for (const { destination, lastTrip, backlog, oldest, balance, configured } of destinations) {
+  for (const { destination, lastTrip, backlog, oldest, balance, token, configured } of destinations) {
     // A breaker that closed lately still counts, or one that flaps would be news at every turn.
     if (lastTrip)
       add(`breaker ${destination}`, 'breaker', {
@@ -48,6 +48,8 @@ export function conditionsIn(
         destination,
         balanceFen: balance.balanceFen,
       });
+    for (const { messageCode: cause } of token?.warnings ?? [])
+      add(`${cause.code.replace('alert-', '')} ${destination}`, 'token', cause);
   }
   add(
     'discrepancies',

@@ -3,9 +3,12 @@ import type { Config } from '../../adapters/settings/schema.js';
 import { stateFolderOf } from '../../adapters/settings/witness-folder.js';
 import type { Store } from '../../adapters/store/store.js';
 import { isLowBalance } from '../../adapters/suppliers/supplier-type.js';
-import { supplierAt } from '../../domain/orders/destination.js';
-import type { DestinationStatus, Overview } from '../../domain/views/status.js';
+import { heldToken } from '../../domain/credentials/token-chain.js';
+import { tokenStatusOf } from '../../domain/credentials/token-status.js';
+import { platformDestination, supplierAt } from '../../domain/orders/destination.js';
+import type { DestinationStatus, Overview, TokenStatus } from '../../domain/views/status.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
+import { tokenSourcesOf } from '../credentials/token-sources.js';
 
 type Oldest = DestinationStatus['oldest'];
 
@@ -15,6 +18,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   const breakers = await store.destinations.breakers();
   const balances = await store.destinations.balances();
   const backlogs = await readBacklogs(store);
+  const tokens = await readTokens(store, config);
   const failure = config.alerts && (await store.alerts.lastDelivery())?.failure;
 
   const configured = [...limitsOf(config).keys()];
@@ -39,6 +43,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
       balance: balance
         ? { ...balance, low: isLowBalance(balance.balanceFen, config.suppliers.get(supplier)) }
         : null,
+      token: tokens.get(destination),
     };
   });
   return {
@@ -51,6 +56,17 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
     openDiscrepancies: await store.discrepancies.countOpen(),
     alertFailure: failure ? { message: failure.message, since: failure.since } : null,
   };
+}
+
+/** By destination. */
+async function readTokens(store: Store, config: Config): Promise<Map<string, TokenStatus>> {
+  const [stored, now] = [await store.tokens.all(), await store.now()];
+  return new Map(
+    [...tokenSourcesOf(config)].map(([platform, source]) => [
+      platformDestination(platform),
+      tokenStatusOf(platform, heldToken(source, stored.get(platform) ?? [], now), now),
+    ]),
+  );
 }
 
 async function readBacklogs(store: Store): Promise<Map<string, { count: number; oldest?: Oldest }>> {

@@ -18,4 +18,6 @@ export interface Setup {
   limits: Map<string, Limits>;
   pool: Pick<WorkerPool<Config>, 'run' | 'close' | 'tasks'>;
   redactor: Redactor;
+  /** The platforms that have a `renewToken` method. */
+  renewablePlatforms?: ReadonlySet<string>;
 }

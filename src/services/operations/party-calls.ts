@@ -1,16 +1,16 @@
 // Calls to a supplier or a platform that belong to no order, such as asking for a balance.
+import type { TaskSecrets } from '../../engine/pool/batches.js';
 import type { Interruption } from '../../engine/records/lifecycle.js';
 import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import { systemClock } from '../../lib/time/clock.js';
 import type { Setup } from './context.js';
 
-export interface PartyTask {
+export interface PartyTask extends TaskSecrets {
   group: 'suppliers' | 'platforms';
   name: string;
   /** It is called with `args`, which travel as JSON, and then with the call's context. */
   method: string;
   args: unknown[];
-  accessToken?: string;
   isRecorded?: boolean;
 }
 
@@ -21,10 +21,13 @@ export type PartyOutcome = { transcript?: TranscriptEntry[] } & (
 );
 
 /** Runs on a worker, and passes by the party's pause, limits and breaker. Never rejects, and ends by the party's time-out. */
-export function callParty({ pool, config }: Setup, task: PartyTask): Promise<PartyOutcome> {
+export function callParty(
+  { pool, config }: Setup,
+  { accessToken, secrets = [], ...task }: PartyTask,
+): Promise<PartyOutcome> {
   const leaseEndsAt = systemClock.monotonic() + config.leaseMs;
   return pool.run<PartyOutcome>(
-    { handler: 'party', activity: task.method, task },
+    { handler: 'party', activity: task.method, task, accessToken, secrets: [accessToken ?? '', ...secrets] },
     { subjectId: `${task.group}.${task.name}`, retryCount: 0, leaseEndsAt },
   );
 }

@@ -3,23 +3,41 @@ import { OrderLifecycle } from '../../domain/orders/lifecycle.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { OrderOutcome, OrderTask } from '../../domain/orders/task.js';
 import type { Engine } from '../../engine/engine.js';
+import type { TaskSecrets } from '../../engine/pool/batches.js';
 import type { Attempt, Interruption } from '../../engine/records/lifecycle.js';
 import type { Change } from '../../engine/records/record.js';
 import type { SubjectKind } from '../../engine/runner.js';
 import type { Logger } from '../../lib/logging/logger.js';
 import { maskAccountIn } from '../../lib/logging/redaction.js';
 import { describeReason } from '../../lib/reasons/reason.js';
+import type { Clock } from '../../lib/time/clock.js';
+import type { AccessTokens } from '../credentials/access-tokens.js';
+import { callBackWithToken } from '../credentials/authorized-callback.js';
 import type { Setup } from '../operations/context.js';
 
 export type OrderEngine = Engine<Order, OrderTask, OrderOutcome>;
 
 const UNREMARKABLE_ANSWERS = ['charged', 'pending', 'delivered'];
 
-export function orderKind(setup: () => Setup): SubjectKind<Order, OrderTask, OrderOutcome> {
+export function orderKind(
+  setup: () => Setup,
+  tokens: AccessTokens,
+  clock: Clock,
+): SubjectKind<Order, OrderTask, OrderOutcome> {
   return {
     lifecycle: new OrderLifecycle(() => setup().rules),
     leaseMs: () => setup().config.leaseMs,
-    perform: (task, attempt) => performOrderTask(setup(), task, attempt),
+    perform(task, attempt) {
+      const { platform } = task;
+      if (task.step !== 'callback' || !tokens.keeperOf(platform))
+        return performOrderTask(setup(), task, attempt);
+      const startBy = attempt.leaseEndsAt - (setup().config.platforms.get(platform)?.timeout ?? 0);
+      return callBackWithToken(
+        { platform, startBy, send: (secrets) => performOrderTask(setup(), task, attempt, secrets) },
+        tokens,
+        clock,
+      );
+    },
     ...{ canReroute: true, healthOf, logChange, logFields },
   };
 }
@@ -29,10 +47,13 @@ export function performOrderTask(
   { rules, pool }: Setup,
   task: OrderTask,
   attempt: Attempt,
+  { accessToken, secrets }: TaskSecrets = {},
 ): Promise<OrderOutcome | Interruption> {
   const objection = rules.objectionTo(task);
   const activity = task.step === 'repeat' ? 'send' : task.step;
-  return objection ? Promise.resolve(objection) : pool.run({ handler: 'perform', activity, task }, attempt);
+  return objection
+    ? Promise.resolve(objection)
+    : pool.run({ handler: 'perform', activity, task, accessToken, secrets }, attempt);
 }
 
 /** An order that goes well takes one line, at its end. */

@@ -25,6 +25,7 @@ const TABLES: { [Table in Kept]: { key: (keyof Tables[Table] & string)[]; pageSi
   budan_job_runs: { key: ['id'], pageSize: 3 },
   budan_activity: { key: ['at', 'process'], pageSize: 2000 },
   budan_alerts: { key: ['id'], pageSize: 1 },
+  budan_tokens: { key: ['platform'], pageSize: 20 },
   budan_pauses: { key: ['destination'], pageSize: 1000 },
 };
 export const TABLE_NAMES = Object.keys(TABLES) as Kept[];

@@ -31,6 +31,11 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
     absences ${json} not null
   ) ${tableOptions}`,
 
+  `create table if not exists budan_tokens (
+    platform ${text(64)} not null primary key,
+    chains ${json} not null
+  ) ${tableOptions}`,
+
   // Every write names it, so a running node can claim nothing in a dump of format 1 that is being loaded.
   'alter table budan_orders add column epoch bigint not null default 0',
 

@@ -200,5 +200,7 @@ export interface Tables {
   };
   budan_activity: Slice & { process: string };
   budan_alerts: { id: string; told: string; leased_until: number };
+  /** `chains` is JSON, and holds secrets. */
+  budan_tokens: { platform: string; chains: string };
   budan_balances: { supplier: string; balance_fen: number; checked_at: number };
 }
