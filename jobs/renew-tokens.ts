@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { tokenStatusOf } from '../src/domain/credentials/token-status.js';
+import { tokenStatusOf } from '../src/domain/alerts/token-status.js';
 import type { Job } from '../src/engine/job.js';
 import { InputError, RefusedError } from '../src/lib/errors.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';

@@ -1,6 +1,6 @@
 import type { TokenStore } from '../../adapters/store/credentials/token-store.js';
 import { isDue, isLeased, type Urgency } from '../../domain/credentials/renewal.js';
-import { tokenStatusOf } from '../../domain/credentials/token-status.js';
+import { tokenStatusOf } from '../../domain/alerts/token-status.js';
 import { platformDestination } from '../../domain/orders/destination.js';
 import type { TokenStatus } from '../../domain/views/status.js';
 import type { Runtime } from '../../engine/runner.js';

@@ -4,7 +4,7 @@ import { stateFolderOf } from '../../adapters/settings/witness-folder.js';
 import type { Store } from '../../adapters/store/store.js';
 import { isLowBalance } from '../../adapters/suppliers/supplier-type.js';
 import { heldToken } from '../../domain/credentials/token-chain.js';
-import { tokenStatusOf } from '../../domain/credentials/token-status.js';
+import { tokenStatusOf } from '../../domain/alerts/token-status.js';
 import { platformDestination, supplierAt } from '../../domain/orders/destination.js';
 import type { DestinationStatus, Overview, TokenStatus } from '../../domain/views/status.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';

@@ -2,7 +2,7 @@
 import { DAY_MS } from '../../lib/duration.js';
 import { worded, type Reason } from '../../lib/reasons/reason.js';
 import type { TokenStatus } from '../views/status.js';
-import { hasEnded, needsPerson, type HeldToken } from './token-chain.js';
+import { hasEnded, needsPerson, type HeldToken } from '../credentials/token-chain.js';
 
 const WARN_AHEAD_MS = 7 * DAY_MS;
 const SETBACKS_WORTH_A_WARNING = 3;
