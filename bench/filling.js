@@ -80,7 +80,14 @@ function play(rules, storyOf, serial, now) {
   const slots = { leaseMs: 0, reserve: () => (answers.length > 0 ? {} : undefined), accept: () => undefined };
   const transitions = new Transitions(
     new OrderLifecycle(() => rules),
-    { now, steadyNow: now, trust: STANDING, random: secureRandom, isAvailable: () => true },
+    {
+      now,
+      steadyNow: now,
+      trust: STANDING,
+      random: secureRandom,
+      isAvailable: () => true,
+      isLockedOut: () => false,
+    },
     slots,
   );
   const arrival = {

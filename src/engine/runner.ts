@@ -180,8 +180,10 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
           ? dispatcher.gate.reserve(call, queued)
           : dispatcher.reserveInPassing(call);
       },
-      accept: (change, task, call, slot) =>
-        claims.set(change, { change, task, call, slot, leaseEndsAt: time.startedAt + leaseMs }),
+      accept: (change, task, call, slot, endsBy = Infinity) => {
+        const leaseEndsAt = time.startedAt + Math.min(leaseMs, endsBy - time.steadyNow);
+        claims.set(change, { change, task, call, slot, leaseEndsAt });
+      },
     });
   }
 
@@ -189,7 +191,8 @@ export class Runner<Subject, Task, Outcome> extends EventEmitter<RunnerEvents<Su
     const { destinations, random } = this.runtime;
     const isAvailable = (destination: string): boolean =>
       destinations.get(destination).gate.isAvailable(NEW_WORK);
-    return { now, steadyNow, trust, random, isAvailable };
+    const isLockedOut = (destination: string): boolean => destinations.get(destination).gate.isLockedOut;
+    return { now, steadyNow, trust, random, isAvailable, isLockedOut };
   }
 
   private async execute(claim: Claim<Subject, Task>, onRest?: RestListener<Subject>): Promise<void> {

@@ -1,8 +1,14 @@
 import { pagesOf } from '../lib/pages.js';
 import { EVERYTHING } from './destinations/destinations.js';
 import { NEW_WORK } from './destinations/gate.js';
-import { NEW_WORK_QUEUES, type ParkedQueue, type PullQueue, type QueueAddress } from './records/queue.js';
-import { isClaimed, isParked, type Change, type RetryRecord } from './records/record.js';
+import {
+  NEW_WORK_QUEUES,
+  UNDER_WAY_QUEUES,
+  type ParkedQueue,
+  type PullQueue,
+  type QueueAddress,
+} from './records/queue.js';
+import { hasExpired, isClaimed, isParked, type Change, type RetryRecord } from './records/record.js';
 import type { RestListener, Runner } from './runner.js';
 
 const PAGE_SIZE = 200;
@@ -11,7 +17,7 @@ const MAX_PAGES = 25;
 
 /**
  * Reconsiders records that would otherwise wait for a slot that is not coming: those past their deadline or lease,
- * those at an unavailable destination, and those whose destination left the configuration.
+ * those at an unavailable destination or behind a lockout, and those whose destination left the configuration.
  */
 export class Sweep<Subject, Task, Outcome> {
   private readonly cursors = new Map<string, RetryRecord>();
@@ -32,9 +38,15 @@ export class Sweep<Subject, Task, Outcome> {
       if (changes.length < PAGE_SIZE) break;
     }
     for (const destination of await records.destinations()) {
-      if (!destinations.isConfigured(destination)) await this.emptyQueues(destination, undefined, onRest);
-      else if (kind.canReroute && !destinations.get(destination).gate.isAvailable(NEW_WORK))
+      if (!destinations.isConfigured(destination)) {
+        await this.emptyQueues(destination, undefined, onRest);
+        continue;
+      }
+      const { gate } = destinations.get(destination);
+      if (kind.canReroute && !gate.isAvailable(NEW_WORK))
         for (const queue of NEW_WORK_QUEUES) await this.evacuate({ destination, queue }, onRest);
+      if (kind.lifecycle.mindsLockouts && gate.isLockedOut)
+        for (const queue of UNDER_WAY_QUEUES) await this.evacuate({ destination, queue }, onRest);
     }
   }
 
@@ -50,9 +62,12 @@ export class Sweep<Subject, Task, Outcome> {
     return this.runner.revise(
       { by: 'id', ids, skipsBusy: true },
       (entries, transitions) =>
-        entries
-          .filter(({ record }) => !isParked(record) && !isClaimed(record, transitions.context.steadyNow))
-          .flatMap((entry) => transitions.resume(entry) ?? []),
+        entries.flatMap((entry) => {
+          const { steadyNow } = transitions.context;
+          if (isParked(entry.record))
+            return hasExpired(entry.record, steadyNow) ? transitions.runNow(entry) : [];
+          return isClaimed(entry.record, steadyNow) ? [] : (transitions.resume(entry) ?? []);
+        }),
       { mayClaim: false, onRest },
     );
   }

@@ -20,7 +20,7 @@ export interface SlotSource<Subject, Task> {
   /** Whether this process still holds the claim's outcome, or is waiting for it. */
   holds(token: string): boolean;
   reserve(destination: string, call: CallTraits, pullQueue: PullQueue | undefined): Slot | undefined;
-  accept(change: Change<Subject>, task: Task, call: CallTraits, slot: Slot): void;
+  accept(change: Change<Subject>, task: Task, call: CallTraits, slot: Slot, endsBy?: number): void;
 }
 
 /** A subject that is about to get a retry record. */
@@ -162,7 +162,7 @@ export class Transitions<Subject, Task, Outcome> {
     }
 
     const claimed = { ...change, subject: call.subject, record: this.claim(record, call) };
-    this.slots.accept(claimed, call.task, traits, slot);
+    this.slots.accept(claimed, call.task, traits, slot, call.endsBy);
     return claimed;
   }
 
@@ -220,6 +220,7 @@ export class Transitions<Subject, Task, Outcome> {
         return waiting(next.queue ?? 'retry', null, {
           destination: next.destination ?? change.record.destination,
           parkedReason: next.reason,
+          expiresAt: next.expiresAt ?? null,
         });
     }
   }

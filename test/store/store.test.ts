@@ -23,7 +23,11 @@ function transitionsAt(time, { claims = true, leaseMs = 30_000 } = {}) {
     reserve: () => (claims ? {} : undefined),
     accept: () => undefined,
   };
-  return new Transitions(lifecycle, { ...time, random: secureRandom, isAvailable: () => true }, slots);
+  return new Transitions(
+    lifecycle,
+    { ...time, random: secureRandom, isAvailable: () => true, isLockedOut: () => false },
+    slots,
+  );
 }
 
 async function open(url) {

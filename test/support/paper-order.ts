@@ -11,6 +11,7 @@ export const MINUTE = 60_000;
 export class PaperOrder {
   now = 1_800_000_000_000;
   unavailable = new Set<string>();
+  lockedOut = new Set<string>();
   holdsOutcome = false;
   trust = { epoch: 1, isHalted: false, restored: NO_DOUBT, unvouched: NO_DOUBT, absences: [] };
   rules;
@@ -72,6 +73,7 @@ export class PaperOrder {
     // Small enough to leave no jitter in a delay, and never the same twice.
     const random = () => ++this.#draws * 1e-10;
     const isAvailable = (destination) => !this.unavailable.has(destination);
+    const isLockedOut = (destination) => this.lockedOut.has(destination);
     const slots = {
       leaseMs: this.rules.config.leaseMs,
       holds: () => this.holdsOutcome,
@@ -80,7 +82,7 @@ export class PaperOrder {
     };
     const transitions = new Transitions(
       new OrderLifecycle(() => this.rules),
-      { now: this.now, steadyNow: this.now, trust: this.trust, random, isAvailable },
+      { now: this.now, steadyNow: this.now, trust: this.trust, random, isAvailable, isLockedOut },
       slots,
     );
     this.entry = change(transitions) ?? this.entry;

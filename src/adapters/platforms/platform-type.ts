@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import type { TokenSource } from '../../domain/credentials/access-token.js';
-import type { Admission, BarredAs, IncomingOrder, Lookup } from '../../domain/orders/admission.js';
+import type {
+  Admission,
+  BarredAs,
+  Cancellation,
+  IncomingOrder,
+  Lookup,
+} from '../../domain/orders/admission.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
 import { unexplained, type Response } from '../http-client/outbound.js';
@@ -20,6 +26,8 @@ export interface PlatformIntake {
   find(outOrderId: string): Promise<Lookup>;
   /** Like `find`, but first stores an unknown number as failed, so that it can never be charged. */
   bar(outOrderId: string, refusal: BarredAs, request: InboundRequest): Promise<Lookup>;
+  /** Fails the order if nothing can have charged it, and stores an unknown number as failed. Any other order goes on. */
+  cancel(outOrderId: string, request: InboundRequest): Promise<Cancellation>;
 }
 
 /** One `type` of the configuration's platforms. */

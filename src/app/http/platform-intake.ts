@@ -9,6 +9,8 @@ export function platformIntake(intake: OrderIntake, platform: string): PlatformI
       intake.submit({ platform, traceId: traceIdFrom(headers.traceparent), ...order }),
     bar: (outOrderId, refusal, { headers }) =>
       intake.bar({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }, refusal),
+    cancel: (outOrderId, { headers }) =>
+      intake.cancel({ platform, outOrderId, traceId: traceIdFrom(headers.traceparent) }),
     find: (outOrderId) => intake.find(platform, outOrderId),
   };
 }

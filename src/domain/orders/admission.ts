@@ -6,6 +6,7 @@ import { freshProgress, type Order, type Refusal, type Terms } from './order.js'
 import { isSameData, type OrderData } from './order-data.js';
 import { routesOfProduct, type NamedProduct, type OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
+import { timeLimitOf, type StatedTimeLimit } from './time-limit.js';
 
 export const quantity = wholeNumber(1, 10_000).default(1);
 
@@ -19,6 +20,10 @@ export interface IncomingOrder {
   paidFen?: number;
   /** As `orderData` gives it. */
   data?: OrderData;
+  /** After it the platform refunds the order. That of the first arrival stands, whatever a repeat says. */
+  timeLimit?: StatedTimeLimit;
+  /** What the platform wants to hear again with the result. No supplier sees it. */
+  echo?: Record<string, string>;
   /** For a platform that has no safe way of being told about a conflict. */
   isConflictADiscrepancy?: boolean;
 }
@@ -41,15 +46,16 @@ export type Admission =
 
 export type Lookup = { verdict: 'found'; order: Order } | { verdict: 'unknown' } | { verdict: 'send-again' };
 
+/** The order as it stands after a platform's cancel. The cancel has worked only if the order is failed. */
+export type Cancellation = Exclude<Lookup, { verdict: 'unknown' }>;
+
 /** A refused order is stored too, so that a delayed copy is not charged after the buyer was refunded. */
-export function newOrder(
-  arrival: Arrival,
-  rules: OrderRules,
-  { now, steadyNow, trust, random }: StepContext,
-): Order {
-  const { platform, outOrderId, productCode, quantity, paidFen, data, traceId } = arrival;
+export function newOrder(arrival: Arrival, rules: OrderRules, context: StepContext): Order {
+  const { now, steadyNow, trust, random } = context;
+  const { platform, outOrderId, productCode, quantity, paidFen, data, echo, traceId } = arrival;
   const product = rules.findProduct(platform, productCode);
-  const terms = Object.assign(termsOf(product, productCode, rules), { paidFen, data });
+  const timeLimit = arrival.timeLimit && timeLimitOf(arrival.timeLimit, context);
+  const terms = Object.assign(termsOf(product, productCode, rules), { paidFen, data, echo, timeLimit });
   const order: Order = {
     id: newId(now, random),
     platform,

@@ -15,7 +15,8 @@ export interface Discrepancy {
     | 'status-mismatch'
     | 'amount-mismatch'
     | 'charged-twice'
-    | 'order-conflict';
+    | 'order-conflict'
+    | 'late-success';
   /** These three are absent if no order of ours is known to be involved. */
   orderId?: string;
   platform?: string;
@@ -52,6 +53,11 @@ export function orderConflict(
   const price = paidFen === undefined ? '' : ` at ${paidFen} fen`;
   const content = `${productCode} × ${quantity} for ${account}${price}`;
   return { ...about(order, content), kind: 'order-conflict', cause: { code: 'order-conflict', content } };
+}
+
+export function lateSuccess(order: Order): Discrepancy {
+  const cause: Reason = { code: 'late-success', platform: order.platform };
+  return { ...about(order, 'late-success'), kind: 'late-success', cause };
 }
 
 function effectOfCharge({ status, progress }: Order): Reason {

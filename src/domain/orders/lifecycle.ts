@@ -14,6 +14,8 @@ import { wasHeldUpByUs } from './deadline.js';
 import { platformDestination, supplierDestination } from './destination.js';
 import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
 import { callbackEvent, supplierEvent } from './events.js';
+import { markIfLate } from './late-success.js';
+import { lockedOut } from './lockout.js';
 import {
   openRequestOf,
   PREVIOUS_SYSTEM,
@@ -32,6 +34,7 @@ import {
   parked,
   parkedAfterCall,
   unconfigured,
+  untilTimeLimit,
   type StepResult,
 } from './settlements.js';
 import { OrderStatus } from './status.js';
@@ -39,10 +42,13 @@ import { charged, failed, notified } from './status-changes.js';
 import type { SupplierAnswer } from './supplier.js';
 import { afterCall, mayStillRun, supplierCall } from './supplier-calls.js';
 import { callbackTask, type OrderOutcome, type OrderTask } from './task.js';
+import { isTooLateToSend, outOfTime } from './time-limit.js';
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
 
 export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome> {
+  readonly mindsLockouts = true;
+
   constructor(private readonly currentRules: () => OrderRules) {}
 
   begin(order: Order, context: StepContext): Begun {
@@ -53,10 +59,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         return this.beginCheck(order, context);
       case OrderStatus.CHARGED:
       case OrderStatus.FAILED:
-        return this.beginCallback(order);
+        return markIfLate(order, context) ?? this.beginCallback(order, context);
       case OrderStatus.CHARGED_NOTIFIED:
       case OrderStatus.FAILED_NOTIFIED:
-        return { subject: order, history: [], next: { action: 'done' } };
+        return markIfLate(order, context) ?? { subject: order, history: [], next: { action: 'done' } };
     }
   }
 
@@ -86,18 +92,25 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   private beginRecharge(order: Order, context: StepContext): Begun {
     const { round, deadlineAt, hold, listedAs, isUnderpaid } = order.progress;
     if (hold !== undefined) return parked(order, hold);
+    const doubt = doubtAbout(order, context.trust);
+    const isTooLate = isTooLateToSend(order, context);
+    if (isTooLate && !doubt && !listedAs) return outOfTime(order, context);
     const routes = this.rules.routesOf(order);
     const [preferred] = routes;
-    if (!preferred) return unconfigured(order, { code: 'no-supplier' });
+    if (!preferred) {
+      const stranded = unconfigured(order, { code: 'no-supplier' });
+      return isTooLate ? stranded : untilTimeLimit(stranded);
+    }
     const destination = supplierDestination(preferred.supplier);
-    const doubt = doubtAbout(order, context.trust);
     if (doubt) return heldInDoubt(order, doubt, destination);
     if (listedAs) return parked(order, { code: 'listed-in-import', result: listedAs }, destination);
     if (isUnderpaid ?? looksMispriced(order, this.rules))
-      return parked(revised(order, { isUnderpaid: true }), { code: 'underpaid' }, destination);
+      return untilTimeLimit(
+        parked(revised(order, { isUnderpaid: true }), { code: 'underpaid' }, destination),
+      );
     if (context.steadyNow >= deadlineAt) {
       return wasHeldUpByUs(order, context)
-        ? parked(order, { code: 'deadline-in-absence' })
+        ? untilTimeLimit(parked(order, { code: 'deadline-in-absence' }))
         : exhausted(order, 'deadline-passed', context);
     }
 
@@ -107,7 +120,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (!route && round.tried.length > 0) return this.endRound(order, preferred, context);
 
     const request = this.newRequest(order, route ?? preferred, context);
-    return { expiresAt: deadlineAt, ...supplierCall(order, request) };
+    return { expiresAt: deadlineAt, ...supplierCall(order, request, this.rules) };
   }
 
   private newRequest(order: Order, route: Route, { now, steadyNow, random }: StepContext): SupplierRequest {
@@ -146,7 +159,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
   // CHARGING: a request may be at the supplier, so only the supplier's word moves the order.
 
-  private beginCheck(order: Order, { steadyNow, trust }: StepContext): Begun {
+  private beginCheck(order: Order, context: StepContext): Begun {
+    const { steadyNow, trust } = context;
     const request = openRequestOf(order);
     if (request.hasCards) return parked(order, { code: 'cards-given', supplier: request.supplier });
     if (request.supplier === PREVIOUS_SYSTEM) return parked(order, { code: 'imported-open' });
@@ -161,14 +175,19 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const lastSentBy = steadyNow + this.rules.config.leaseMs;
     const repeat = { ...request, step: 'repeat', lastSentBy, wasRepeated: true } as const;
     const queries = request.queries + 1;
-    if (request.step === 'repeat' && supplier.deduplicates && supplier.canQuery && !isRepointed && !doubt)
-      return supplierCall(order, repeat);
+    const mayRepeat = supplier.deduplicates && !isRepointed && !doubt && !isTooLateToSend(order, context);
+    if (request.step === 'repeat' && mayRepeat && supplier.canQuery)
+      return supplierCall(order, repeat, this.rules);
     const asked = { at: steadyNow, epoch: trust.epoch };
-    if (supplier.canQuery) return supplierCall(order, { ...request, step: 'query', queries, asked });
+    if (supplier.canQuery)
+      return supplierCall(order, { ...request, step: 'query', queries, asked }, this.rules);
     if (order.progress.hold !== undefined) return parked(order, order.progress.hold);
     if (doubt) return heldInDoubt(order, doubt, supplierDestination(request.supplier));
-    if (supplier.deduplicates) return supplierCall(order, { ...repeat, queries });
-    return parked(order, { code: 'cannot-query', supplier: request.supplier });
+    if (mayRepeat) return supplierCall(order, { ...repeat, queries }, this.rules);
+    return parked(order, {
+      code: supplier.deduplicates ? 'too-late-to-repeat' : 'cannot-query',
+      supplier: request.supplier,
+    });
   }
 
   private settleRequest(
@@ -239,7 +258,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   }
 
   /** The request may still be on its way, so "not found" never closes it. */
-  private settleNotFound(order: Order, { steadyNow }: StepContext, isWoken: boolean): StepResult | undefined {
+  private settleNotFound(order: Order, context: StepContext, isWoken: boolean): StepResult | undefined {
     const request = openRequestOf(order);
     const supplier = this.rules.suppliers.get(request.supplier);
     if (supplier?.identity !== request.identity)
@@ -249,15 +268,16 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         needsRetry: true,
       };
     if (order.progress.hold !== undefined) return undefined;
-    if (supplier.deduplicates) {
+    if (supplier.deduplicates && !isTooLateToSend(order, context)) {
       return {
         subject: revised(order, { request: { ...request, step: 'repeat' } }),
         next: CONTINUE,
         needsRetry: true,
       };
     }
-    if (isWoken || steadyNow < request.lastSentBy + supplier.quietPeriodMs) return undefined;
-    return parkedAfterCall(order, { code: 'request-unknown', supplier: request.supplier });
+    if (isWoken || context.steadyNow < request.lastSentBy + supplier.quietPeriodMs) return undefined;
+    const code = supplier.deduplicates ? 'too-late-to-repeat' : 'request-unknown';
+    return parkedAfterCall(order, { code, supplier: request.supplier });
   }
 
   private stay(
@@ -280,13 +300,16 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
   // CHARGED and FAILED: the result is fixed, and only the platform is left to tell.
 
-  private beginCallback(order: Order): Begun {
+  private beginCallback(order: Order, context: StepContext): Begun {
     if (!this.rules.config.platforms.has(order.platform))
       return unconfigured(order, { code: 'unconfigured', party: 'platform', name: order.platform });
+    const destination = platformDestination(order.platform);
+    const lockout = context.isLockedOut(destination) ? lockedOut(order, context) : undefined;
+    if (lockout) return lockout;
     const subject = revised(order, { callbacks: order.progress.callbacks + 1 });
     return {
       subject,
-      destination: platformDestination(order.platform),
+      destination,
       task: callbackTask(order),
       hasFailedBefore: order.progress.didLastCallbackFail,
     };
@@ -297,14 +320,20 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     answer: CallbackAnswer | Interruption,
     context: StepContext,
   ): StepResult {
-    if (answer.status === 'delivered') return { subject: notified(order), next: { action: 'done' } };
+    if (answer.status === 'delivered') return { subject: notified(order), next: CONTINUE };
 
     const policy = this.rules.config.retry.callback;
     const isFree =
       answer.status === 'unavailable' ||
       costsNoRetry(answer, order.progress.settledAt ?? order.receivedAt, context.now);
     const callbacks = order.progress.callbacks - (isFree ? 1 : 0);
-    const subject = revised(order, { callbacks, didLastCallbackFail: true });
+    let { lockedOutAt } = order.progress;
+    if (answer.status === 'unavailable') lockedOutAt ??= context.steadyNow;
+    // The platform looked at this callback, so the credentials work.
+    if (answer.status === 'rejected') lockedOutAt = undefined;
+    const subject = revised(order, { callbacks, didLastCallbackFail: true, lockedOutAt });
+    const lockout = answer.status === 'unavailable' ? lockedOut(subject, context) : undefined;
+    if (lockout) return { subject, next: lockout.next, needsRetry: true };
     if (callbacks > policy.maxRetries) {
       return parkedAfterCall(subject, { code: 'callbacks-spent', platform: order.platform });
     }

@@ -27,12 +27,23 @@ export interface Terms {
   paidFen?: number;
   faceValueFen?: number;
   data?: OrderData;
+  /** For the platform's callback. */
+  echo?: Record<string, string>;
   routes: Route[];
   deadlineMs: number;
+  timeLimit?: TimeLimit;
   whenExhausted: 'fail' | 'park';
   /** Why the order was turned down on arrival. */
   refusal?: Refusal;
   isImported?: true;
+}
+
+/** What the platform allows the order, by steady time; see `time-limit.ts`. */
+export interface TimeLimit {
+  /** From then on no request is sent, or sent again. */
+  sendBy: number;
+  /** From then on the buyer may have been refunded. */
+  endsAt: number;
 }
 
 /** Stands for the supplier and the identity of a request that was not ours. No supplier can have this name. */
@@ -69,6 +80,10 @@ export interface Progress {
   hold?: Reason;
   callbacks: number;
   didLastCallbackFail: boolean;
+  /** By steady time: since when its callback has waited on the platform's credentials. */
+  lockedOutAt?: number;
+  /** The platform had not taken its success by the time limit, and a discrepancy says so. */
+  isLateSuccess?: true;
   settledAt?: number;
   failure?: Failure;
 }
@@ -97,15 +112,16 @@ export interface SupplierRequest extends Route {
   costFen?: number;
 }
 
-export function freshProgress(steadyNow: number, { deadlineMs }: Terms): Progress {
+export function freshProgress(steadyNow: number, { deadlineMs, timeLimit }: Terms): Progress {
   return {
-    deadlineAt: steadyNow + deadlineMs,
+    deadlineAt: Math.min(steadyNow + deadlineMs, timeLimit?.sendBy ?? Infinity),
     wasInDoubt: undefined,
     declinedRounds: 0,
     round: { tried: [], wasDeclined: false },
     hold: undefined,
     callbacks: 0,
     didLastCallbackFail: false,
+    lockedOutAt: undefined,
   };
 }
 
@@ -121,6 +137,6 @@ export function openRequestOf({ id, progress }: Order): SupplierRequest {
 
 /** The lifecycle stores a failure, and intake a refusal. */
 export function whyFailed({ terms, progress }: Order): Reason | null {
-  const code = terms.refusal ?? progress.failure;
+  const code = progress.failure ?? terms.refusal;
   return code ? { code } : null;
 }

@@ -10,6 +10,8 @@ export interface OrderResult {
   product: string;
   account: string;
   quantity: number;
+  /** As the order gave it on arrival. An imported order has none. */
+  echo?: Record<string, string>;
   succeeded: boolean;
   /** When the result became known, in epoch milliseconds. */
   settledAt: number;
@@ -19,7 +21,12 @@ export interface OrderResult {
 }
 
 export type Failure =
-  'account-declined' | 'retries-spent' | 'deadline-passed' | 'cancelled' | 'charge-failed';
+  | 'account-declined'
+  | 'retries-spent'
+  | 'deadline-passed'
+  | 'cancelled'
+  | 'platform-cancelled'
+  | 'charge-failed';
 
 export interface CallbackAnswer {
   /** `rejected` is about this callback; `unavailable` means that all will fail until a person acts. */

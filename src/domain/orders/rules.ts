@@ -36,6 +36,7 @@ export interface OrderSettings {
   retry: Record<'recharge' | 'check' | 'callback', RetryPolicy>;
   products: ReadonlyMap<string, Product>;
   platforms: ReadonlyMap<string, unknown>;
+  suppliers: ReadonlyMap<string, { timeout: number }>;
 }
 
 export type NamedProduct = Product & { name: string };

@@ -21,12 +21,19 @@ export function closeRequest(order: Order, wasDeclined: boolean): StepResult {
 
 export function exhausted(order: Order, failure: Failure, { now }: StepContext): Settlement<Order> {
   const cause = { code: failure };
-  if (order.terms.whenExhausted === 'park') return parked(order, cause);
+  if (order.terms.whenExhausted === 'park') return untilTimeLimit(parked(order, cause));
   return { subject: failed(order, failure, now), history: [{ event: 'failed', cause }], next: CONTINUE };
 }
 
 export function parked(order: Order, reason: Reason, destination?: string): Settlement<Order> {
   return { subject: order, history: [], next: { action: 'park', reason, destination } };
+}
+
+/** For a parked order that nothing can have charged: it waits for a person only while it could still be sent. */
+export function untilTimeLimit(settlement: Settlement<Order>): Settlement<Order> {
+  const { subject, next } = settlement;
+  if (next.action !== 'park' || !subject.terms.timeLimit) return settlement;
+  return { ...settlement, next: { ...next, expiresAt: subject.terms.timeLimit.sendBy } };
 }
 
 export function parkedAfterCall(order: Order, reason: Reason): StepResult {

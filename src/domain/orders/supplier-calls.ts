@@ -8,14 +8,20 @@ import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import type { SupplierAnswer } from './supplier.js';
 import { supplierTask, type OrderTask } from './task.js';
+import { sendEndsBy } from './time-limit.js';
 
-export function supplierCall(order: Order, request: SupplierRequest): Call<Order, OrderTask> {
+export function supplierCall(
+  order: Order,
+  request: SupplierRequest,
+  rules: OrderRules,
+): Call<Order, OrderTask> {
   const destination = supplierDestination(request.supplier);
   return {
     subject: revised(order, { request }, OrderStatus.CHARGING),
     destination,
     task: supplierTask(order, request),
     hasFailedBefore: request.didLastCallFail ?? false,
+    endsBy: request.step === 'query' ? undefined : sendEndsBy(order, request.supplier, rules),
   };
 }
 

@@ -91,6 +91,7 @@ export function callbackTask(order: Order): CallbackTask {
       product: terms.productCode,
       account,
       quantity,
+      echo: terms.echo,
       succeeded,
       settledAt: progress.settledAt ?? order.receivedAt,
       ...(succeeded ? { supplierOrderId: progress.request?.supplierOrderId } : { failure: progress.failure }),

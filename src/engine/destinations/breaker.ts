@@ -25,11 +25,16 @@ export class Breaker {
   /** While it is open: when fresh work may probe, and when work that has failed before may. */
   private probes: { freshAt: number; failedAt: number } | undefined;
   private isProbeOut = false;
+  private lastVerdict: Verdict = 'up';
 
   constructor(public settings: BreakerSettings) {}
 
   get isClosed(): boolean {
     return this.probes === undefined;
+  }
+
+  get isDown(): boolean {
+    return this.lastVerdict === 'down';
   }
 
   get isProbing(): boolean {
@@ -62,6 +67,7 @@ export class Breaker {
     if (isProbe) this.isProbeOut = false;
     // Calls that began before the breaker opened say nothing about a recovery.
     if (verdict === undefined || (!this.isClosed && !isProbe)) return;
+    this.lastVerdict = verdict;
     const { failures, pauseMs } = this.settings;
     if (verdict === 'up') {
       this.failuresInARow = 0;

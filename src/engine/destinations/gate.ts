@@ -98,6 +98,11 @@ export class Gate extends EventEmitter<{ change: []; breaker: [isClosed: boolean
     return this.breakers.newWork.isClosed && this.breakers.underWay.isClosed;
   }
 
+  /** Whether work under way waits because the destination is `down`, rather than for an outage or a pause. */
+  get isLockedOut(): boolean {
+    return this.breakers.underWay.isDown && !this.isPaused;
+  }
+
   get slots(): number {
     const { newWork, underWay } = this.limits;
     return this.isAdaptive ? Math.max(newWork.limit, underWay.limit) : this.calls.concurrency;

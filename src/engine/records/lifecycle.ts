@@ -14,10 +14,14 @@ export interface StepContext {
   random: Random;
   /** False while the destination takes no new work: it is paused, or its breaker is open. */
   isAvailable(destination: string): boolean;
+  /** Whether work under way waits because the destination said that every call will fail until somebody acts. */
+  isLockedOut(destination: string): boolean;
 }
 
 /** The pure rules of one kind of subject. */
 export interface Lifecycle<Subject, Task, Outcome> {
+  /** Whether the sweep should have `begin` look at the work that waits behind a lockout. */
+  readonly mindsLockouts?: boolean;
   /** The call to make next, or what happens in its place. A call that gets no slot is discarded. */
   begin(subject: Subject, context: StepContext): Call<Subject, Task> | Settlement<Subject>;
   settle(
@@ -35,6 +39,8 @@ export interface Call<Subject, Task> {
   task: Task;
   /** Given if the call could go elsewhere instead: when waiting for it stops making sense. */
   expiresAt?: number;
+  /** By steady time. The call is not started unless its time-out ends by then. */
+  endsBy?: number;
   /** The subject's last such call there failed, perhaps through a fault of the subject's own. */
   hasFailedBefore: boolean;
   /** Given if the call is not ours to make. Whoever pulls it from there gets the claim. */
@@ -60,6 +66,8 @@ export type Next =
       destination?: string;
       /** Given if it may come to go on without a person. */
       queue?: ParkedQueue;
+      /** When `begin` must look at it again, if nobody has come by then. */
+      expiresAt?: number;
     };
 
 /** What somebody from outside does to a subject. Only a `Next` ends a claim that is on its record. */

@@ -7,6 +7,7 @@ export const READY_QUEUES = ['new', 'next'] as const;
 export const SCHEDULED_QUEUES = ['restart', 'retry'] as const;
 
 export const NEW_WORK_QUEUES: readonly Queue[] = ['new', 'restart'];
+export const UNDER_WAY_QUEUES: readonly Queue[] = ['next', 'retry'];
 
 /** For calls that are not ours to make: they wait until somebody pulls them. */
 export type PullQueue = `tray:${string}`;

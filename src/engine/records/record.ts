@@ -66,6 +66,10 @@ export function isDue(record: RetryRecord, now: number): boolean {
   return record.dueAt !== null && record.dueAt <= now;
 }
 
+export function hasExpired({ expiresAt }: RetryRecord, now: number): boolean {
+  return expiresAt !== null && expiresAt <= now;
+}
+
 export function isParked(record: RetryRecord): boolean {
   return record.parkedReason !== null;
 }

@@ -54,7 +54,8 @@ export function changeIn({ event, action, cause, answer, note, ...details }: His
       ? { code: 'by-person-with-note', ...done, note }
       : { code: 'by-person', ...done };
   }
-  if (cause) return { code: 'by-budan', event, cause };
+  // Where a peer did it, the cause says so.
+  if (cause) return platform !== undefined ? cause : { code: 'by-budan', event, cause };
   if (supplier === undefined) return { code: 'answered', event, answer: String(answer) };
   if (event === 'statement') return { code: 'by-statement', supplier, actor };
   return answer === undefined

@@ -11,6 +11,8 @@ export const PARKED = {
   'request-unknown': 'supplier {supplier} does not know the request, and might charge a repeat twice',
   'cards-given': 'supplier {supplier} charged it and gave card codes, which budan cannot deliver',
   'callbacks-spent': 'platform {platform} took no callback, and the callback retries are spent',
+  'credentials-refused': 'platform {platform} has turned the credentials down for a day',
+  'too-late-to-repeat': "supplier {supplier} gave no result, and the platform's time limit forbids a repeat",
   'doubt-restored': 'in doubt: the database was restored, and may have forgotten a charge or a refund',
   'doubt-unvouched': 'in doubt: nothing shows that the database is not a restored copy',
   underpaid: 'it pays less than half of the listed price',
@@ -32,6 +34,8 @@ export const FAILURES = {
   'account-declined': 'the supplier declined the account',
   'retries-spent': 'every supplier declined, and the recharge retries are spent',
   'deadline-passed': 'the order deadline passed',
+  'time-limit': "too little was left of the platform's time limit",
+  'platform-cancelled': 'the platform cancelled the order',
   'charge-failed': "the supplier's statement lists the charge as failed",
   cancelled: 'an operator failed the order',
   'unknown-product': 'there is no such product',
@@ -60,6 +64,8 @@ export const ACTIONS = {
 /** How the outside world contradicts the books. */
 export const DISCREPANCIES = {
   'order-conflict': 'the order came again with other content: {content}',
+  'late-success':
+    'the order succeeded, but {platform} had not taken that by its time limit, and may have refunded the buyer',
   'now-failed': 'supplier {supplier} now says that request {requestId} failed, which was closed as charged',
   'now-charged':
     'supplier {supplier} now says that it charged request {requestId}, which was closed as not charged; {effect:reason}',

@@ -39,6 +39,8 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   'amount-mismatch': ['Another amount', '金额不一致'],
   'charged-twice': ['Charged twice', '重复扣款'],
   'order-conflict': ['Number reused', '订单号冲突'],
+  'late-success': ['Succeeded too late', '超时后成功'],
+  'platform-cancel': ['Cancelled by the platform', '平台取消'],
   selected: ['Selected', '选中'],
   rescheduled: ['Rescheduled', '稍后重试'],
   skipped: ['Skipped', '跳过'],

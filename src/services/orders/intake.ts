@@ -7,12 +7,19 @@ import {
   type Admission,
   type Arrival,
   type BarredAs,
+  type Cancellation,
   type Lookup,
 } from '../../domain/orders/admission.js';
 import { orderConflict } from '../../domain/orders/discrepancy.js';
 import type { Order } from '../../domain/orders/order.js';
+import {
+  cancelByPlatform,
+  cancelEvent,
+  cancelledBeforeArrival,
+} from '../../domain/orders/platform-cancel.js';
+import { OrderStatus } from '../../domain/orders/status.js';
 import type { StepContext } from '../../engine/records/lifecycle.js';
-import type { Change } from '../../engine/records/record.js';
+import type { Change, HistoryEvent } from '../../engine/records/record.js';
 import { messageOf } from '../../lib/errors.js';
 import { warnThrottled } from '../../lib/logging/throttle.js';
 import { within } from '../../lib/time/clock.js';
@@ -73,6 +80,21 @@ export class OrderIntake {
     });
   }
 
+  cancel(number: OrderNumber & { traceId: string }): Promise<Cancellation> {
+    return this.inTime(number, async (wait): Promise<Cancellation> => {
+      const find = (): Promise<Order | undefined> =>
+        this.store.orders.find(number.platform, number.outOrderId);
+      const create = (context: StepContext): Order =>
+        cancelledBeforeArrival(number, this.setup().rules, context);
+      const held = (await find()) ?? (await this.admit(number, wait, create, [cancelEvent(number)])).order;
+      if (held.status !== OrderStatus.RECEIVED) return { verdict: 'found', order: held };
+
+      await this.engine.intervene([held.id], ({ subject }, context) => cancelByPlatform(subject, context));
+      const order = await find();
+      return order ? { verdict: 'found', order } : SEND_AGAIN;
+    });
+  }
+
   find(platform: string, outOrderId: string): Promise<Lookup> {
     return this.inTime({ platform, outOrderId }, async () => {
       const mayYetLand = this.unfinished.some(
@@ -116,6 +138,7 @@ export class OrderIntake {
     number: OrderNumber,
     wait: Wait,
     create: (context: StepContext) => Order,
+    history: HistoryEvent[] = [],
   ): Promise<{ order: Order; isRepeat: boolean }> {
     let held: Order | undefined;
     let obstacle = 'the backlog is at its limit';
@@ -126,7 +149,7 @@ export class OrderIntake {
         (time) => {
           if (time.trust.isHalted) obstacle = 'the database must not be worked on; see `budan status`';
           if (wait.isOver || time.trust.isHalted) return undefined;
-          return admit(time, (context) => [newSubject(create(context))]).find(
+          return admit(time, (context) => [newSubject(create(context), history)]).find(
             (change) => !this.wouldOverfill(change),
           );
         },
@@ -173,6 +196,9 @@ export class OrderIntake {
   }
 }
 
-function newSubject(order: Order): { id: string; subject: Order } {
-  return { id: order.id, subject: order };
+function newSubject(
+  order: Order,
+  history: HistoryEvent[],
+): { id: string; subject: Order; history: HistoryEvent[] } {
+  return { id: order.id, subject: order, history };
 }

@@ -1,10 +1,12 @@
 import { supplierAt } from '../../../domain/orders/destination.js';
+import { lateSuccess } from '../../../domain/orders/discrepancy.js';
 import { PREVIOUS_SYSTEM, type Order, type Progress, type Terms } from '../../../domain/orders/order.js';
 import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
 import type { Entry } from '../../../engine/records/record.js';
 import type { SubjectTable } from '../records/record-store.js';
 import { updateChangedColumns } from '../sql/changed-columns.js';
 import type { OrderRow } from '../sql/tables.js';
+import { toDiscrepancyRow } from './discrepancy-row.js';
 
 /** The columns that follow from an order's state, and are kept apart for searching. */
 type DerivedColumns = Pick<
@@ -39,6 +41,14 @@ export const orderTable: SubjectTable<Order> = {
       return { before: derivedColumns(before), after: columns };
     });
     updateChangedColumns(session, 'budan_orders', rows);
+
+    // In the commit that marks the order, so that no crash loses the discrepancy or repeats it.
+    const late = updates
+      .filter(
+        ({ before, after }) => after.subject.progress.isLateSuccess && !before.subject.progress.isLateSuccess,
+      )
+      .map(({ after }) => toDiscrepancyRow(lateSuccess(after.subject), now, null));
+    if (late.length > 0) session.defer(session.dialect.insert('budan_discrepancies', late));
   },
 };
 

@@ -3,6 +3,7 @@ import type { Discrepancy, StoredDiscrepancy } from '../../../domain/orders/disc
 import { findingKey } from '../../../domain/statements/comparison.js';
 import { operatorEvent, type Attribution } from '../../../engine/records/attribution.js';
 import type { HistoryEvent } from '../../../engine/records/record.js';
+import { toDiscrepancyRow } from '../orders/discrepancy-row.js';
 import { appendHistory } from '../records/history.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
@@ -84,24 +85,6 @@ function selected(
 async function findRow(session: Session, id: string): Promise<DiscrepancyRow | undefined> {
   const query = session.sql.selectFrom('budan_discrepancies').selectAll().where('id', '=', id);
   return (await session.run(query.modifyEnd(session.dialect.lockClause('wait'))))[0];
-}
-
-export function toDiscrepancyRow(
-  { id, kind, ...details }: Discrepancy,
-  now: number,
-  statementId: string | null,
-): DiscrepancyRow {
-  return {
-    id,
-    kind,
-    order_id: details.orderId ?? null,
-    supplier: details.supplier ?? null,
-    request_id: details.requestId ?? null,
-    statement_id: statementId,
-    found_at: now,
-    details: JSON.stringify(details),
-    closure: null,
-  };
 }
 
 export function discrepancyEvent(discrepancy: Discrepancy): { id: string; history: HistoryEvent[] }[] {
