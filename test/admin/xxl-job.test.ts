@@ -7,12 +7,13 @@ import { World } from '../support/world.ts';
 const TOKEN = 'xxl-own-token';
 
 /** The service, and an admin that takes whatever it is told. The admin before it in the list is down. */
-async function startExecutor(answer = { code: 200, msg: null }) {
+async function startExecutor(answer = { code: 200, msg: null }, settings = () => ({})) {
   const admin = await cannedServer(answer);
   const xxlJob = {
     adminUrl: ['http://127.0.0.1:1', `${admin.url}/xxl-job-admin`],
     accessToken: TOKEN,
     listen: '127.0.0.1:0',
+    ...settings(admin),
   };
   const world = await World.start({ ...QUICK_TO_PARK, xxlJob });
   const told = (action) => admin.requests.filter(({ url }) => url === `/xxl-job-admin/api/${action}`);
@@ -142,4 +143,52 @@ test('a result that the admin did not take is reported again', async () => {
   const { run, told } = await startExecutor({ code: 500, msg: 'busy' });
   await run(1);
   await eventually(() => expect(told('callback')).toHaveLength(2));
+});
+
+test('an admin of 3.5 starts a run by trigger, and hears of it in its own form', async () => {
+  const { call, told } = await startExecutor();
+  const run = {
+    jobId: 3,
+    logId: 7,
+    logDateTime: 5,
+    glueType: 'BEAN',
+    executorHandler: 'retry-failed-orders',
+  };
+  const executorParams = '{"outOrderId": "<i>&"}';
+  expect(await call('trigger', { ...run, executorParams })).toMatchObject({ code: 200 });
+  await eventually(() => expect(told('callback')).toHaveLength(1));
+  expect(JSON.parse(told('callback')[0].body)).toMatchObject({
+    callbackList: [{ jobId: 3, logId: 7, logDateTime: 5, handleMsg: expect.stringContaining('&lt;i&gt;') }],
+  });
+  for (const action of ['registry', 'callback'])
+    expect(told(action)[0].headers).toMatchObject({ 'xxl-job-appname': 'budan' });
+  expect((await call('log', { logId: 7, logDateTime: 5 })).data.logContent).toContain('＜i＞&"');
+});
+
+test('adminUrl may hold addresses with commas between them, and a wrong path is explained', async () => {
+  const wrong = await cannedServer('no such page', 404);
+  const { world, told } = await startExecutor(undefined, ({ url }) => ({
+    adminUrl: `${wrong.url}/, ${url}/xxl-job-admin/`,
+  }));
+  expect([wrong.requests[0].url, told('registry').length]).toEqual(['/api/registry', 1]);
+  expect(world.logs).toContainEqual(
+    expect.objectContaining({ url: wrong.url, cause: expect.stringContaining('check adminUrl') }),
+  );
+});
+
+test('while the token is being replaced, the admin may hold either', async () => {
+  const knowsOld = ({ headers }) => ({ code: headers['xxl-job-access-token'] === TOKEN ? 200 : 500 });
+  const { call, told } = await startExecutor(knowsOld, () => ({ accessToken: ['xxl-new-token', TOKEN] }));
+  await eventually(() =>
+    expect(told('registry').map(({ headers }) => headers['xxl-job-access-token'])).toEqual([
+      'xxl-new-token',
+      TOKEN,
+    ]),
+  );
+  for (const [token, code] of [
+    ['xxl-new-token', 200],
+    [TOKEN, 200],
+    ['other', 500],
+  ])
+    expect(await call('beat', '""', token)).toMatchObject({ code });
 });

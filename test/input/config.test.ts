@@ -72,11 +72,11 @@ test('the environment is read inside flow maps too, as text, and not in comments
     HOST: 'localhost',
   });
   expect(config.admin).toEqual({
-    token: 'a: [b, #c $& }',
+    token: ['a: [b, #c $& }'],
     listen: { host: 'localhost', port: 1 },
     operators: new Map(),
   });
-  expect(parse('admin: { token: a$${B} }').admin.token).toBe('a${B}');
+  expect(parse('admin: { token: a$${B} }').admin.token).toEqual(['a${B}']);
 });
 
 test('anchors, merge keys and empty headings work', () => {
@@ -161,7 +161,7 @@ test.each([
   expect(() => parse(text)).toThrow(message);
 });
 
-test.each(['!hunter2', '*hunter2', '|hunter2', '"hunter2', '@hunter2', '[hunter2]'])(
+test.each(['!hunter2', '*hunter2', '|hunter2', '"hunter2', '@hunter2', '[[hunter2]]'])(
   'the error for a token written as %s does not quote it',
   (token) => {
     expect(() => parse(`admin:\n  token: ${token}\n`)).toThrow(/^(?!.*hunter2)/s);

@@ -50,6 +50,8 @@ test.each([
   '008613800000000',
   '１３８００００００００',
   '\u202d13800000000\u202c',
+  '13800000000\ufe0d',
+  '138\u200b0000\u31640000',
 ])('%j is the phone number 13800000000', (typed) => expect(normalisePhoneNumber(typed)).toBe('13800000000'));
 
 describe('a time', () => {

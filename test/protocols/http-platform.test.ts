@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
+import { cannedServer } from '../support/canned-server.ts';
 import { orderNumber, World } from '../support/world.ts';
 
 const ORDER = orderNumber(1);
@@ -139,4 +140,67 @@ test('callbacks pass the standardwebhooks verifier, under one id over all retrie
     expect(events[1]).toEqual(events[0]);
     expect(calls.map(({ headers }) => headers['webhook-id'])).toEqual([orderId, orderId]);
   }
+});
+
+test('a field that is null is absent', async () => {
+  const world = await World.start();
+  const nulls = { quantity: null, priceFen: null, data: null };
+  expect(await ask(world, '/orders', { ...ORDER, ...nulls })).toMatchObject({ code: 202 });
+  expect(await ask(world, '/orders', ORDER)).toMatchObject({ code: 200 });
+  expect(await ask(world, '/orders', { ...ORDER, account: null })).toMatchObject({
+    detail: 'account is required',
+  });
+});
+
+test('data reaches the supplier, and a repeat with other data is a conflict', async () => {
+  const supplier = await cannedServer({ status: 'charged' });
+  const world = await World.start({ suppliers: { own: { baseUrl: supplier.url } } });
+  const data = { zone: '华东一区', role: { id: 7 } };
+  expect(await ask(world, '/orders', { ...ORDER, data })).toMatchObject({ code: 202 });
+  await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+  for (const [repeated, code] of [
+    [{ role: data.role, zone: data.zone }, 200],
+    [{ ...data, role: { id: 8 } }, 409],
+    [undefined, 409],
+    [['华东一区'], 400],
+    [7, 400],
+    [{ zone: 'x'.repeat(2048) }, 400],
+  ])
+    expect(await ask(world, '/orders', { ...ORDER, data: repeated })).toMatchObject({ code });
+  expect(supplier.requests.map(({ body }) => JSON.parse(body).data)).toEqual([data]);
+});
+
+test('a slash may end a path, and one that is part of an order number stays', async () => {
+  const world = await World.start();
+  for (const outOrderId of ['A', 'A/'])
+    expect(await ask(world, '/orders/', { ...ORDER, outOrderId })).toMatchObject({ code: 202 });
+  expect(await ask(world, '/orders/A/')).toMatchObject({ outOrderId: 'A' });
+  expect(await ask(world, '/orders/A%2F')).toMatchObject({ outOrderId: 'A/' });
+});
+
+test('a 404 is logged if it is under a configured name', async () => {
+  const world = await World.start();
+  for (const [method, path] of [
+    ['POST', '/platforms/shop/order/13800000001?sign=1'],
+    ['PUT', '/platforms/shop/orders'],
+    ['POST', '/platforms/shop/'],
+    ['GET', '/suppliers/own'],
+    ['POST', '/platforms/stranger/orders'],
+  ])
+    expect((await fetch(world.url + path, { method })).status).toBe(404);
+  await ask(world, '/orders/N1');
+  expect(world.logs.filter(({ msg }) => msg === 'turned a request down')).toMatchObject([
+    { path: '/platforms/shop/order/138****0001' },
+    { path: '/platforms/shop/orders', cause: 'nothing answers a PUT at this path' },
+    { path: '/platforms/shop/' },
+    { path: '/suppliers/own/' },
+    { path: '/platforms/shop/orders/*', cause: 'there is no order with this number' },
+  ]);
+});
+
+test('a callback that is answered 200 with a big page is delivered', async () => {
+  const shop = await cannedServer('x'.repeat(100_000));
+  const world = await World.start({ platforms: { shop: { callbackUrl: shop.url } } });
+  await world.place(ORDER);
+  await world.until('N1', { story: ['send charged', 'callback delivered'] });
 });

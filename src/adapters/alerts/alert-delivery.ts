@@ -33,6 +33,7 @@ export async function deliver(
   const call = {
     deadlineAt: Date.now() + ALERT_TIMEOUT_MS,
     traceparent: newTraceparent(traceIdFrom(undefined)),
+    proxy: settings.proxy,
   };
   const { since = now, attempts = 0, isTextRefused = false } = last?.failure ?? {};
   const lines = alerts.map((alert) =>
@@ -111,7 +112,7 @@ async function postJson(
   });
   const signature = secret === undefined ? {} : webhookHeaders(secret, randomUUID(), body, Date.now());
   const response = await send(
-    { method: 'POST', url, headers: { ...signature, ...JSON_HEADERS }, body },
+    { method: 'POST', url, headers: { ...signature, ...JSON_HEADERS }, body, isStatusEnough: true },
     call,
   );
   if (response.status !== 'answered') return { count: 0, waitMs: 0, refusal: response };

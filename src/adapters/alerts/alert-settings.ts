@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { durationMs, timerMs } from '../../lib/input/durations.js';
 import { oneOf, wholeNumber } from '../../lib/input/fields.js';
-import { decimal, httpUrl, section, text } from '../../lib/input/setting-fields.js';
+import { decimal, httpUrl, proxyUrl, section, text } from '../../lib/input/setting-fields.js';
 import { keyOfSigningSecret, signingSecret } from '../http-client/webhook.js';
 import { formatOfUrl } from './chat-robots.js';
 
@@ -16,6 +16,7 @@ export const alertSettings = z
     format: oneOf('dingtalk', 'wecom', 'feishu', 'json').optional(),
     signingSecret: text.optional(),
     keyword: text.max(64, 'must be at most 64 characters').optional(),
+    proxy: proxyUrl.optional(),
     groupFor: durationMs.prefault('10m'),
     repeatAfter: durationMs.prefault('4h'),
     window: timerMs.prefault('10m'),

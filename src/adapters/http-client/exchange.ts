@@ -96,13 +96,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   private fail(reason: string): void {
     if (this.isOver) return;
-    if (!this.head) return this.finish({ status: this.controller ? 'unknown' : 'not-sent', message: reason });
     const { text } = this.readBody();
-    this.finish(
-      this.options.isStatusEnough
-        ? { text, ...this.head }
-        : { status: 'unknown', message: `${reason}: HTTP ${this.head.httpStatus} ${text}` },
-    );
+    const message = this.head ? `${reason}: HTTP ${this.head.httpStatus} ${text}` : reason;
+    if (this.head && this.options.isStatusEnough) this.finish({ text, ...this.head });
+    else this.finish({ status: this.controller ? 'unknown' : 'not-sent', message });
   }
 
   private finish(result: Response | NoResponse): void {

@@ -1,6 +1,6 @@
 import { JSON_HEADERS } from '../../lib/http/inbound.js';
 import { webhookHeaders } from '../../lib/http/signatures.js';
-import { text } from '../../lib/input/setting-fields.js';
+import { text, type Secrets } from '../../lib/input/setting-fields.js';
 import { send, type CallLimits, type NoResponse, type Response } from './outbound.js';
 
 export const signingSecret = text.regex(
@@ -15,7 +15,7 @@ export function keyOfSigningSecret(secret: string): string {
 
 /** A Standard Webhooks POST. `id` must be the same on every retry. */
 export async function postWebhook(
-  { url, secret, id, body }: { url: string; secret: string | undefined; id: string; body: string },
+  { url, secret, id, body }: { url: string; secret: Secrets | undefined; id: string; body: string },
   call: CallLimits,
 ): Promise<{ status: 'delivered' } | Response | NoResponse> {
   const headers =

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { quantity, type Admission } from '../../domain/orders/admission.js';
 import type { Order } from '../../domain/orders/order.js';
+import { orderData } from '../../domain/orders/order-data.js';
 import type { Platform } from '../../domain/orders/platform.js';
 import { stateOf } from '../../domain/orders/status.js';
 import {
@@ -9,12 +10,13 @@ import {
   problem,
   readJson,
   UNAUTHORIZED,
+  withoutNulls,
   type HttpHandler,
   type Reply,
 } from '../../lib/http/inbound.js';
 import { STORING } from '../../lib/http/path-docs.js';
 import { identifier, wholeNumber } from '../../lib/input/fields.js';
-import { bearerToken, destinationSettings, httpUrl } from '../../lib/input/setting-fields.js';
+import { bearerToken, destinationSettings, httpUrl, secretList } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { MAX_FEN } from '../../lib/money.js';
 import { describeReason } from '../../lib/reasons/reason.js';
@@ -23,9 +25,9 @@ import { undelivered, type PlatformIntake, type PlatformType } from './platform-
 
 const settings = z.strictObject({
   type: z.literal('http'),
-  token: bearerToken,
+  token: secretList(bearerToken),
   callbackUrl: httpUrl,
-  signingSecret,
+  signingSecret: secretList(signingSecret),
   ...destinationSettings,
 });
 type Settings = z.output<typeof settings>;
@@ -36,6 +38,7 @@ const orderBody = z.strictObject({
   account: identifier,
   quantity,
   priceFen: wholeNumber(0, MAX_FEN).optional(),
+  data: orderData.optional(),
 });
 
 const orderAnswer = z.object({
@@ -48,7 +51,7 @@ const SEND_AGAIN = problem(503, 'the request could not be handled now; send it a
 
 export const httpPlatform = {
   settings,
-  secrets: ({ token, signingSecret }) => [token, keyOfSigningSecret(signingSecret)],
+  secrets: ({ token, signingSecret }) => [...token, ...signingSecret.map(keyOfSigningSecret)],
   handlers,
   connect,
 } satisfies PlatformType<Settings>;
@@ -61,12 +64,12 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
       path: '/orders',
       docs: { summary: 'Place an order', input: orderBody, output: orderAnswer, answers: STORING },
       async handle(request) {
-        if (!hasBearerToken(request.headers, [token])) return UNAUTHORIZED;
+        if (!hasBearerToken(request.headers, token)) return UNAUTHORIZED;
         const {
           product: productCode,
           priceFen: paidFen,
           ...order
-        } = validate(compiledBody, readJson(request), 'the body');
+        } = validate(compiledBody, withoutNulls(readJson(request)), 'the body');
         return answer(await intake.submit({ productCode, paidFen, ...order }, request));
       },
     },
@@ -75,7 +78,7 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
       path: '/orders/*',
       docs: { summary: 'Ask for an order', wildcard: 'outOrderId', output: orderAnswer },
       async handle({ headers, wildcard: outOrderId }) {
-        if (!hasBearerToken(headers, [token])) return UNAUTHORIZED;
+        if (!hasBearerToken(headers, token)) return UNAUTHORIZED;
         const lookup = await intake.find(outOrderId);
         if (lookup.verdict === 'send-again') return SEND_AGAIN;
         return lookup.verdict === 'found'

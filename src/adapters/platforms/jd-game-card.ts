@@ -8,13 +8,12 @@ import { InputError } from '../../lib/errors.js';
 import {
   jsonReply,
   readParameters,
-  type FormFields,
   type HttpHandler,
   type InboundRequest,
   type Reply,
 } from '../../lib/http/inbound.js';
-import { isSameDigest } from '../../lib/http/signatures.js';
-import { jdGameCardSignature } from '../../lib/http/vendor-signatures.js';
+import { isSignedBy, signedTextOf } from '../../lib/http/signatures.js';
+import { jdGameCardSignature, jdGameCardSigning } from '../../lib/http/vendor-signatures.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
 import { decodeText, identifier, oneOf } from '../../lib/input/fields.js';
 import { parseJson } from '../../lib/input/json.js';
@@ -69,6 +68,8 @@ const CALLBACK_ANSWERS = new Map<string, CallbackAnswer['status']>([
   ['999', 'unknown'],
 ]);
 
+const NOT_AUTHENTIC = reply(RETRY.badSignature, 'sign or customerId is missing or wrong');
+
 const numbered = z.looseObject({ orderId: jdOrderNumber });
 const orderData = z.object({
   skuId: identifier,
@@ -79,7 +80,7 @@ const orderData = z.object({
 
 export const jdGameCard = {
   settings,
-  secrets: ({ secret }) => [secret],
+  secrets: ({ secret }) => [...secret],
   handlers,
   connect,
 } satisfies PlatformType<Settings>;
@@ -94,8 +95,10 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
     async handle(request) {
       try {
         const envelope = readParameters(request);
-        if (!isAuthentic(envelope, settings))
-          return reply(RETRY.badSignature, 'sign or customerId is missing or wrong');
+        const signing = jdGameCardSigning(envelope);
+        if (!isSignedBy(envelope.sign, signing, settings.secret))
+          return { ...NOT_AUTHENTIC, signedText: signedTextOf(signing) };
+        if (envelope.customerId !== settings.customerId) return NOT_AUTHENTIC;
         return await handle(
           decodeText(Buffer.from(envelope.data ?? '', 'base64'), 'data', settings.encoding),
           request,
@@ -130,12 +133,6 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
   ];
 }
 
-function isAuthentic(envelope: FormFields, { secret, customerId }: Settings): boolean {
-  return (
-    isSameDigest(envelope.sign, jdGameCardSignature(envelope, secret)) && envelope.customerId === customerId
-  );
-}
-
 function answer({ order, problem }: JdVerdict): Reply {
   if (!order) return reply(RETRY.systemError, problem);
   const { refusal } = order.terms;
@@ -155,7 +152,7 @@ function encodeData(data: object): string {
   return iconv.encode(JSON.stringify(data), 'gbk').toString('base64');
 }
 
-function connect({ callbackUrl, customerId, secret }: Settings): Platform {
+function connect({ callbackUrl, customerId, secret: [secret] }: Settings): Platform {
   return {
     notify({ outOrderId: orderId, succeeded, failure }, call) {
       const result = succeeded

@@ -12,8 +12,8 @@ import {
   type InboundRequest,
   type Reply,
 } from '../../lib/http/inbound.js';
-import { isSameDigest } from '../../lib/http/signatures.js';
-import { jdGeneralTradeSignature } from '../../lib/http/vendor-signatures.js';
+import { isSignedBy, signedTextOf } from '../../lib/http/signatures.js';
+import { jdGeneralTradeSignature, jdGeneralTradeSigning } from '../../lib/http/vendor-signatures.js';
 import { identifier, wholeNumber } from '../../lib/input/fields.js';
 import { text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
@@ -76,9 +76,12 @@ interface Answer {
   problem?: string;
 }
 
+/** No order number is echoed to a stranger: our signed answer would pass as a query for it. */
+const NOT_AUTHENTIC = undecided(CODE.badSignature, 'sign or vendorId is missing or wrong');
+
 export const jdGeneralTrade = {
   settings,
-  secrets: ({ secret }) => [secret],
+  secrets: ({ secret }) => [...secret],
   handlers,
   connect,
 } satisfies PlatformType<Settings>;
@@ -93,9 +96,12 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
     async handle(request) {
       try {
         const parameters = readParameters(request);
-        // No order number is echoed to a stranger: our signed answer would pass as a query for it.
-        if (!isAuthentic(parameters, settings))
-          return signed(undecided(CODE.badSignature, 'sign or vendorId is missing or wrong'), settings);
+        const signing = jdGeneralTradeSigning(parameters);
+        if (!isSignedBy(parameters.sign, signing, settings.secret))
+          return { ...signed(NOT_AUTHENTIC, settings), signedText: signedTextOf(signing) };
+        // A query names no vendor.
+        if ((parameters.vendorId ?? settings.vendorId) !== settings.vendorId)
+          return signed(NOT_AUTHENTIC, settings);
         const number = validate(jdOrderNumber, parameters.jdOrderNo, 'jdOrderNo');
         return signed(
           { ...answerFor(await handle(number, parameters, request)), jdOrderNo: BigInt(number) },
@@ -125,14 +131,6 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
   ];
 }
 
-function isAuthentic(parameters: FormFields, { secret, vendorId }: Settings): boolean {
-  // A query names no vendor.
-  return (
-    isSameDigest(parameters.sign, jdGeneralTradeSignature(parameters, secret)) &&
-    (parameters.vendorId ?? vendorId) === vendorId
-  );
-}
-
 function answerFor({ order, problem }: JdVerdict): Answer {
   if (!order) return undecided(CODE.systemError, problem);
   const { refusal } = order.terms;
@@ -147,13 +145,13 @@ function undecided(code: string, problem: string): Answer {
   return { code, produceStatus: PRODUCE_STATUS.processing, problem };
 }
 
-function signed({ problem, ...answer }: Answer, { secret }: Settings): Reply {
+function signed({ problem, ...answer }: Answer, { secret: [secret] }: Settings): Reply {
   const fields = { ...answer, signType: 'MD5', timestamp: compactTimestamp() };
   const asText = Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, String(value)]));
   return { ...jsonReply(200, { ...fields, sign: jdGeneralTradeSignature(asText, secret) }), problem };
 }
 
-function connect({ callbackUrl, vendorId, secret }: Settings): Platform {
+function connect({ callbackUrl, vendorId, secret: [secret] }: Settings): Platform {
   return {
     notify({ orderId, outOrderId, succeeded, quantity }, call) {
       const parameters = {

@@ -8,7 +8,7 @@ import { InputError } from '../../lib/errors.js';
 import { FORM_HEADERS, type FormFields, type InboundRequest } from '../../lib/http/inbound.js';
 import { numberAsText, oneOf, requiredOr } from '../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
-import { destinationSettings, httpUrl, text } from '../../lib/input/setting-fields.js';
+import { destinationSettings, httpUrl, secretList } from '../../lib/input/setting-fields.js';
 import { send } from '../http-client/outbound.js';
 import { undelivered, type PlatformIntake } from './platform-type.js';
 
@@ -20,7 +20,7 @@ export const jdOrderNumber = z.preprocess(
 );
 
 export const jdSettings = {
-  secret: text,
+  secret: secretList(),
   callbackUrl: httpUrl,
   unknownOrders: oneOf('ask-again', 'no-such-order').default('ask-again'),
   ...destinationSettings,

@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import { label } from '../../domain/messages/message.js';
-import { bearerToken, destinationSettings, httpUrl } from '../../lib/input/setting-fields.js';
+import {
+  bearerToken,
+  destinationSettings,
+  httpUrl,
+  secretList,
+  type Secrets,
+} from '../../lib/input/setting-fields.js';
 import { signingSecret } from '../http-client/webhook.js';
 
 const topics = z
@@ -10,21 +16,27 @@ const topics = z
   )
   .default([]);
 
-const pushed = z.object({ webhookUrl: httpUrl, signingSecret, ...destinationSettings });
+const pushed = z.object({
+  webhookUrl: httpUrl,
+  signingSecret: secretList(signingSecret),
+  ...destinationSettings,
+});
 export type PushSettings = z.output<typeof pushed>;
 
 export interface AppSettings {
-  token: string;
+  token: Secrets;
   topics: string[];
   /** Absent if the app pulls. */
   push?: PushSettings;
 }
 
 export const appSettings: z.ZodType<AppSettings> = z
-  .looseObject({ token: bearerToken, topics })
+  .looseObject({ token: secretList(bearerToken), topics })
   .transform(({ token, topics, ...rest }, context) => {
     if (Object.keys(rest).length === 0) return { token, topics };
-    const { data: push, error } = pushed.strict().safeParse(rest);
+    const { data: push, error } = pushed.strict().safeParse(rest, {
+      error: ({ input }) => (input === undefined ? 'is required' : undefined),
+    });
     const misspelt = error?.issues.filter(({ code }) => code === 'unrecognized_keys') ?? [];
     for (const issue of misspelt.length > 0 ? misspelt : (error?.issues ?? []))
       context.addIssue({ ...issue });

@@ -1,4 +1,3 @@
-import { Cron } from 'croner';
 import { z } from 'zod';
 import type { Product } from '../../domain/orders/rules.js';
 import { UNFINISHED_STATUSES } from '../../domain/orders/status.js';
@@ -11,6 +10,7 @@ import {
   bearerToken,
   namedSection,
   proxyUrl,
+  secretList,
   section,
   text,
 } from '../../lib/input/setting-fields.js';
@@ -18,10 +18,12 @@ import { LOG_LEVELS } from '../../lib/logging/levels.js';
 import { LANGUAGES } from '../../lib/reasons/terms.js';
 import { isTimeZone } from '../../lib/time/zoned-time.js';
 import { alertSettings } from '../alerts/alert-settings.js';
+import { proxyFor } from '../http-client/proxy.js';
 import { platformSettings } from '../platforms/platform-types.js';
 import { DATABASE_URL_FORM, problemInMysqlUrl } from '../store/mysql/url.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';
 import { appSettings } from './app-settings.js';
+import { cronPattern } from './cron.js';
 import { retryPolicy } from './retry-policy.js';
 import { xxlJobSettings } from './xxl-job-settings.js';
 
@@ -38,19 +40,11 @@ export const databaseAddress = text.superRefine((value, context) => {
   if (message !== undefined) context.addIssue({ code: 'custom', message });
 });
 
-const cron = text.refine((pattern) => {
-  try {
-    return new Cron(pattern).nextRun() !== null;
-  } catch {
-    return false;
-  }
-}, 'must be a cron pattern that can come true, such as "*/5 * * * *"');
-
 const schedule = z.preprocess(
   (value) => (value === 'off' ? undefined : value),
   z
     .strictObject(
-      { every: timerMs.optional(), cron: cron.optional() },
+      { every: timerMs.optional(), cron: cronPattern.optional() },
       {
         error: ({ code }) =>
           code === 'invalid_type' ? 'must be { every: DURATION }, { cron: PATTERN } or off' : undefined,
@@ -88,13 +82,16 @@ const age = ageMs.refine((ms) => ms >= DAY_MS, 'must be at least 1d; "m" is minu
 
 const admin = z.strictObject({
   listen: address.prefault('127.0.0.1:8081'),
-  token: bearerToken,
+  token: secretList(bearerToken),
   operators: namedSection(
     name.refine(
       (operator) => operator !== 'admin',
       'must have another name, since admin.token acts as admin',
     ),
-    z.strictObject({ token: bearerToken, access: oneOf('read-only', 'full').default('read-only') }),
+    z.strictObject({
+      token: secretList(bearerToken),
+      access: oneOf('read-only', 'full').default('read-only'),
+    }),
   ),
 });
 
@@ -139,6 +136,8 @@ const written = z.strictObject({
 export const configSchema = written.transform(
   ({ lease, quietPeriod, orderDeadline, circuitBreaker: { failures, pause }, ...rest }) => ({
     ...rest,
+    alerts: rest.alerts && { ...rest.alerts, proxy: proxyFor(rest.alerts, rest) },
+    xxlJob: rest.xxlJob && { ...rest.xxlJob, proxy: proxyFor(rest.xxlJob, rest) },
     leaseMs: lease,
     quietPeriodMs: quietPeriod,
     orderDeadlineMs: orderDeadline,

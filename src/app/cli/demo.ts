@@ -84,7 +84,7 @@ async function stayUp(
   stopping: AbortSignal,
   onReady: () => void,
 ): Promise<void> {
-  const crm = await startTroubledApp(url, app.config.apps.get('crm')?.token ?? '');
+  const crm = await startTroubledApp(url, app.config.apps.get('crm')?.token[0] ?? '');
   try {
     const troubles = await placeTroubledOrders(sandbox, url);
     const { orderSearch } = app.services.store;
@@ -144,7 +144,7 @@ function invitation(sandbox: Sandbox, { url = '', adminUrl = '', app }: Service,
   const budan = `node ${relative(process.cwd(), process.argv[1] ?? '')}`;
   return [
     'Still up; Ctrl-C stops it. Open the console:',
-    `  ${adminUrl}/#token=${app.config.admin?.token ?? ''}`,
+    `  ${adminUrl}/#token=${app.config.admin?.token[0] ?? ''}`,
     '',
     'Or send an order, then read its story:',
     `  curl ${url}/platforms/${platform.name}${path} -d '${body}'`,

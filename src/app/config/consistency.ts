@@ -32,7 +32,7 @@ function* timeouts(config: Config): Iterable<[setting: string, timeoutMs: number
 /** A token is all that tells who is calling. */
 function* sharedTokens({ apps, admin, platforms, suppliers }: Config): Iterable<string> {
   const partners = [...platforms.values(), ...suppliers.values()].flatMap((settings) =>
-    'token' in settings ? [settings.token] : [],
+    'token' in settings ? [settings.token].flat() : [],
   );
   const holders = [
     ...(admin ? [['admin', admin] as const] : []),
@@ -42,8 +42,8 @@ function* sharedTokens({ apps, admin, platforms, suppliers }: Config): Iterable<
     ...[...apps].map(([name, app]) => [`apps.${name}`, app] as const),
   ];
   for (const [setting, { token }] of holders) {
-    const [first] = holders.find(([, other]) => other.token === token) ?? [];
-    if (setting.startsWith('admin') && partners.includes(token))
+    const [first] = holders.find(([, other]) => other.token.some((one) => token.includes(one))) ?? [];
+    if (setting.startsWith('admin') && token.some((one) => partners.includes(one)))
       yield `${setting} has the token of a platform or a supplier`;
     if (first !== setting) yield `${setting} and ${String(first)} have the same token`;
   }

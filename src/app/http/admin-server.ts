@@ -128,9 +128,8 @@ export function createAdminServer(parts: Parts): FastifyInstance {
 
 function callerOf(headers: IncomingHttpHeaders, { admin }: Config): Caller | undefined {
   if (!admin) return undefined;
-  if (hasBearerToken(headers, [admin.token])) return { name: 'admin', access: 'full' };
-  const [name, operator] =
-    [...admin.operators].find(([, { token }]) => hasBearerToken(headers, [token])) ?? [];
+  if (hasBearerToken(headers, admin.token)) return { name: 'admin', access: 'full' };
+  const [name, operator] = [...admin.operators].find(([, { token }]) => hasBearerToken(headers, token)) ?? [];
   return name === undefined || !operator ? undefined : { name, access: operator.access };
 }
 

@@ -1,9 +1,15 @@
 import type { FastifyReply } from 'fastify';
 import type { z } from 'zod';
 import { formatEnvelope, type DeliveryOutcome } from '../../domain/messages/message.js';
-import { hasBearerToken, jsonReply, problem, UNAUTHORIZED, type Reply } from '../../lib/http/inbound.js';
+import {
+  hasBearerToken,
+  jsonReply,
+  problem,
+  readText,
+  UNAUTHORIZED,
+  type Reply,
+} from '../../lib/http/inbound.js';
 import { STORING, type PathDocs } from '../../lib/http/path-docs.js';
-import { decodeText } from '../../lib/input/fields.js';
 import { parseJsonKeeping } from '../../lib/input/raw-json.js';
 import { validate } from '../../lib/input/validate.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
@@ -46,10 +52,10 @@ export function appEndpoints(services: Services): PublicEndpoint[] {
     ...docs,
     method: 'POST',
     handle(request, reply) {
-      const { headers, body } = toInbound(request);
-      const [app] = [...services.config.apps].find(([, { token }]) => hasBearerToken(headers, [token])) ?? [];
+      const { headers } = request;
+      const [app] = [...services.config.apps].find(([, { token }]) => hasBearerToken(headers, token)) ?? [];
       if (app === undefined) return UNAUTHORIZED;
-      const members = parseJsonKeeping(decodeText(body, 'the body') || '{}', RAW_MEMBERS);
+      const members = parseJsonKeeping(readText(toInbound(request)) || '{}', RAW_MEMBERS);
       return handle(validate<Body>(docs.input, members, 'the body'), {
         app,
         traceId: traceIdFrom(headers.traceparent),

@@ -14,8 +14,8 @@ import { platformIntake } from './platform-intake.js';
 import { createServer, NOT_FOUND, perConfig, send, toInbound, type PublicEndpoint } from './server.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
-/** Anybody can send a wrong signature, so it must not be a way to fill the log. */
-const MAX_SIGNED_TEXT_LOGGED = 2000;
+/** Anybody can send a wrong path or signature, so it must not be a way to fill the log. */
+const MAX_QUOTED_IN_LOG = 2000;
 const READY_WITHIN_MS = 400;
 const OK = jsonReply(200, { status: 'ok' });
 
@@ -75,35 +75,36 @@ async function readiness(store: Store): Promise<Reply> {
 /** Handlers are looked up on each request, so that a reloaded configuration takes effect. */
 function mount(server: FastifyInstance, prefix: string, services: Services, create: () => Handlers): void {
   const handlers = perConfig(services, create);
-  server.route<{ Params: { name: string; '*': string } }>({
-    method: ['GET', 'POST'],
-    url: `${prefix}/:name/*`,
-    async handler(request, reply) {
-      const { name, '*': rest } = request.params;
-      const handler = handlers()
-        .get(name)
-        ?.find((candidate) => serves(candidate, request.method, `/${rest}`));
-      if (!handler) return send(reply, NOT_FOUND);
+  const logRefusal = (path: string, { problem: cause, signedText }: Reply): void => {
+    if (cause)
+      services.runtime.log.warn(
+        { path, cause, signedText: signedText && forLog(signedText) },
+        'turned a request down',
+      );
+  };
+  for (const url of [`${prefix}/:name`, `${prefix}/:name/*`]) {
+    server.all<{ Params: { name: string; '*'?: string } }>(url, async (request, reply) => {
+      const { name, '*': rest = '' } = request.params;
+      const candidates = handlers().get(name);
+      const handler = candidates?.find((candidate) => serves(candidate, request.method, `/${rest}`));
+      if (!handler) {
+        // Most likely a partner was given a wrong URL, and its orders are being lost.
+        const answer = { ...NOT_FOUND, problem: `nothing answers a ${request.method} at this path` };
+        if (candidates) logRefusal(forLog(`${prefix}/${name}/${rest}`), answer);
+        return send(reply, NOT_FOUND);
+      }
 
       const answer = await handler
         .handle(toInbound(request, rest.slice(handler.path.length - 2)))
         .catch(asProblem);
-      if (answer.problem)
-        services.runtime.log.warn(
-          {
-            path: `${prefix}/${name}${handler.path}`,
-            cause: answer.problem,
-            signedText: forLog(answer.signedText),
-          },
-          'turned a request down',
-        );
+      logRefusal(`${prefix}/${name}${handler.path}`, answer);
       return send(reply, answer);
-    },
-  });
+    });
+  }
 }
 
-function forLog(signedText: string | undefined): string | undefined {
-  return signedText && maskPhoneNumbers(signedText.slice(0, MAX_SIGNED_TEXT_LOGGED)).toWellFormed();
+function forLog(text: string): string {
+  return maskPhoneNumbers(text.slice(0, MAX_QUOTED_IN_LOG)).toWellFormed();
 }
 
 function asProblem(error: unknown): Reply {

@@ -10,6 +10,7 @@ import { InputError, messageOf, NotFoundError, RefusedError } from '../../lib/er
 import { problem, type InboundRequest, type Reply } from '../../lib/http/inbound.js';
 import type { PathDocs } from '../../lib/http/path-docs.js';
 import type { Logger } from '../../lib/logging/logger.js';
+import { mendContentTypes } from './content-type.js';
 import { endSlowBodies } from './slow-bodies.js';
 
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -40,11 +41,12 @@ export function createServer(
     exposeHeadRoutes: false,
     // An order that arrives while we stop is still stored, and is answered in its platform's own terms.
     return503OnClosing: false,
-    routerOptions: { maxParamLength: 2048 },
+    routerOptions: { maxParamLength: 2048, ignoreTrailingSlash: true },
     frameworkErrors: (error, _, reply) =>
       void send(reply.header('connection', 'close'), problem(400, error.message)),
   });
   if (requestTimeoutMs > REQUEST_TIMEOUT_MS) endSlowBodies(server, REQUEST_TIMEOUT_MS);
+  mendContentTypes(server);
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
   server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));

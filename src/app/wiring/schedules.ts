@@ -1,4 +1,5 @@
 import { Cron } from 'croner';
+import { cronOptions } from '../../adapters/settings/cron.js';
 import type { Config, Schedule } from '../../adapters/settings/schema.js';
 import type { Job } from '../../engine/job.js';
 import { DatabaseUnavailableError } from '../../engine/records/database-errors.js';
@@ -32,6 +33,7 @@ export function startSchedules(jobs: ReadonlyMap<string, Job>, config: Config, l
       return [beats.startAfter(Math.min(every, firstRunMs)), ...(between ? [between] : [])];
     }
     if (cron === undefined) return [];
-    return [new Cron(cron, { timezone: config.timezone, protect: true, catch: onError }, () => job.tick())];
+    const options = { ...cronOptions(cron), timezone: config.timezone, protect: true, catch: onError };
+    return [new Cron(cron, options, () => job.tick())];
   });
 }

@@ -14,7 +14,7 @@ import { RepeatingTask } from '../../lib/time/repeating-task.js';
 import { formatTime } from '../../lib/time/zoned-time.js';
 import type { JobRunner } from '../../services/operations/job-runner.js';
 import { createServer, Listener, send, toInbound } from '../http/server.js';
-import { AdminClient, escapeHtml } from './admin-client.js';
+import { AdminClient, escapeHtml, type RunReference } from './admin-client.js';
 import { Runs } from './runs.js';
 
 const REGISTER_EVERY_MS = 30_000;
@@ -61,9 +61,9 @@ export class Executor {
     this.runs = new Runs(
       jobs,
       () => formatTime(Date.now(), config().timezone),
-      (result) => {
+      (run, result) => {
         const report = this.admin
-          .report(result, this.stopping.signal)
+          .report(run, result, this.stopping.signal)
           .finally(() => this.reports.delete(report));
         this.reports.add(report);
       },
@@ -105,7 +105,8 @@ export class Executor {
 
   /** The protocol's errors are in the body. */
   private answer(action: string, request: InboundRequest): object {
-    if (!isSameSecret(String(request.headers['xxl-job-access-token'] ?? ''), this.settings().accessToken))
+    const given = String(request.headers['xxl-job-access-token'] ?? '');
+    if (!this.settings().accessToken.some((token) => isSameSecret(given, token)))
       return { code: 500, msg: 'the access token is missing or wrong' };
     try {
       const payload = this.handle(action, (schema) => validate(schema, readJson(request), 'the body'));
@@ -125,7 +126,8 @@ export class Executor {
         if (this.runs.isBusy(read(aboutJob).jobId)) throw new InputError('the job is running or queued');
         return null;
       case 'run':
-        this.run(read(trigger));
+      case 'trigger':
+        this.run(read(trigger), action);
         return null;
       case 'kill':
         this.runs.kill(read(aboutJob).jobId, 'the admin killed it');
@@ -137,11 +139,14 @@ export class Executor {
     }
   }
 
-  private run({ jobId, logId, logDateTime, ...given }: z.output<typeof trigger>): void {
+  private run(
+    { jobId, logId, logDateTime, ...given }: z.output<typeof trigger>,
+    startedBy: RunReference['startedBy'],
+  ): void {
     const { executorHandler, executorParams, executorBlockStrategy, executorTimeout } = given;
     if (this.stopping.signal.aborted) throw new InputError('budan is stopping');
     this.runs.add({
-      ...{ jobId, logId, logDateTime },
+      ...{ jobId, logId, logDateTime, startedBy },
       handler: executorHandler.trim(),
       parameters: executorParams?.trim() ? parseJson(executorParams.trim()) : {},
       blockStrategy: executorBlockStrategy ?? 'SERIAL_EXECUTION',
@@ -153,8 +158,13 @@ export class Executor {
     const { lines, isEnd } = this.runs.logOf(logId) ?? FORGOTTEN_LOG;
     const logContent = lines
       .slice(Math.max(0, fromLineNum - 1))
-      .map((line) => `${escapeHtml(line)}\n`)
+      .map((line) => `${withoutTags(line)}\n`)
       .join('');
     return { fromLineNum, toLineNum: lines.length, logContent, isEnd };
   }
+}
+
+/** Admins escape a log only from 2.4.1 on. This is safe before, and shows no entities after. */
+function withoutTags(line: string): string {
+  return line.replaceAll('<', '＜').replaceAll('>', '＞');
 }

@@ -1,17 +1,14 @@
 import { XXL_JOB_ACTOR } from '../../adapters/store/monitoring/job-run-store.js';
 import { InputError, messageOf } from '../../lib/errors.js';
 import { hasFailures, type JobRunner } from '../../services/operations/job-runner.js';
-import type { RunResult } from './admin-client.js';
+import type { RunReference, RunResult } from './admin-client.js';
 
 const MAX_QUEUED_PER_JOB = 100;
 const MAX_LOGS_KEPT = 1000;
 const PROGRESS_LINE_EVERY_MS = 5000;
 const TIMED_OUT = 'it timed out';
 
-export interface Trigger {
-  jobId: string;
-  logId: string;
-  logDateTime: number;
+export interface Trigger extends RunReference {
   handler: string;
   parameters: unknown;
   blockStrategy: 'SERIAL_EXECUTION' | 'DISCARD_LATER' | 'COVER_EARLY';
@@ -39,7 +36,7 @@ export class Runs {
   constructor(
     private readonly jobs: JobRunner,
     private readonly stamp: () => string,
-    private readonly onResult: (result: RunResult) => void,
+    private readonly onResult: (run: RunReference, result: RunResult) => void,
   ) {}
 
   /** Throws an `InputError` if it is not taken. */
@@ -62,7 +59,7 @@ export class Runs {
       log.isEnd = true;
       queue.shift();
       if (queue.length === 0) this.queues.delete(jobId);
-      this.onResult({ logId, logDateTime: trigger.logDateTime, ...result });
+      this.onResult(trigger, result);
     });
     queue.push({ trigger, abort, ended });
     this.queues.set(jobId, queue);
@@ -97,7 +94,7 @@ export class Runs {
     { handler, parameters, logId, timeoutMs }: Trigger,
     abort: AbortController,
     write: (line: string) => void,
-  ): Promise<Pick<RunResult, 'code' | 'message'>> {
+  ): Promise<RunResult> {
     const { signal } = abort;
     const timer = timeoutMs > 0 ? setTimeout(() => abort.abort(TIMED_OUT), timeoutMs) : undefined;
     let nextLineAt = performance.now() + PROGRESS_LINE_EVERY_MS;

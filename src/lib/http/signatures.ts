@@ -1,6 +1,7 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 import { md5 } from '../digest.js';
 import { HIDDEN } from '../logging/redaction.js';
+import { encodeIn } from './charsets.js';
 
 /** How one message is signed, with the secret left open. */
 export interface Signing {
@@ -15,7 +16,17 @@ export function signatureOf(signing: Signing, secret: string): string {
 }
 
 export function isSignedBy(given: string | undefined, signing: Signing, secrets: readonly string[]): boolean {
-  return secrets.some((secret) => isSameDigest(given, signatureOf(signing, secret)));
+  return (
+    secrets.some((secret) => isSameDigest(given, signatureOf(signing, secret))) ||
+    secrets.some((secret) => isSignedInGbk(given, signing, secret))
+  );
+}
+
+/** Who sends GBK may sign those bytes, or UTF-8. GB18030 holds GBK, and never writes two texts alike. */
+function isSignedInGbk(given: string | undefined, signing: Signing, secret: string): boolean {
+  const text = signing.text(secret);
+  if (signing.digest || Buffer.byteLength(text) === text.length) return false;
+  return isSameDigest(given, hash('md5', encodeIn(text, 'gb18030')));
 }
 
 /** For the log, when a signature does not match. */
@@ -41,15 +52,17 @@ export function signedPairs(parameters: Record<string, string>, unsigned = ['sig
     .sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-/** The headers of a Standard Webhooks delivery. */
+/** The headers of a Standard Webhooks delivery. Its receiver is content with any one of the signatures. */
 export function webhookHeaders(
-  secret: string,
+  secrets: string | readonly string[],
   id: string,
   body: string,
   now: number,
 ): Record<string, string> {
   const timestamp = String(Math.floor(now / 1000));
-  const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
-  const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
-  return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
+  const signatures = [secrets].flat().map((secret) => {
+    const key = Buffer.from(secret.replace(/^whsec_/, ''), 'base64');
+    return `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
+  });
+  return { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': signatures.join(' ') };
 }
