@@ -105,19 +105,30 @@ test('one signature does not pass for a second order number that has swallowed t
   expect(await order(world, 'orderVideo', asForm(forged))).toMatchObject({ resultCode: 13 });
 });
 
-const gatewayError = (code) => ({ error_response: { error_code: code } });
+test('proNo is another spelling of prodNo, and any of several secrets may have signed', async () => {
+  const world = await World.create();
+  const { pdd } = world.platforms;
+  await world.configure({ platforms: { pdd: { secret: ['the-next-secret', pdd.settings.secret] } } }).serve();
+  const { prodNo: proNo, ...rest } = VIDEO;
+  expect(await order(world, 'orderVideo', asForm(pdd.signed({ ...rest, proNo })))).toMatchObject({
+    resultCode: 0,
+  });
+  await world.until(VIDEO.outOrderNo, { status: 'CHARGED_NOTIFIED' });
+});
 
-test.each([
-  [{ mobile_charge_notify_response: { success: true } }, 200, { status: 'delivered' }],
-  [{ mobile_charge_notify_response: { success: false } }, 200, { status: 'rejected' }],
-  [{}, 200, { status: 'unknown' }],
-  ['<html>', 502, { status: 'unknown' }],
-  [gatewayError(10019), 200, { status: 'unavailable' }],
-  [gatewayError(70034), 400, { status: 'unavailable' }],
-  [gatewayError(52101), 200, { status: 'rejected', retryAfterMs: 1000 }],
-  [gatewayError(50001), 200, { status: 'rejected', retryAfterMs: undefined }],
-  [gatewayError(52002), 200, { status: 'unknown' }],
-])('the gateway’s %j with HTTP %d is %j', async (body, status, answer) => {
+test('a wrong signature logs what was signed, without the secret or the account', async () => {
+  const world = await World.start();
+  const forged = { outOrderNo: 'P1', chargeNo: 'buyer@example.com', prodNo: 'vip', sign: 'wrong' };
+  expect(await order(world, 'orderVideo', asForm(forged))).toEqual({
+    resultCode: 12,
+    resultMsg: 'sign is missing or wrong',
+  });
+  expect(world.logs.flatMap(({ signedText }) => signedText ?? [])).toEqual([
+    'chargeNo=buy****.com&outOrderNo=P1&prodNo=vip&key=[secret]',
+  ]);
+});
+
+async function platformAnswering(body, status) {
   const { url } = await cannedServer(body, status);
   const settings = platformSettings.parse({
     type: 'pinduoduo',
@@ -127,9 +138,62 @@ test.each([
     clientId: 'c',
     clientSecret: 'c',
     accessToken: 'a',
+    refreshToken: 'r',
   });
-  const platform = platformTypeOf(settings).connect(settings);
+  return platformTypeOf(settings).connect(settings);
+}
+
+const gatewayError = (code) => ({ error_response: { error_code: code } });
+
+test.each([
+  [{ mobile_charge_notify_response: { success: true } }, 200, { status: 'delivered' }],
+  [{ mobile_charge_notify_response: { success: false } }, 200, { status: 'rejected' }],
+  [{}, 200, { status: 'unknown' }],
+  ['<html>', 502, { status: 'unknown' }],
+  [gatewayError(10019), 200, { status: 'unavailable', isTokenExpired: true }],
+  [gatewayError(70034), 400, { status: 'unavailable' }],
+  [gatewayError(52101), 200, { status: 'rejected', retryAfterMs: 1000 }],
+  [gatewayError(50001), 200, { status: 'rejected', retryAfterMs: undefined }],
+  [gatewayError(52002), 200, { status: 'unknown' }],
+])('the gateway’s %j with HTTP %d is %j', async (body, status, answer) => {
+  const platform = await platformAnswering(body, status);
   expect(await platform.notify({ orderId: 'O', outOrderId: 'P', succeeded: true }, callOf())).toMatchObject(
     answer,
   );
+});
+
+const refreshed = (fields) => ({
+  pop_auth_token_refresh_response: { access_token: 'A2', refresh_token: 'R2', ...fields },
+});
+
+test.each([
+  [
+    refreshed({ expires_at: 1704168000, refresh_token_expires_at: '1706673600' }),
+    {
+      status: 'issued',
+      token: {
+        accessToken: 'A2',
+        expiresAt: 1704168000000,
+        refreshToken: 'R2',
+        refreshExpiresAt: 1706673600000,
+      },
+    },
+  ],
+  [
+    refreshed({ expires_at: 'soon' }),
+    { status: 'issued', token: { accessToken: 'A2', expiresAt: undefined } },
+  ],
+  [gatewayError(10019), { status: 'refused' }],
+  [gatewayError(10014), { status: 'refused' }],
+  [gatewayError(52101), { status: 'unknown' }],
+  ['<html>', { status: 'unknown' }],
+])('a refresh that is answered with %j is %j', async (body, answer) => {
+  const platform = await platformAnswering(body, 200);
+  expect(await platform.renewToken({ accessToken: 'a', refreshToken: 'R1' }, callOf())).toMatchObject(answer);
+});
+
+test('a refresh that gives only the seconds left counts them from now', async () => {
+  const platform = await platformAnswering(refreshed({ expires_in: '86400' }), 200);
+  const { token } = await platform.renewToken({ accessToken: 'a', refreshToken: 'R1' }, callOf());
+  expect(token.expiresAt - Date.now()).toBeCloseTo(86_400_000, -4);
 });
