@@ -33,6 +33,7 @@ export class Ledger {
   readonly charges: Charge[] = [];
   private readonly sales = new Map<string, Sale>();
   private readonly results = new Map<string, Set<Result>>();
+  private readonly unaskedRefunds = new Set<string>();
 
   recordAcknowledgement(sale: Sale): void {
     this.sales.set(keyOf(sale), sale);
@@ -44,6 +45,19 @@ export class Ledger {
 
   recordResult(sale: Omit<Sale, 'account'>, result: Result): void {
     this.results.set(keyOf(sale), new Set(this.results.get(keyOf(sale))).add(result));
+  }
+
+  /** A platform refunded by its own rules, and not on budan's word. */
+  recordUnaskedRefund(sale: Omit<Sale, 'account'>): void {
+    this.unaskedRefunds.add(keyOf(sale));
+  }
+
+  /** Buyers who have both the goods and their money. That breaks no promise, but budan must tell a person of each. */
+  chargedAndRefunded(): string[] {
+    const charged = new Set(this.charges.map(({ account }) => account));
+    return [...this.sales.values()]
+      .filter((sale) => this.unaskedRefunds.has(keyOf(sale)) && charged.has(sale.account))
+      .map(({ outOrderId }) => outOrderId);
   }
 
   resultsOf(sale: Omit<Sale, 'account'>): Result[] {

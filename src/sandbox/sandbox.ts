@@ -1,3 +1,4 @@
+import { Douyin } from './douyin.js';
 import { HttpSupplier } from './http-supplier.js';
 import { JdGameCard } from './jd-game-card.js';
 import { JdGeneralTrade } from './jd-general-trade.js';
@@ -16,6 +17,7 @@ export class Sandbox {
     pdd: new Pinduoduo('pdd', this.ledger),
     jd: new JdGameCard('jd', this.ledger),
     jd2: new JdGeneralTrade('jd2', this.ledger),
+    dy: new Douyin('dy', this.ledger),
   };
   readonly suppliers = {
     own: new HttpSupplier('own', this.ledger),

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { byType } from '../../lib/input/setting-fields.js';
+import { douyin } from './douyin.js';
 import { httpPlatform } from './http.js';
 import { jdGameCard } from './jd-game-card.js';
 import { jdGeneralTrade } from './jd-general-trade.js';
@@ -11,6 +12,7 @@ const PLATFORM_TYPES = {
   pinduoduo,
   'jd-game-card': jdGameCard,
   'jd-general-trade': jdGeneralTrade,
+  douyin,
 };
 
 type Schema = (typeof PLATFORM_TYPES)[keyof typeof PLATFORM_TYPES]['settings'];
