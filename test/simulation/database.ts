@@ -108,6 +108,12 @@ export class SimulatedDatabase {
     });
   }
 
+  /** The numbers of the orders that have such a discrepancy. */
+  lateSuccesses() {
+    const rows = execute("select details from budan_discrepancies where kind = 'late-success'");
+    return rows.map(({ details }) => String(JSON.parse(String(details)).outOrderId));
+  }
+
   dump() {
     return this.#turns(dump);
   }

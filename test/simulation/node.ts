@@ -139,7 +139,10 @@ export class SimulatedNode {
     const supplier = (name: string): Supplier => {
       const account = world.supplierAt(name, (config.suppliers.get(name) as { baseUrl: string }).baseUrl);
       return {
-        charge: (request, call) => this.#call(call, () => account.charge(request), account.isRepeatHarmless),
+        charge: (request, call) => {
+          world.platformRules.noteSend(request.outOrderId);
+          return this.#call(call, () => account.charge(request), account.isRepeatHarmless);
+        },
         query: (request, call) => this.#call(call, () => account.query(request), true),
       };
     };

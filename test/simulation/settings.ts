@@ -7,6 +7,8 @@ import type { Timeline } from './timeline.js';
 export const TIMEOUT_MS = 1000;
 export const LEASE_MS = 2000;
 export const QUIET_PERIOD_MS = 10_000;
+/** In place of a day, which would take too long to simulate. */
+export const LONGEST_LOCKOUT_MS = 8000;
 
 export interface SupplierHabits {
   deduplicates: boolean;
@@ -102,10 +104,13 @@ function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }: Choic
   const config = parseConfig(JSON.stringify(settings), '/', {});
   return {
     config,
-    rules: orderRulesOf(config, (name) => ({
-      canQuery: SUPPLIER_HABITS[name]?.canQuery ?? false,
-      canTellBalance: false,
-    })),
+    rules: Object.assign(
+      orderRulesOf(config, (name) => ({
+        canQuery: SUPPLIER_HABITS[name]?.canQuery ?? false,
+        canTellBalance: false,
+      })),
+      { longestLockoutMs: LONGEST_LOCKOUT_MS },
+    ),
     limits: limitsOf(config),
   };
 }

@@ -10,6 +10,7 @@ import { SimulatedDatabase } from './database.js';
 import { Machines } from './machines.js';
 import { tolerateOutage, type SimulatedNode } from './node.js';
 import { SimulatedOperator } from './operator.js';
+import { PlatformRules } from './platform-rules.js';
 import { QUIET_PERIOD_MS, someSetup, SUPPLIER_HABITS, type SimulatedSetup } from './settings.js';
 import { SimulatedFolder } from './state-folder.js';
 import { SimulatedSupplier } from './suppliers.js';
@@ -39,6 +40,7 @@ export class World {
   readonly setup: SimulatedSetup;
   ledger = new Ledger();
   apps: SimulatedApps = new SimulatedApps(this);
+  readonly platformRules: PlatformRules = new PlatformRules(this);
   isOver = false;
   /** A restore, or the loss of a witness. Nothing else may take a person to the database. */
   hasHadMishap = false;
@@ -83,8 +85,11 @@ export class World {
   }
 
   /** Sees each commit of an order. */
-  review({ subject: { outOrderId, terms, progress }, history }: Change<Order>) {
-    if (progress.failure !== 'deadline-passed' || !history.some(({ event }) => event === 'failed')) return;
+  review(change: Change<Order>) {
+    this.platformRules.review(change);
+    const { outOrderId, terms, progress } = change.subject;
+    if (!change.history.some(({ event, cause }) => event === 'failed' && cause?.code === 'deadline-passed'))
+      return;
     const hadItsTime =
       this.timeline.now - this.#sales.get(outOrderId)!.firstSentAt! > terms.deadlineMs - TIME_SLACK_MS;
     this.#failedByDeadline.push({ outOrderId, hadItsTime, deadlineAt: progress.deadlineAt });
@@ -108,7 +113,7 @@ export class World {
     };
   }
 
-  /** Orders that a clock or budan's own absence failed, or that were charged at a price which nobody accepted. */
+  /** Orders that a clock or budan's own absence failed, that were charged at a price which nobody accepted, or against the platform's rules. */
   #wronged() {
     const { downtimes, hasClockStepped } = this.#machines;
     const wasInDowntime = ({ deadlineAt }: { deadlineAt: number }) =>
@@ -121,7 +126,9 @@ export class World {
       ...[...this.#sales.values()].filter(
         (sale) => sale.paidFen && isCharged(sale) && !this.acceptedPrices.has(sale.account),
       ),
-    ].map(({ outOrderId }) => outOrderId);
+    ]
+      .map(({ outOrderId }) => outOrderId)
+      .concat(this.platformRules.wronged({ hasClockStepped }));
   }
 
   async storm() {
@@ -134,7 +141,9 @@ export class World {
       timeline.after(timeline.between(0, STORM_MS / 2), () => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#enquire(sale));
+      if (timeline.chance(0.15)) sometime(() => this.#cancel(sale));
     }
+    if (timeline.chance(0.15)) sometime(() => this.platformRules.lockOut());
     for (let count = timeline.between(0, 6); count > 0; count--) sometime(() => this.#machines.strike());
     if (timeline.chance(0.25)) sometime(() => this.#machines.stepDatabaseClock());
     if (timeline.chance(0.35)) {
@@ -180,15 +189,18 @@ export class World {
 
   /** A callback has reached the platform. */
   hear({ outOrderId, succeeded }: OrderResult): CallbackAnswer {
-    if (this.timeline.fault(this.faultRate))
-      return { status: this.timeline.pick(['rejected', 'unavailable']) };
+    if (this.platformRules.refusesCredentials()) return { status: 'unavailable' };
+    if (this.timeline.fault(this.faultRate / 2)) return { status: 'rejected' };
+    if (succeeded) this.platformRules.noteSuccessHeard(outOrderId);
     this.ledger.recordResult({ platform: 'shop', outOrderId }, succeeded ? 'succeeded' : 'failed');
     return { status: 'delivered' };
   }
 
   async #place(sale: PlacedSale) {
+    if (sale.firstSentAt === undefined) this.platformRules.setTimeLimit(sale.outOrderId);
     sale.firstSentAt ??= this.timeline.now;
-    const arrival = { ...sale, productCode: 'vip', quantity: 1, traceId: 'trace' };
+    const timeLimit = this.platformRules.timeLimitOf(sale.outOrderId);
+    const arrival = { ...sale, timeLimit, productCode: 'vip', quantity: 1, traceId: 'trace' };
     for (;;) {
       const admission = await this.ask(({ services }) => services.orderIntake.submit(arrival));
       if (admission && 'order' in admission) {
@@ -208,6 +220,14 @@ export class World {
         : services.orderIntake.find(sale.platform, sale.outOrderId),
     );
     if (lookup?.verdict === 'found') this.#believe(sale, lookup.order);
+  }
+
+  /** The platform refunds if the answer is "failed". The cancel may come before the order. */
+  async #cancel(sale: PlacedSale) {
+    const answer = await this.ask(({ services }) =>
+      services.orderIntake.cancel({ ...sale, traceId: 'trace' }),
+    );
+    if (answer?.verdict === 'found') this.#believe(sale, answer.order);
   }
 
   #believe(sale: PlacedSale, { status }: Order) {

@@ -304,7 +304,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     if (!this.rules.config.platforms.has(order.platform))
       return unconfigured(order, { code: 'unconfigured', party: 'platform', name: order.platform });
     const destination = platformDestination(order.platform);
-    const lockout = context.isLockedOut(destination) ? lockedOut(order, context) : undefined;
+    const lockout = context.isLockedOut(destination) ? lockedOut(order, this.rules, context) : undefined;
     if (lockout) return lockout;
     const subject = revised(order, { callbacks: order.progress.callbacks + 1 });
     return {
@@ -332,7 +332,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     // The platform looked at this callback, so the credentials work.
     if (answer.status === 'rejected') lockedOutAt = undefined;
     const subject = revised(order, { callbacks, didLastCallbackFail: true, lockedOutAt });
-    const lockout = answer.status === 'unavailable' ? lockedOut(subject, context) : undefined;
+    const lockout = answer.status === 'unavailable' ? lockedOut(subject, this.rules, context) : undefined;
     if (lockout) return { subject, next: lockout.next, needsRetry: true };
     if (callbacks > policy.maxRetries) {
       return parkedAfterCall(subject, { code: 'callbacks-spent', platform: order.platform });

@@ -1,5 +1,6 @@
 import type { Interruption } from '../../engine/records/lifecycle.js';
 import type { RetryPolicy } from '../../engine/records/policy.js';
+import { DAY_MS } from '../../lib/duration.js';
 import type { Order, Route } from './order.js';
 import type { OrderTask } from './task.js';
 
@@ -43,6 +44,8 @@ export type NamedProduct = Product & { name: string };
 
 /** Which suppliers may be called for which order. */
 export class OrderRules {
+  /** How long a callback waits on a platform's credentials before it is parked. */
+  readonly longestLockoutMs: number = DAY_MS;
   private readonly productsByCode = new Map<string, NamedProduct>();
 
   constructor(
