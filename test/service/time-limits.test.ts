@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { api } from '../support/admin.ts';
 import { describeEachDatabase } from '../support/databases.ts';
@@ -38,6 +39,21 @@ describeEachDatabase("a platform's time limit", (newDatabase) => {
     expect(await discrepanciesOf(world)).toMatchObject([{ kind: 'late-success', outOrderId: 'N1' }]);
     expect((await api(world, 'discrepancies')).status).toBe(200);
   });
+});
+
+test('an imported order, whose time limit is unknown, is not sent even after a re-push', async () => {
+  const world = await World.start();
+  const rows = [
+    'outOrderId,platform,status,product,account',
+    'N1,dy,RECEIVED,vip,a1',
+    'N2,shop,RECEIVED,vip,a2',
+  ];
+  await world.cliJson('orders', 'import', join(world.folder, world.write('old.csv', rows.join('\n'))));
+  await world.until('N2', { status: 'CHARGED_NOTIFIED' });
+  await world.runJob({ includeParked: true });
+  expect(await world.order('N1')).toMatchObject({ parkedReasonCode: { code: 'time-limit-unknown' } });
+  expect(await world.platforms.dy.ask(world.url, 'cancel', 'N1')).toBe('CANCEL');
+  expect(world.ledger.charges).toMatchObject([{ account: 'a2' }]);
 });
 
 describeEachDatabase("a platform's cancel", (newDatabase) => {

@@ -36,6 +36,8 @@ export interface PlatformType<Settings> {
   secrets(settings: Settings): string[];
   /** For a platform whose calls need an access token. */
   tokenSource?(settings: Settings): TokenSource | undefined;
+  /** Its orders come with a time limit. An imported one lacks that, and so is never sent. */
+  setsTimeLimits?: true;
   /** Served under `/platforms/NAME`. */
   handlers(settings: Settings, intake: PlatformIntake): HttpHandler[];
   connect(settings: Settings): Platform;

@@ -104,6 +104,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const destination = supplierDestination(preferred.supplier);
     if (doubt) return heldInDoubt(order, doubt, destination);
     if (listedAs) return parked(order, { code: 'listed-in-import', result: listedAs }, destination);
+    if (order.terms.isTimeLimitUnknown) return parked(order, { code: 'time-limit-unknown' }, destination);
     if (isUnderpaid ?? looksMispriced(order, this.rules))
       return untilTimeLimit(
         parked(revised(order, { isUnderpaid: true }), { code: 'underpaid' }, destination),

@@ -36,6 +36,8 @@ export interface Terms {
   /** Why the order was turned down on arrival. */
   refusal?: Refusal;
   isImported?: true;
+  /** It was imported, and its platform has set it a time limit that the file does not give. */
+  isTimeLimitUnknown?: true;
 }
 
 /** What the platform allows the order, by steady time; see `time-limit.ts`. */

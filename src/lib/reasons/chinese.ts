@@ -17,6 +17,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   underpaid: '实付金额不足标价的一半',
   'deadline-in-absence': '订单在 budan 无法处理期间超时',
   'imported-open': '导入的订单，原系统可能已充值',
+  'time-limit-unknown': '导入的订单，平台时限可能已过；请取消订单，或人工充值',
   'listed-in-import': '导入的文件显示该订单{result:term}',
   'no-longer-pulls': '消息绑定了实例，而应用 {app} 已不再拉取',
   'deliveries-spent': '应用 {app} 未确认，重试次数已用完',

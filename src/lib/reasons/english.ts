@@ -18,6 +18,8 @@ export const PARKED = {
   underpaid: 'it pays less than half of the listed price',
   'deadline-in-absence': 'the order deadline passed while budan could not work on it',
   'imported-open': 'it was imported, and the previous system may have charged it',
+  'time-limit-unknown':
+    "it was imported, and its platform's time limit may have passed; cancel it, or top it up by hand",
   'listed-in-import': 'an imported file lists it as {result:term}',
   'no-longer-pulls': 'it is tied to an instance, and app {app} no longer pulls',
   'deliveries-spent': 'app {app} did not confirm it, and the retries are spent',

@@ -1,3 +1,4 @@
+import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
 import { readFen } from '../../adapters/sheets/cells.js';
 import { readId, readName } from '../../adapters/sheets/ids.js';
 import type { Layout, Row } from '../../adapters/sheets/read-sheet.js';
@@ -60,6 +61,7 @@ export interface OldOrder extends Pick<
   receivedAt?: number;
   supplier?: string;
   costFen?: number;
+  hasTimeLimit?: true;
 }
 
 /** Reads rows. `givenPlatform` is for a file that has no such column. */
@@ -80,6 +82,7 @@ export function oldOrderReader(
     if (!statuses.has(word)) statuses.set(word, readStatus(word));
     const platform = platformOf(given('platform', readName), givenPlatform, rules);
     const isConfigured = productOf({ platform, product: values.product ?? '' }, rules) !== undefined;
+    const settings = config.platforms.get(platform);
     const order: OldOrder = {
       platform,
       outOrderId: readId(values.outOrderId ?? '', 'the order number'),
@@ -92,9 +95,10 @@ export function oldOrderReader(
       receivedAt: given('receivedAt', readTime),
       supplier: given('supplier', (text, name) => readName(text, name).slice(0, 64)),
       costFen: amount('costYuan'),
+      hasTimeLimit: settings && platformTypeOf(settings).setsTimeLimits,
     };
     // In any other system, a bare number may mean anything.
-    if (/^\d$/.test(word) && !config.platforms.get(order.platform)?.type.startsWith('jd-'))
+    if (/^\d$/.test(word) && !settings?.type.startsWith('jd-'))
       throw new InputError(
         `the status ${word} is one of JD's codes, and ${order.platform} is not a JD platform; write the status by name`,
       );
@@ -118,6 +122,7 @@ export function importedOrder(
     // An old order is not refunded behind the back of whoever imported it.
     whenExhausted: 'park',
     isImported: true,
+    isTimeLimitUnknown: old.hasTimeLimit,
   };
   const state = stateOf(status);
   const supplier =
