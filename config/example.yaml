@@ -14,6 +14,7 @@ admin:
 
 # timezone: Asia/Shanghai
 # language: en # or zh, for reasons and alerts
+# proxy: http://10.0.0.5:3128 # off unless set; for all calls out
 # threads: 1
 # orderDeadline: 2h
 # whenExhausted: fail # or park, to leave an order that no supplier took to a person
@@ -47,13 +48,20 @@ platforms:
   #   clientId: ${PDD_CLIENT_ID}
   #   clientSecret: ${PDD_CLIENT_SECRET}
   #   accessToken: ${PDD_ACCESS_TOKEN}
+  #   refreshToken: ${PDD_REFRESH_TOKEN} # lets budan renew the access token
+  # dy:
+  #   type: douyin
+  #   appKey: ${DOUYIN_APP_KEY}
+  #   appSecret: ${DOUYIN_APP_SECRET}
+  #   shopId: ${DOUYIN_SHOP_ID}
+  #   gatewayUrl: https://openapi-fxg.jinritemai.com
   # jd:
   #   type: jd-game-card # or jd-general-trade, with vendorId in place of customerId
   #   customerId: ${JD_CUSTOMER_ID}
   #   secret: ${JD_SECRET}
   #   callbackUrl: https://card.jd.com/api/gameApi.action
 
-# Who fulfils them.
+# Who fulfils them. There are also the types fulu and kasushou, and custom for any other vendor.
 suppliers:
   own:
     type: http

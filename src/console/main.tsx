@@ -6,6 +6,7 @@ import { isChinese, switchLanguage, t } from './core/language.js';
 import { REFRESH_MS, useLoaded, type Loaded } from './core/loading.js';
 import { go, link, usePageAddress, type PageAddress } from './core/page-address.js';
 import { BooksPage } from './pages/books.js';
+import { CheckPage } from './pages/check.js';
 import { DiscrepanciesPage } from './pages/discrepancies.js';
 import { JobsPage } from './pages/jobs.js';
 import { MessagePage } from './pages/message.js';
@@ -25,6 +26,7 @@ const PAGES = {
   discrepancies: t('Discrepancies', '差异'),
   books: t('Books', '账务'),
   jobs: t('Jobs', '任务'),
+  check: t('Check', '自检'),
 };
 
 function Console(): JSX.Element {
@@ -93,6 +95,8 @@ function pageOf({ page, id, query }: PageAddress, status: Loaded<Overview>): JSX
       return <BooksPage query={query} />;
     case 'jobs':
       return <JobsPage />;
+    case 'check':
+      return <CheckPage />;
     default:
       return <OverviewPage query={query} status={status} />;
   }

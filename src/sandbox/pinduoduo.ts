@@ -13,6 +13,7 @@ const CREDENTIALS = {
 };
 const NOTIFY = 'pdd.virtual.mobile.charge.notify';
 const REFRESH = 'pdd.pop.auth.token.refresh';
+const SHOP_INFO = 'pdd.mall.info.get';
 const MAX_CLOCK_SKEW_SECONDS = 600;
 
 export class Pinduoduo extends SandboxPlatform {
@@ -66,7 +67,7 @@ export class Pinduoduo extends SandboxPlatform {
 
   protected receive(request: PartyRequest): Exchange | Reply {
     const parameters = readParameters(request);
-    if (parameters.type !== NOTIFY && parameters.type !== REFRESH) return error(10017, 'type不正确');
+    if (![NOTIFY, REFRESH, SHOP_INFO].includes(parameters.type ?? '')) return error(10017, 'type不正确');
     if (parameters.client_id !== CREDENTIALS.clientId) return error(10016, 'client_id不正确');
     if (parameters.sign !== pinduoduoGatewaySignature(parameters, CREDENTIALS.clientSecret))
       return error(20004, '签名sign校验失败');
@@ -76,6 +77,8 @@ export class Pinduoduo extends SandboxPlatform {
     const { access_token: token, order_sn: subject = '', status } = parameters;
     if (token !== this.accessToken || Date.now() >= this.tokenExpiresAt)
       return { kind: 'callback', subject, answer: () => error(10019, 'access_token已过期') };
+    if (parameters.type === SHOP_INFO)
+      return jsonReply(200, { mall_info_get_response: { mall_name: '沙箱店铺' } });
     return this.callback(subject, status === 'SUCCESS' ? 'succeeded' : 'failed', (success) =>
       jsonReply(200, { mobile_charge_notify_response: { success } }),
     );

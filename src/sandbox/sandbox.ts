@@ -1,9 +1,11 @@
 import { Douyin } from './douyin.js';
+import { Fulu } from './fulu.js';
 import { HttpSupplier } from './http-supplier.js';
 import { JdGameCard } from './jd-game-card.js';
 import { JdGeneralTrade } from './jd-general-trade.js';
 import { Jisuapi } from './jisuapi.js';
 import { Juhe } from './juhe.js';
+import { Kasushou } from './kasushou.js';
 import { Ledger } from './ledger.js';
 import type { Party } from './party.js';
 import { Pinduoduo } from './pinduoduo.js';
@@ -23,6 +25,8 @@ export class Sandbox {
     own: new HttpSupplier('own', this.ledger),
     juhe: new Juhe('juhe', this.ledger),
     jisu: new Jisuapi('jisu', this.ledger),
+    fulu: new Fulu('fulu', this.ledger),
+    kss: new Kasushou('kss', this.ledger),
   };
 
   get parties(): Party[] {

@@ -29,7 +29,11 @@ export class Shop extends SandboxPlatform {
     const { headers, body } = request;
     const [id, sentAt] = [String(headers['webhook-id']), Number(headers['webhook-timestamp']) * 1000];
     const expected = webhookHeaders(SIGNING_SECRET, id, Buffer.from(body).toString(), sentAt);
-    if (headers['webhook-signature'] !== expected['webhook-signature'])
+    if (
+      !String(headers['webhook-signature'])
+        .split(' ')
+        .includes(expected['webhook-signature'] ?? '')
+    )
       return textReply(401, 'bad signature');
 
     const { type, data } = readJson(request) as { type: string; data: { outOrderId: string } };

@@ -87,10 +87,11 @@ function settingsFor({ settings }) {
     Object.fromEntries(
       Object.entries(parties).map(([name, party]) => [name, { ...party, timeout: `${LEASE_MS / 2}ms` }]),
     );
+  const quietPeriod = '5s';
   const policy = { delay: '200ms', multiplier: 2, maxDelay: '2s' };
   return {
     lease: `${LEASE_MS}ms`,
-    quietPeriod: '5s',
+    quietPeriod,
     logLevel: 'error',
     circuitBreaker: { failures: 50, pause: '1s' },
     retry: { recharge: policy, check: policy, callback: policy },
@@ -98,10 +99,12 @@ function settingsFor({ settings }) {
       ['RECEIVED', 'CHARGING', 'CHARGED', 'FAILED'].map((status) => [status, CRASHING_STRATEGY]),
     ),
     platforms: impatient(settings.platforms),
-    suppliers: impatient(settings.suppliers),
+    suppliers: impatient({ ...settings.suppliers, fulu: { ...settings.suppliers.fulu, quietPeriod } }),
     products: {
       phone: { faceValueYuan: 50, suppliers: ['juhe', 'jisu'] },
       vip: { faceValueYuan: 50, suppliers: ['own', 'juhe'] },
+      coins: { suppliers: ['fulu', 'kss'], supplierCodes: { fulu: 10000585, kss: 12 } },
+      music: { faceValueYuan: 50, suppliers: ['kss', 'fulu'], supplierCodes: { kss: 13 } },
     },
   };
 }

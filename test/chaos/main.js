@@ -9,6 +9,8 @@ import { BLOWS } from './blows.js';
 import { Cluster } from './cluster.js';
 
 const SENDERS = 48;
+/** Their count shares no factor with that of the platforms, so each platform sells each. */
+const PRODUCTS = ['phone', 'vip', 'coins', 'phone', 'vip', 'music'];
 const MAX_ROUNDS_OF_BLOWS = 3;
 /** One account in 200 is bad. Failing many more would be truthful, but useless. */
 const LEAST_SHARE_SUCCEEDED = 0.99;
@@ -75,7 +77,7 @@ async function place({ platforms }, { nodes }, progress, count) {
       const index = next++;
       const order = {
         outOrderId: String(1e12 + index),
-        product: index % 3 ? 'vip' : 'phone',
+        product: PRODUCTS[index % PRODUCTS.length],
         account: String(13e9 + index),
       };
       for (let tries = index; ; tries++) {

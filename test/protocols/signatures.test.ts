@@ -1,5 +1,11 @@
 import { expect, test } from '@jest/globals';
-import { juheOrderSignature } from '#src/adapters/suppliers/juhe.js';
+import { signatureOf } from '#src/lib/http/signatures.js';
+import {
+  fuluSigning,
+  kasushouJson,
+  kasushouNotificationSigning,
+  kasushouSigning,
+} from '#src/lib/http/supplier-signatures.js';
 import {
   jdGameCardSignature,
   jdGeneralTradeSignature,
@@ -36,10 +42,37 @@ test('a Pinduoduo order is signed sorted and raw, without sign and empty values'
   expect(pinduoduoOrderSignature(parameters, 'testkey')).toBe('d90b23f823c9bae6dc1cf26dda6e7fa2');
 });
 
-test('a juhe order is signed over its fields in their fixed order', () => {
-  const order = { phoneno: '13800000000', cardnum: '50', orderid: 'ORDER0001' };
-  expect(juheOrderSignature({ openId: 'JHtest', key: 'testkey' }, order)).toBe(
-    '9ed2ac0d8d67f768a8011769c94a54eb',
+test('Fulu signs the sorted characters of a request, and of a result as it came', () => {
+  const secret = '0123456789abcdef0123456789abcdef';
+  const envelope = {
+    ...{
+      app_key: 'testkey',
+      method: 'fulu.order.info.get',
+      timestamp: '2024-01-02 03:04:05',
+      version: '2.0',
+    },
+    ...{ format: 'json', charset: 'utf-8', sign_type: 'md5', app_auth_token: '' },
+    biz_content: '{"customer_order_no":"ORDER0001"}',
+  };
+  expect(signatureOf(fuluSigning(JSON.stringify(envelope)), secret)).toBe('9b34ef0fa5ef64569b83d39f8630debd');
+  expect(signatureOf(fuluSigning('{"name":"测试","balance":10.50,"is_open":1}'), secret)).toBe(
+    'c1dbb4114aafc4a3e84cc69d52d99293',
+  );
+});
+
+test('Kasushou signs sorted JSON, and a notification with its slashes escaped and without its cards', () => {
+  const json = kasushouJson({ external_orderno: 'ORDER0001', day: 0 });
+  expect(signatureOf(kasushouSigning('1700000000000', json), 'testkey')).toBe(
+    'a74c013bc21677ac01a4c071187747f436da42d0',
+  );
+  const fields = {
+    time: '1700000000000',
+    status: '3',
+    recharge_hints: '成功 1/1',
+    external_orderno: 'ORDER0001',
+  };
+  expect(signatureOf(kasushouNotificationSigning({ ...fields, sign: 'x', card_list: [{}] }), 'testkey')).toBe(
+    '439ec8a46b4385d5d6e28dcc9e5a1cacee1ff7e5',
   );
 });
 

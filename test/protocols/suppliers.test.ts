@@ -1,30 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
-import { supplierSettings, supplierTypeOf } from '#src/adapters/suppliers/supplier-types.js';
 import { callOf, cannedServer } from '../support/canned-server.ts';
 import { freePort } from '../support/mysql-server.js';
+import { ask, connect, REQUEST } from '../support/suppliers.ts';
 
-const REQUEST = {
-  requestId: 'ORDER0001',
-  platform: 'shop',
-  outOrderId: 'N1',
-  product: 'P50',
-  account: '13800000000',
-  quantity: 1,
-  faceValueFen: 5000,
-};
 const HTTP = { type: 'http', token: 'testtoken' };
 const JUHE = { type: 'juhe', openId: 'JHtest', key: 'testkey' };
-
-function connect(written, baseUrl) {
-  const settings = supplierSettings.parse({ ...written, baseUrl });
-  return supplierTypeOf(settings).connect(settings);
-}
-
-async function ask(written, method, ...answer) {
-  const { url, requests } = await cannedServer(...answer);
-  const { status, reason, ...details } = await connect(written, url)[method](REQUEST, callOf());
-  return { reading: reason ?? status, ...details, requests };
-}
 
 describe('the http supplier', () => {
   test('is sent the documented request', async () => {
@@ -55,6 +35,12 @@ describe('the http supplier', () => {
       await ask(HTTP, 'charge', '{"status":"charged","supplierOrderId":9007199254740993,"costFen":4950}'),
     ).toMatchObject({
       supplierOrderId: '9007199254740993',
+      costFen: 4950,
+    });
+  });
+
+  test.each(['"4950"', '4950.0', '4950'])('may give its cost as %s', async (cost) => {
+    expect(await ask(HTTP, 'charge', `{"status":"charged","costFen":${cost}}`)).toMatchObject({
       costFen: 4950,
     });
   });

@@ -9,7 +9,7 @@ const HOUR_MS = 3_600_000;
 async function start(names, settings = {}) {
   const world = await World.start({
     retry: { check: { delay: '1h' } },
-    products: { phone: { suppliers: names } },
+    products: { phone: { suppliers: names, supplierCodes: { kss: 12 } } },
     ...settings,
   });
   const supplier = world.suppliers[names[0]];
@@ -23,6 +23,8 @@ describe.each([
   ['own', '{"status":"ok"}'],
   ['juhe', 'success'],
   ['jisu', 'success'],
+  ['fulu', 'success'],
+  ['kss', 'ok'],
 ])('a notification from %s', (name, acknowledgement) => {
   const TAKEN = { httpStatus: 200, text: acknowledgement };
 
@@ -49,7 +51,7 @@ describe.each([
 
     const { path, body } = supplier.notification(booking());
     expect(
-      await supplier.post(world.url, { path, headers: {}, body: body.replace(/sign=./, 'sign=x') }),
+      await supplier.post(world.url, { path, headers: {}, body: body.replace(/(sign=|"sign":")./, '$1x') }),
     ).toMatchObject({ httpStatus: 401 });
     expect(await notify({ requestId: 'FROMTHEOLDSYSTEM' })).toEqual(TAKEN);
     expect(await world.order('N1')).toMatchObject({ story: ['send pending'] });

@@ -1,7 +1,7 @@
 // The calls that budan makes to Pinduoduo.
 import { z } from 'zod';
 import type { TokenAnswer } from '../../domain/credentials/access-token.js';
-import type { CallbackAnswer, OrderResult } from '../../domain/orders/platform.js';
+import type { CallbackAnswer, CredentialsAnswer, OrderResult } from '../../domain/orders/platform.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { FORM_HEADERS, type FormFields } from '../../lib/http/inbound.js';
 import { pinduoduoGatewaySignature } from '../../lib/http/vendor-signatures.js';
@@ -22,12 +22,15 @@ const EXPIRED_TOKEN_CODES = [10019, 10035];
 const CREDENTIAL_CODES = [
   10014, 10016, 10018, 20004, 20005, 20031, 20032, 30000, 30001, 70032, 70034, 70035, 70036,
 ];
+/** The application may not make this particular call. */
+const NO_PERMISSION = 20031;
 const REQUEST_CODES = [10000, 10001, 10017, 21001, 21002, 50001, 52004];
 
 const seconds = wholeNumber(1, 1e12).optional().catch(undefined);
 
 const gatewayAnswer = z.object({
   mobile_charge_notify_response: z.object({ success: z.boolean() }).optional(),
+  mall_info_get_response: z.object({}).optional(),
   pop_auth_token_refresh_response: z
     .object({
       access_token: z.string().min(1),
@@ -86,6 +89,23 @@ export async function refreshAccessToken(
     refreshExpiresAt: expiryOf(answer.refresh_token_expires_at, answer.refresh_token_expires_in),
   };
   return { status: 'issued', token };
+}
+
+/** Asks for the shop's name, which takes the same credentials as a callback. */
+export async function checkCredentials(
+  application: Application,
+  accessToken: string,
+  call: CallContext,
+): Promise<CredentialsAnswer> {
+  const response = await callGateway(
+    application,
+    { type: 'pdd.mall.info.get', access_token: accessToken },
+    call,
+  );
+  if (response.status !== 'answered') return { areAccepted: false, message: response.message };
+  const { mall_info_get_response: answer, error_response: error } = readAnswer(response);
+  const areAccepted = answer !== undefined || error?.error_code === NO_PERMISSION;
+  return { areAccepted, message: unexplained(response).message };
 }
 
 function callGateway(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { destinationSettings, httpUrl, secretList, text } from '../../lib/input/setting-fields.js';
 import { timeBound } from '../../lib/time/zoned-time.js';
-import { notify, refreshAccessToken } from './pinduoduo-gateway.js';
+import { checkCredentials, notify, refreshAccessToken } from './pinduoduo-gateway.js';
 import { orderHandlers } from './pinduoduo-orders.js';
 import type { PlatformType } from './platform-type.js';
 
@@ -35,6 +35,7 @@ export const pinduoduo = {
   handlers: (settings, intake) => orderHandlers(settings, intake),
   connect: (settings) => ({
     notify: (result, call) => notify(settings, result, call.accessToken ?? settings.accessToken, call),
+    checkCredentials: (call) => checkCredentials(settings, call.accessToken ?? settings.accessToken, call),
     ...(settings.refreshToken && {
       renewToken: (current, call) => refreshAccessToken(settings, current?.refreshToken, call),
     }),

@@ -10,6 +10,7 @@ import type {
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
 import { unexplained, type Response } from '../http-client/outbound.js';
+import type { AskWorker } from '../modules/module-request.js';
 import { answerDetails } from '../suppliers/supplier-type.js';
 
 export const callbackAnswer: z.ZodType<CallbackAnswer> = z.compile(
@@ -39,8 +40,8 @@ export interface PlatformType<Settings> {
   /** Its orders come with a time limit. An imported one lacks that, and so is never sent. */
   setsTimeLimits?: true;
   /** Served under `/platforms/NAME`. */
-  handlers(settings: Settings, intake: PlatformIntake): HttpHandler[];
-  connect(settings: Settings): Platform;
+  handlers(settings: Settings, intake: PlatformIntake, askWorker: AskWorker): HttpHandler[];
+  connect(settings: Settings, directory: string): Platform | Promise<Platform>;
 }
 
 /** A callback's answer that is neither a success nor an error of the platform's protocol. */

@@ -4,6 +4,7 @@ import { douyin } from './douyin.js';
 import { httpPlatform } from './http.js';
 import { jdGameCard } from './jd-game-card.js';
 import { jdGeneralTrade } from './jd-general-trade.js';
+import { modulePlatform } from './module.js';
 import { pinduoduo } from './pinduoduo.js';
 import type { PlatformType } from './platform-type.js';
 
@@ -13,6 +14,7 @@ const PLATFORM_TYPES = {
   'jd-game-card': jdGameCard,
   'jd-general-trade': jdGeneralTrade,
   douyin,
+  module: modulePlatform,
 };
 
 type Schema = (typeof PLATFORM_TYPES)[keyof typeof PLATFORM_TYPES]['settings'];

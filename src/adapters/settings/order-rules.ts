@@ -1,6 +1,6 @@
 import { OrderRules, type SupplierAbilities, type SupplierTraits } from '../../domain/orders/rules.js';
 import { md5 } from '../../lib/digest.js';
-import { supplierTypeOf } from '../suppliers/supplier-types.js';
+import { supplierTypeOf, supplyLimitsOf } from '../suppliers/supplier-types.js';
 import type { Config } from './schema.js';
 
 export function orderRulesOf(
@@ -12,12 +12,12 @@ export function orderRulesOf(
     const type = supplierTypeOf(settings);
     const { canQuery = false, canTellBalance = false } = abilitiesOf(name) ?? {};
     const identity = md5(`${settings.type} ${type.identity(settings)}`).slice(0, 12);
-    const [{ sellsPhoneCredit }, deduplicates] = [type, type.deduplicates(settings)];
+    const [limitsOn, deduplicates] = [supplyLimitsOf(settings), type.deduplicates(settings)];
     const quietPeriodMs = settings.quietPeriod ?? Math.max(config.quietPeriodMs, type.quietPeriodMs ?? 0);
     suppliers.set(name, {
       identity,
       deduplicates,
-      sellsPhoneCredit,
+      limitsOn,
       quietPeriodMs,
       canQuery,
       canTellBalance,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
 import { JSON_HEADERS } from '../../lib/http/inbound.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
-import { baseUrl, bearerToken, flag } from '../../lib/input/setting-fields.js';
+import { baseUrl, bearerToken, flag, secretList } from '../../lib/input/setting-fields.js';
 import { send, unexplained, type NoResponse, type Response } from '../http-client/outbound.js';
 import { bearerNotifications } from './notification.js';
 import { commonSettings, supplierAnswer, type SupplierType } from './supplier-type.js';
@@ -10,7 +10,7 @@ import { commonSettings, supplierAnswer, type SupplierType } from './supplier-ty
 const settings = z.strictObject({
   type: z.literal('http'),
   baseUrl,
-  token: bearerToken,
+  token: secretList(bearerToken),
   deduplicates: flag.default(false),
   ...commonSettings,
 });
@@ -21,15 +21,14 @@ const TO_A_QUERY = [...TO_A_SEND, 'not-found'];
 
 export const httpSupplier = {
   settings,
-  sellsPhoneCredit: false,
   deduplicates: ({ deduplicates }) => deduplicates,
   identity: ({ baseUrl }) => baseUrl,
-  secrets: ({ token }) => [token],
+  secrets: ({ token }) => [...token],
   connect,
-  notifications: ({ token }, onNotification) => bearerNotifications(onNotification, token),
+  notifications: ({ token }, { onNotification }) => bearerNotifications(onNotification, token),
 } satisfies SupplierType<Settings>;
 
-function connect({ baseUrl, token }: Settings): Supplier {
+function connect({ baseUrl, token: [token] }: Settings): Supplier {
   const authorization = `Bearer ${token}`;
   return {
     async charge({ requestId, platform, outOrderId, product, account, quantity, data }, call) {
@@ -39,7 +38,7 @@ function connect({ baseUrl, token }: Settings): Supplier {
     },
     async query({ requestId }, call) {
       const url = `${baseUrl}/charges/${requestId}`;
-      const response = await send({ method: 'GET', url, headers: { authorization } }, call);
+      const response = await send({ method: 'GET', url, headers: { authorization }, isReadOnly: true }, call);
       const isBare404 = response.status === 'answered' && response.httpStatus === 404;
       return isBare404
         ? { ...unexplained(withoutCards(response)), isWorking: true }

@@ -1,29 +1,15 @@
 import { z } from 'zod';
-import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
-import type { CallContext } from '../../engine/pool/call-context.js';
-import { md5 } from '../../lib/digest.js';
-import { FORM_HEADERS, type FormFields } from '../../lib/http/inbound.js';
-import { roundToFen } from '../../lib/input/amounts.js';
-import { baseUrl, flag, text } from '../../lib/input/setting-fields.js';
-import { send, unexplained } from '../http-client/outbound.js';
-import {
-  answerReaders,
-  code,
-  errorCodes,
-  faceValueYuan,
-  parseCodedAnswer,
-  resultFields,
-  type CodeTable,
-  type ResultFields,
-} from './coded-answer.js';
-import { signedFormNotifications } from './notification.js';
+import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.js';
+import { fromDescription } from './custom.js';
+import { description, type Description } from './description/schema.js';
+import { errorCodes, rulesOf, type CodeTable } from './error-codes.js';
 import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
   type: z.literal('juhe'),
   baseUrl,
   openId: text,
-  key: text,
+  key: secretList(),
   deduplicates: flag.default(true),
   errorCodes,
   lowBalanceYuan,
@@ -42,71 +28,65 @@ const CHARGE_CODES: CodeTable = {
 };
 const QUERY_CODES: CodeTable = { 'not-found': [208509] };
 
-const STATES = new Map<unknown, SupplierAnswer>([
-  ['0', { status: 'pending' }],
-  ['1', { status: 'charged' }],
-  ['9', { status: 'declined', reason: 'try-another', message: 'juhe reports that the top-up failed' }],
-]);
-
-const envelope = z
-  .object({ error_code: code, reason: z.string().catch(''), result: resultFields })
-  .transform(({ error_code: code, reason: message, result }) => ({ code, message, result }));
+const STATES = [
+  { state: '0', is: 'pending' },
+  { state: '1', is: 'charged' },
+  { state: '9', is: 'try-another', message: 'juhe reports that the top-up failed' },
+];
 
 export const juhe = {
   settings,
-  sellsPhoneCredit: true,
   deduplicates: ({ deduplicates }) => deduplicates,
   identity: ({ baseUrl, openId }) => `${baseUrl} ${openId}`,
-  secrets: ({ key, openId }) => [key, openId],
-  connect,
-  // `sta` is not signed, which is one more reason to take no notification at its word.
-  notifications: ({ key }, onNotification) =>
-    signedFormNotifications(onNotification, ({ sporder_id = '', orderid = '', sta }) => ({
-      signature: md5(key + sporder_id + orderid),
-      requestId: orderid,
-      claim: STATES.get(sta)?.status,
-    })),
+  ...fromDescription(describe),
 } satisfies SupplierType<Settings>;
 
-export function juheOrderSignature(
-  { openId, key }: Pick<Settings, 'openId' | 'key'>,
-  order: { phoneno: string; cardnum: string; orderid: string },
-): string {
-  return md5(openId + key + order.phoneno + order.cardnum + order.orderid);
-}
-
-function connect(settings: Settings): Supplier {
-  const codes = { charge: CHARGE_CODES, query: QUERY_CODES };
-  const read = answerReaders({ envelope, codes, readResult }, settings.errorCodes);
-  // By POST, so that the key stays out of proxies' access logs.
-  const post = (path: string, parameters: FormFields, call: CallContext): ReturnType<typeof send> => {
-    const body = new URLSearchParams({ key: settings.key, ...parameters }).toString();
-    return send({ method: 'POST', url: settings.baseUrl + path, headers: FORM_HEADERS, body }, call);
+function describe({ baseUrl, openId, key, errorCodes }: Settings): Description {
+  const states = STATES.map(({ state, ...rule }) => ({
+    when: { error_code: '0', 'result.game_state': state },
+    ...rule,
+  }));
+  const orderCall = {
+    // By POST, so that the key stays out of proxies' access logs.
+    encoding: 'form',
+    supplierOrderId: 'result.sporder_id',
+    costYuan: ['result.ordercash', 'result.uordercash'],
+    message: ['error_code', 'reason'],
   };
-
-  return {
-    async charge(request, call) {
-      const order = { phoneno: request.account, cardnum: faceValueYuan(request), orderid: request.requestId };
-      return read.charge(
-        await post('/onlineorder', { ...order, sign: juheOrderSignature(settings, order) }, call),
-      );
+  return description.parse({
+    baseUrl,
+    secret: key,
+    secrets: { openId },
+    fields: { key: '{secret}' },
+    sign: { field: 'sign' },
+    charge: {
+      ...orderCall,
+      path: '/onlineorder',
+      fields: { phoneno: '{account}', cardnum: '{faceValueYuan}', orderid: '{requestId}' },
+      sign: { text: '{openId}{secret}{phoneno}{cardnum}{orderid}' },
+      answers: [...states, ...rulesOf('error_code', CHARGE_CODES, errorCodes.charge)],
     },
-    query: ({ requestId }, call) => post('/ordersta', { orderid: requestId }, call).then(read.query),
-    async balance(call) {
-      const timestamp = String(Math.floor(Date.now() / 1000));
-      const sign = md5(settings.openId + settings.key + timestamp);
-      const response = await post('/yue', { timestamp, sign }, call);
-      if (response.status !== 'answered') throw new Error(response.message);
-      const answer = parseCodedAnswer(response, envelope);
-      const balanceFen = answer?.code === '0' ? roundToFen(answer.result.money) : undefined;
-      if (balanceFen === undefined) throw new Error(unexplained(response).message);
-      return balanceFen;
+    query: {
+      ...orderCall,
+      path: '/ordersta',
+      fields: { orderid: '{requestId}' },
+      sign: 'none',
+      answers: [...states, ...rulesOf('error_code', QUERY_CODES, errorCodes.query)],
     },
-  };
-}
-
-function readResult(result: ResultFields): SupplierAnswer | undefined {
-  const answer = STATES.get(result.game_state);
-  const costFen = roundToFen(result.ordercash ?? result.uordercash);
-  return answer && { ...answer, supplierOrderId: result.sporder_id, costFen };
+    balance: {
+      path: '/yue',
+      encoding: 'form',
+      fields: { timestamp: '{timestamp}' },
+      sign: { text: '{openId}{secret}{timestamp}' },
+      when: { error_code: '0' },
+      balanceYuan: 'result.money',
+    },
+    notification: {
+      requestId: 'orderid',
+      reply: 'success',
+      // `sta` is not signed, which is one more reason to take no notification at its word.
+      sign: { text: '{secret}{sporder_id}{orderid}' },
+      answers: STATES.map(({ state, is }) => ({ when: { sta: state }, is })),
+    },
+  });
 }

@@ -1,19 +1,20 @@
 import { z } from 'zod';
-import type { SupplierAnswer } from '../../domain/orders/supplier.js';
+import type { NotificationReading, SupplierAnswer } from '../../domain/orders/supplier.js';
 import {
   hasBearerToken,
   jsonReply,
   problem,
   readJson,
-  readParameters,
   textReply,
   UNAUTHORIZED,
-  type FormFields,
   type HttpHandler,
+  type InboundRequest,
+  type Reply,
 } from '../../lib/http/inbound.js';
-import { isSameDigest } from '../../lib/http/signatures.js';
 import { identifier } from '../../lib/input/fields.js';
 import { validate } from '../../lib/input/validate.js';
+
+export const NOTIFY_PATH = '/notify';
 
 export interface Notification {
   requestId: string;
@@ -29,42 +30,48 @@ const body = z.object({ requestId: identifier });
 
 export function bearerNotifications(
   onNotification: NotificationHandler,
-  token: string | undefined,
-): HttpHandler {
-  return {
-    methods: ['POST'],
-    path: '/notify',
-    docs: {
-      summary: 'Say that a request has ended, so that it is queried now',
-      input: body,
-      answers: { 200: 'Taken', 503: 'Send it again' },
+  tokens: readonly string[],
+): HttpHandler[] {
+  return [
+    {
+      methods: ['POST'],
+      path: NOTIFY_PATH,
+      docs: {
+        summary: 'Say that a request has ended, so that it is queried now',
+        input: body,
+        answers: { 200: 'Taken', 503: 'Send it again' },
+      },
+      async handle(request) {
+        if (!hasBearerToken(request.headers, tokens)) return UNAUTHORIZED;
+        return (await onNotification(validate(body, readJson(request), 'the body')))
+          ? jsonReply(200, { status: 'ok' })
+          : SEND_AGAIN;
+      },
     },
-    async handle(request) {
-      if (token === undefined || !hasBearerToken(request.headers, [token])) return UNAUTHORIZED;
-      return (await onNotification(validate(body, readJson(request), 'the body')))
-        ? jsonReply(200, { status: 'ok' })
-        : SEND_AGAIN;
-    },
-  };
+  ];
 }
 
-/** The phone-credit vendors post a signed form, and repeat it until they read `success`. */
-export function signedFormNotifications(
+/** For a vendor that signs its notifications in its own way, and repeats them until it reads its reply. */
+export function vendorNotifications(
   onNotification: NotificationHandler,
-  read: (form: FormFields) => Partial<Notification> & { signature: string },
-): HttpHandler {
-  return {
-    methods: ['POST'],
-    path: '/notify',
-    async handle(request) {
-      const form = readParameters(request);
-      const { signature, requestId, claim } = read(form);
-      if (!isSameDigest(form.sign, signature)) return problem(401, 'sign is missing or wrong');
-      const wasTaken = await onNotification({
-        requestId: validate(identifier, requestId, 'the order id'),
-        claim,
-      });
-      return wasTaken ? textReply(200, 'success') : SEND_AGAIN;
-    },
-  };
+  read: (request: InboundRequest) => NotificationReading,
+): HttpHandler[] {
+  const handle = async (request: InboundRequest): Promise<Reply> =>
+    answerNotification(onNotification, read(request));
+  return [{ methods: ['GET', 'POST'], path: NOTIFY_PATH, handle }];
+}
+
+export async function answerNotification(
+  onNotification: NotificationHandler,
+  reading: NotificationReading,
+): Promise<Reply> {
+  if (reading.status === 'refused')
+    return { ...problem(401, 'the signature is missing or wrong'), signedText: reading.signedText };
+  const { requestId, claim, reply = 'success' } = reading;
+  const wasTaken = await onNotification({
+    requestId: validate(identifier, requestId, 'the order id'),
+    claim,
+  });
+  if (!wasTaken) return SEND_AGAIN;
+  return typeof reply === 'string' ? textReply(200, reply) : jsonReply(200, reply);
 }

@@ -1,19 +1,27 @@
 import { z } from 'zod';
-import type { Supplier, SupplierAnswer } from '../../domain/orders/supplier.js';
+import type { Supplier, SupplierAnswer, SupplyLimits } from '../../domain/orders/supplier.js';
 import type { HttpHandler } from '../../lib/http/inbound.js';
-import { yuanAsFen } from '../../lib/input/amounts.js';
+import { fenAmount, yuanAsFen } from '../../lib/input/amounts.js';
 import { durationMs } from '../../lib/input/durations.js';
 import { numberAsText } from '../../lib/input/fields.js';
 import { destinationSettings } from '../../lib/input/setting-fields.js';
 import { MAX_FEN } from '../../lib/money.js';
+import type { AskWorker } from '../modules/module-request.js';
 import { statementSettings } from '../statements/settings.js';
 import type { NotificationHandler } from './notification.js';
 
 /** One `type` of the configuration's suppliers. */
 export interface SupplierType<Settings> {
   settings: z.ZodType<Settings>;
-  /** It charges one face value per request, so it needs one and cannot fill a quantity above 1. */
-  sellsPhoneCredit: boolean;
+  /** What is wrong between settings that are each valid alone. Each text begins with the name of a setting. */
+  problems?(settings: Settings): Iterable<string>;
+  /** What is wrong with a product's entry under `supplierCodes`, or with its having none. */
+  problemWithCode?(
+    code: string | undefined,
+    product: { name: string; hasFaceValue: boolean },
+  ): string | undefined;
+  /** For a type that cannot fill every order. They may depend on its code for the product. */
+  limits?(settings: Settings): (code: string) => SupplyLimits;
   /** If the vendor's requests may take longer to arrive than the general setting allows for. */
   quietPeriodMs?: number;
   /** It never runs one request id twice, even after that request failed. */
@@ -23,7 +31,10 @@ export interface SupplierType<Settings> {
   secrets(settings: Settings): string[];
   connect(settings: Settings, directory: string): Supplier | Promise<Supplier>;
   /** Served under `/suppliers/NAME`, if the vendor sends any. */
-  notifications?(settings: Settings, onNotification: NotificationHandler): HttpHandler;
+  notifications?(
+    settings: Settings,
+    parts: { onNotification: NotificationHandler; askWorker: AskWorker },
+  ): HttpHandler[];
 }
 
 /** What every supplier may set. */
@@ -54,7 +65,7 @@ export const answerDetails = {
 const supplierDetails = {
   ...answerDetails,
   supplierOrderId: detail(z.preprocess(numberAsText, z.string())),
-  costFen: detail(z.int().min(0).max(MAX_FEN)),
+  costFen: detail(z.union([z.int().min(0).max(MAX_FEN), fenAmount])),
 };
 
 const charged = z

@@ -1,8 +1,13 @@
 import type { z } from 'zod';
+import type { Product } from '../../domain/orders/rules.js';
+import type { SupplyLimits } from '../../domain/orders/supplier.js';
 import { byType } from '../../lib/input/setting-fields.js';
+import { customSupplier } from './custom.js';
+import { fulu } from './fulu.js';
 import { httpSupplier } from './http.js';
 import { jisuapi } from './jisuapi.js';
 import { juhe } from './juhe.js';
+import { kasushou } from './kasushou.js';
 import { moduleSupplier } from './module.js';
 import type { SupplierType } from './supplier-type.js';
 
@@ -10,13 +15,36 @@ const SUPPLIER_TYPES = {
   http: httpSupplier,
   juhe,
   jisuapi,
+  fulu,
+  kasushou,
+  custom: customSupplier,
   module: moduleSupplier,
 };
+
+const NO_LIMITS: SupplyLimits = { needsFaceValue: false, isSingleUnit: false };
 
 type Schema = (typeof SUPPLIER_TYPES)[keyof typeof SUPPLIER_TYPES]['settings'];
 export type SupplierSettings = z.output<Schema>;
 export const supplierSettings = byType<Schema>(SUPPLIER_TYPES);
 
 export function supplierTypeOf({ type }: SupplierSettings): SupplierType<SupplierSettings> {
-  return SUPPLIER_TYPES[type];
+  return SUPPLIER_TYPES[type] as SupplierType<SupplierSettings>;
+}
+
+export function supplyLimitsOf(settings: SupplierSettings): (code: string) => SupplyLimits {
+  return supplierTypeOf(settings).limits?.(settings) ?? (() => NO_LIMITS);
+}
+
+/** Why this supplier could fill no order of the product. It begins with the name of the product's setting. */
+export function problemWithRoute(
+  name: string,
+  product: Product,
+  supplier: string,
+  settings: SupplierSettings,
+): string | undefined {
+  const [code, hasFaceValue] = [product.supplierCodes.get(supplier), product.faceValueFen !== undefined];
+  const problem = supplierTypeOf(settings).problemWithCode?.(code, { name, hasFaceValue });
+  if (problem !== undefined) return `supplierCodes.${supplier} ${problem}`;
+  const lacksFaceValue = supplyLimitsOf(settings)(code ?? name).needsFaceValue && !hasFaceValue;
+  return lacksFaceValue ? `faceValueYuan is required, since ${supplier} charges by face value` : undefined;
 }

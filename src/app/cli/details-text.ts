@@ -1,6 +1,7 @@
 import type { Config } from '../../adapters/settings/schema.js';
 import type { HistoryView } from '../../domain/views/fields.js';
 import { formatDuration } from '../../lib/duration.js';
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import { formatTime } from '../../lib/time/zoned-time.js';
 import { formatTable, say } from './output.js';
 
@@ -13,11 +14,27 @@ export function formatDetails(
   config: Config,
 ): string {
   const rows = Object.entries(facts).flatMap(([name, value]) => (value === null ? [] : [[name, value]]));
-  const timeline = history.map((entry) => [
-    formatTime(entry.at, config.timezone, TO_THE_MILLISECOND),
-    describeEvent(entry, config),
+  const timeline = history.flatMap((entry) => [
+    formatTable([[formatTime(entry.at, config.timezone, TO_THE_MILLISECOND), describeEvent(entry, config)]]),
+    ...(entry.transcript?.length ? [formatTranscript(entry.transcript)] : []),
   ]);
-  return `${formatTable(rows)}\n\nTimeline (${config.timezone})\n${formatTable(timeline)}`;
+  return [formatTable(rows), '', `Timeline (${config.timezone})`, ...timeline].join('\n');
+}
+
+/** A line break in a signed text is written out, since it is part of what was signed. */
+export function formatTranscript(transcript: TranscriptEntry[]): string {
+  const marked = (mark: string, text: string): string[][] =>
+    text.split(/\r?\n/).map((line, index) => ['', index === 0 ? mark : '', line]);
+  return formatTable(
+    transcript.flatMap(({ request, signedText, signature, answer }) => [
+      ...marked('sent', request),
+      ...(signedText === undefined
+        ? []
+        : marked('signed text', signedText.replaceAll('\r', '\\r').replaceAll('\n', '\\n'))),
+      ...(signature === undefined ? [] : marked('signature', signature)),
+      ...marked('answer', answer),
+    ]),
+  );
 }
 
 function describeEvent(entry: HistoryView, config: Config): string {

@@ -7,6 +7,7 @@ import { EXIT } from './exit-codes.js';
 /** Each module is loaded only for the commands that it adds, so that a command starts quickly. */
 const COMMANDS: [names: string[], load: () => Promise<{ addCommands: (program: Command) => void }>][] = [
   [['demo', 'init', 'serve'], () => import('./starting.js')],
+  [['check'], () => import('./check.js')],
   [['job'], () => import('./job.js')],
   [['orders'], () => import('./orders.js')],
   [['messages'], () => import('./messages.js')],

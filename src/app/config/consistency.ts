@@ -1,5 +1,5 @@
 import type { Config } from '../../adapters/settings/schema.js';
-import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
+import { problemWithRoute, supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import type { Product } from '../../domain/orders/rules.js';
 import { describeUnknownJob } from '../../engine/job.js';
 import { formatDuration } from '../../lib/duration.js';
@@ -16,8 +16,12 @@ export function* inconsistencies(config: Config): Iterable<string> {
   }
   for (const name of config.jobs.keys()) if (!JOBS.has(name)) yield `jobs.${describeUnknownJob(name, JOBS)}`;
   yield* sharedTokens(config);
+  for (const [name, settings] of config.suppliers) {
+    for (const problem of supplierTypeOf(settings).problems?.(settings) ?? [])
+      yield `suppliers.${name}.${problem}`;
+  }
   for (const [name, product] of config.products) {
-    for (const problem of productProblems(product, config)) yield `products.${name}.${problem}`;
+    for (const problem of productProblems(name, product, config)) yield `products.${name}.${problem}`;
   }
   for (const platform of config.platforms.keys()) yield* sharedCodes(platform, config);
 }
@@ -49,13 +53,13 @@ function* sharedTokens({ apps, admin, platforms, suppliers }: Config): Iterable<
   }
 }
 
-function* productProblems(product: Product, config: Config): Iterable<string> {
+function* productProblems(productName: string, product: Product, config: Config): Iterable<string> {
   for (const [index, name] of product.suppliers.entries()) {
     const settings = config.suppliers.get(name);
-    if (!settings) yield `suppliers names ${name}, which is not under suppliers`;
-    else if (supplierTypeOf(settings).sellsPhoneCredit && product.faceValueFen === undefined) {
-      yield `faceValueYuan is required, since ${name} charges by face value`;
-    }
+    const problem = settings
+      ? problemWithRoute(productName, product, name, settings)
+      : `suppliers names ${name}, which is not under suppliers`;
+    if (problem !== undefined) yield problem;
     if (product.suppliers.indexOf(name) < index) yield `suppliers names ${name} twice`;
   }
   for (const name of product.supplierCodes.keys()) {

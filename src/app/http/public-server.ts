@@ -3,7 +3,7 @@ import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
 import type { Store } from '../../adapters/store/store.js';
 import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import { InputError } from '../../lib/errors.js';
-import { jsonReply, problem, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
+import { jsonReply, problem, serves, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
 import type { PathDocs } from '../../lib/http/path-docs.js';
 import { maskPhoneNumbers } from '../../lib/logging/redaction.js';
 import { systemClock, within } from '../../lib/time/clock.js';
@@ -11,6 +11,7 @@ import type { Metrics } from '../../services/monitoring/metrics.js';
 import type { Services } from '../../services/services.js';
 import { appEndpoints } from './app-endpoints.js';
 import { platformIntake } from './platform-intake.js';
+import { askerOf } from './module-calls.js';
 import { createServer, NOT_FOUND, perConfig, send, toInbound, type PublicEndpoint } from './server.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -112,12 +113,7 @@ function asProblem(error: unknown): Reply {
   throw error;
 }
 
-function serves(handler: HttpHandler, method: string, path: string): boolean {
-  if (!handler.methods.some((allowed) => allowed === method)) return false;
-  return handler.path.endsWith('*') ? path.startsWith(handler.path.slice(0, -1)) : path === handler.path;
-}
-
-function platformHandlers({ config, orderIntake: intake }: Services, metrics: Metrics): Handlers {
+function platformHandlers({ config, orderIntake: intake, setup }: Services, metrics: Metrics): Handlers {
   const timed = (platform: string, handler: HttpHandler): HttpHandler => ({
     ...handler,
     async handle(request) {
@@ -129,19 +125,24 @@ function platformHandlers({ config, orderIntake: intake }: Services, metrics: Me
   });
   return new Map(
     [...config.platforms].map(([name, settings]) => {
-      const handlers = platformTypeOf(settings).handlers(settings, platformIntake(intake, name));
+      const handlers = platformTypeOf(settings).handlers(
+        settings,
+        platformIntake(intake, name),
+        askerOf(setup, 'platforms', name),
+      );
       return [name, handlers.map((handler) => timed(name, handler))];
     }),
   );
 }
 
-function supplierHandlers({ config, notifications }: Services): Handlers {
+function supplierHandlers({ config, notifications, setup }: Services): Handlers {
   return new Map(
     [...config.suppliers].map(([name, settings]) => {
-      const handler = supplierTypeOf(settings).notifications?.(settings, (news) =>
-        notifications.receive(name, news),
-      );
-      return [name, handler ? [handler] : []];
+      const handlers = supplierTypeOf(settings).notifications?.(settings, {
+        onNotification: (news) => notifications.receive(name, news),
+        askWorker: askerOf(setup, 'suppliers', name),
+      });
+      return [name, handlers ?? []];
     }),
   );
 }

@@ -24,8 +24,11 @@ export async function createWorkerContainer(config: Config): Promise<ContainerIn
     suppliers.set(name, await naming(`suppliers.${name}`, connect));
   }
   const platforms = new Registry<Platform>();
-  for (const [name, settings] of config.platforms)
-    platforms.set(name, platformTypeOf(settings).connect(settings));
+  for (const [name, settings] of config.platforms) {
+    const connect = async (): Promise<Platform> =>
+      platformTypeOf(settings).connect(settings, config.directory);
+    platforms.set(name, await naming(`platforms.${name}`, connect));
+  }
 
   const container = new ContainerInstance('worker').set(SUPPLIERS, suppliers).set(PLATFORMS, platforms);
   container.set(PUSH_MESSAGE, new PushMessageStrategy(config.apps));

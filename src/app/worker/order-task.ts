@@ -27,7 +27,8 @@ export function executeTask(
     if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
     return outcome;
   };
-  const options = { proxy: proxyFor(party, config), accessToken: attempt.accessToken };
+  const transcript = task.step !== 'callback' && task.isRecorded ? [] : undefined;
+  const options = { proxy: proxyFor(party, config), accessToken: attempt.accessToken, transcript };
   return callInTime({ timeoutMs: party?.timeout, options, bindings, make, unknown }, attempt, runtime);
 }
 

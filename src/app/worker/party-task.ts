@@ -17,7 +17,7 @@ export function executePartyTask(
   const settings = runtime.config[group].get(name);
   const make = async (call: CallContext): Promise<PartyOutcome> => {
     const party = parties.get(name) as Methods;
-    if (!party[method]) throw new Error(`${name} has no ${method} call`);
+    if (!party[method]) return { status: 'no-such-method', message: `${name} has no ${method} call` };
     const value = await party[method](...args, call);
     // Only this thread knows the secrets that a module loaded.
     if (!hasMessage(value)) return { status: 'returned', value };

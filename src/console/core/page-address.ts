@@ -12,7 +12,7 @@ export function link(path: string, query: Query = {}): string {
   return `#/${path}${queryString(query)}`;
 }
 
-export function go(path: string, query: Query): void {
+export function go(path: string, query?: Query): void {
   location.hash = link(path, query);
 }
 

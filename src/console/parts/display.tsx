@@ -5,7 +5,7 @@ import type { Loaded } from '../core/loading.js';
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const TONES: [Tone, string[]][] = [
-  ['good', ['CHARGED_NOTIFIED', 'charged', 'delivered', 'confirmed', 'finished']],
+  ['good', ['CHARGED_NOTIFIED', 'charged', 'delivered', 'confirmed', 'finished', 'ok']],
   ['bad', ['FAILED', 'FAILED_NOTIFIED', 'failed', 'declined', 'rejected', 'unavailable', 'abandoned']],
   ['warn', ['parked', 'unknown', 'lost', 'not-found', 'not-sent', 'interrupted']],
   ['busy', ['RECEIVED', 'CHARGING', 'CHARGED', 'pending', 'waiting', 'in-flight', 'running']],

@@ -4,6 +4,7 @@ import type { Query } from '../core/api.js';
 import { formatSpan, formatTime } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
 import { Badge, Card, toneOf } from './display.js';
+import { Transcript } from './transcript.js';
 
 interface Props {
   first: { at: number; text: string };
@@ -71,6 +72,7 @@ function Step({ entry, count, lastAt }: Run): JSX.Element {
         {headlineOf(entry)} {answer && <Badge name={answer} />}
         {details.length > 0 && <small>{details.join(' · ')}</small>}
         {words && <q>{words}</q>}
+        <Transcript entries={entry.transcript} />
       </div>
     </li>
   );

@@ -16,6 +16,7 @@ export interface AlertCondition {
     | 'database'
     | 'old-orders'
     | 'supplier-failures'
+    | 'test'
     | 'deadline';
   count: number;
   cause: Reason;

@@ -147,7 +147,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const { wasDeclined, isForced } = order.progress.round;
     const declinedRounds = order.progress.declinedRounds + (wasDeclined && !isForced ? 1 : 0);
     const subject = revised(order, { declinedRounds, round: { tried: [], wasDeclined: false } });
-    if (declinedRounds > policy.maxRetries) return exhausted(subject, 'retries-spent', context);
+    if (declinedRounds > policy.maxRetries || order.terms.isTest)
+      return exhausted(subject, 'retries-spent', context);
 
     const delayMs = delayBeforeRetry(policy, Math.max(1, declinedRounds), context.random);
     const destination = supplierDestination(preferred.supplier);
@@ -302,6 +303,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   // CHARGED and FAILED: the result is fixed, and only the platform is left to tell.
 
   private beginCallback(order: Order, context: StepContext): Begun {
+    if (order.terms.isTest) return { subject: notified(order), history: [], next: CONTINUE };
     if (!this.rules.config.platforms.has(order.platform))
       return unconfigured(order, { code: 'unconfigured', party: 'platform', name: order.platform });
     const destination = platformDestination(order.platform);

@@ -38,6 +38,8 @@ export interface Terms {
   isImported?: true;
   /** It was imported, and its platform has set it a time limit that the file does not give. */
   isTimeLimitUnknown?: true;
+  /** It goes to its one supplier once, its calls are recorded in full, and no platform is told. */
+  isTest?: true;
 }
 
 /** What the platform allows the order, by steady time; see `time-limit.ts`. */

@@ -38,8 +38,15 @@ export interface CallbackAnswer {
   isTokenExpired?: boolean;
 }
 
+export interface CredentialsAnswer {
+  areAccepted: boolean;
+  message?: string;
+}
+
 export interface Platform {
   notify(result: OrderResult, call: CallContext): Promise<CallbackAnswer>;
   /** Gets a new token, which later calls find in `call.accessToken`. `current` is null if budan holds none. */
   renewToken?(current: AccessToken | null, call: CallContext): Promise<TokenAnswer>;
+  /** For `budan check`: makes a call that changes nothing. */
+  checkCredentials?(call: CallContext): Promise<CredentialsAnswer>;
 }

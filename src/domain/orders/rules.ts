@@ -2,6 +2,7 @@ import type { Interruption } from '../../engine/records/lifecycle.js';
 import type { RetryPolicy } from '../../engine/records/policy.js';
 import { DAY_MS } from '../../lib/duration.js';
 import type { Order, Route } from './order.js';
+import type { SupplyLimits } from './supplier.js';
 import type { OrderTask } from './task.js';
 
 /** Which of the optional calls a supplier has. Only a worker can tell, since it loads the modules. */
@@ -13,7 +14,8 @@ export interface SupplierAbilities {
 export interface SupplierTraits extends SupplierAbilities {
   identity: string;
   deduplicates: boolean;
-  sellsPhoneCredit: boolean;
+  /** For the product with this code. */
+  limitsOn(code: string): SupplyLimits;
   quietPeriodMs: number;
 }
 
@@ -69,11 +71,15 @@ export class OrderRules {
       : undefined;
   }
 
-  /** How long a request to the supplier may still arrive. If it is not known which had one, the longest counts. */
+  /** How long a request to the supplier may still arrive. */
   quietPeriodOf(supplier: string | undefined): number {
-    const own = supplier === undefined ? undefined : this.suppliers.get(supplier)?.quietPeriodMs;
-    const all = [...this.suppliers.values()].map(({ quietPeriodMs }) => quietPeriodMs);
-    return own ?? Math.max(this.config.quietPeriodMs, ...all);
+    return this.suppliers.get(supplier ?? '')?.quietPeriodMs ?? this.config.quietPeriodMs;
+  }
+
+  /** For an order in doubt, which may have a forgotten request at any of its suppliers. */
+  longestQuietPeriod(order: Order): number {
+    const routes = [order.progress.request, ...order.terms.routes, ...this.routesOf(order)];
+    return Math.max(...routes.map((route) => this.quietPeriodOf(route?.supplier)));
   }
 
   findProduct(platform: string, code: string): NamedProduct | undefined {
@@ -85,14 +91,15 @@ export class OrderRules {
    * that a supplier added during an outage serves the backlog, unless the product is no longer what was sold.
    */
   routesOf({ product: name, quantity, terms }: Pick<Order, 'product' | 'quantity' | 'terms'>): Route[] {
-    const product = this.config.products.get(name);
+    const product = terms.isTest ? undefined : this.config.products.get(name);
     const listed =
       product && product.faceValueFen === terms.faceValueFen ? routesOfProduct(name, product) : terms.routes;
     return listed
       .map((route) => terms.routes.find(({ supplier }) => supplier === route.supplier) ?? route)
-      .filter(({ supplier }) => {
-        const traits = this.suppliers.get(supplier);
-        return traits && (!traits.sellsPhoneCredit || (quantity === 1 && terms.faceValueFen !== undefined));
+      .filter(({ supplier, code }) => {
+        const limits = this.suppliers.get(supplier)?.limitsOn(code);
+        if (!limits || (limits.isSingleUnit && quantity !== 1)) return false;
+        return !limits.needsFaceValue || terms.faceValueFen !== undefined;
       });
   }
 }

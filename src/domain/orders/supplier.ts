@@ -15,6 +15,13 @@ export interface ChargeRequest {
   data?: OrderData;
 }
 
+/** What a supplier's request cannot do without, and what it cannot say. */
+export interface SupplyLimits {
+  needsFaceValue: boolean;
+  /** Its request names no quantity, so it cannot fill one above 1. */
+  isSingleUnit: boolean;
+}
+
 /** Another supplier may serve it; this supplier can serve nobody for now; nobody can serve it. */
 export type DeclineReason = 'try-another' | 'unavailable' | 'final';
 
@@ -46,4 +53,15 @@ export interface Supplier {
   balance?(call: CallContext): Promise<number>;
 }
 
-export type BalanceAnswer = { balanceFen: number } | { message: string };
+/** What a supplier's adapter makes of a notification. */
+export type NotificationReading =
+  | {
+      status: 'authentic';
+      requestId: string;
+      /** What the supplier says became of the request, if it says. It never settles an order. */
+      claim?: SupplierAnswer['status'];
+      /** The answer that the vendor expects: a text, or an object to send as JSON. */
+      reply?: string | object;
+    }
+  /** `signedText` goes to the log, so that a person can compare it with the vendor's. */
+  | { status: 'refused'; signedText?: string };

@@ -39,6 +39,8 @@ export interface SupplierTask extends TaskBase {
   /** Changes if the configuration points that name at another account or address. */
   supplierIdentity: string;
   request: ChargeRequest;
+  /** For a test order: the history gets each request and answer in full. */
+  isRecorded?: true;
 }
 
 export interface CallbackTask extends TaskBase {
@@ -62,6 +64,7 @@ export function supplierTask(order: Order, { id, step, supplier, code, identity 
     step,
     supplier,
     supplierIdentity: identity,
+    isRecorded: terms.isTest,
     request: {
       requestId: id,
       platform,

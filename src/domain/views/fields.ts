@@ -15,12 +15,25 @@ export const reason = z.custom<Reason>().meta({
   required: ['code'],
 });
 
+export const transcript = z
+  .array(
+    z.strictObject({
+      request: string,
+      signedText: string.optional(),
+      signature: string.optional(),
+      answer: string,
+    }),
+  )
+  .describe('Each request and its answer in full, without secrets');
+
 export const historyView = z
   .object({ at: time, event: string, answer: string.optional(), actor: string.optional() })
   .extend(
-    z.object({ message: string, messageCode: reason, action: string, actionCode: reason }).partial().shape,
+    z
+      .object({ message: string, messageCode: reason, action: string, actionCode: reason, transcript })
+      .partial().shape,
   )
-  .catchall(z.union([string, z.number(), boolean, reason]).optional());
+  .catchall(z.union([string, z.number(), boolean, reason, transcript]).optional());
 export type HistoryView = z.output<typeof historyView>;
 
 export function historyViewOf({ cause, action, ...entry }: HistoryEvent & { at: number }): HistoryView {

@@ -82,7 +82,12 @@ export type JobRun = z.output<typeof jobRun>;
 
 export const adminSession = z.strictObject({
   ...{ name: string, access: z.enum(['read-only', 'full']), timezone: string },
-  ...{ platforms: z.array(string), suppliers: z.array(string), apps: z.array(string) },
+  ...{
+    platforms: z.array(string),
+    suppliers: z.array(string),
+    products: z.array(string),
+    apps: z.array(string),
+  },
   jobs: z.array(z.strictObject({ name: string, parameters: z.array(string) })),
 });
 export type AdminSession = z.output<typeof adminSession>;

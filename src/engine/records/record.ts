@@ -1,3 +1,4 @@
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { isReadyQueue, type QueueAddress } from './queue.js';
 
@@ -48,7 +49,7 @@ export interface HistoryEvent {
   action?: Reason;
   /** Of the record that was written with it. The store fills it in. */
   version?: number;
-  [detail: string]: string | number | boolean | Reason | undefined;
+  [detail: string]: string | number | boolean | Reason | TranscriptEntry[] | undefined;
 }
 
 /** What one commit writes for one subject. */

@@ -45,6 +45,11 @@ export interface HttpHandler {
 
 export type FormFields = Record<string, string>;
 
+export function serves(handler: HttpHandler, method: string, path: string): boolean {
+  if (!handler.methods.some((allowed) => allowed === method)) return false;
+  return handler.path.endsWith('*') ? path.startsWith(handler.path.slice(0, -1)) : path === handler.path;
+}
+
 export function jsonReply(status: number, body: object): Reply {
   return {
     status,

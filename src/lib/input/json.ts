@@ -1,4 +1,4 @@
-import { LosslessNumber, parse } from 'lossless-json';
+import { isSafeNumber, LosslessNumber, parse } from 'lossless-json';
 import { InputError, messageOf } from '../errors.js';
 
 const MAX_NESTING = 16;
@@ -24,6 +24,15 @@ export function parseJsonOrUndefined(text: string): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** What `parseJson` gave, as plain values with sorted keys. A number that JavaScript would round becomes text. */
+export function plainJson(value: unknown): unknown {
+  if (value instanceof LosslessNumber) return isSafeNumber(value.value) ? Number(value.value) : value.value;
+  if (Array.isArray(value)) return value.map(plainJson);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return Object.fromEntries(entries.map(([name, member]) => [name, plainJson(member)]));
 }
 
 export function refuseDeepNesting(text: string, maxLevels: number): void {

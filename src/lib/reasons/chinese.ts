@@ -46,6 +46,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   cancel: '取消',
   resolve: '人工处理为{as:term}',
   'accept-price': '接受价格',
+  'test-order': '创建测试订单',
   import: '导入',
   'import-result': '按导入的文件登记为{result:term}',
   recover: '标为存疑',
@@ -158,6 +159,28 @@ export const CHINESE: Record<ReasonCode, string> = {
   'alert-token-unrenewed': '平台 {platform} 的访问令牌刷新失败：{cause}',
   'alert-failures':
     '最近 {windowMs:duration} 内，发往 {destination} 的 {requests:count} 个请求中有 {failures:count} 个被拒绝或结果不明',
+
+  'is-valid': '有效',
+  'is-usable': '可以使用',
+  'has-balance': '凭证有效，余额 {balanceFen:yuan}',
+  'no-balance-given': '无法读取余额：{cause}',
+  'query-works': '查询一个虚构的订单号，应答为“订单不存在”',
+  'query-unread':
+    '查询一个虚构的订单号，应答未被识别为“订单不存在”。可能是地址或凭证有误，也可能是该应答尚未映射为 not-found：{cause}',
+  'query-misread':
+    '查询一个虚构的订单号，应答被识别为“{answer:term}”。真实订单也会被同样误判，应映射为 not-found',
+  'nothing-to-ask': '没有无需下单即可调用的接口',
+  'credentials-work': '凭证有效',
+  'credentials-fail': '凭证未通过：{cause}',
+  'holds-token': '已持有未过期的访问令牌',
+  'test-alert': '这是来自 {host} 的测试告警。',
+  'alert-sent': '测试告警已送达',
+  'alert-refused': '测试告警未送达：{cause}',
+  'no-alerts': '未配置 alerts.webhookUrl',
+  'test-charged': '已充值',
+  'test-failed': '未充值',
+  'test-open': '尚无结果。服务会继续处理，请勿重复下单',
+  'test-parked': '已挂起，可能已经充值：{cause:reason}',
 
   'check-signs':
     '{finding:reason}；如果该供应商用负数表示扣款，请设置 suppliers.{supplier}.statement.negativeCharges',

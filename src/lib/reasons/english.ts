@@ -55,6 +55,7 @@ export const ACTIONS = {
   resolve: 'resolved as {as:term}',
   'accept-price': 'accepted the price',
   import: 'imported',
+  'test-order': 'made as a test',
   'import-result': 'listed as {result:term} in a file imported',
   recover: 'put in doubt',
   'close-discrepancy': 'discrepancy {id} closed',
@@ -193,6 +194,29 @@ export const ENGLISH = {
   'alert-token-unrenewed': 'The access token of platform {platform} could not be renewed: {cause}',
   'alert-failures':
     '{failures:count} of {requests:count} requests to {destination} were declined or got no clear answer in the last {windowMs:duration}',
+
+  // What `budan check` finds.
+  'is-valid': 'is valid',
+  'is-usable': 'can be used',
+  'has-balance': 'the credentials work, and the balance is {balanceFen:yuan}',
+  'no-balance-given': 'the balance could not be read: {cause}',
+  'query-works': 'a query for a made-up order was answered "not found"',
+  'query-unread':
+    'a query for a made-up order was not read as "not found". Either the address or the credentials are wrong, or that answer has yet to be mapped to not-found: {cause}',
+  'query-misread':
+    'a query for a made-up order was read as {answer:term}. The same reading could lose a real order, so it must be not-found',
+  'nothing-to-ask': 'it has no call that can be made without an order',
+  'credentials-work': 'the credentials work',
+  'credentials-fail': 'the credentials were not accepted: {cause}',
+  'holds-token': 'budan holds an access token that has not expired',
+  'test-alert': 'This is a test alert from {host}.',
+  'alert-sent': 'the test alert was taken',
+  'alert-refused': 'the test alert was not taken: {cause}',
+  'no-alerts': 'alerts.webhookUrl is not configured',
+  'test-charged': 'it was charged',
+  'test-failed': 'it was not charged',
+  'test-open': 'it has no result yet. The service goes on with it, so do not make it again',
+  'test-parked': 'it is parked, and may have been charged: {cause:reason}',
 
   'check-signs':
     '{finding:reason}; if a minus marks its charges, see suppliers.{supplier}.statement.negativeCharges',

@@ -45,6 +45,11 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   rescheduled: ['Rescheduled', '稍后重试'],
   skipped: ['Skipped', '跳过'],
 
+  configuration: ['Configuration', '配置'],
+  database: ['Database', '数据库'],
+  alerts: ['Alerts', '告警'],
+  ok: ['OK', '正常'],
+  unchecked: ['Not checked', '未检查'],
   order: ['Order', '订单'],
   message: ['Message', '消息'],
   'not-charged': ['Not charged', '未充值'],

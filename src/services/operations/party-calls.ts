@@ -17,7 +17,7 @@ export interface PartyTask extends TaskSecrets {
 /** The method may be the user's own, so whoever asked must check the value. */
 export type PartyOutcome = { transcript?: TranscriptEntry[] } & (
   | { status: 'returned'; value: unknown; message?: undefined }
-  | { status: 'failed' | Interruption['status']; message: string }
+  | { status: 'failed' | 'no-such-method' | Interruption['status']; message: string }
 );
 
 /** Runs on a worker, and passes by the party's pause, limits and breaker. Never rejects, and ends by the party's time-out. */

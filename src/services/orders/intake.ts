@@ -106,6 +106,15 @@ export class OrderIntake {
     });
   }
 
+  /** For an order that no platform is waiting on. */
+  async place(
+    number: OrderNumber,
+    create: (context: StepContext) => Order,
+    history: HistoryEvent[],
+  ): Promise<void> {
+    await this.admit(number, { isOver: false }, create, history);
+  }
+
   /** Notes where the backlog has passed its limit. New orders that would wait there are not taken. */
   async measureBacklog(): Promise<void> {
     const [records, { runtime }] = [this.store.orderRecords, this.engine];

@@ -114,9 +114,9 @@ export class OrderOperations {
       : undefined;
     const { rules } = this.setup();
     return ({ subject }, context) => {
-      // An order in doubt may have a forgotten request at any supplier.
-      const supplier = doubtAbout(subject, context.trust) ? undefined : subject.progress.request?.supplier;
-      const quietPeriodMs = rules.quietPeriodOf(supplier);
+      const quietPeriodMs = doubtAbout(subject, context.trust)
+        ? rules.longestQuietPeriod(subject)
+        : rules.quietPeriodOf(subject.progress.request?.supplier);
       return resolveOrder(subject, action.as, { ...request, quietPeriodMs, evidence }, context);
     };
   }

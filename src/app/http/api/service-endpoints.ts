@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { discrepancyView } from '../../../domain/views/books.js';
+import { checkReport } from '../../../domain/views/check.js';
 import { anyObject } from '../../../domain/views/fields.js';
 import { recoveryReport } from '../../../domain/views/orders.js';
 import { activityReport, adminSession, jobRun, overview } from '../../../domain/views/status.js';
 import { noteText } from '../../../engine/records/attribution.js';
 import { identifier, oneOf, oneOrMany, switchedOn, truth } from '../../../lib/input/fields.js';
+import { checkRequest, runChecks } from '../../../services/check/check.js';
 import { RANGES, readActivity, type Range } from '../../../services/monitoring/activity.js';
 import { readOverview } from '../../../services/monitoring/overview.js';
 import { pause, resume } from '../../../services/operations/pauses.js';
@@ -36,6 +38,7 @@ export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endp
           timezone: config.timezone,
           platforms: [...config.platforms.keys()],
           suppliers: [...config.suppliers.keys()],
+          products: [...config.products.keys()],
           apps: [...config.apps.keys()],
           jobs: [...jobs.jobs].map(([name, { parameters }]) => ({
             name,
@@ -78,6 +81,14 @@ export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endp
       handle: async (which) => ({
         resumed: (await resume(services, which)).map(({ destination }) => destination),
       }),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/check',
+      summary: 'Try the database and the credentials; if asked, send a test alert or make a real test order',
+      input: checkRequest,
+      output: checkReport,
+      handle: (input, { caller }) => runChecks(services, input, { actor: caller.name, signal: stopping }),
     }),
     endpoint({
       method: 'POST',

@@ -1,0 +1,42 @@
+import type { ChargeRequest, Supplier, SupplierAnswer } from '../../../domain/orders/supplier.js';
+import type { CallContext } from '../../../engine/pool/call-context.js';
+import { send, unexplained } from '../../http-client/outbound.js';
+import { readAnswer, readBalance } from './answers.js';
+import { requestOf } from './request.js';
+import type { BalanceDescription, Description, OrderCallDescription } from './schema.js';
+import { UnsendableError } from './values.js';
+
+export function describedSupplier(description: Description): Supplier {
+  const { charge, query, balance, format } = description;
+
+  async function ask(
+    kind: OrderCallDescription,
+    order: ChargeRequest,
+    call: CallContext,
+  ): Promise<SupplierAnswer> {
+    const isQuery = kind === query;
+    const response = await send({ isReadOnly: isQuery, ...requestOf(description, kind, order) }, call);
+    if (response.status !== 'answered') return response;
+    return readAnswer(response, kind, { format, requestId: order.requestId, isQuery });
+  }
+
+  async function askBalance(kind: BalanceDescription, call: CallContext): Promise<number> {
+    const response = await send({ isReadOnly: true, ...requestOf(description, kind) }, call);
+    if (response.status !== 'answered') throw new Error(response.message);
+    const balanceFen = readBalance(response, kind, format);
+    if (balanceFen === undefined) throw new Error(unexplained(response).message);
+    return balanceFen;
+  }
+
+  return {
+    charge: (order, call) => ask(charge, order, call).catch(asDecline),
+    ...(query && { query: (order, call) => ask(query, order, call) }),
+    ...(balance && { balance: (call) => askBalance(balance, call) }),
+  };
+}
+
+/** Nothing was sent, and another supplier may not need what this order lacks. */
+function asDecline(error: unknown): SupplierAnswer {
+  if (!(error instanceof UnsendableError)) throw error;
+  return { status: 'declined', reason: 'try-another', message: `not sent: ${error.message}` };
+}

@@ -1,0 +1,64 @@
+// What a template may name.
+import { randomBytes } from 'node:crypto';
+import type { ChargeRequest } from '../../../domain/orders/supplier.js';
+import { formatChinaTime } from '../../../lib/time/zoned-time.js';
+import { textAt } from './documents.js';
+import type { Description } from './schema.js';
+
+const DATA = /^data\.(.+?)(\?)?$/;
+
+const OF_ORDER = new Map<string, (order: ChargeRequest) => string | number | undefined>([
+  ['requestId', ({ requestId }) => requestId],
+  ['account', ({ account }) => account],
+  ['product', ({ product }) => product],
+  ['quantity', ({ quantity }) => quantity],
+  ['platform', ({ platform }) => platform],
+  ['outOrderId', ({ outOrderId }) => outOrderId],
+  ['faceValueFen', ({ faceValueFen }) => faceValueFen],
+  ['faceValueYuan', ({ faceValueFen }) => faceValueFen && faceValueFen / 100],
+]);
+
+const OF_MOMENT = new Map<string, (now: number) => string | number>([
+  ['timestamp', (now) => Math.floor(now / 1000)],
+  ['timestampMs', (now) => now],
+  ['dateTime', (now) => formatChinaTime(now, 'YYYY-MM-DD HH:mm:ss')],
+  ['compactTime', (now) => formatChinaTime(now, 'YYYYMMDDHHmmss')],
+  ['nonce', () => randomBytes(8).toString('hex')],
+]);
+
+/** This order cannot be put into the vendor's request. */
+export class UnsendableError extends Error {}
+
+export function isOfOrder(name: string): boolean {
+  return OF_ORDER.has(name) || DATA.test(name);
+}
+
+export function isOfMoment(name: string): boolean {
+  return OF_MOMENT.has(name);
+}
+
+export function secretNamed({ secret, secrets }: Description, name: string): string | undefined {
+  return name === 'secret' ? secret?.[0] : Object.hasOwn(secrets, name) ? secrets[name] : undefined;
+}
+
+/** For one request: a time or a nonce is the same wherever it stands. */
+export function valuesFor(
+  description: Description,
+  order: ChargeRequest | undefined,
+): (name: string) => string {
+  const now = Date.now();
+  const known = new Map<string, string>();
+  return (name) => {
+    const value =
+      known.get(name) ?? secretNamed(description, name) ?? OF_MOMENT.get(name)?.(now) ?? ofOrder(name, order);
+    if (value === undefined) throw new UnsendableError(`the order has no ${name}`);
+    known.set(name, String(value));
+    return String(value);
+  };
+}
+
+function ofOrder(name: string, order: ChargeRequest | undefined): string | number | undefined {
+  const [, path, isOptional] = DATA.exec(name) ?? [];
+  if (path !== undefined) return textAt(order?.data, path) ?? (isOptional && '');
+  return order && OF_ORDER.get(name)?.(order);
+}

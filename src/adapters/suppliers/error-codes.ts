@@ -1,0 +1,34 @@
+// For vendors that document few of their errors: the built-in readings, and the user's own.
+import { z } from 'zod';
+import { oneOf } from '../../lib/input/fields.js';
+import { namedSection, section } from '../../lib/input/setting-fields.js';
+import { ERROR_READINGS, type Reading } from './description/readings.js';
+
+export type CodeTable = Partial<Record<Reading, number[]>>;
+export type OwnReadings = Record<'charge' | 'query', ReadonlyMap<string, Reading>>;
+
+export function ownReadings(key: z.ZodType<string>): z.ZodType<OwnReadings> {
+  return section(
+    z.strictObject({
+      charge: namedSection(key, oneOf(...ERROR_READINGS.charge)),
+      query: namedSection(key, oneOf(...ERROR_READINGS.query)),
+    }),
+  );
+}
+
+export const errorCodes = ownReadings(
+  z.string().regex(/^-?[1-9]\d*$/, 'must be named by an error code other than 0'),
+);
+
+/** By code. The user's own win. */
+export function readingsOf(builtIn: CodeTable, own: ReadonlyMap<string, Reading>): Map<string, Reading> {
+  const listed = Object.entries(builtIn).flatMap(([reading, codes]) =>
+    codes.map((code) => [String(code), reading as Reading] as const),
+  );
+  return new Map([...listed, ...own]);
+}
+
+/** The same as the rules of a description, for a vendor whose code is in `field`. */
+export function rulesOf(field: string, builtIn: CodeTable, own: ReadonlyMap<string, Reading>): object[] {
+  return [...readingsOf(builtIn, own)].map(([code, is]) => ({ when: { [field]: code }, is }));
+}

@@ -1,0 +1,88 @@
+// Tries each supplier's and platform's credentials with calls that charge nothing.
+import { z } from 'zod';
+import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
+import { newRequestId } from '../../domain/orders/request-id.js';
+import type { ChargeRequest } from '../../domain/orders/supplier.js';
+import { TEST_PLATFORM } from '../../domain/orders/test-order.js';
+import { newId, secureRandom } from '../../lib/ids.js';
+import type { AccessTokens } from '../credentials/access-tokens.js';
+import type { Setup } from '../operations/context.js';
+import { callParty } from '../operations/party-calls.js';
+import { askBalance } from '../orders/balances.js';
+import type { Verdict } from './finding.js';
+
+const NOTHING_TO_ASK: Verdict = ['unchecked', { code: 'nothing-to-ask' }];
+const credentialsAnswer = z.object({ areAccepted: z.boolean(), message: z.string().default('') });
+
+export async function checkSupplier(setup: Setup, name: string): Promise<Verdict[]> {
+  const { canTellBalance, canQuery } = setup.rules.suppliers.get(name) ?? {};
+  const verdicts: Verdict[] = [];
+  if (canTellBalance) verdicts.push(await checkBalance(setup, name));
+  if (canQuery) verdicts.push(await checkQuery(setup, name));
+  return verdicts.length > 0 ? verdicts : [NOTHING_TO_ASK];
+}
+
+export async function checkPlatform(setup: Setup, tokens: AccessTokens, name: string): Promise<Verdict[]> {
+  const token = await tokens.obtain(name);
+  const { failure, warnings = [] } = token?.status ?? {};
+  if (failure) return [['failed', { code: 'alert-token-unrenewed', platform: name, cause: failure.message }]];
+  const verdicts = warnings.map(({ messageCode }): Verdict => ['failed', messageCode]);
+
+  const outcome = await callParty(setup, {
+    group: 'platforms',
+    name,
+    method: 'checkCredentials',
+    args: [],
+    isRecorded: true,
+    accessToken: token?.accessToken,
+  });
+  if (outcome.status === 'no-such-method') {
+    if (token?.accessToken === undefined) return [NOTHING_TO_ASK, ...verdicts];
+    return [['ok', { code: token.wasAsked ? 'credentials-work' : 'holds-token' }], ...verdicts];
+  }
+  const answer = outcome.status === 'returned' ? credentialsAnswer.safeParse(outcome.value).data : undefined;
+  if (answer?.areAccepted) return [['ok', { code: 'credentials-work' }, outcome.transcript], ...verdicts];
+  const cause = answer?.message ?? outcome.message ?? 'not a valid answer';
+  return [['failed', { code: 'credentials-fail', cause }, outcome.transcript], ...verdicts];
+}
+
+async function checkBalance(setup: Setup, name: string): Promise<Verdict> {
+  const answer = await askBalance(setup, name, { isRecorded: true });
+  return 'balanceFen' in answer
+    ? ['ok', { code: 'has-balance', balanceFen: answer.balanceFen }, answer.transcript]
+    : ['failed', { code: 'no-balance-given', cause: answer.message }, answer.transcript];
+}
+
+/** It also shows that a request which never arrived would be recognised. */
+async function checkQuery(setup: Setup, name: string): Promise<Verdict> {
+  const args = [madeUpRequest(setup, name)];
+  const outcome = await callParty(setup, {
+    group: 'suppliers',
+    name,
+    method: 'query',
+    args,
+    isRecorded: true,
+  });
+  const answer = outcome.status === 'returned' ? supplierAnswer.safeParse(outcome.value).data : undefined;
+  if (answer?.status === 'not-found') return ['ok', { code: 'query-works' }, outcome.transcript];
+
+  const isAboutOrder =
+    answer?.status === 'declined'
+      ? answer.reason !== 'unavailable'
+      : answer?.status === 'charged' || answer?.status === 'pending';
+  if (answer && isAboutOrder)
+    return ['failed', { code: 'query-misread', answer: answer.status }, outcome.transcript];
+  const cause = answer?.message ?? outcome.message ?? answer?.status ?? 'not a valid answer';
+  return ['failed', { code: 'query-unread', cause }, outcome.transcript];
+}
+
+function madeUpRequest({ config }: Setup, supplier: string): ChargeRequest {
+  const [name = '1', product] =
+    [...config.products].find(([, { suppliers }]) => suppliers.includes(supplier)) ?? [];
+  const outOrderId = newId(Date.now(), secureRandom);
+  return {
+    ...{ requestId: newRequestId(outOrderId, secureRandom), platform: TEST_PLATFORM, outOrderId },
+    product: product?.supplierCodes.get(supplier) ?? name,
+    ...{ account: '13800000000', quantity: 1, faceValueFen: product?.faceValueFen ?? 100 },
+  };
+}

@@ -1,0 +1,75 @@
+import { problemWithRoute } from '../../adapters/suppliers/supplier-types.js';
+import { supplierDestination } from '../../domain/orders/destination.js';
+import type { Product } from '../../domain/orders/rules.js';
+import { stateOf } from '../../domain/orders/status.js';
+import { newTestOrder, TEST_PLATFORM, type TestOrderRequest } from '../../domain/orders/test-order.js';
+import type { OrderDetails } from '../../domain/views/orders.js';
+import { runParameters, type JobContext } from '../../engine/job.js';
+import { operatorEvent } from '../../engine/records/attribution.js';
+import type { Runtime } from '../../engine/runner.js';
+import { InputError, RefusedError } from '../../lib/errors.js';
+import { newId } from '../../lib/ids.js';
+import { traceIdFrom } from '../../lib/logging/trace.js';
+import { sleep } from '../../lib/time/clock.js';
+import type { ServiceContext } from '../operations/context.js';
+import type { OrderIntake } from '../orders/intake.js';
+import type { OrderEngine } from '../orders/order-engine.js';
+import { showOrder } from '../orders/queries.js';
+import type { Verdict } from './finding.js';
+
+const LOOK_EVERY_MS = 250;
+
+export interface OrderServices extends ServiceContext {
+  runtime: Runtime;
+  orderIntake: OrderIntake;
+  orderEngine: OrderEngine;
+}
+
+/** Throws unless the order could be sent now. The supplier need not be among the product's yet. */
+export function productToTest(
+  { config, runtime }: OrderServices,
+  { supplier, product: name }: TestOrderRequest,
+): Product {
+  const [settings, product] = [config.suppliers.get(supplier), config.products.get(name)];
+  if (!product) throw new InputError(`product ${name} is not configured`);
+  const problem = settings && problemWithRoute(name, product, supplier, settings);
+  if (problem) throw new InputError(`products.${name}.${problem}`);
+  if (runtime.destinations.isPaused(supplierDestination(supplier)))
+    throw new RefusedError(`supplier ${supplier} is paused; resume it first`);
+  return product;
+}
+
+/** Makes a real order, and follows it until it has a result, is parked, or the wait is over. */
+export async function makeTestOrder(
+  services: OrderServices,
+  request: TestOrderRequest & { waitMs: number },
+  context: JobContext,
+): Promise<OrderDetails> {
+  const { orderIntake, orderEngine, store, runtime } = services;
+  const product = productToTest(services, request);
+  const identity = { id: newId(runtime.clock.now(), runtime.random), traceId: traceIdFrom(undefined) };
+  await orderIntake.place(
+    { platform: TEST_PLATFORM, outOrderId: identity.id },
+    (step) => newTestOrder(identity, request, product, step),
+    [operatorEvent({ code: 'test-order' }, { actor: context.actor })],
+  );
+
+  const endsAt = runtime.clock.monotonic() + request.waitMs;
+  const selection = { search: store.orderSearch, filter: { ids: [identity.id] } };
+  for (;;) {
+    // The service may not be running yet.
+    await orderEngine.run(selection, runParameters.parse({}), context);
+    const order = await showOrder(services, { orderId: [identity.id] });
+    const isAtRest = order.parked || stateOf(order.status) !== 'processing';
+    const isOver = runtime.clock.monotonic() >= endsAt && !order.inFlight;
+    if (isAtRest || isOver || context.signal?.aborted) return order;
+    await sleep(runtime.clock, LOOK_EVERY_MS);
+  }
+}
+
+export function verdictOnTestOrder({ status, parkedReasonCode }: OrderDetails): Verdict {
+  if (parkedReasonCode) return ['failed', { code: 'test-parked', cause: parkedReasonCode }];
+  const state = stateOf(status);
+  if (state === 'succeeded') return ['ok', { code: 'test-charged' }];
+  return ['failed', { code: state === 'failed' ? 'test-failed' : 'test-open' }];
+}

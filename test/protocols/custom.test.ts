@@ -1,0 +1,373 @@
+import { createHmac, hash } from 'node:crypto';
+import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import iconv from 'iconv-lite';
+import { parse, stringify } from 'yaml';
+import { parseConfig } from '#src/app/config/load.js';
+import { secretsOf } from '#src/app/config/secrets.js';
+import { callOf, cannedServer } from '../support/canned-server.ts';
+import { offlineConfig, offlineRules } from '../support/configs.ts';
+import { ask, connect, notify, REQUEST } from '../support/suppliers.ts';
+import { merged } from '../support/world.ts';
+
+const ACME = parse(
+  `
+  type: custom
+  secret: testkey
+  fields: { userid: U1001 }
+  sign: { field: sign, text: '{sorted}&key={secret}', digest: md5, case: upper }
+  charge:
+    path: /recharge
+    encoding: form
+    fields: { out_no: '{requestId}', mobile: '{account}', goods: '{product}' }
+    answers:
+      - { when: { code: 0 }, is: pending }
+      - { when: { code: [1003, 1004] }, is: unavailable }
+  query:
+    path: /order
+    encoding: form
+    fields: { out_no: '{requestId}' }
+    answers:
+      - { when: { code: 0, data.state: 1 }, is: charged }
+      - { when: { code: 0, data.state: 2 }, is: try-another }
+      - { when: { code: 2001 }, is: not-found }
+    costYuan: data.price
+  notification: { requestId: out_no, reply: success }`,
+  { schema: 'failsafe' },
+);
+const SORTED = 'goods=P50&mobile=13800000000&out_no=ORDER0001&userid=U1001';
+
+const acme = (change = {}) => merged(ACME, change);
+const md5 = (text) => hash('md5', text);
+const hmac = (text, output = 'hex') => createHmac('sha256', 'testkey').update(text).digest(output);
+const formOf = ({ body }) => Object.fromEntries(new URLSearchParams(body));
+const sent = async (change) => (await ask(acme(change), 'charge', '')).requests[0];
+const asSupplier = (change) => ({ suppliers: { a: acme({ token: undefined, ...change }) } });
+
+describe('a request', () => {
+  test('has the shared fields, its own, and their signature', async () => {
+    expect(formOf(await sent())).toEqual({
+      ...Object.fromEntries(new URLSearchParams(SORTED)),
+      sign: md5(`${SORTED}&key=testkey`).toUpperCase(),
+    });
+  });
+
+  test.each([
+    [
+      { text: '{secret}{sorted}{secret}', pair: '{name}{value}', join: '' },
+      md5('testkeygoodsP50mobile13800000000out_noORDER0001useridU1001testkey'),
+    ],
+    [{ text: '{userid}|{out_no}|{secret}', digest: 'sha1' }, hash('sha1', 'U1001|ORDER0001|testkey')],
+    [{ text: '{sorted}', digest: 'hmac-sha256', output: 'base64' }, hmac(SORTED, 'base64')],
+    [{ text: '{sorted}{secret}', except: ['goods', 'mobile'] }, md5('out_no=ORDER0001&userid=U1001testkey')],
+    [
+      { text: '{sortedJson}{secret}' },
+      md5('{"goods":"P50","mobile":"13800000000","out_no":"ORDER0001","userid":"U1001"}testkey'),
+    ],
+  ])('is signed by %j', async (sign, expected) => {
+    expect(formOf(await sent({ sign: { case: 'lower', ...sign } })).sign).toBe(expected);
+  });
+
+  test('leaves an empty field out of its signature, unless told to keep it', async () => {
+    const sign = { text: '{sorted}{secret}', case: 'lower', pair: '{name}={encodedValue}' };
+    const change = { fields: { zone: '{data.zone?}', userid: 'U 1' }, sign };
+    const sorted = SORTED.replace('U1001', 'U+1');
+    expect(formOf(await sent(change)).sign).toBe(md5(`${sorted}testkey`));
+    expect(formOf(await sent({ ...change, sign: { ...sign, keepEmpty: 'true' } })).sign).toBe(
+      md5(`${sorted}&zone=testkey`),
+    );
+  });
+
+  test('in JSON may nest, hold numbers, and be signed in a header with one time and nonce throughout', async () => {
+    const { method, headers, body } = await sent({
+      headers: { 'X-Time': '{timestampMs}', 'X-Nonce': '{nonce}' },
+      sign: {
+        field: undefined,
+        header: 'X-Sign',
+        text: '{timestampMs}\n{header.X-Nonce}\n{body}',
+        digest: 'hmac-sha256',
+        case: 'lower',
+      },
+      charge: {
+        encoding: 'json',
+        method: 'PUT',
+        fields: { items: [{ count: '{quantity}' }], nonce: '{nonce}' },
+        numbers: 'items.count',
+      },
+    });
+    expect([method, JSON.parse(body)]).toMatchObject([
+      'PUT',
+      { items: [{ count: 1 }], nonce: headers['x-nonce'] },
+    ]);
+    expect(headers['x-sign']).toBe(hmac(`${headers['x-time']}\n${headers['x-nonce']}\n${body}`));
+  });
+
+  test('in GBK is encoded and signed in it, and its answer is read in it', async () => {
+    const answer = iconv.encode('{"code":1003,"msg":"余额不足"}', 'gbk');
+    const settings = acme({ charset: 'gbk', charge: { message: 'msg' }, order: { account: '玩家' } });
+    const { message, requests } = await ask(settings, 'charge', answer);
+    const signature = md5(iconv.encode(`${SORTED.replace('13800000000', '玩家')}&key=testkey`, 'gbk'));
+    expect(requests[0].body).toBe(
+      `userid=U1001&out_no=ORDER0001&mobile=%CD%E6%BC%D2&goods=P50&sign=${signature.toUpperCase()}`,
+    );
+    expect(message).toBe('余额不足');
+  });
+
+  test('carries any account as it is, in a path, a query, a form and JSON', async () => {
+    const { url, requests } = await cannedServer('');
+    const piece = fc.constantFrom(
+      '{secret}',
+      '${x}',
+      '$&',
+      '&sign=',
+      '"',
+      '\\',
+      '/',
+      '?',
+      '#',
+      '%41',
+      '+',
+      ' ',
+      '张',
+      '😀',
+      'a',
+    );
+    const accounts = fc.array(piece, { minLength: 1, maxLength: 5 }).map((pieces) => pieces.join(''));
+    const readers = {
+      query: ({ url }) => new URL(url, 'http://x').searchParams.get('mobile'),
+      form: (request) => formOf(request).mobile,
+      json: ({ body }) => JSON.parse(body).mobile,
+    };
+    const property = fc.asyncProperty(
+      accounts,
+      fc.constantFrom(...Object.keys(readers)),
+      async (account, encoding) => {
+        const supplier = connect(acme({ charge: { encoding, path: '/top/{account}' } }), url);
+        await supplier.charge({ ...REQUEST, account }, callOf());
+        const [request] = requests.splice(0);
+        const inPath = decodeURIComponent(request.url.split('?')[0].split('/')[2]);
+        expect([readers[encoding](request), inPath]).toEqual([account, account]);
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+  });
+
+  test.each([
+    ['the order has no data.zone', { charge: { fields: { zone: '{data.zone}' } } }],
+    ['goods must be a number', { charge: { encoding: 'json', numbers: 'goods' } }],
+    ['account cannot be written in gbk', { charset: 'gbk', order: { account: 'a😀' } }],
+    ['account cannot stand in a path', { charge: { path: '/{account}/top' }, order: { account: '..' } }],
+    [
+      'the header X-Account must be printable ASCII',
+      { headers: { 'X-Account': '{account}' }, order: { account: '张' } },
+    ],
+  ])('is not sent if %s, and the order moves on', async (cause, change) => {
+    expect(await ask(acme(change), 'charge', '')).toEqual({
+      reading: 'try-another',
+      message: `not sent: ${cause}`,
+      requests: [],
+    });
+  });
+});
+
+describe('an answer', () => {
+  test.each([
+    ['charge', { code: 0 }, 200, 'pending'],
+    ['charge', { code: '1004' }, 200, 'unavailable'],
+    ['charge', { code: 1004 }, 500, 'unknown'],
+    ['charge', { code: 1004 }, 403, 'unknown'],
+    ['charge', { code: 1005 }, 200, 'unknown'],
+    ['charge', { code: null }, 200, 'unknown'],
+    ['charge', { code: [0] }, 200, 'unknown'],
+    ['charge', '<html>', 200, 'unknown'],
+    ['query', { code: '0', data: { state: 1 } }, 200, 'charged'],
+    ['query', { code: 0, data: '{"state":"2"}' }, 200, 'try-another'],
+    ['query', { code: 1, data: { state: 2 } }, 200, 'unknown'],
+    ['query', { code: 0, data: null }, 200, 'unknown'],
+    ['query', { code: 2001 }, 200, 'not-found'],
+  ])('to a %s of %j with HTTP %d is %s', async (method, body, status, reading) => {
+    expect(await ask(ACME, method, body, status)).toMatchObject({ reading });
+  });
+
+  test('is read by the first rule that holds, which may look at the status and for words', async () => {
+    const answers = [
+      { when: { 'http.status': '402' }, is: 'unavailable' },
+      { when: { msg: { contains: ['停机', '空号'] } }, is: 'final' },
+      { when: { 'http.body': 'OK' }, is: 'pending' },
+      { when: { code: '9' }, is: 'try-another' },
+    ];
+    const read = async (...answer) => (await ask(acme({ charge: { answers } }), 'charge', ...answer)).reading;
+    expect([
+      await read('', 402),
+      await read({ code: 9, msg: '该号码是空号' }),
+      await read('OK\r\n'),
+      await read({ code: 9 }),
+    ]).toEqual(['unavailable', 'final', 'pending', 'try-another']);
+  });
+
+  test.each([
+    [
+      'xml',
+      '<?xml version="1.0"?>\n<r code="0"><data><state> 1 </state><price><![CDATA[49.505]]></price></data></r>',
+    ],
+    ['form', `code=0&data=${encodeURIComponent('{"state":1,"price":49.505}')}`],
+  ])('may be %s', async (format, body) => {
+    expect(await ask(acme({ format }), 'query', body)).toMatchObject({ reading: 'charged', costFen: 4951 });
+  });
+
+  test('in XML that breaks off is unknown', async () => {
+    const body = '<r><code>0</code><data><state>2</state></data>';
+    expect(await ask(acme({ format: 'xml' }), 'query', body)).toMatchObject({ reading: 'unknown' });
+  });
+
+  test('that names another request is unknown', async () => {
+    const settings = acme({ query: { requestId: 'data.no', supplierOrderId: 'data.id' } });
+    const answer = (no) => `{"code":0,"data":{"state":2,"no":"${no}","id":9007199254740993}}`;
+    expect(await ask(settings, 'query', answer('ORDER0002'))).toMatchObject({ reading: 'unknown' });
+    expect(await ask(settings, 'query', answer('ORDER0001'))).toMatchObject({
+      reading: 'try-another',
+      supplierOrderId: '9007199254740993',
+    });
+  });
+
+  test('gives the balance only if its condition holds', async () => {
+    const balance = { path: '/money', encoding: 'query', when: { code: '0' }, balanceYuan: 'money' };
+    const read = async (body) => connect(acme({ balance }), (await cannedServer(body)).url).balance(callOf());
+    expect(await read({ code: 0, money: '-12.30' })).toBe(-1230);
+    await expect(read({ code: 7, money: 0 })).rejects.toThrow('"code":7');
+  });
+});
+
+describe('a notification', () => {
+  const signedForm = (text, secret = 'testkey') => `${text}&sign=${md5(`${text}&key=${secret}`)}`;
+
+  test('is checked by the same rule, with any of the secrets', async () => {
+    const settings = acme({ secret: ['newer', 'testkey'] });
+    for (const secret of settings.secret)
+      expect(await notify(settings, signedForm('out_no=R1&state=1', secret))).toMatchObject({
+        body: 'success',
+        taken: [{ requestId: 'R1' }],
+      });
+    expect(await notify(settings, signedForm('out_no=R1', 'other'))).toMatchObject({
+      status: 401,
+      signedText: 'out_no=R1&key=[secret]',
+      taken: [],
+    });
+  });
+
+  test('cannot bring its own secret', async () => {
+    const settings = acme({
+      secrets: { salt: 'pepper' },
+      notification: { sign: { text: '{out_no}{salt}{secret}' } },
+    });
+    expect(await notify(settings, `out_no=R1&salt=x&secret=y&sign=${md5('R1xy')}`)).toMatchObject({
+      status: 401,
+    });
+    expect(await notify(settings, `out_no=R1&sign=${md5('R1peppertestkey')}`)).toMatchObject({ status: 200 });
+  });
+
+  test('finds its time in the header that carries ours, and may say what happened', async () => {
+    const settings = acme({
+      headers: { 'X-Time': '{timestamp}' },
+      sign: { field: undefined, header: 'X-Sign', text: '{timestamp}.{body}', digest: 'hmac-sha256' },
+      notification: { requestId: 'order.no', answers: [{ when: { 'order.state': '2' }, is: 'try-another' }] },
+    });
+    const body = '{ "order": { "no": "R1", "state": 2 } }';
+    expect(await notify(settings, body, { 'x-time': '17', 'x-sign': hmac(`17.${body}`) })).toMatchObject({
+      taken: [{ requestId: 'R1', claim: 'declined' }],
+    });
+  });
+
+  test('may be XML', async () => {
+    const body = `<xml><out_no>R1</out_no><sign>${md5('out_no=R1&key=testkey')}</sign></xml>`;
+    expect(await notify(acme({ notification: { format: 'xml' } }), body)).toMatchObject({
+      taken: [{ requestId: 'R1' }],
+    });
+  });
+});
+
+describe('at start', () => {
+  const [CHARGED] = ACME.query.answers;
+  const queryRule = (when, is = 'try-another', charged = CHARGED) => ({
+    query: { answers: [charged, { when, is }] },
+  });
+  const COULD_BE_AN_ERROR = 'query.answers: rule 2 could read an error of the query as';
+
+  test.each([
+    [queryRule({}), 'must name a field'],
+    [queryRule({ code: '1003' }), COULD_BE_AN_ERROR],
+    [queryRule({ code: '0' }, 'final'), COULD_BE_AN_ERROR],
+    [queryRule({ 'data.state': '2' }), COULD_BE_AN_ERROR],
+    [queryRule({ code: ['0', '5'], 'data.state': '2' }), COULD_BE_AN_ERROR],
+    [queryRule({ code: '0', 'data.state': ['1', '2'] }), COULD_BE_AN_ERROR],
+    [queryRule({ code: '0', msg: { contains: '失败' } }), COULD_BE_AN_ERROR],
+    [queryRule({ 'http.status': '404' }), COULD_BE_AN_ERROR],
+    [queryRule({ code: '1' }, 'final', { when: { code: '0' }, is: 'charged' }), COULD_BE_AN_ERROR],
+    [queryRule({ code: '1003' }, 'unavailable'), 'query.answers.1.is must be one of'],
+    [
+      { charge: { answers: [{ when: { 'http.status': '502' }, is: 'try-another' }] } },
+      'reads a server error',
+    ],
+    [{ charge: { answers: [{ when: { code: '1' }, is: 'not-found' }] } }, 'is must be one of'],
+    [{ query: undefined }, 'query is required'],
+    [{ charge: { fields: { mobile: '{acount}' } } }, 'charge names {acount}'],
+    [{ charge: { fields: { biz: '{"to":"{account}"}' } } }, 'write JSON as nested fields'],
+    [{ charge: { numbers: 'count' } }, 'numbers names count'],
+    [{ query: { fields: { out_no: '{outOrderId}' } } }, 'query must send {requestId}'],
+    [{ sign: { text: '{mobile}{secret}' } }, 'query signs {mobile}'],
+    [{ sign: { text: '{sorted}' } }, 'names no secret'],
+    [{ sign: { header: 'X-Sign' } }, 'either field or header'],
+    [{ secret: undefined }, 'secret, which is not set'],
+    [{ sign: undefined }, 'notification.sign is required'],
+    [
+      { balance: { path: '/b', encoding: 'form', fields: { a: '{account}' }, balanceFen: 'b' } },
+      'balance names {account}',
+    ],
+  ])('%j is refused', (change, message) => {
+    expect(() => offlineConfig(asSupplier(change))).toThrow(message);
+  });
+
+  test('a template that YAML took for a map asks for quotes', () => {
+    const source = stringify({ suppliers: { a: acme({ baseUrl: 'http://127.0.0.1:1' }) } });
+    expect(() => parseConfig(source.replace('"{account}"', '{account}'), '/', {})).toThrow(
+      'suppliers.a.charge.fields.mobile must be in quotes',
+    );
+  });
+
+  test('a vendor whose state is its only field is taken once its errors are said to have other statuses', () => {
+    const charged = { when: { 'http.status': '200', state: 'DONE' }, is: 'charged' };
+    const settings = asSupplier(queryRule({ 'http.status': '200', state: 'FAILED' }, 'try-another', charged));
+    expect(offlineConfig(settings).suppliers.get('a').query.answers).toHaveLength(2);
+  });
+
+  test('a supplier that is not told the quantity is offered none above 1', () => {
+    const order = { product: 'vip', quantity: 2, terms: { routes: [] } };
+    const suppliersFor = (change) =>
+      offlineRules(asSupplier(change))
+        .routesOf(order)
+        .map(({ supplier }) => supplier);
+    expect([suppliersFor({}), suppliersFor({ charge: { fields: { count: '{quantity}' } } })]).toEqual([
+      ['b'],
+      ['a', 'b'],
+    ]);
+  });
+
+  test('another merchant number is another account, and another key is not', () => {
+    const identityOf = (change) => offlineRules(asSupplier(change)).suppliers.get('a').identity;
+    expect(identityOf({ fields: { userid: 'U2' } })).not.toBe(identityOf({}));
+    expect(identityOf({ secret: 'newer', fields: { api_key: 'k', notify: 'https://shop.example/n' } })).toBe(
+      identityOf({}),
+    );
+  });
+
+  test('its secrets are masked, also one that was written as a field or a header', () => {
+    const change = {
+      secret: ['newer', 'older'],
+      secrets: { salt: 'pepper' },
+      query: { headers: { 'X-Api-Key': 'plain' } },
+    };
+    expect(secretsOf(offlineConfig(asSupplier(change)))).toEqual(
+      expect.arrayContaining(['newer', 'older', 'pepper', 'plain']),
+    );
+  });
+});
