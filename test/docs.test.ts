@@ -23,9 +23,11 @@ function codeBlocks(page, language) {
 
 async function worldWithExamples() {
   const world = await World.create(parse(codeBlocks('docs/extending.md', 'yaml')[0]));
-  const files = codeBlocks('docs/extending.md', 'js').map((code) =>
-    world.write(/^\/\/ (\S+)/.exec(code)[1], code),
-  );
+  const files = ['docs/extending.md', 'docs/platforms/module.md', 'docs/conformance.md']
+    .flatMap((page) => codeBlocks(page, 'js'))
+    .map((code) => world.write(/^\/\/ (\S+)/.exec(code)[1], code));
+  mkdirSync(join(world.folder, 'node_modules'));
+  symlinkSync(ROOT, join(world.folder, 'node_modules/budan'));
   return { world, files };
 }
 
@@ -33,7 +35,8 @@ async function worldWithExamples() {
 async function membersService() {
   const grants = new Map();
   const server = createServer(async (request, response) => {
-    if (request.method === 'GET') return response.writeHead(grants.has(request.url) ? 200 : 404).end();
+    if (request.method === 'GET')
+      return response.writeHead(grants.has(request.url) ? 200 : 404).end('granted');
     const grant = await json(request);
     if (grant.account.endsWith('2')) return response.writeHead(422).end();
     grants.set(request.url, grant);
@@ -47,7 +50,7 @@ async function membersService() {
 test('the example supplier and strategy work as the page says', async () => {
   const { world } = await worldWithExamples();
   const { grants, url } = await membersService();
-  const node = await world.serveInProcessOfItsOwn({ env: { MEMBERS_URL: url } });
+  const node = await world.serveInProcessOfItsOwn({ env: { MEMBERS_URL: url, MEMBERS_KEY: 'members-key' } });
   await world.place(orderNumber(1));
   await world.place(orderNumber(2));
 
@@ -62,10 +65,36 @@ test('the example supplier and strategy work as the page says', async () => {
   );
 });
 
+test('the example supplier passes the example of the conformance kit', async () => {
+  const { world } = await worldWithExamples();
+  const { ended } = launch(process.execPath, ['members.conformance.mjs'], { cwd: world.folder });
+  expect(await ended).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('the example platform takes an order, and the example description fills it once although every answer to a charge is lost', async () => {
+  const charges = [];
+  const acme = await cannedServer(({ url, body }) => {
+    const id = new URLSearchParams(body).get('out_no');
+    if (url === '/recharge') return charges.push(id) && '<html>504</html>';
+    return charges.includes(id) ? { code: 0, data: { state: 1, price: '14.50' } } : { code: 2001 };
+  });
+  const mall = await cannedServer('');
+  const { world } = await worldWithExamples();
+  world.configure(parse(codeBlocks('docs/suppliers/custom.md', 'yaml')[0].replace(/https:\S+/, acme.url)));
+  world.configure(parse(codeBlocks('docs/platforms/module.md', 'yaml')[0].replace(/https:[^']+/, mall.url)));
+  world.configure({ suppliers: { members: undefined } });
+  await world.serveInProcessOfItsOwn({ env: { ACME_SECRET: 'acme-secret', MALL_KEY: 'mall-key' } });
+
+  const order = { method: 'POST', headers: { 'x-key': 'mall-key' }, body: 'no=M1&sku=vip&phone=13800000001' };
+  expect(await (await fetch(`${world.url}/platforms/mall/order`, order)).json()).toEqual({
+    result: 'processing',
+  });
+  await world.until('M1', { costFen: 1450, story: ['send unknown', 'query charged', 'callback delivered'] });
+  expect([charges.length, mall.requests[0].body]).toEqual([1, '{"no":"M1","result":"succeeded"}']);
+});
+
 test('the examples fit the exported types, and a wrong answer does not', async () => {
   const { world, files } = await worldWithExamples();
-  mkdirSync(join(world.folder, 'node_modules'));
-  symlinkSync(ROOT, join(world.folder, 'node_modules/budan'));
   const wrong = world.write(
     'wrong.mjs',
     pageText('docs/extending.md')
