@@ -141,6 +141,8 @@ describeEachDatabase('the admin API', (newDatabase) => {
       { job: 'retry-failed-orders', actor: 'lead' },
     ]);
     expect(await call('db/recover', { dryRun: true })).toMatchObject({ wasStopped: false, inDoubt: 0 });
+    const testOrder = { supplier: 'juhe', product: 'phone', account: '13800000009', charge: true };
+    expect(await call('check', testOrder)).toMatchObject({ ok: true, order: { costFen: 4950 } });
     expect([...untried].filter((path) => !/jobs\/|export|statements/.test(path))).toEqual([]);
   });
 });

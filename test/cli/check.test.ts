@@ -4,7 +4,7 @@ import { describeInBrowser } from '../support/browser.ts';
 import { cannedServer } from '../support/canned-server.ts';
 import { follow, openConsole, press, shows } from '../support/console.ts';
 import { freePort } from '../support/mysql-server.js';
-import { World } from '../support/world.ts';
+import { WITH_DOUYIN, World } from '../support/world.ts';
 
 const ORDER = ['--product', 'phone', '--account', '+86 138 0000 0001', '--charge'];
 const QUICK = { retry: { check: { delay: '20ms' } } };
@@ -21,7 +21,7 @@ async function check(world, ...args) {
 }
 
 test('with working credentials it passes, says what it could not try, and charges nothing', async () => {
-  const world = await World.create();
+  const world = await World.create(WITH_DOUYIN);
   const { code, findings } = await check(world);
   const named = (status) =>
     new Set(

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { eventually } from '../support/waiting.ts';
-import { orderNumber, World } from '../support/world.ts';
+import { orderNumber, WITH_DOUYIN, World } from '../support/world.ts';
 
 async function expectTold(world, index: number) {
   await world.place(orderNumber(index), world.platforms.dy);
@@ -8,7 +8,7 @@ async function expectTold(world, index: number) {
 }
 
 test('a token is created, refreshed when it is turned down, and created anew when its refresh token is dead', async () => {
-  const world = await World.start();
+  const world = await World.start(WITH_DOUYIN);
   const { dy } = world.platforms;
   await expectTold(world, 1);
   expect(dy.tokenCalls.splice(0)).toEqual(['token.create']);
@@ -25,7 +25,7 @@ test('a token is created, refreshed when it is turned down, and created anew whe
 });
 
 test('a token is renewed at the end of its life, with no order to prompt it', async () => {
-  const world = await World.create();
+  const world = await World.create(WITH_DOUYIN);
   const { dy } = world.platforms;
   dy.tokens.lifeMs = 2000;
   await world.serve();
@@ -35,7 +35,7 @@ test('a token is renewed at the end of its life, with no order to prompt it', as
 });
 
 test('callbacks wait, and spend no retry, until the shop has authorized the application', async () => {
-  const world = await World.create({ retry: { callback: { maxRetries: 0 } } });
+  const world = await World.create({ ...WITH_DOUYIN, retry: { callback: { maxRetries: 0 } } });
   const { dy } = world.platforms;
   dy.isAuthorized = false;
   await world.serve();

@@ -5,7 +5,7 @@ import { douyinJson, douyinSigning } from '#src/lib/http/douyin-signature.js';
 import { signatureOf } from '#src/lib/http/signatures.js';
 import { parseJson } from '#src/lib/input/json.js';
 import { callOf, cannedServer } from '../support/canned-server.ts';
-import { orderNumber, World } from '../support/world.ts';
+import { orderNumber, WITH_DOUYIN, World } from '../support/world.ts';
 
 const SETTINGS = { type: 'douyin', appKey: '1', appSecret: ['newkey', 'testkey'], shopId: '2' };
 const TIME = '2024-01-01 12:00:00';
@@ -94,7 +94,7 @@ test('a call for another application or shop, or one that is not JSON, is turned
 });
 
 test("an order is charged once, with its zone, and its result is told with the order's own topup_biz", async () => {
-  const world = await World.start();
+  const world = await World.start(WITH_DOUYIN);
   const { dy } = world.platforms;
   const account_list = [
     { account_type: 'GAME_ACCOUNT', account_val: 'player1' },
@@ -122,7 +122,7 @@ test("an order is charged once, with its zone, and its result is told with the o
 });
 
 test('an order that cannot be read or served fails, and stays failed when a good copy follows', async () => {
-  const world = await World.start();
+  const world = await World.start(WITH_DOUYIN);
   const changes = [
     { account_list: [{ account_val: '138****0001', encrypt_account_val: '#abc#' }] },
     { account_list: [{ account_val: '', encrypt_account_val: '#abc#' }] },
@@ -139,7 +139,7 @@ test('an order that cannot be read or served fails, and stays failed when a good
 });
 
 test('a query for an unknown order stores nothing, even at the wrong URL', async () => {
-  const world = await World.start();
+  const world = await World.start(WITH_DOUYIN);
   const { dy } = world.platforms;
   expect(await dy.ask(world.url, 'query', 'N1')).toBeUndefined();
   expect(JSON.parse((await dy.post(world.url, dy.signed('notify', 'N1'))).text).code).toBe(100002);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { cannedServer } from '../support/canned-server.ts';
-import { orderNumber, World } from '../support/world.ts';
+import { orderNumber, WITH_DOUYIN, World } from '../support/world.ts';
 
 test('a peer that quotes our secrets and the account back gets neither into the log, nor the secrets into the history', async () => {
   const key = 'juhe+key/42';
@@ -89,7 +89,7 @@ test('a module’s own keys, from the environment or from its files, reach neith
 });
 
 test('the last words of a dying thread are redacted and shortened', async () => {
-  const world = await World.create({ retry: { check: { maxRetries: 0 } } });
+  const world = await World.create({ ...WITH_DOUYIN, retry: { check: { maxRetries: 0 } } });
   const { token } = world.settings.suppliers.own;
   const path = world.write(
     'dying.mjs',

@@ -3,14 +3,14 @@ import { expect, test } from '@jest/globals';
 import { api } from '../support/admin.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, latch, times } from '../support/waiting.ts';
-import { orderNumber, World } from '../support/world.ts';
+import { orderNumber, WITH_DOUYIN, World } from '../support/world.ts';
 
 const discrepanciesOf = async (world) =>
   (await world.store()).discrepancies.list({ includeClosed: true, limit: 10 });
 
 describeEachDatabase("a platform's time limit", (newDatabase) => {
   test('fails the orders that wait behind a pause or are parked, though their deadline is far off', async () => {
-    const world = await World.start({ database: await newDatabase(), whenExhausted: 'park' });
+    const world = await World.start({ ...WITH_DOUYIN, database: await newDatabase(), whenExhausted: 'park' });
     const { dy } = world.platforms;
     dy.timeLimitSeconds = 4;
     await api(world, 'pause', { supplier: 'own' });
@@ -22,7 +22,7 @@ describeEachDatabase("a platform's time limit", (newDatabase) => {
   });
 
   test('does not fail an order that is with its supplier, and a late success is one discrepancy', async () => {
-    const world = await World.start({ database: await newDatabase() });
+    const world = await World.start({ ...WITH_DOUYIN, database: await newDatabase() });
     const { dy } = world.platforms;
     const answer = latch();
     dy.timeLimitSeconds = 3;
@@ -42,7 +42,7 @@ describeEachDatabase("a platform's time limit", (newDatabase) => {
 });
 
 test('an imported order, whose time limit is unknown, is not sent even after a re-push', async () => {
-  const world = await World.start();
+  const world = await World.start(WITH_DOUYIN);
   const rows = [
     'outOrderId,platform,status,product,account',
     'N1,dy,RECEIVED,vip,a1',
@@ -58,7 +58,7 @@ test('an imported order, whose time limit is unknown, is not sent even after a r
 
 describeEachDatabase("a platform's cancel", (newDatabase) => {
   test('fails a waiting order, bars an unknown number, and is told as its doing', async () => {
-    const world = await World.start({ database: await newDatabase() });
+    const world = await World.start({ ...WITH_DOUYIN, database: await newDatabase() });
     const { dy } = world.platforms;
     await api(world, 'pause', { supplier: 'own' });
     await world.place(orderNumber(1), dy);
@@ -77,6 +77,7 @@ describeEachDatabase("a platform's cancel", (newDatabase) => {
 
   test('that races its order is granted only if the order is never charged', async () => {
     const world = await World.start({
+      ...WITH_DOUYIN,
       database: await newDatabase(),
       suppliers: { own: { concurrency: 1 } },
     });

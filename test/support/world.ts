@@ -16,6 +16,9 @@ import { eventually } from './waiting.ts';
 export const ADMIN_TOKEN = 'test-admin-token';
 export const JOB_OFF = { jobs: { 'retry-failed-orders': 'off' } };
 
+/** Douyin is left out unless a test asks for it, since budan calls it for a token as soon as it starts. */
+export const WITH_DOUYIN = { platforms: { dy: {} } };
+
 const QUICK = { delay: '20ms', multiplier: 1 };
 const BASE = {
   listen: '127.0.0.1:0',
@@ -43,6 +46,7 @@ export function merged(base, change) {
 /** A lease, with the longest time-outs that it allows. */
 export function shortLease(leaseMs: number) {
   const { platforms, suppliers } = new Sandbox();
+  delete platforms.dy;
   const timeouts = (parties) =>
     Object.fromEntries(Object.keys(parties).map((name) => [name, { timeout: `${leaseMs / 2}ms` }]));
   return { lease: `${leaseMs}ms`, platforms: timeouts(platforms), suppliers: timeouts(suppliers) };
@@ -80,6 +84,7 @@ export class World {
       ...world.sandbox.settings,
       database: `sqlite:${join(world.folder, 'budan.db')}`,
     };
+    if (!settings.platforms?.dy) delete world.settings.platforms.dy;
     return world.configure(settings);
   }
 

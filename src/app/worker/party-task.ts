@@ -2,6 +2,7 @@ import { proxyFor } from '../../adapters/http-client/proxy.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { callInTime, type WorkerAttempt, type WorkerRuntime } from '../../engine/pool/timed-call.js';
+import type { Interruption } from '../../engine/records/lifecycle.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
 import type { PartyOutcome, PartyTask } from '../../services/operations/party-calls.js';
 
@@ -13,7 +14,7 @@ export function executePartyTask(
   { group, name, method, args, isRecorded }: PartyTask,
   attempt: WorkerAttempt,
   runtime: WorkerRuntime & { config: Config },
-): Promise<PartyOutcome> {
+): Promise<PartyOutcome | Interruption> {
   const settings = runtime.config[group].get(name);
   const make = async (call: CallContext): Promise<PartyOutcome> => {
     const party = parties.get(name) as Methods;
