@@ -14,6 +14,8 @@ import { OrderIntake } from './orders/intake.js';
 import { Notifications } from './orders/notifications.js';
 import { OrderOperations } from './orders/operations.js';
 import { orderKind, type OrderEngine } from './orders/order-engine.js';
+import { Reversals } from './orders/reversals.js';
+import { RouteMonitor } from './orders/route-monitor.js';
 import { SupplierInquiry } from './orders/supplier-inquiry.js';
 import { Reconciler } from './statements/reconciler.js';
 
@@ -21,6 +23,7 @@ import { Reconciler } from './statements/reconciler.js';
 export class Services implements ServiceContext {
   readonly runtime: Runtime;
   readonly accessTokens: AccessTokens;
+  readonly routeMonitor: RouteMonitor;
   readonly orderEngine: OrderEngine;
   readonly orderIntake: OrderIntake;
   readonly orderOperations: OrderOperations;
@@ -48,14 +51,17 @@ export class Services implements ServiceContext {
 
     this.accessTokens = new AccessTokens(setup, store.tokens, this.runtime);
     const inquiry = new SupplierInquiry(setup, this.runtime);
+    this.routeMonitor = new RouteMonitor(setup, store.routes, this.runtime);
     this.orderEngine = new Engine(
-      orderKind(setup, this.accessTokens, clock),
+      orderKind(setup, this.accessTokens, clock, this.routeMonitor.conditions),
       store.orderRecords,
       this.runtime,
     );
+    this.orderEngine.events.on('committed', (change) => this.routeMonitor.note(change));
     this.orderIntake = new OrderIntake(store, this.orderEngine, setup);
-    this.orderOperations = new OrderOperations(store, this.orderEngine, inquiry, setup);
-    this.notifications = new Notifications(store, this.orderEngine, inquiry);
+    const reversals = new Reversals(store, this.orderEngine, this.orderIntake, inquiry, setup);
+    this.orderOperations = new OrderOperations(store, this.orderEngine, inquiry, reversals, setup);
+    this.notifications = new Notifications(store, this.orderEngine, inquiry, reversals);
     this.reconciler = new Reconciler(setup, store, this.orderEngine);
 
     this.messageEngine = new Engine(messageKind(setup), store.messageRecords, this.runtime);

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { keepListedResult, park } from '#src/domain/orders/interventions.js';
-import { cancelByPlatform } from '#src/domain/orders/platform-cancel.js';
+import { cancelByPlatform } from '#src/domain/orders/cancel.js';
 import { changeIn } from '#src/engine/records/staleness.js';
 import { describeReason } from '#src/lib/reasons/reason.js';
 import { PaperOrder } from '../support/paper-order.ts';
@@ -33,7 +33,10 @@ test.each([
   ],
   ['is in doubt', () => withTrust({ epoch: 2, restored: { beforeEpoch: 2, since: 0 } })],
   ['is in a stopped database', () => withTrust({ isHalted: true })],
-])('a cancel leaves alone an order that %s', (_, create) => {
+])('a cancel only marks an order that %s', (_, create) => {
   const { order, now, trust } = create();
-  expect(cancelByPlatform(order, { now, steadyNow: now, trust })).toBeUndefined();
+  expect(cancelByPlatform(order, { now, steadyNow: now, trust })).toMatchObject({
+    subject: { status: order.status, progress: { cancelledAs: 'platform-cancelled' } },
+    next: { action: 'keep' },
+  });
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { baseUrl, destinationSettings, secretList, text } from '../../lib/input/setting-fields.js';
+import { baseUrl, secretList, text } from '../../lib/input/setting-fields.js';
+import { commonSettings } from './platform-type.js';
 
 export const douyinSettings = z.strictObject({
   type: z.literal('douyin'),
@@ -7,7 +8,7 @@ export const douyinSettings = z.strictObject({
   appSecret: secretList(),
   shopId: text,
   gatewayUrl: baseUrl,
-  ...destinationSettings,
+  ...commonSettings,
 });
 
 export type DouyinSettings = z.output<typeof douyinSettings>;

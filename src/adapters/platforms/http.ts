@@ -3,7 +3,8 @@ import { quantity, type Admission } from '../../domain/orders/admission.js';
 import type { Order } from '../../domain/orders/order.js';
 import { orderData } from '../../domain/orders/order-data.js';
 import type { Platform } from '../../domain/orders/platform.js';
-import { stateOf } from '../../domain/orders/status.js';
+import { stateOf, type OrderState } from '../../domain/orders/status.js';
+import { carrierName, provinceName } from '../../domain/routing/placement.js';
 import {
   hasBearerToken,
   jsonReply,
@@ -16,19 +17,20 @@ import {
 } from '../../lib/http/inbound.js';
 import { STORING } from '../../lib/http/path-docs.js';
 import { identifier, wholeNumber } from '../../lib/input/fields.js';
-import { bearerToken, destinationSettings, httpUrl, secretList } from '../../lib/input/setting-fields.js';
+import { bearerToken, flag, httpUrl, secretList } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { MAX_FEN } from '../../lib/money.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import { keyOfSigningSecret, postWebhook, signingSecret } from '../http-client/webhook.js';
-import { undelivered, type PlatformIntake, type PlatformType } from './platform-type.js';
+import { commonSettings, undelivered, type PlatformIntake, type PlatformType } from './platform-type.js';
 
 const settings = z.strictObject({
   type: z.literal('http'),
   token: secretList(bearerToken),
   callbackUrl: httpUrl,
   signingSecret: secretList(signingSecret),
-  ...destinationSettings,
+  reversals: flag.default(false),
+  ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
 
@@ -39,14 +41,18 @@ const orderBody = z.strictObject({
   quantity,
   priceFen: wholeNumber(0, MAX_FEN).optional(),
   data: orderData.optional(),
+  carrier: carrierName.optional(),
+  province: provinceName.optional(),
 });
 
 const orderAnswer = z.object({
   orderId: z.string(),
   outOrderId: z.string(),
   state: z.enum(['processing', 'succeeded', 'failed']),
+  reversed: z.literal(true).optional().describe('The supplier took the charge back'),
 });
 
+const CANCEL_STATUSES: Record<OrderState, number> = { failed: 200, processing: 202, succeeded: 409 };
 const SEND_AGAIN = problem(503, 'the request could not be handled now; send it again');
 
 export const httpPlatform = {
@@ -86,6 +92,29 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
           : problem(404, 'there is no order with this number');
       },
     },
+    {
+      methods: ['POST'],
+      path: '/orders/*/cancel',
+      docs: {
+        ...{ summary: 'Cancel an order', wildcard: 'outOrderId', output: orderAnswer },
+        answers: {
+          200: 'It has failed',
+          202: 'It fails unless its open request is charged',
+          409: 'It has succeeded',
+          503: 'Send it again',
+        },
+      },
+      async handle(request) {
+        if (!hasBearerToken(request.headers, token)) return UNAUTHORIZED;
+        const cancellation = await intake.cancel(
+          validate(identifier, request.wildcard, 'outOrderId'),
+          request,
+        );
+        if (cancellation.verdict === 'send-again') return SEND_AGAIN;
+        const order = summary(cancellation.order);
+        return jsonReply(CANCEL_STATUSES[order.state], order);
+      },
+    },
   ];
 }
 
@@ -102,21 +131,27 @@ function answer(admission: Admission): Reply {
   }
 }
 
-function summary({ id, outOrderId, status }: Order): z.output<typeof orderAnswer> {
-  return { orderId: id, outOrderId, state: stateOf(status) };
+function summary({ id, outOrderId, status, progress }: Order): z.output<typeof orderAnswer> {
+  return { orderId: id, outOrderId, state: stateOf(status), reversed: progress.reversal && true };
 }
 
 function connect({ callbackUrl, signingSecret }: Settings): Platform {
   return {
-    async notify({ succeeded, settledAt, failure, ...order }, call) {
+    async notify({ succeeded, settledAt, failure, reversedAt, ...order }, call) {
+      const result = succeeded ? 'order.succeeded' : 'order.failed';
       const body = JSON.stringify({
-        type: succeeded ? 'order.succeeded' : 'order.failed',
-        timestamp: new Date(settledAt).toISOString(),
+        type: reversedAt === undefined ? result : 'order.reversed',
+        timestamp: new Date(reversedAt ?? settledAt).toISOString(),
         data: { reason: failure, ...order },
       });
       // An order has one result, so its id serves as the webhook's over all retries.
       const response = await postWebhook(
-        { url: callbackUrl, secret: signingSecret, id: order.orderId, body },
+        {
+          url: callbackUrl,
+          secret: signingSecret,
+          id: reversedAt === undefined ? order.orderId : `${order.orderId}-reversed`,
+          body,
+        },
         call,
       );
       return response.status === 'answered' ? undelivered(response) : response;

@@ -50,6 +50,7 @@ const REFUSAL_CODES: Record<Refusal, string> = {
   malformed: FINAL.badParameter,
   quantity: FINAL.badParameter,
   'unknown-product': '107',
+  'over-limit': '107',
   price: '111',
 };
 const ORDER_STATUS: Record<OrderState, string> = { succeeded: '0', processing: '1', failed: '2' };

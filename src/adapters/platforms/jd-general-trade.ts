@@ -45,6 +45,7 @@ const CODE = {
 const REFUSAL_CODES: Record<Refusal, string> = {
   'unknown-order': CODE.success,
   'unknown-product': 'JDO_302',
+  'over-limit': 'JDO_302',
   malformed: CODE.badParameter,
   quantity: CODE.badParameter,
   price: CODE.badParameter,

@@ -8,9 +8,9 @@ import { InputError } from '../../lib/errors.js';
 import { FORM_HEADERS, type FormFields, type InboundRequest } from '../../lib/http/inbound.js';
 import { numberAsText, oneOf, requiredOr } from '../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
-import { destinationSettings, httpUrl, secretList } from '../../lib/input/setting-fields.js';
+import { httpUrl, secretList } from '../../lib/input/setting-fields.js';
 import { send } from '../http-client/outbound.js';
-import { undelivered, type PlatformIntake } from './platform-type.js';
+import { commonSettings, undelivered, type PlatformIntake } from './platform-type.js';
 
 const EXPECTED_NUMBER = 'must be a 64-bit integer';
 
@@ -23,7 +23,7 @@ export const jdSettings = {
   secret: secretList(),
   callbackUrl: httpUrl,
   unknownOrders: oneOf('ask-again', 'no-such-order').default('ask-again'),
-  ...destinationSettings,
+  ...commonSettings,
 };
 
 /** What JD may be told. Only a stored order has an answer that makes JD refund. */

@@ -6,6 +6,7 @@ import { orderData, type OrderData } from '../../domain/orders/order-data.js';
 import type { Failure, Platform } from '../../domain/orders/platform.js';
 import type { OrderState } from '../../domain/orders/status.js';
 import type { StatedTimeLimit } from '../../domain/orders/time-limit.js';
+import { carrierName, provinceName } from '../../domain/routing/placement.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { fenAmount } from '../../lib/input/amounts.js';
 import { identifier } from '../../lib/input/fields.js';
@@ -51,6 +52,9 @@ export interface ModuleOrder {
   /** For the whole quantity. */
   priceFen?: number | string;
   data?: OrderData;
+  /** If the platform says: `mobile` or `移动`, and so on. */
+  carrier?: string;
+  province?: string;
   timeLimit?: StatedTimeLimit;
   /** Kept with the order, and given to `notify`. */
   echo?: Record<string, string>;
@@ -73,6 +77,8 @@ export type PlatformOutcome =
       orderId: string;
       receivedAt: number;
       priceFen: number | null;
+      /** The supplier has taken the charge back. */
+      isReversed: boolean;
       /** Why it failed, or was turned down on arrival. */
       reason?: Refusal | Failure;
     }
@@ -116,6 +122,9 @@ export const moduleOrder = z
     quantity,
     priceFen: fenAmount.optional(),
     data: orderData.optional(),
+    // A name that means nothing to us must not cost the order.
+    carrier: carrierName.optional().catch(undefined),
+    province: provinceName.optional().catch(undefined),
     timeLimit: z.object({ startsAt: z.int().positive(), lengthMs: z.int().positive() }).optional(),
     echo: z.record(identifier, z.string().max(2048)).optional(),
     isConflictADiscrepancy: z.boolean().optional(),

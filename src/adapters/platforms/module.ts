@@ -12,7 +12,7 @@ import {
   type InboundRequest,
   type Reply,
 } from '../../lib/http/inbound.js';
-import { destinationSettings, flag, text } from '../../lib/input/setting-fields.js';
+import { flag, text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { systemClock, within } from '../../lib/time/clock.js';
 import { moduleHandlers, unpack, type AskWorker, type PackedRequest } from '../modules/module-request.js';
@@ -32,14 +32,15 @@ import {
   type PlatformModule,
   type PlatformOutcome,
 } from './module-protocol.js';
-import type { PlatformIntake, PlatformType } from './platform-type.js';
+import { commonSettings, type PlatformIntake, type PlatformType } from './platform-type.js';
 
 const settings = moduleSettings.extend({
   /** The main thread loads no module, so it must be told. */
   renewsToken: flag.default(false),
   accessToken: text.optional(),
   refreshToken: text.optional(),
-  ...destinationSettings,
+  reversals: flag.default(false),
+  ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
 type Request = Exclude<z.output<typeof moduleReading>, { type: 'reply' }>;
@@ -117,7 +118,14 @@ async function carryOut(
 function outcomeOf(verdict: Admission | Lookup): PlatformOutcome {
   if (verdict.verdict === 'conflict' || !('order' in verdict)) return { state: verdict.verdict };
   const { id: orderId, status, receivedAt, priceFen, terms, progress } = verdict.order;
-  return { state: stateOf(status), orderId, receivedAt, priceFen, reason: progress.failure ?? terms.refusal };
+  return {
+    state: stateOf(status),
+    orderId,
+    receivedAt,
+    priceFen,
+    isReversed: progress.reversal !== undefined,
+    reason: progress.failure ?? terms.refusal,
+  };
 }
 
 function replyOf({ status = 200, headers = {}, body }: ModuleReply): Reply {

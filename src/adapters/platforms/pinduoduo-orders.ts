@@ -1,4 +1,5 @@
 import { quantity, type Admission } from '../../domain/orders/admission.js';
+import { provinceNamed } from '../../domain/routing/placement.js';
 import { InputError } from '../../lib/errors.js';
 import {
   jsonReply,
@@ -72,6 +73,8 @@ async function takeOrder(
     productCode: validate(signedValue, productIn(parameters, fields), fields.product),
     account: validate(signedValue, parameters[fields.account], fields.account),
     quantity: validate(quantity, parameters.amount || undefined, 'amount'),
+    // It may be a name or a code, and only a name is known to mean a province.
+    province: provinceNamed(parameters.province ?? ''),
   };
   const echo =
     fields.account === 'mobile' ? { mobile: parameters.mobile, parPrice: parameters.parPrice } : {};
@@ -94,7 +97,9 @@ function answer(admission: Admission, echo: object): Reply {
     }
     case 'refused':
       return reply(
-        admission.refusal === 'unknown-product' ? RESULT.noSuchProduct : RESULT.badParameter,
+        ['unknown-product', 'over-limit'].includes(admission.refusal)
+          ? RESULT.noSuchProduct
+          : RESULT.badParameter,
         describeReason({ code: admission.refusal }),
       );
     case 'conflict':

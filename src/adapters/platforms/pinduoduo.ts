@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { destinationSettings, httpUrl, secretList, text } from '../../lib/input/setting-fields.js';
+import { httpUrl, secretList, text } from '../../lib/input/setting-fields.js';
 import { timeBound } from '../../lib/time/zoned-time.js';
 import { checkCredentials, notify, refreshAccessToken } from './pinduoduo-gateway.js';
 import { orderHandlers } from './pinduoduo-orders.js';
-import type { PlatformType } from './platform-type.js';
+import { commonSettings, type PlatformType } from './platform-type.js';
 
 const settings = z.strictObject({
   type: z.literal('pinduoduo'),
@@ -16,7 +16,7 @@ const settings = z.strictObject({
   /** Pinduoduo's console shows China's time. */
   accessTokenExpiresAt: timeBound('Asia/Shanghai', 'start').optional(),
   refreshToken: text.optional(),
-  ...destinationSettings,
+  ...commonSettings,
 });
 
 export const pinduoduo = {

@@ -9,9 +9,19 @@ import type {
 } from '../../domain/orders/admission.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
+import { yuanAsFen } from '../../lib/input/amounts.js';
+import { destinationSettings, section } from '../../lib/input/setting-fields.js';
 import { unexplained, type Response } from '../http-client/outbound.js';
 import type { AskWorker } from '../modules/module-request.js';
 import { answerDetails } from '../suppliers/supplier-type.js';
+
+/** What every platform may set. */
+export const commonSettings = {
+  limits: section(z.strictObject({ yuanPerDay: yuanAsFen.optional() })).transform(({ yuanPerDay }) => ({
+    fenPerDay: yuanPerDay,
+  })),
+  ...destinationSettings,
+};
 
 export const callbackAnswer: z.ZodType<CallbackAnswer> = z.compile(
   z.object({
@@ -27,7 +37,7 @@ export interface PlatformIntake {
   find(outOrderId: string): Promise<Lookup>;
   /** Like `find`, but first stores an unknown number as failed, so that it can never be charged. */
   bar(outOrderId: string, refusal: BarredAs, request: InboundRequest): Promise<Lookup>;
-  /** Fails the order if nothing can have charged it, and stores an unknown number as failed. Any other order goes on. */
+  /** Fails the order if nothing can have charged it, and stores an unknown number as failed. Any other order that has no result is marked, and fails if its request does. */
   cancel(outOrderId: string, request: InboundRequest): Promise<Cancellation>;
 }
 

@@ -1,6 +1,8 @@
+import { resolve } from 'node:path';
 import { OrderRules, type SupplierAbilities, type SupplierTraits } from '../../domain/orders/rules.js';
 import { md5 } from '../../lib/digest.js';
 import { supplierTypeOf, supplyLimitsOf } from '../suppliers/supplier-types.js';
+import { readPhoneData } from './phone-data.js';
 import type { Config } from './schema.js';
 
 export function orderRulesOf(
@@ -19,9 +21,15 @@ export function orderRulesOf(
       deduplicates,
       limitsOn,
       quietPeriodMs,
+      isStock: type.isStock === true,
       canQuery,
       canTellBalance,
     });
   }
-  return new OrderRules(config, suppliers);
+  const { directory, phoneData } = config;
+  return new OrderRules(
+    config,
+    suppliers,
+    phoneData === undefined ? undefined : readPhoneData(resolve(directory, phoneData)),
+  );
 }

@@ -1,10 +1,8 @@
 import { z } from 'zod';
-import type { Product } from '../../domain/orders/rules.js';
 import { UNFINISHED_STATUSES } from '../../domain/orders/status.js';
 import { DAY_MS } from '../../lib/duration.js';
-import { yuanAsFen } from '../../lib/input/amounts.js';
 import { ageMs, durationMs, timerMs } from '../../lib/input/durations.js';
-import { identifier, oneOf, oneOrMany, wholeNumber } from '../../lib/input/fields.js';
+import { identifier, oneOf, wholeNumber } from '../../lib/input/fields.js';
 import {
   address,
   bearerToken,
@@ -12,6 +10,7 @@ import {
   proxyUrl,
   secretList,
   section,
+  settingName as name,
   text,
 } from '../../lib/input/setting-fields.js';
 import { LOG_LEVELS } from '../../lib/logging/levels.js';
@@ -24,15 +23,12 @@ import { DATABASE_URL_FORM, problemInMysqlUrl } from '../store/mysql/url.js';
 import { supplierSettings } from '../suppliers/supplier-types.js';
 import { appSettings } from './app-settings.js';
 import { cronPattern } from './cron.js';
+import { productSettings, toProduct, whenExhausted } from './product-settings.js';
 import { retryPolicy } from './retry-policy.js';
 import { xxlJobSettings } from './xxl-job-settings.js';
 
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
-
-const name = z
-  .string()
-  .regex(/^[\p{L}\d][\p{L}\d_.-]{0,63}$/u, 'must be named with up to 64 letters, digits, "-", "_" and "."');
 
 export const databaseAddress = text.superRefine((value, context) => {
   if (/^sqlite:(?!:memory:$|\/\/(?!\/))./.test(value)) return;
@@ -65,19 +61,6 @@ const unfinishedStatus = z
     `must be named by one of ${UNFINISHED_STATUSES.join(', ')}`,
   );
 
-const whenExhausted = oneOf('fail', 'park');
-
-const product = z.strictObject({
-  faceValueYuan: yuanAsFen.refine((fen) => fen > 0, 'must be above 0').optional(),
-  priceYuan: yuanAsFen.optional(),
-  minPriceYuan: yuanAsFen.optional(),
-  suppliers: oneOrMany(text),
-  platformCodes: namedSection(name, oneOrMany(identifier)),
-  supplierCodes: namedSection(name, identifier),
-  orderDeadline: durationMs.refine((ms) => ms > 0, 'must be above 0').optional(),
-  whenExhausted: whenExhausted.optional(),
-});
-
 const age = ageMs.refine((ms) => ms >= DAY_MS, 'must be at least 1d; "m" is minutes');
 
 const admin = z.strictObject({
@@ -107,6 +90,7 @@ const written = z.strictObject({
   language: oneOf(...LANGUAGES).default('en'),
   logLevel: oneOf(...LOG_LEVELS).default('info'),
   stateFolder: text.optional(),
+  phoneData: text.optional(),
   statementFolder: text.default('statements'),
   threads: wholeNumber(1, 256).default(1),
   maxBacklog: wholeNumber(1, 100_000_000).default(100_000),
@@ -129,7 +113,7 @@ const written = z.strictObject({
   strategies: namedSection(unfinishedStatus, text),
   platforms: namedSection(name, platformSettings),
   suppliers: namedSection(name, supplierSettings),
-  products: namedSection(identifier, product.transform(toProduct)),
+  products: namedSection(identifier, productSettings),
   apps: namedSection(name, appSettings),
 });
 
@@ -138,6 +122,9 @@ export const configSchema = written.transform(
     ...rest,
     alerts: rest.alerts && { ...rest.alerts, proxy: proxyFor(rest.alerts, rest) },
     xxlJob: rest.xxlJob && { ...rest.xxlJob, proxy: proxyFor(rest.xxlJob, rest) },
+    products: new Map(
+      [...rest.products].map(([name, product]) => [name, toProduct(name, product, rest.retry)]),
+    ),
     leaseMs: lease,
     quietPeriodMs: quietPeriod,
     orderDeadlineMs: orderDeadline,
@@ -155,15 +142,4 @@ export type Config = z.output<typeof configSchema> & {
 export interface Schedule {
   every?: number;
   cron?: string;
-}
-
-function toProduct(given: z.output<typeof product>): Product {
-  const { faceValueYuan, priceYuan, minPriceYuan, orderDeadline, ...rest } = given;
-  return {
-    ...rest,
-    faceValueFen: faceValueYuan,
-    priceFen: priceYuan,
-    minPriceFen: minPriceYuan,
-    deadlineMs: orderDeadline,
-  };
 }

@@ -19,6 +19,7 @@ import { DestinationStore } from './monitoring/destination-store.js';
 import { HistoryTallies } from './monitoring/history-tallies.js';
 import { JobRunStore } from './monitoring/job-run-store.js';
 import { ProcessStore } from './monitoring/process-store.js';
+import { RouteStore } from './monitoring/route-store.js';
 import { orderTable } from './orders/order-rows.js';
 import { OrderSearch } from './orders/order-search.js';
 import { OrderStore } from './orders/order-store.js';
@@ -53,6 +54,7 @@ export class Store {
   readonly discrepancies: DiscrepancyStore;
   readonly jobRuns: JobRunStore;
   readonly activity: ActivityStore;
+  readonly routes: RouteStore;
   readonly alerts: AlertStore;
   readonly tokens: TokenStore;
   readonly pruning: Pruning;
@@ -80,6 +82,7 @@ export class Store {
     this.discrepancies = new DiscrepancyStore(database);
     this.jobRuns = new JobRunStore(database);
     this.activity = new ActivityStore(database);
+    this.routes = new RouteStore(database);
     this.alerts = new AlertStore(database);
     this.tokens = new TokenStore(database);
     this.pruning = new Pruning(database);

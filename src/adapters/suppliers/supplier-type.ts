@@ -22,6 +22,8 @@ export interface SupplierType<Settings> {
   ): string | undefined;
   /** For a type that cannot fill every order. They may depend on its code for the product. */
   limits?(settings: Settings): (code: string) => SupplyLimits;
+  /** It stands for our own stock of cards, which the store takes as it records the charge. */
+  isStock?: true;
   /** If the vendor's requests may take longer to arrive than the general setting allows for. */
   quietPeriodMs?: number;
   /** It never runs one request id twice, even after that request failed. */

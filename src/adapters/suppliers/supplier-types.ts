@@ -9,6 +9,7 @@ import { jisuapi } from './jisuapi.js';
 import { juhe } from './juhe.js';
 import { kasushou } from './kasushou.js';
 import { moduleSupplier } from './module.js';
+import { stock } from './stock.js';
 import type { SupplierType } from './supplier-type.js';
 
 const SUPPLIER_TYPES = {
@@ -18,6 +19,7 @@ const SUPPLIER_TYPES = {
   fulu,
   kasushou,
   custom: customSupplier,
+  stock,
   module: moduleSupplier,
 };
 
@@ -39,12 +41,16 @@ export function supplyLimitsOf(settings: SupplierSettings): (code: string) => Su
 export function problemWithRoute(
   name: string,
   product: Product,
-  supplier: string,
+  offer: Product['offers'][number],
   settings: SupplierSettings,
 ): string | undefined {
-  const [code, hasFaceValue] = [product.supplierCodes.get(supplier), product.faceValueFen !== undefined];
-  const problem = supplierTypeOf(settings).problemWithCode?.(code, { name, hasFaceValue });
+  const { supplier, code, isCodeGiven } = offer;
+  const hasFaceValue = product.faceValueFen !== undefined;
+  const problem = supplierTypeOf(settings).problemWithCode?.(isCodeGiven ? code : undefined, {
+    name,
+    hasFaceValue,
+  });
   if (problem !== undefined) return `supplierCodes.${supplier} ${problem}`;
-  const lacksFaceValue = supplyLimitsOf(settings)(code ?? name).needsFaceValue && !hasFaceValue;
+  const lacksFaceValue = supplyLimitsOf(settings)(code).needsFaceValue && !hasFaceValue;
   return lacksFaceValue ? `faceValueYuan is required, since ${supplier} charges by face value` : undefined;
 }

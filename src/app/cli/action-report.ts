@@ -9,15 +9,17 @@ export function printActionReport(
   options: CommonOptions,
   report: { dryRun: boolean; done: number; refused: number },
   pastTense: string,
-  rows: { names: string[]; refusalCode?: Reason }[],
+  rows: { names: string[]; refusalCode?: Reason; isMarked?: boolean }[],
   config: Config,
 ): void {
   const outcome = report.dryRun ? `would be ${pastTense}` : pastTense;
   printReport(options, report, () => {
     const table = formatTable(
-      rows.map(({ names, refusalCode: refusal }) => [
+      rows.map(({ names, refusalCode: refusal, isMarked }) => [
         ...names,
-        refusal ? `refused: ${say(refusal, config)}` : outcome,
+        refusal
+          ? `refused: ${say(refusal, config)}`
+          : outcome + (isMarked ? ', unless its open request is charged' : ''),
       ]),
     );
     return `${table}\n${report.done} ${outcome}, ${report.refused} refused`.trimStart();

@@ -42,9 +42,10 @@ function describeEvent(entry: HistoryView, config: Config): string {
   const optional = (name: string, describe: (value: string) => string): string =>
     entry[name] === undefined ? '' : describe(field(name));
 
-  const { actionCode: action, actor = '' } = entry;
+  const { actionCode: action, routingCode: routing, actor = '' } = entry;
   const actions: Partial<Record<string, string>> = {
-    send: `sent request ${field('requestId')} to ${field('supplier')}`,
+    send: `sent request ${field('requestId')} to ${field('supplier')}${routing ? ` (${say(routing, config)})` : ''}`,
+    reversal: `the charge was taken back${optional('supplier', (supplier) => ` by ${supplier}`)}`,
     repeat: `sent the same request to ${field('supplier')} again`,
     query: `asked ${field('supplier')}${actor && ` for ${actor}`}`,
     callback: `told ${field('platform')} "${field('result')}"`,

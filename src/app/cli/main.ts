@@ -12,6 +12,7 @@ const COMMANDS: [names: string[], load: () => Promise<{ addCommands: (program: C
   [['orders'], () => import('./orders.js')],
   [['messages'], () => import('./messages.js')],
   [['status'], () => import('./status.js')],
+  [['route'], () => import('./route.js')],
   [['pause', 'resume'], () => import('./pause.js')],
   [['discrepancies'], () => import('./discrepancies.js')],
   [['reconcile'], () => import('./reconcile.js')],

@@ -13,7 +13,17 @@ type Options = CommonOptions & Omit<OrderRequest, 'actor'> & { dryRun?: boolean 
 
 const PLAIN_ACTIONS = [
   { name: 'park', done: 'parked', description: 'stop working on orders until a person says so' },
-  { name: 'cancel', done: 'cancelled', description: 'fail orders of which nothing can be charged' },
+  {
+    name: 'cancel',
+    done: 'cancelled',
+    description: 'fail waiting orders, and others if their open request fails',
+  },
+  { name: 'reverse', done: 'marked as reversed', description: 'record that a supplier took a charge back' },
+  {
+    name: 'refund',
+    done: 'recorded as refunded',
+    description: 'record that the buyer of a reversed order was refunded',
+  },
 ] as const;
 
 export function addActionCommands(orders: Command): void {
@@ -26,8 +36,16 @@ export function addActionCommands(orders: Command): void {
       act(numbers, options, { name: 'resolve', as: options.as }, `resolved as ${options.as}`),
     );
   actionCommand(orders, 'repush', 'take orders up now; the parked get a fresh deadline and budgets')
-    .option('--accept-price', 'let named orders go on that pay less than half of the listed price')
+    .option(
+      '--accept-price',
+      'let named orders go on that pay less than half of the listed price, or less than they cost',
+    )
     .action((numbers: string[], options: Options) => act(numbers, options, { name: 'repush' }, 're-pushed'));
+  actionCommand(orders, 'charge-again', 'make one new order for a reversed one, with no callback')
+    .option('--not-refunded', 'confirm that a platform which heard of the reversal has not refunded it')
+    .action((numbers: string[], options: Options) =>
+      act(numbers, options, { name: 'charge-again' }, 'charged again'),
+    );
   for (const { name, done, description } of PLAIN_ACTIONS) {
     actionCommand(orders, name, description).action((numbers: string[], options: Options) =>
       act(numbers, options, { name }, done),

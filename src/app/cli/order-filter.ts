@@ -10,6 +10,7 @@ export function withFilterOptions(command: Command): Command {
     .option('--status <statuses>', 'statuses or legacy codes, separated by commas', collect)
     .option('--account <account>', 'for this phone number or account')
     .option('--parked', 'waiting for a person')
+    .option('--reversed', 'whose charge the supplier took back')
     .option('--reason <text>', 'parked for exactly this reason, as `status` lists it')
     .option('--since <time>', 'arrived at or after: ISO 8601, YYYY-MM-DD[ HH:mm:ss] or epoch ms')
     .option('--until <time>', 'arrived at or before; a bare day includes the whole day');

@@ -1,4 +1,5 @@
 import type { Config } from '../../adapters/settings/schema.js';
+import { OrderStatus } from '../../domain/orders/status.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
 import { formatYuan } from '../../lib/money.js';
 import { formatTime, timeFormatter } from '../../lib/time/zoned-time.js';
@@ -16,7 +17,7 @@ export function formatOrderList(orders: OrderView[], config: Config): string {
       order.outOrderId,
       order.product,
       order.account,
-      order.status,
+      order.status + (order.reversal ? ' REVERSED' : ''),
       order.supplier ?? '',
       String(order.retryCount),
       order.parkedReasonCode ? say(order.parkedReasonCode, config) : '',
@@ -30,6 +31,12 @@ export function formatOrder(order: OrderDetails, config: Config): string {
     Order: `${order.outOrderId} on ${order.platform} (ours: ${order.orderId})`,
     Product: order.quantity === 0 ? null : `${order.product} × ${order.quantity} for ${order.account}`,
     Status: order.status + (order.failureCode ? `: ${say(order.failureCode, config)}` : ''),
+    Reversed: describeReversal(order, config),
+    Cancelled:
+      order.cancelRequested && order.status === OrderStatus.CHARGING
+        ? 'it fails unless its open request is charged'
+        : null,
+    'Makes good': order.makesGood,
     Supplier: order.supplier,
     "Supplier's order": order.supplierOrderId,
     Request:
@@ -47,6 +54,17 @@ export function formatOrder(order: OrderDetails, config: Config): string {
     [{ at: order.receivedAt, event: `received from ${order.platform}` }, ...order.history],
     config,
   );
+}
+
+function describeReversal({ reversal, replacement }: OrderDetails, { timezone }: Config): string | null {
+  if (!reversal) return null;
+  const remedy =
+    reversal.remedy === 'refunded'
+      ? 'the buyer was refunded'
+      : replacement
+        ? `charged again as ${replacement.outOrderId}, which is ${replacement.status}`
+        : 'the buyer has nothing; see `budan orders charge-again` and `budan orders refund`';
+  return `at ${formatTime(reversal.at, timezone)}; ${remedy}`;
 }
 
 function describeNext(

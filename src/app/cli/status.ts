@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Config } from '../../adapters/settings/schema.js';
-import type { DestinationStatus, Overview } from '../../domain/views/status.js';
+import type { RouteFigures } from '../../domain/views/routes.js';
+import type { DestinationStatus, Overview, Pause } from '../../domain/views/status.js';
 import { formatDuration } from '../../lib/duration.js';
 import { formatYuan } from '../../lib/money.js';
 import { readOverview } from '../../services/monitoring/overview.js';
@@ -37,6 +38,7 @@ function formatOverview(overview: Overview, config: Config): string {
     ...destinations
       .flatMap(({ token }) => token?.warnings ?? [])
       .map(({ messageCode }) => say(messageCode, config)),
+    ...(overview.routes.length > 0 ? [formatRoutes(overview.routes)] : []),
     parked.length > 0
       ? formatTable([
           ['PARKED', 'REASON'],
@@ -53,15 +55,36 @@ function formatOverview(overview: Overview, config: Config): string {
 }
 
 function describeState(status: DestinationStatus, ago: (time: number) => string, now: number): string {
-  const { configured, pause, breakerOpenOn, lastTrip, token } = status;
+  const { configured, pause, partialPauses = [], breakerOpenOn, lastTrip, token } = status;
   const troubles = [
     !configured && 'not configured',
     breakerOpenOn.length > 0 && `breaker open on ${breakerOpenOn.join(', ')}`,
     lastTrip && `tripped ${ago(lastTrip.at)} by: ${lastTrip.cause.slice(0, MAX_CAUSE_LENGTH)}`,
-    pause && `paused by ${pause.actor}${pause.note ? `: ${pause.note}` : ''}`,
+    pause && `paused ${describePause(pause, now)}`,
+    ...partialPauses.map(
+      ({ carrier, province, product, ...pause }) =>
+        `${[carrier, province, product].filter(Boolean).join(' ')} paused ${describePause(pause, now)}`,
+    ),
   ];
   const state = troubles.filter(Boolean).join('; ') || (token?.warnings.length ? 'see below' : 'ok');
   if (!token?.expiresAt) return state;
   const leftMs = token.expiresAt - now;
   return `${state}; token ${leftMs > 0 ? `expires in ${formatDuration(leftMs)}` : `expired ${ago(token.expiresAt)}`}`;
+}
+
+function describePause({ actor, note, until }: Pause, now: number): string {
+  return `by ${actor}${until === undefined ? '' : ` for another ${formatDuration(until - now)}`}${note ? `: ${note}` : ''}`;
+}
+
+function formatRoutes(routes: RouteFigures[]): string {
+  const rows = routes.map(
+    ({ product, carrier, supplier, requests, charged, meanDurationMs, meanMarginFen, isResting }) => [
+      [product, carrier, supplier].filter(Boolean).join(' '),
+      String(requests),
+      (requests > 0 ? `${((100 * charged) / requests).toFixed(1)}%` : '') + (isResting ? ' resting' : ''),
+      meanDurationMs === null ? '' : formatDuration(meanDurationMs),
+      meanMarginFen === null ? '' : `¥${formatYuan(meanMarginFen)}`,
+    ],
+  );
+  return formatTable([['ROUTE, LAST 24H', 'REQUESTS', 'SUCCESS', 'TIME', 'MARGIN EACH'], ...rows]);
 }

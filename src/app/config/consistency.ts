@@ -1,6 +1,7 @@
 import type { Config } from '../../adapters/settings/schema.js';
 import { problemWithRoute, supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import type { Product } from '../../domain/orders/rules.js';
+import type { Offer } from '../../domain/routing/routing.js';
 import { describeUnknownJob } from '../../engine/job.js';
 import { formatDuration } from '../../lib/duration.js';
 import { JOBS } from './job-table.js';
@@ -54,13 +55,14 @@ function* sharedTokens({ apps, admin, platforms, suppliers }: Config): Iterable<
 }
 
 function* productProblems(productName: string, product: Product, config: Config): Iterable<string> {
-  for (const [index, name] of product.suppliers.entries()) {
-    const settings = config.suppliers.get(name);
+  for (const [index, offer] of product.offers.entries()) {
+    const settings = config.suppliers.get(offer.supplier);
     const problem = settings
-      ? problemWithRoute(productName, product, name, settings)
-      : `suppliers names ${name}, which is not under suppliers`;
+      ? problemWithRoute(productName, product, offer, settings)
+      : `suppliers names ${offer.supplier}, which is not under suppliers`;
     if (problem !== undefined) yield problem;
-    if (product.suppliers.indexOf(name) < index) yield `suppliers names ${name} twice`;
+    if (product.offers.slice(0, index).some((earlier) => shadows(earlier, offer)))
+      yield `suppliers names ${offer.supplier} twice for the same accounts`;
   }
   for (const name of product.supplierCodes.keys()) {
     if (!config.suppliers.has(name)) yield `supplierCodes.${name} is not under suppliers`;
@@ -68,6 +70,16 @@ function* productProblems(productName: string, product: Product, config: Config)
   for (const name of product.platformCodes.keys()) {
     if (!config.platforms.has(name)) yield `platformCodes.${name} is not under platforms`;
   }
+}
+
+function shadows(earlier: Offer, later: Offer): boolean {
+  const covers = (wide: string[] | undefined, narrow: string[] | undefined): boolean =>
+    wide === undefined || (narrow?.every((value) => wide.includes(value)) ?? false);
+  return (
+    earlier.supplier === later.supplier &&
+    covers(earlier.carriers, later.carriers) &&
+    covers(earlier.provinces, later.provinces)
+  );
 }
 
 function* sharedCodes(platform: string, config: Config): Iterable<string> {

@@ -1,4 +1,4 @@
-import { serves, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
+import { wildcardOf, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
 
 /** What a vendor answers, as its API page shows it. An object is sent as JSON. */
 export interface SampleAnswer {
@@ -20,11 +20,11 @@ export async function deliverSample(
   { method = 'POST', path: target, headers = {}, body = '' }: SampleRequest,
 ): Promise<Reply> {
   const [path = '', queryString = ''] = target.split(/\?(.*)/s);
-  const handler = handlers.find((candidate) => serves(candidate, method, path));
+  const handler = handlers.find((candidate) => wildcardOf(candidate, method, path) !== undefined);
   if (!handler) throw new Error(`nothing serves ${method} ${path}`);
   return handler.handle({
     headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
-    wildcard: path.slice(handler.path.length - 1),
+    wildcard: wildcardOf(handler, method, path) ?? '',
     queryString,
     body: Buffer.from(body),
   });

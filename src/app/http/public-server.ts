@@ -3,7 +3,7 @@ import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
 import type { Store } from '../../adapters/store/store.js';
 import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import { InputError } from '../../lib/errors.js';
-import { jsonReply, problem, serves, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
+import { jsonReply, problem, wildcardOf, type HttpHandler, type Reply } from '../../lib/http/inbound.js';
 import type { PathDocs } from '../../lib/http/path-docs.js';
 import { maskPhoneNumbers } from '../../lib/logging/redaction.js';
 import { systemClock, within } from '../../lib/time/clock.js';
@@ -87,7 +87,9 @@ function mount(server: FastifyInstance, prefix: string, services: Services, crea
     server.all<{ Params: { name: string; '*'?: string } }>(url, async (request, reply) => {
       const { name, '*': rest = '' } = request.params;
       const candidates = handlers().get(name);
-      const handler = candidates?.find((candidate) => serves(candidate, request.method, `/${rest}`));
+      const handler = candidates?.find(
+        (candidate) => wildcardOf(candidate, request.method, `/${rest}`) !== undefined,
+      );
       if (!handler) {
         // Most likely a partner was given a wrong URL, and its orders are being lost.
         const answer = { ...NOT_FOUND, problem: `nothing answers a ${request.method} at this path` };
@@ -96,7 +98,7 @@ function mount(server: FastifyInstance, prefix: string, services: Services, crea
       }
 
       const answer = await handler
-        .handle(toInbound(request, rest.slice(handler.path.length - 2)))
+        .handle(toInbound(request, wildcardOf(handler, request.method, `/${rest}`)))
         .catch(asProblem);
       logRefusal(`${prefix}/${name}${handler.path}`, answer);
       return send(reply, answer);

@@ -56,6 +56,7 @@ export class App {
       store.destinations,
       NODE,
       systemClock,
+      this.services.routeMonitor,
     );
     this.activity = new Activity(store.activity);
     this.metrics = new Metrics(this.activity);
@@ -102,6 +103,7 @@ export class App {
     const lastWords = [
       this.sync.withdraw(),
       this.activity.save(),
+      this.services.routeMonitor.save(),
       store.guard.leave(),
       store.processes.withdraw(NODE),
     ];
@@ -110,9 +112,10 @@ export class App {
   }
 
   private async start(isNode: boolean): Promise<void> {
-    const { store, runtime, accessTokens } = this.services;
+    const { store, runtime, accessTokens, routeMonitor } = this.services;
     await this.sync.obeyPauses();
     await accessTokens.sync();
+    await routeMonitor.load();
     store.guard.attend({ name: NODE, isNode, folder: stateFolderOf(this.config), random: secureRandom });
     await (isNode ? store.guard.beat() : store.guard.beatUntilVouchedFor());
 
@@ -125,6 +128,7 @@ export class App {
     repeat('read the pauses', DESTINATION_SYNC_MS, () => this.sync.run());
     repeat('read the access tokens', TOKEN_SYNC_MS, () => accessTokens.sync());
     repeat('save the counts for the charts', SAVE_ACTIVITY_MS, () => this.activity.save());
+    repeat('save the figures of the routes', SAVE_ACTIVITY_MS, () => routeMonitor.save());
     repeat('announce this process', PRESENCE_EVERY_MS, () => store.processes.announce(NODE), 0);
   }
 }

@@ -17,14 +17,16 @@ export async function prepareSetup(config: Config, logSink: LogSink): Promise<Se
   const workerFile = packageFile('dist/bin/worker.js');
   const pool = new WorkerPool({ workerFile, setup: config, threads: config.threads, log, logSink, redactor });
 
-  const inspection = await (pool.inspect() as Promise<Inspection>).catch((error: unknown) => ({
-    problem: `a worker thread could not start: ${redactor.excerpt(messageOf(error))}`,
-  }));
-  if ('problem' in inspection) {
+  try {
+    const inspection = await (pool.inspect() as Promise<Inspection>).catch((error: unknown) => ({
+      problem: `a worker thread could not start: ${redactor.excerpt(messageOf(error))}`,
+    }));
+    if ('problem' in inspection) throw new InputError(inspection.problem);
+    const { suppliers, renewablePlatforms } = inspection;
+    const rules = orderRulesOf(config, (name) => suppliers.get(name));
+    return { config, rules, limits: limitsOf(config), pool, redactor, renewablePlatforms };
+  } catch (error) {
     await pool.close();
-    throw new InputError(inspection.problem);
+    throw error;
   }
-  const rules = orderRulesOf(config, (name) => inspection.suppliers.get(name));
-  const { renewablePlatforms } = inspection;
-  return { config, rules, limits: limitsOf(config), pool, redactor, renewablePlatforms };
 }

@@ -1,20 +1,25 @@
 import type { StepContext } from '../../engine/records/lifecycle.js';
 import { newId } from '../../lib/ids.js';
 import { wholeNumber } from '../../lib/input/fields.js';
+import type { Placement } from '../routing/placement.js';
+import { serves } from '../routing/routing.js';
 import { normalisePhoneNumber } from './account.js';
-import { freshProgress, type Order, type Refusal, type Terms } from './order.js';
+import { freshProgress, type Limit, type Order, type Refusal, type Terms } from './order.js';
 import { isSameData, type OrderData } from './order-data.js';
-import { routesOfProduct, type NamedProduct, type OrderRules } from './rules.js';
+import type { OrderRules, Product } from './rules.js';
 import { OrderStatus } from './status.js';
 import { timeLimitOf, type StatedTimeLimit } from './time-limit.js';
 
 export const quantity = wholeNumber(1, 10_000).default(1);
 
 /** A well-formed, authenticated order, in the platform's own terms. */
-export interface IncomingOrder {
+export interface IncomingOrder extends Placement {
   outOrderId: string;
   productCode: string;
+  /** Empty in an order for cards. */
   account: string;
+  /** It came in a way by which the platform can be given card codes. */
+  takesCards?: boolean;
   quantity: number;
   /** For the whole quantity, if the platform says. */
   paidFen?: number;
@@ -50,12 +55,20 @@ export type Lookup = { verdict: 'found'; order: Order } | { verdict: 'unknown' }
 export type Cancellation = Exclude<Lookup, { verdict: 'unknown' }>;
 
 /** A refused order is stored too, so that a delayed copy is not charged after the buyer was refunded. */
-export function newOrder(arrival: Arrival, rules: OrderRules, context: StepContext): Order {
+export function newOrder(arrival: Arrival, rules: OrderRules, context: StepContext, exceeded?: Limit): Order {
   const { now, steadyNow, trust, random } = context;
-  const { platform, outOrderId, productCode, quantity, paidFen, data, echo, traceId } = arrival;
+  const { platform, outOrderId, productCode, quantity, paidFen, data, echo, carrier, province, traceId } =
+    arrival;
   const product = rules.findProduct(platform, productCode);
   const timeLimit = arrival.timeLimit && timeLimitOf(arrival.timeLimit, context);
-  const terms = Object.assign(termsOf(product, productCode, rules), { paidFen, data, echo, timeLimit });
+  const terms = Object.assign(termsOf(product, productCode, arrival, rules), {
+    paidFen,
+    data,
+    echo,
+    carrier,
+    province,
+    timeLimit,
+  });
   const order: Order = {
     id: newId(now, random),
     platform,
@@ -63,7 +76,7 @@ export function newOrder(arrival: Arrival, rules: OrderRules, context: StepConte
     product: product?.name ?? productCode,
     account: accountUnder(terms, arrival.account),
     quantity,
-    priceFen: paidFen ?? (product?.priceFen === undefined ? null : product.priceFen * quantity),
+    priceFen: priceOf(product, quantity, paidFen),
     receivedAt: now,
     traceId,
     terms,
@@ -71,22 +84,42 @@ export function newOrder(arrival: Arrival, rules: OrderRules, context: StepConte
     progress: Object.assign(freshProgress(steadyNow, terms), { epoch: trust.epoch }),
   };
 
-  if (!product) return refused(order, 'unknown-product');
+  // Cards need a way back to the buyer, and a top-up needs an account.
+  if (!product || (product.deliversCards ? !arrival.takesCards : arrival.account === ''))
+    return refused(order, 'unknown-product');
   if (paidFen !== undefined && paidFen < (product.minPriceFen ?? 0) * quantity)
     return refused(order, 'price');
   if (rules.routesOf(order).length === 0) return refused(order, 'quantity');
-  return order;
+  const limit = quantity > (product.limits.quantity ?? Infinity) ? 'quantity' : exceeded;
+  return limit ? refused({ ...order, terms: { ...terms, exceeded: limit } }, 'over-limit') : order;
+}
+
+/** For the whole quantity. */
+export function priceOf(
+  product: Product | undefined,
+  quantity: number,
+  paidFen: number | undefined,
+): number | null {
+  return paidFen ?? (product?.priceFen === undefined ? null : product.priceFen * quantity);
 }
 
 export function termsOf(
-  product: NamedProduct | undefined,
+  product: Product | undefined,
   productCode: string,
-  { config }: OrderRules,
+  stated: Placement & { account: string },
+  rules: OrderRules,
 ): Terms {
+  const { config } = rules;
+  const placement = rules.placementOf({
+    account: accountUnder(product ?? {}, stated.account),
+    terms: stated,
+  });
+  const serving = product?.offers.filter((offer) => serves(offer, placement)) ?? [];
   return {
     productCode,
     faceValueFen: product?.faceValueFen,
-    routes: product ? routesOfProduct(product.name, product) : [],
+    deliversCards: product?.deliversCards || undefined,
+    routes: serving.map(({ supplier, code, costFen }) => ({ supplier, code, costFen })),
     deadlineMs: product?.deadlineMs ?? config.orderDeadlineMs,
     whenExhausted: product?.whenExhausted ?? config.whenExhausted,
   };
@@ -134,6 +167,6 @@ function refused(order: Order, refusal: Refusal): Order {
 }
 
 /** A product with a face value is phone credit. */
-export function accountUnder({ faceValueFen }: Terms, account: string): string {
+export function accountUnder({ faceValueFen }: Pick<Terms, 'faceValueFen'>, account: string): string {
   return faceValueFen === undefined ? account : normalisePhoneNumber(account);
 }

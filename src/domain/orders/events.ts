@@ -2,21 +2,31 @@ import type { Interruption } from '../../engine/records/lifecycle.js';
 import type { HistoryEvent } from '../../engine/records/record.js';
 import type { Order, SupplierRequest } from './order.js';
 import type { CallbackAnswer } from './platform.js';
-import { stateOf } from './status.js';
+import { OrderStatus, stateOf } from './status.js';
 import type { SupplierAnswer } from './supplier.js';
 
 export function supplierEvent(
-  { step, supplier, id, sentAt }: SupplierRequest,
-  { status, ...details }: SupplierAnswer | Interruption,
+  { step, supplier, id, sentAt, routing }: SupplierRequest,
+  { status, cards, ...details }: (SupplierAnswer | Interruption) & Pick<SupplierAnswer, 'cards'>,
 ): HistoryEvent {
   // An event has the time of its commit, which for a lost send is long after it left.
   const lostSend = step === 'send' && status === 'lost' ? { sentAt } : {};
-  return { event: step, supplier, requestId: id, answer: status, ...lostSend, ...details };
+  return {
+    event: step,
+    supplier,
+    requestId: id,
+    answer: status,
+    routing,
+    cardCount: cards?.length,
+    ...lostSend,
+    ...details,
+  };
 }
 
 export function callbackEvent(
   { platform, status }: Order,
   { status: answer, ...details }: CallbackAnswer | Interruption,
 ): HistoryEvent {
-  return { event: 'callback', platform, result: stateOf(status), answer, ...details };
+  const result = status === OrderStatus.CHARGED_NOTIFIED ? 'reversed' : stateOf(status);
+  return { event: 'callback', platform, result, answer, ...details };
 }

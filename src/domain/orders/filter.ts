@@ -18,6 +18,7 @@ export interface OrderFilter {
   receivedUntil?: number;
   retriesBelow?: number;
   isParked?: boolean;
+  isReversed?: boolean;
   parkedReasons?: Reason[];
   /** Leaves out those that an operator parked. */
   isNotHeld?: true;

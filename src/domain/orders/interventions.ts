@@ -13,12 +13,13 @@ import { changeIn, eventsSince, type ChangeOfMeaning } from '../../engine/record
 import type { Reason } from '../../lib/reasons/reason.js';
 import { doubtAbout } from './doubt.js';
 import { freshProgress, openRequestOf, revised, type ListedResult, type Order } from './order.js';
-import { objectionOfImport, type ResolveRequest } from './resolution.js';
+import { objectionOfImport, priceObjection, type ResolveRequest } from './resolution.js';
+import { heldForReversal } from './reversal.js';
 import { OrderStatus, stateOf } from './status.js';
-import { failed, forced } from './status-changes.js';
+import { forced } from './status-changes.js';
 
 export interface OrderRequest extends ResolveRequest {
-  /** Lets orders go on that pay far less than the listed price. */
+  /** Lets orders go on that pay far less than the listed price, or less than they cost. */
   acceptPrice?: boolean;
   /** The orders were picked neither by name nor by the text of their hold. */
   isByFilter?: boolean;
@@ -29,6 +30,10 @@ export const CHANGES_OF_MEANING = {
   repush: () => undefined,
   park: advanceSince,
   cancel: advanceSince,
+  // Each of these has a rule that looks at the order as it is now, and can be carried out only once.
+  reverse: () => undefined,
+  'charge-again': () => undefined,
+  refund: () => undefined,
   // The supplier's answer and the person's word are about the order exactly as it was seen.
   resolve: (...since) => advanceSince(...since) ?? { code: 'taken-up' },
 } satisfies Record<string, ChangeOfMeaning<Order>>;
@@ -57,6 +62,7 @@ export function repush(
   if (record.token !== null) return { code: 'in-flight' };
   if (context.trust.isHalted) return { code: 'halted' };
 
+  if (order.status === OrderStatus.CHARGED && heldForReversal(order)) return { code: 'remedy-instead' };
   if (order.status === OrderStatus.RECEIVED) {
     // With no request to ask about, an order that is in doubt or has a listed result would only be parked again.
     const doubt = doubtAbout(order, context.trust);
@@ -64,7 +70,7 @@ export function repush(
     const objection = objectionOfImport(order, 'not-charged');
     if (objection) return objection;
     if (order.progress.isUnderpaid)
-      return request.acceptPrice ? acceptPrice(order, request, context) : { code: 'confirm-price' };
+      return request.acceptPrice ? acceptPrice(order, request, context) : priceObjection(order);
   }
   if (isParked(record)) return revive(order, request, context);
   return { subject: forced(order), history: [operatorEvent({ code: 'repush' }, request)], next: CONTINUE };
@@ -86,22 +92,6 @@ export function park(
   const subject = revised(order, { hold, request: request && { ...request, step: 'query' } });
   const event = { ...operatorEvent({ code: 'park' }, attribution), isByFilter: isByFilter || undefined };
   return { subject, history: [event], next: { action: 'park', reason: hold } };
-}
-
-/** Fails an order that has no request open anywhere. */
-export function cancel(
-  { subject: order, record }: Entry<Order>,
-  attribution: Attribution,
-  { now, trust }: StepContext,
-): Decision<Order> {
-  const { status } = order;
-  if (status === OrderStatus.CHARGING && isParked(record)) return { code: 'resolve-instead' };
-  if (doubtAbout(order, trust)) return { code: trust.isHalted ? 'halted' : 'doubt-remains' };
-  if (status === OrderStatus.CHARGING) return { code: 'park-first' };
-  if (status !== OrderStatus.RECEIVED) return { code: 'has-result', status };
-  const history = [operatorEvent({ code: 'cancel' }, attribution)];
-  const subject = failed(order, 'cancelled', now);
-  return objectionOfImport(order, 'failed') ?? { subject, history, next: CONTINUE };
 }
 
 /**

@@ -9,8 +9,8 @@ import {
   type StepContext,
 } from '../../engine/records/lifecycle.js';
 import { delayBeforeRetry } from '../../engine/records/policy.js';
-import { looksMispriced } from './admission.js';
-import { wasHeldUpByUs } from './deadline.js';
+import type { RouteConditions } from '../routing/routing.js';
+import { answerOfStock, lacksCards } from './card-orders.js';
 import { platformDestination, supplierDestination } from './destination.js';
 import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
 import { callbackEvent, supplierEvent } from './events.js';
@@ -24,9 +24,12 @@ import {
   type Route,
   type SupplierRequest,
 } from './order.js';
+import { parkedAtLoss, preferredRoute, waiting, waitingOutPause } from './obstacles.js';
 import type { CallbackAnswer } from './platform.js';
 import { askedWaitMs, costsNoRetry, wasPutOff } from './put-off.js';
 import { newRequestId } from './request-id.js';
+import { heldForReversal, isReported } from './reversal.js';
+import { explain, firstSkipped, NO_CONDITIONS, planFor } from './route-choice.js';
 import type { OrderRules } from './rules.js';
 import {
   closeRequest,
@@ -34,7 +37,6 @@ import {
   parked,
   parkedAfterCall,
   unconfigured,
-  untilTimeLimit,
   type StepResult,
 } from './settlements.js';
 import { OrderStatus } from './status.js';
@@ -42,14 +44,17 @@ import { charged, failed, notified } from './status-changes.js';
 import type { SupplierAnswer } from './supplier.js';
 import { afterCall, mayStillRun, supplierCall } from './supplier-calls.js';
 import { callbackTask, type OrderOutcome, type OrderTask } from './task.js';
-import { isTooLateToSend, outOfTime } from './time-limit.js';
+import { isTooLateToSend } from './time-limit.js';
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
 
 export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome> {
   readonly mindsLockouts = true;
 
-  constructor(private readonly currentRules: () => OrderRules) {}
+  constructor(
+    private readonly currentRules: () => OrderRules,
+    private readonly routeConditions: () => RouteConditions = () => NO_CONDITIONS,
+  ) {}
 
   begin(order: Order, context: StepContext): Begun {
     switch (order.status) {
@@ -59,9 +64,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         return this.beginCheck(order, context);
       case OrderStatus.CHARGED:
       case OrderStatus.FAILED:
-        return markIfLate(order, context) ?? this.beginCallback(order, context);
+        return markIfLate(order, context) ?? heldForReversal(order) ?? this.beginCallback(order, context);
       case OrderStatus.CHARGED_NOTIFIED:
       case OrderStatus.FAILED_NOTIFIED:
+        if (order.progress.reversal?.notice === 'due') return this.beginCallback(order, context);
         return markIfLate(order, context) ?? { subject: order, history: [], next: { action: 'done' } };
     }
   }
@@ -74,8 +80,10 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   ): Settlement<Order> {
     // The worker holds each outcome to the schema of its step, so the status tells which sort this is.
     if (order.status === OrderStatus.CHARGING) {
-      const answer = outcome as SupplierAnswer | Interruption;
-      const event = supplierEvent(openRequestOf(order), answer);
+      const request = openRequestOf(order);
+      const given = outcome as SupplierAnswer | Interruption;
+      const answer = request.isStock ? answerOfStock(order, given) : given;
+      const event = supplierEvent(request, answer);
       if (isWoken) event.wasWoken = true;
       return { history: [event], ...this.settleRequest(order, answer, context, isWoken) };
     }
@@ -87,50 +95,35 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     return this.currentRules();
   }
 
-  // RECEIVED: choose a supplier, and store the request before it is sent.
+  // RECEIVED: unless one of `obstacles.ts` is in the way, choose a supplier, and store the request before it is sent.
 
   private beginRecharge(order: Order, context: StepContext): Begun {
-    const { round, deadlineAt, hold, listedAs, isUnderpaid } = order.progress;
-    if (hold !== undefined) return parked(order, hold);
-    const doubt = doubtAbout(order, context.trust);
-    const isTooLate = isTooLateToSend(order, context);
-    if (isTooLate && !doubt && !listedAs) return outOfTime(order, context);
-    const routes = this.rules.routesOf(order);
-    const [preferred] = routes;
-    if (!preferred) {
-      const stranded = unconfigured(order, { code: 'no-supplier' });
-      return isTooLate ? stranded : untilTimeLimit(stranded);
-    }
-    const destination = supplierDestination(preferred.supplier);
-    if (doubt) return heldInDoubt(order, doubt, destination);
-    if (listedAs) return parked(order, { code: 'listed-in-import', result: listedAs }, destination);
-    if (order.terms.isTimeLimitUnknown) return parked(order, { code: 'time-limit-unknown' }, destination);
-    if (isUnderpaid ?? looksMispriced(order, this.rules))
-      return untilTimeLimit(
-        parked(revised(order, { isUnderpaid: true }), { code: 'underpaid' }, destination),
-      );
-    if (context.steadyNow >= deadlineAt) {
-      return wasHeldUpByUs(order, context)
-        ? untilTimeLimit(parked(order, { code: 'deadline-in-absence' }))
-        : exhausted(order, 'deadline-passed', context);
-    }
+    const plan = planFor(order, this.rules, this.routeConditions());
+    const preferred = preferredRoute(order, plan, this.rules, context);
+    if ('next' in preferred) return preferred;
 
-    const route = routes.find(
+    const { round, deadlineAt } = order.progress;
+    const untried = plan.routes.find(
       ({ supplier }) => !round.tried.includes(supplier) && context.isAvailable(supplierDestination(supplier)),
     );
-    if (!route && round.tried.length > 0) return this.endRound(order, preferred, context);
+    if (!untried && round.tried.length > 0)
+      return this.endRound(order, preferred, firstSkipped(plan, 'route-at-loss'), context);
+    const route = untried ?? plan.routes[0];
+    if (!route) return waitingOutPause(order, preferred, context);
 
-    const request = this.newRequest(order, route ?? preferred, context);
+    const request = this.newRequest(order, route, context);
+    request.routing = explain(route, plan, order, context);
     return { expiresAt: deadlineAt, ...supplierCall(order, request, this.rules) };
   }
 
   private newRequest(order: Order, route: Route, { now, steadyNow, random }: StepContext): SupplierRequest {
     const previous = order.progress.request;
+    const supplier = this.rules.suppliers.get(route.supplier);
     return {
       supplier: route.supplier,
       code: route.code,
       id: newRequestId(order.id, random),
-      identity: this.rules.suppliers.get(route.supplier)?.identity ?? '',
+      identity: supplier?.identity ?? '',
       step: 'send',
       sentAt: now,
       lastSentBy: steadyNow + this.rules.config.leaseMs,
@@ -139,24 +132,26 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       didLastCallFail: previous?.supplier === route.supplier ? previous.didLastCallFail : undefined,
       supplierOrderId: undefined,
       costFen: undefined,
+      expectedCostFen: route.costFen && route.costFen * order.quantity,
+      routing: undefined,
+      isStock: supplier?.isStock || undefined,
+      cardCount: undefined,
     };
   }
 
-  private endRound(order: Order, preferred: Route, context: StepContext): Settlement<Order> {
-    const policy = this.rules.config.retry.recharge;
+  private endRound(
+    order: Order,
+    preferred: Route,
+    atLoss: Route | undefined,
+    context: StepContext,
+  ): Settlement<Order> {
+    const policy = this.rules.policiesOf(order).recharge;
     const { wasDeclined, isForced } = order.progress.round;
     const declinedRounds = order.progress.declinedRounds + (wasDeclined && !isForced ? 1 : 0);
     const subject = revised(order, { declinedRounds, round: { tried: [], wasDeclined: false } });
     if (declinedRounds > policy.maxRetries || order.terms.isTest)
-      return exhausted(subject, 'retries-spent', context);
-
-    const delayMs = delayBeforeRetry(policy, Math.max(1, declinedRounds), context.random);
-    const destination = supplierDestination(preferred.supplier);
-    return {
-      subject,
-      history: [],
-      next: { action: 'retry', destination, delayMs, expiresAt: order.progress.deadlineAt },
-    };
+      return atLoss ? parkedAtLoss(subject, atLoss) : exhausted(subject, 'retries-spent', context);
+    return waiting(subject, preferred, delayBeforeRetry(policy, Math.max(1, declinedRounds), context.random));
   }
 
   // CHARGING: a request may be at the supplier, so only the supplier's word moves the order.
@@ -201,6 +196,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const { step } = openRequestOf(before);
     const request = afterCall(openRequestOf(before), answer, context);
     const order = revised(before, { request });
+    order.reservedCards &&= undefined;
     const stay = (): StepResult => this.stay(order, answer, context, isWoken);
     const doubt = doubtAbout(order, context.trust);
     if (doubt && step !== 'send' && answer.status !== 'charged')
@@ -213,7 +209,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
             subject: order,
             next: { action: 'park', reason: { code: 'cards-given', supplier: request.supplier } },
           };
-        return { subject: charged(order, context.now), next: CONTINUE };
+        // Some suppliers hand the cards out a little later.
+        return lacksCards(order) ? stay() : { subject: charged(order, context.now), next: CONTINUE };
       case 'declined':
         // It speaks of this copy only: the first may have been charged.
         if (step === 'repeat') return stay();
@@ -289,12 +286,15 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     isWoken: boolean,
   ): StepResult {
     const { supplier, queries } = openRequestOf(order);
-    const policy = this.rules.config.retry.check;
+    const policy = this.rules.policiesOf(order).check;
     const decide = (next: Next): StepResult => ({ subject: order, next, needsRetry: true });
     if (isWoken) return decide(CONTINUE);
     if (order.progress.hold !== undefined) return decide({ action: 'park', reason: order.progress.hold });
     if (queries >= policy.maxRetries)
-      return decide({ action: 'park', reason: { code: 'checks-spent', supplier } });
+      return decide({
+        action: 'park',
+        reason: { code: answer.status === 'charged' ? 'cards-missing' : 'checks-spent', supplier },
+      });
 
     const delayMs = Math.max(delayBeforeRetry(policy, queries + 1, context.random), askedWaitMs(answer));
     return decide({ action: 'retry', destination: supplierDestination(supplier), delayMs });
@@ -303,7 +303,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   // CHARGED and FAILED: the result is fixed, and only the platform is left to tell.
 
   private beginCallback(order: Order, context: StepContext): Begun {
-    if (order.terms.isTest) return { subject: notified(order), history: [], next: CONTINUE };
+    if (!isReported(order)) return { subject: notified(order), history: [], next: CONTINUE };
     if (!this.rules.config.platforms.has(order.platform))
       return unconfigured(order, { code: 'unconfigured', party: 'platform', name: order.platform });
     const destination = platformDestination(order.platform);
@@ -325,7 +325,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
   ): StepResult {
     if (answer.status === 'delivered') return { subject: notified(order), next: CONTINUE };
 
-    const policy = this.rules.config.retry.callback;
+    const policy = this.rules.policiesOf(order).callback;
     const isFree =
       answer.status === 'unavailable' ||
       costsNoRetry(answer, order.progress.settledAt ?? order.receivedAt, context.now);

@@ -1,4 +1,5 @@
 import type { Reason } from '../../lib/reasons/reason.js';
+import type { Placement } from '../routing/placement.js';
 import type { OrderData } from './order-data.js';
 import type { Failure } from './platform.js';
 import type { OrderStatus } from './status.js';
@@ -18,10 +19,12 @@ export interface Order {
   terms: Terms;
   status: OrderStatus;
   progress: Progress;
+  /** Never stored. The cards of our own stock that the store has locked for it, inside the commit that settles its request. */
+  reservedCards?: { ids: string[] };
 }
 
-/** Copied in on arrival, so that editing a product does not change what was sold. */
-export interface Terms {
+/** Copied in on arrival, so that editing a product does not change what was sold. Its placement is only what the platform stated. */
+export interface Terms extends Placement {
   productCode: string;
   /** What the platform said that it pays, for the whole quantity. */
   paidFen?: number;
@@ -35,11 +38,16 @@ export interface Terms {
   whenExhausted: 'fail' | 'park';
   /** Why the order was turned down on arrival. */
   refusal?: Refusal;
+  /** With `over-limit`: the setting. */
+  exceeded?: Limit;
   isImported?: true;
   /** It was imported, and its platform has set it a time limit that the file does not give. */
   isTimeLimitUnknown?: true;
   /** It goes to its one supplier once, its calls are recorded in full, and no platform is told. */
   isTest?: true;
+  deliversCards?: true;
+  /** The id of the reversed order that it makes good. No platform is told of it. */
+  makesGood?: string;
 }
 
 /** What the platform allows the order, by steady time; see `time-limit.ts`. */
@@ -53,7 +61,9 @@ export interface TimeLimit {
 /** Stands for the supplier and the identity of a request that was not ours. No supplier can have this name. */
 export const PREVIOUS_SYSTEM = '(imported)';
 
-export type Refusal = 'unknown-product' | 'quantity' | 'price' | 'malformed' | 'unknown-order';
+export type Refusal = 'unknown-product' | 'over-limit' | 'quantity' | 'price' | 'malformed' | 'unknown-order';
+
+export type Limit = 'quantity' | 'ordersPerAccountPerDay' | 'yuanPerDay';
 
 export type ListedResult = 'succeeded' | 'failed';
 
@@ -61,6 +71,8 @@ export interface Route {
   supplier: string;
   /** The supplier's code for the product. */
   code: string;
+  /** Of one unit, as configured. */
+  costFen?: number;
 }
 
 export interface Progress {
@@ -70,8 +82,13 @@ export interface Progress {
   deadlineAt: number;
   /** It has been parked for a doubt since its deadline was set. */
   wasInDoubt?: boolean;
-  /** It pays far less than the listed price, and nobody has accepted that yet. False once somebody has. */
+  /** It pays far less than the listed price, or less than it would cost, and nobody has accepted that yet. False once somebody has. */
   isUnderpaid?: boolean;
+  /** Which of the two. */
+  isAtLoss?: true;
+  /** It is to fail, for this reason, as soon as nothing can charge it. */
+  cancelledAs?: Extract<Failure, 'cancelled' | 'platform-cancelled'>;
+  reversal?: Reversal;
   /** The result that an imported file gave while the order had none here. */
   listedAs?: ListedResult;
   /** Rounds that ended in a decline. */
@@ -92,7 +109,17 @@ export interface Progress {
   failure?: Failure;
 }
 
-export interface SupplierRequest extends Route {
+/** The supplier took the charge back; see `reversal.ts`. */
+export interface Reversal {
+  at: number;
+  /** Whether the platform is to hear of it, or has. */
+  notice?: 'due' | 'told';
+  remedy?: 'charged-again' | 'refunded';
+  /** The order that was made for it has been charged. */
+  isMadeGood?: true;
+}
+
+export interface SupplierRequest extends Pick<Route, 'supplier' | 'code'> {
   id: string;
   /** The supplier's identity when the request was sent. */
   identity: string;
@@ -108,12 +135,20 @@ export interface SupplierRequest extends Route {
   asked?: { at: number; epoch: number };
   /** Its latest call got no clear answer. */
   didLastCallFail?: boolean;
-  /** The supplier charged it, and gave card codes. */
+  /** The supplier charged it and gave card codes, although the product delivers none. */
   hasCards?: boolean;
   /** An operator had it asked for although the supplier's identity has changed. */
   mayAskElsewhere?: boolean;
   supplierOrderId?: string;
+  /** These two are for the whole quantity: as the supplier reported it, and as configured. */
   costFen?: number;
+  expectedCostFen?: number;
+  /** Why it went to this supplier. It is kept only until the history has it. */
+  routing?: Reason;
+  /** It is for cards of our own stock. */
+  isStock?: true;
+  /** How many cards are stored for it. */
+  cardCount?: number;
 }
 
 export function freshProgress(steadyNow: number, { deadlineMs, timeLimit }: Terms): Progress {
@@ -141,6 +176,7 @@ export function openRequestOf({ id, progress }: Order): SupplierRequest {
 
 /** The lifecycle stores a failure, and intake a refusal. */
 export function whyFailed({ terms, progress }: Order): Reason | null {
+  if (terms.exceeded) return { code: `over-${terms.exceeded}` };
   const code = progress.failure ?? terms.refusal;
   return code ? { code } : null;
 }

@@ -1,6 +1,7 @@
 // What the rules need of a platform.
 import type { CallContext } from '../../engine/pool/call-context.js';
 import type { AccessToken, TokenAnswer } from '../credentials/access-token.js';
+import type { Card } from './card.js';
 
 /** What a platform is told about a finished order. */
 export interface OrderResult {
@@ -16,6 +17,10 @@ export interface OrderResult {
   /** When the result became known, in epoch milliseconds. */
   settledAt: number;
   supplierOrderId?: string;
+  /** Of an order for cards that succeeded. They are the same in every callback. */
+  cards?: Card[];
+  /** Only for a platform that sets `reversals`: this callback says that the supplier took the charge back, at this time. */
+  reversedAt?: number;
   /** Why it failed, in words that a buyer may see. */
   failure?: Failure;
 }

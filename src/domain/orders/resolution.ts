@@ -8,9 +8,11 @@ import {
 } from '../../engine/records/lifecycle.js';
 import type { HistoryEvent } from '../../engine/records/record.js';
 import type { Reason } from '../../lib/reasons/reason.js';
+import { lacksCards } from './card-orders.js';
 import { beyondDoubt, doubtAbout } from './doubt.js';
 import { freshProgress, openRequestOf, revised, type Order } from './order.js';
 import { wasPutOff } from './put-off.js';
+import { heldForReversal } from './reversal.js';
 import { OrderStatus, stateOf } from './status.js';
 import { charged, failed, notified } from './status-changes.js';
 import type { SupplierAnswer } from './supplier.js';
@@ -49,8 +51,10 @@ export function resolveOrder(
     // No supplier can have charged such an order, so "succeeded" is true only if somebody topped it up by other means.
     if (resolution === 'charged' && order.status === OrderStatus.RECEIVED && !request.chargedElsewhere)
       return { code: 'confirm-elsewhere' };
-    if (resolution === 'not-charged' && order.progress.isUnderpaid) return { code: 'confirm-price' };
+    if (resolution === 'not-charged' && order.progress.isUnderpaid) return priceObjection(order);
   }
+  if (resolution === 'charged' && lacksCards(order)) return { code: 'needs-cards' };
+  if (order.status === OrderStatus.CHARGED && heldForReversal(order)) return { code: 'remedy-instead' };
   const objection =
     objectionOfStatus(order, resolution) ??
     (needsSuppliersWord(order, resolution) ? objectionOfSupplier(order, request) : undefined) ??
@@ -58,6 +62,10 @@ export function resolveOrder(
     objectionOfDoubt(order, resolution, request, context);
   const history = [operatorEvent({ code: 'resolve', as: resolution }, request)];
   return objection ?? { subject: resolved(order, resolution, context), history, next: CONTINUE };
+}
+
+export function priceObjection({ progress }: Order): Reason {
+  return { code: progress.isAtLoss ? 'confirm-loss' : 'confirm-price' };
 }
 
 /** Whether this resolution could refund or charge again something that the supplier has charged. */

@@ -1,7 +1,9 @@
 import type { Interruption } from '../../engine/records/lifecycle.js';
 import type { RetryPolicy } from '../../engine/records/policy.js';
 import { DAY_MS } from '../../lib/duration.js';
-import type { Order, Route } from './order.js';
+import { issuerOf, type Placement, type ProvinceLookup } from '../routing/placement.js';
+import type { Offer, Routing } from '../routing/routing.js';
+import type { Order } from './order.js';
 import type { SupplyLimits } from './supplier.js';
 import type { OrderTask } from './task.js';
 
@@ -17,13 +19,23 @@ export interface SupplierTraits extends SupplierAbilities {
   /** For the product with this code. */
   limitsOn(code: string): SupplyLimits;
   quietPeriodMs: number;
+  /** It stands for our own stock of cards. */
+  isStock: boolean;
 }
+
+export type OrderPolicies = Record<'recharge' | 'check' | 'callback', RetryPolicy>;
 
 export interface Product {
   faceValueFen?: number;
   priceFen?: number;
   minPriceFen?: number;
-  suppliers: string[];
+  /** `isCodeGiven` is false if the code is only the product's name. */
+  offers: (Offer & { isCodeGiven: boolean })[];
+  routing: Routing;
+  allowLoss: boolean;
+  deliversCards: boolean;
+  limits: { quantity?: number; ordersPerAccountPerDay?: number };
+  retry: OrderPolicies;
   platformCodes: Map<string, string[]>;
   supplierCodes: Map<string, string>;
   deadlineMs?: number;
@@ -36,9 +48,11 @@ export interface OrderSettings {
   quietPeriodMs: number;
   orderDeadlineMs: number;
   whenExhausted: 'fail' | 'park';
-  retry: Record<'recharge' | 'check' | 'callback', RetryPolicy>;
+  timezone: string;
+  breaker: { failures: number; pauseMs: number };
+  retry: OrderPolicies;
   products: ReadonlyMap<string, Product>;
-  platforms: ReadonlyMap<string, unknown>;
+  platforms: ReadonlyMap<string, { limits: { fenPerDay?: number }; reversals?: boolean }>;
   suppliers: ReadonlyMap<string, { timeout: number }>;
 }
 
@@ -53,6 +67,7 @@ export class OrderRules {
   constructor(
     readonly config: OrderSettings,
     readonly suppliers: ReadonlyMap<string, SupplierTraits>,
+    private readonly provinceOf?: ProvinceLookup,
   ) {
     for (const platform of config.platforms.keys()) {
       for (const [name, product] of config.products) {
@@ -86,24 +101,46 @@ export class OrderRules {
     return this.productsByCode.get(`${platform} ${code}`);
   }
 
-  /**
-   * The suppliers that can fill an order, in order of preference. It follows the product's present list, so
-   * that a supplier added during an outage serves the backlog, unless the product is no longer what was sold.
-   */
-  routesOf({ product: name, quantity, terms }: Pick<Order, 'product' | 'quantity' | 'terms'>): Route[] {
+  /** What the platform stated wins, since numbers are ported. */
+  placementOf({ account, terms }: { account: string; terms: Placement }): Placement {
+    return {
+      carrier: this.carrierOf({ account, terms }),
+      province: terms.province ?? this.provinceOf?.(account),
+    };
+  }
+
+  carrierOf({ account, terms }: { account: string; terms: Placement }): Placement['carrier'] {
+    return terms.carrier ?? issuerOf(account)?.carrier;
+  }
+
+  policiesOf({ product }: Order): OrderPolicies {
+    return this.config.products.get(product)?.retry ?? this.config.retry;
+  }
+
+  /** The product as it is configured now, unless that is no longer what was sold. */
+  productOf({ product: name, terms }: Pick<Order, 'product' | 'terms'>): Product | undefined {
     const product = terms.isTest ? undefined : this.config.products.get(name);
-    const listed =
-      product && product.faceValueFen === terms.faceValueFen ? routesOfProduct(name, product) : terms.routes;
-    return listed
-      .map((route) => terms.routes.find(({ supplier }) => supplier === route.supplier) ?? route)
+    const isSame =
+      product?.faceValueFen === terms.faceValueFen &&
+      product?.deliversCards === (terms.deliversCards === true);
+    return isSame ? product : undefined;
+  }
+
+  /**
+   * The offers of suppliers whose request can carry this order, as listed. It follows the product's present list,
+   * so that a supplier added during an outage serves the backlog.
+   */
+  routesOf(order: Pick<Order, 'product' | 'quantity' | 'terms'>): Offer[] {
+    const { quantity, terms } = order;
+    return (this.productOf(order)?.offers ?? terms.routes)
+      .map((offer) => {
+        const { code } = terms.routes.find(({ supplier }) => supplier === offer.supplier) ?? offer;
+        return code === offer.code ? offer : { ...offer, code };
+      })
       .filter(({ supplier, code }) => {
         const limits = this.suppliers.get(supplier)?.limitsOn(code);
         if (!limits || (limits.isSingleUnit && quantity !== 1)) return false;
         return !limits.needsFaceValue || terms.faceValueFen !== undefined;
       });
   }
-}
-
-export function routesOfProduct(name: string, { suppliers, supplierCodes }: Product): Route[] {
-  return suppliers.map((supplier) => ({ supplier, code: supplierCodes.get(supplier) ?? name }));
 }

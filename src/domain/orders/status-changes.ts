@@ -12,6 +12,9 @@ export function failed(order: Order, failure: Failure, now: number): Order {
 }
 
 export function notified(order: Order): Order {
+  const { reversal } = order.progress;
+  if (reversal && order.status === OrderStatus.CHARGED_NOTIFIED)
+    return revised(order, { didLastCallbackFail: false, reversal: { ...reversal, notice: 'told' } });
   const status =
     order.status === OrderStatus.CHARGED ? OrderStatus.CHARGED_NOTIFIED : OrderStatus.FAILED_NOTIFIED;
   // Progress that stays the same object is not written again.

@@ -4,6 +4,7 @@ import { supplierDestination } from './destination.js';
 import { healthOf } from './health.js';
 import { revised, type Order, type SupplierRequest } from './order.js';
 import { costsNoRetry } from './put-off.js';
+import { maxCostOf } from './route-choice.js';
 import type { OrderRules } from './rules.js';
 import { OrderStatus } from './status.js';
 import type { SupplierAnswer } from './supplier.js';
@@ -19,7 +20,7 @@ export function supplierCall(
   return {
     subject: revised(order, { request }, OrderStatus.CHARGING),
     destination,
-    task: supplierTask(order, request),
+    task: supplierTask(order, request, maxCostOf(order, rules)),
     hasFailedBefore: request.didLastCallFail ?? false,
     endsBy: request.step === 'query' ? undefined : sendEndsBy(order, request.supplier, rules),
   };
@@ -33,6 +34,7 @@ export function afterCall(
   const {
     supplierOrderId = request.supplierOrderId,
     costFen = request.costFen,
+    cardCount = request.cardCount,
     hasCards,
   } = answer as SupplierAnswer;
   const isFreeQuery = request.step === 'query' && costsNoRetry(answer, request.sentAt, now);
@@ -44,6 +46,8 @@ export function afterCall(
     didLastCallFail: healthOf(answer, request).verdict === 'failing' || undefined,
     supplierOrderId,
     costFen,
+    routing: undefined,
+    cardCount,
     hasCards: answer.status === 'charged' ? hasCards : undefined,
   };
 }

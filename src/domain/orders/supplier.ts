@@ -1,5 +1,6 @@
 // What the rules need of a supplier.
 import type { CallContext } from '../../engine/pool/call-context.js';
+import type { Card } from './card.js';
 import type { OrderData } from './order-data.js';
 
 export interface ChargeRequest {
@@ -13,6 +14,10 @@ export interface ChargeRequest {
   quantity: number;
   faceValueFen?: number;
   data?: OrderData;
+  /** What the whole order may cost at most, for a supplier that can be told so. */
+  maxCostFen?: number;
+  /** The goods are card codes, and there may be no account. */
+  wantsCards?: true;
 }
 
 /** What a supplier's request cannot do without, and what it cannot say. */
@@ -31,7 +36,10 @@ export type SupplierAnswer = {
   costFen?: number;
   /** The supplier asked not to be called for this long. */
   retryAfterMs?: number;
-  /** The answer held `cards`. They are secrets that budan has no way to deliver, so only this mark is kept. */
+  /** With `charged`, if the request wants them: all of the order's cards. */
+  cards?: Card[];
+  /** budan puts these two in the place of `cards`: how many it has stored, or that it had not asked for any. */
+  cardCount?: number;
   hasCards?: boolean;
 } & (
   | { status: 'charged' | 'pending' }

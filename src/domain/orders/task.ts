@@ -47,13 +47,19 @@ export interface CallbackTask extends TaskBase {
   status: OrderStatus.CHARGED | OrderStatus.FAILED;
   step: 'callback';
   result: OrderResult;
+  /** For an order whose cards are to be delivered: the request that they are stored under. */
+  cardsOfRequest?: string;
 }
 
 export type OrderOutcome = (SupplierAnswer | CallbackAnswer) & { durationMs?: number };
 
 export type RequestKey = Pick<SupplierRequest, 'id' | 'step' | 'supplier' | 'code' | 'identity'>;
 
-export function supplierTask(order: Order, { id, step, supplier, code, identity }: RequestKey): SupplierTask {
+export function supplierTask(
+  order: Order,
+  { id, step, supplier, code, identity }: RequestKey,
+  maxCostFen?: number,
+): SupplierTask {
   const { id: orderId, platform, outOrderId, traceId, account, quantity, terms } = order;
   return {
     orderId,
@@ -74,6 +80,8 @@ export function supplierTask(order: Order, { id, step, supplier, code, identity 
       quantity,
       faceValueFen: terms.faceValueFen,
       data: terms.data,
+      maxCostFen,
+      wantsCards: terms.deliversCards,
     },
   };
 }
@@ -81,6 +89,7 @@ export function supplierTask(order: Order, { id, step, supplier, code, identity 
 export function callbackTask(order: Order): CallbackTask {
   const { id: orderId, platform, outOrderId, traceId, account, quantity, terms, progress } = order;
   const succeeded = stateOf(order.status) === 'succeeded';
+  const reversedAt = order.status === OrderStatus.CHARGED_NOTIFIED ? progress.reversal?.at : undefined;
   return {
     orderId,
     outOrderId,
@@ -88,6 +97,8 @@ export function callbackTask(order: Order): CallbackTask {
     traceId,
     status: succeeded ? OrderStatus.CHARGED : OrderStatus.FAILED,
     step: 'callback',
+    cardsOfRequest:
+      terms.deliversCards && succeeded && reversedAt === undefined ? progress.request?.id : undefined,
     result: {
       orderId,
       outOrderId,
@@ -96,6 +107,7 @@ export function callbackTask(order: Order): CallbackTask {
       quantity,
       echo: terms.echo,
       succeeded,
+      reversedAt,
       settledAt: progress.settledAt ?? order.receivedAt,
       ...(succeeded ? { supplierOrderId: progress.request?.supplierOrderId } : { failure: progress.failure }),
     },

@@ -21,12 +21,13 @@ export interface TestOrderRequest {
 export function newTestOrder(
   { id, traceId }: Pick<Order, 'id' | 'traceId'>,
   { supplier, product, account, data }: TestOrderRequest,
-  { faceValueFen, supplierCodes }: Product,
+  sold: Product,
   { now, steadyNow, trust }: StepContext,
 ): Order {
+  const { faceValueFen, deliversCards } = sold;
   const terms: Terms = {
-    ...{ productCode: product, faceValueFen, data, isTest: true },
-    routes: [{ supplier, code: supplierCodes.get(supplier) ?? product }],
+    ...{ productCode: product, faceValueFen, data, isTest: true, deliversCards: deliversCards || undefined },
+    routes: [{ supplier, code: offerToTest(product, sold, supplier).code }],
     ...{ deadlineMs: DEADLINE_MS, whenExhausted: 'fail' },
   };
   return {
@@ -34,4 +35,20 @@ export function newTestOrder(
     ...{ quantity: 1, priceFen: null, receivedAt: now, traceId, terms, status: OrderStatus.RECEIVED },
     progress: { ...freshProgress(steadyNow, terms), epoch: trust.epoch },
   };
+}
+
+/** The supplier need not be among the product's yet. */
+export function offerToTest(
+  name: string,
+  { offers, supplierCodes }: Product,
+  supplier: string,
+): Product['offers'][number] {
+  const code = supplierCodes.get(supplier);
+  return (
+    offers.find((offer) => offer.supplier === supplier) ?? {
+      supplier,
+      code: code ?? name,
+      isCodeGiven: code !== undefined,
+    }
+  );
 }

@@ -1,6 +1,7 @@
 // The result that a statement gives an order which has none.
 import { CONTINUE, type Settlement, type StepContext } from '../../engine/records/lifecycle.js';
 import type { Entry } from '../../engine/records/record.js';
+import { lacksCards } from '../orders/card-orders.js';
 import { doubtAbout } from '../orders/doubt.js';
 import { revised, type Order, type SupplierRequest } from '../orders/order.js';
 import { objectionOfImport } from '../orders/resolution.js';
@@ -28,7 +29,7 @@ export function settlementByStatement(
   if (open && !wasCharged && mayHaveCopies(open, rules)) return undefined;
   const isForgotten = doubt !== undefined && doubt.cause !== 'passing';
   const request = open?.id === requestId ? open : isForgotten && forgottenRequest(order, supplier, requestId);
-  if (!request) return undefined;
+  if (!request || (wasCharged && lacksCards(revised(order, { request })))) return undefined;
 
   const costFen = request.costFen ?? amountFen ?? undefined;
   const subject = wasCharged

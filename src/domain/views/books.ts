@@ -51,6 +51,7 @@ export type ReconciliationReport = z.output<typeof reconciliationReport>;
 export const summaryRow = z.strictObject({
   ...{ period: string, platform: string, supplier: string.nullable(), product: string },
   ...{ orders: count, succeeded: count, failed: count, unfinished: count },
+  reversed: count.describe('Charged and taken back. They count in none of the other figures but `orders`'),
   ...{ revenueFen: fen.describe('Of the orders that were charged, as is the cost'), costFen: fen },
   marginFen: fen.describe('Of those whose price and cost are both known'),
   withoutMargin: count.describe('How many of the charged lack one or the other'),

@@ -30,14 +30,32 @@ export const historyView = z
   .object({ at: time, event: string, answer: string.optional(), actor: string.optional() })
   .extend(
     z
-      .object({ message: string, messageCode: reason, action: string, actionCode: reason, transcript })
+      .object({
+        message: string,
+        messageCode: reason,
+        action: string,
+        actionCode: reason,
+        routing: string,
+        routingCode: reason,
+        transcript,
+      })
       .partial().shape,
   )
   .catchall(z.union([string, z.number(), boolean, reason, transcript]).optional());
 export type HistoryView = z.output<typeof historyView>;
 
-export function historyViewOf({ cause, action, ...entry }: HistoryEvent & { at: number }): HistoryView {
-  return { ...entry, ...(cause && worded('message', cause)), ...(action && worded('action', action)) };
+export function historyViewOf({
+  cause,
+  action,
+  routing,
+  ...entry
+}: HistoryEvent & { at: number }): HistoryView {
+  return {
+    ...entry,
+    ...(cause && worded('message', cause)),
+    ...(action && worded('action', action)),
+    ...(routing && worded('routing', routing)),
+  };
 }
 
 export const preview = z.strictObject({

@@ -27,11 +27,21 @@ export const orderView = z.strictObject({
     traceId: string,
   },
   ...{ receivedAt: time, updatedAt: time, inFlight: boolean, nextAttemptAt: time.nullable() },
+  cancelRequested: boolean.describe('It fails in place of trying again, if its request fails'),
+  reversal: z
+    .strictObject({ at: time, remedy: z.enum(['charged-again', 'refunded']).nullable() })
+    .nullable()
+    .describe('The supplier took the charge back'),
+  makesGood: string.nullable().describe('The id of the reversed order that it was made for'),
+  deliversCards: boolean,
   version: count.describe('Of its retry record; 0 once it is finished'),
 });
 export type OrderView = z.output<typeof orderView>;
 
-export const orderDetails = orderView.extend({ history: z.array(historyView) });
+export const orderDetails = orderView.extend({
+  history: z.array(historyView),
+  replacement: orderView.optional().describe('The order that was made to charge it again'),
+});
 export type OrderDetails = z.output<typeof orderDetails>;
 
 export const orderActionReport = z.strictObject({
@@ -42,6 +52,7 @@ export const orderActionReport = z.strictObject({
       outOrderId: string,
       refusal: string.optional(),
       refusalCode: reason.optional(),
+      isMarked: boolean.optional().describe('Of a cancel: a request is open, so it fails only if that does'),
     }),
   ),
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { anyObject, boolean, count, fen, reason, string, time } from './fields.js';
+import { routeFigures } from './routes.js';
 
 export const databaseTrouble = z.strictObject({
   kind: z.enum(['behind', 'backup', 'copied', 'unfit', 'unwritable', 'unvouched']),
@@ -8,7 +9,7 @@ export const databaseTrouble = z.strictObject({
 });
 export type DatabaseTrouble = z.output<typeof databaseTrouble>;
 
-const pause = z.strictObject({ actor: string, note: string.nullable(), at: time });
+const pause = z.strictObject({ actor: string, note: string.nullable(), at: time, until: time.optional() });
 export type Pause = z.output<typeof pause>;
 
 const tokenStatus = z.strictObject({
@@ -26,6 +27,11 @@ const destinationStatus = z.strictObject({
     pause: pause.nullable(),
     breaker: z.enum(['open', 'closed']),
   },
+  partialPauses: z
+    .array(
+      pause.extend({ carrier: string.optional(), province: string.optional(), product: string.optional() }),
+    )
+    .optional(),
   breakerOpenOn: z.array(string).describe('Each process has a breaker of its own'),
   lastTrip: z
     .strictObject({ cause: string, at: time })
@@ -52,6 +58,7 @@ export const overview = z.strictObject({
   ...{ now: time, databaseTrouble: databaseTrouble.nullable(), pauseOfAll: pause.nullable() },
   ...{ destinations: z.array(destinationStatus), parked: z.array(parkedGroup).describe('Orders') },
   ...{ parkedMessages: z.array(parkedGroup.extend({ areCalls: boolean })), openDiscrepancies: count },
+  routes: z.array(routeFigures).describe('Of the requests that ended in the last 24 hours'),
   alertFailure: z
     .strictObject({ message: string, since: time })
     .nullable()

@@ -45,6 +45,8 @@ export interface HistoryEvent {
   message?: string;
   /** Why budan parked or failed the subject, or what a discrepancy is. */
   cause?: Reason;
+  /** Why the call went where it did. */
+  routing?: Reason;
   /** What a person did. */
   action?: Reason;
   /** Of the record that was written with it. The store fills it in. */

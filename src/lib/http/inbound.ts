@@ -35,7 +35,7 @@ export interface Reply {
 
 export interface HttpHandler {
   methods: ('GET' | 'POST')[];
-  /** May end in `*`. */
+  /** May have one `*`. */
   path: string;
   /** For a path that budan defines. A vendor's protocol is described by the vendor. */
   docs?: Omit<PathDocs, 'method' | 'path'> & { wildcard?: string };
@@ -45,9 +45,13 @@ export interface HttpHandler {
 
 export type FormFields = Record<string, string>;
 
-export function serves(handler: HttpHandler, method: string, path: string): boolean {
-  if (!handler.methods.some((allowed) => allowed === method)) return false;
-  return handler.path.endsWith('*') ? path.startsWith(handler.path.slice(0, -1)) : path === handler.path;
+/** What the `*` of the handler's path stands for in this request; empty if it has none. Undefined if the handler does not serve it. */
+export function wildcardOf(handler: HttpHandler, method: string, path: string): string | undefined {
+  if (!handler.methods.some((allowed) => allowed === method)) return undefined;
+  if (!handler.path.includes('*')) return path === handler.path ? '' : undefined;
+  const [start = '', end = ''] = handler.path.split('*');
+  const fits = path.length >= start.length + end.length && path.startsWith(start) && path.endsWith(end);
+  return fits ? path.slice(start.length, path.length - end.length) : undefined;
 }
 
 export function jsonReply(status: number, body: object): Reply {

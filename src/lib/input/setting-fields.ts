@@ -8,6 +8,10 @@ export const text = z
   .min(1, 'must not be empty')
   .refine((value) => value === value.trim(), 'must not begin or end with a space or a line break');
 
+export const settingName = z
+  .string()
+  .regex(/^[\p{L}\d][\p{L}\d_.-]{0,63}$/u, 'must be named with up to 64 letters, digits, "-", "_" and "."');
+
 export const bearerToken = text.regex(/^[ -~]*$/, 'must be printable ASCII, since it travels in a header');
 
 /** While a secret is being replaced, any of these is accepted. The first is the one that budan signs with. */

@@ -16,6 +16,11 @@ export const PARKED = {
   'doubt-restored': 'in doubt: the database was restored, and may have forgotten a charge or a refund',
   'doubt-unvouched': 'in doubt: nothing shows that the database is not a restored copy',
   underpaid: 'it pays less than half of the listed price',
+  'at-a-loss': 'it could be filled only at a loss',
+  'no-route': 'no supplier of {product} serves {carrier:term} in {province:term}',
+  reversed: 'its charge was taken back before the platform heard of it',
+  'being-made-good': 'its charge was taken back, and the order that was made for it is not charged yet',
+  'cards-missing': 'supplier {supplier} charged it, and has not given the right number of cards',
   'deadline-in-absence': 'the order deadline passed while budan could not work on it',
   'imported-open': 'it was imported, and the previous system may have charged it',
   'time-limit-unknown':
@@ -43,6 +48,10 @@ export const FAILURES = {
   'unknown-product': 'there is no such product',
   quantity: 'no supplier of this product can fill a quantity above 1',
   price: 'the price is below the minimum for this product',
+  'over-limit': 'the order is over a limit',
+  'over-quantity': "the quantity is over the product's limit",
+  'over-ordersPerAccountPerDay': "the account has reached the product's limit of orders for the day",
+  'over-yuanPerDay': 'the order would take the platform over its limit for the day',
   malformed: 'the order was malformed',
   'unknown-order': 'the platform asked for the order before it arrived',
 } as const;
@@ -53,6 +62,10 @@ export const ACTIONS = {
   park: 'stopped',
   cancel: 'cancelled',
   resolve: 'resolved as {as:term}',
+  'cancel-unless-charged': 'cancelled, unless its open request is charged,',
+  reverse: 'marked as reversed',
+  'charge-again': 'charged again',
+  refund: 'recorded as refunded',
   'accept-price': 'accepted the price',
   import: 'imported',
   'test-order': 'made as a test',
@@ -121,7 +134,6 @@ export const ENGLISH = {
   'already-held': 'an operator has already parked it',
   'held-from-filter': 'it was {hold:reason}; a filter does not take it, so name it',
   'held-by-colleague': 'it was {hold:reason}; ask them, and then resolve it as failed',
-  'park-first': 'a request may be at its supplier; park it, then resolve it',
   'resolve-instead': 'a request may be at its supplier; resolve it instead',
   'has-result': 'it is already {status:term}',
   'result-is-fixed':
@@ -138,6 +150,17 @@ export const ENGLISH = {
     'no supplier took it; if it was topped up by other means, confirm so (--charged-elsewhere)',
   'confirm-price':
     'it pays less than half of the listed price; cancel it, or name it and accept that (--accept-price)',
+  'confirm-loss': 'it could be filled only at a loss; cancel it, or name it and accept that (--accept-price)',
+  'confirm-reversal-not-refunded':
+    'the platform may have heard of the reversal; check that it has not refunded the buyer, and confirm so (--not-refunded)',
+  'not-charged': 'it is {status:term}, so there is no charge to take back',
+  'already-reversed': 'it is already marked as reversed',
+  'not-reversed': 'it is not reversed',
+  'already-refunded': 'a refund is already recorded',
+  'already-charged-again': 'it has been charged again, as order {outOrderId}',
+  'remedy-instead': 'its charge was taken back; charge it again, or record a refund',
+  'cards-need-callback': 'new cards could not reach the buyer without a callback; record a refund',
+  'needs-cards': 'an order for cards cannot succeed without them',
   'confirm-no-refund':
     'it is in doubt; check with the platform that it was not refunded, and confirm so (--not-refunded)',
   'doubt-remains': 'it is in doubt, and may have been charged; resolve it instead',
@@ -217,6 +240,21 @@ export const ENGLISH = {
   'test-failed': 'it was not charged',
   'test-open': 'it has no result yet. The service goes on with it, so do not make it again',
   'test-parked': 'it is parked, and may have been charged: {cause:reason}',
+
+  // Why a supplier has its place in an order's routes, or none.
+  'route-listed': 'as listed',
+  'route-cost': 'by cost, {costFen:yuan}',
+  'route-no-cost': 'its cost is not known',
+  'route-results': 'by recent results: {percent:count}% charged, in {durationMs:duration}',
+  'route-untried': 'it has no recent results',
+  'route-probe': 'as a probe',
+  'route-passing': '{why:reason}; {passed:reason}',
+  'route-resting': '{supplier} rests after {declines:count} declines in a row',
+  'route-not-served': '{supplier} does not serve {place:term}',
+  'route-at-loss': '{supplier} costs {costFen:yuan}, which is a loss',
+  'route-paused': '{supplier} is paused',
+  'route-unavailable': '{supplier} is unavailable',
+  'route-single-unit': '{supplier} cannot fill a quantity above 1',
 
   'check-signs':
     '{finding:reason}; if a minus marks its charges, see suppliers.{supplier}.statement.negativeCharges',

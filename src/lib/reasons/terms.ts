@@ -45,6 +45,13 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   rescheduled: ['Rescheduled', '稍后重试'],
   skipped: ['Skipped', '跳过'],
 
+  mobile: ['China Mobile', '移动'],
+  unicom: ['China Unicom', '联通'],
+  telecom: ['China Telecom', '电信'],
+  broadnet: ['China Broadnet', '广电'],
+  'unknown-carrier': ['Unknown carrier', '未知运营商'],
+  'unknown-province': ['Unknown province', '未知省份'],
+  reversed: ['Reversed', '已冲正'],
   configuration: ['Configuration', '配置'],
   database: ['Database', '数据库'],
   alerts: ['Alerts', '告警'],

@@ -96,6 +96,19 @@ export function spanOfDays(first: string, last: string, zone: string): { from: n
   return { from: readTime(first, zone, 'start') ?? 0, until: readTime(last, zone, 'end') ?? 0 };
 }
 
+export type DaySpan = ReturnType<typeof spanOfDays>;
+
+let latestSpan: DaySpan & { zone: string } = { zone: '', from: 0, until: 0 };
+
+/** The day that a moment falls in. Nearly every call asks for today, which is slow to work out. */
+export function spanOfDayAt(epochMs: number, zone: string): DaySpan {
+  if (latestSpan.zone === zone && latestSpan.from <= epochMs && epochMs <= latestSpan.until)
+    return latestSpan;
+  const day = dayOf(epochMs, zone);
+  latestSpan = { zone, ...spanOfDays(day, day, zone) };
+  return latestSpan;
+}
+
 export function formatChinaTime(epochMs: number, pattern: string): string {
   return dayjs.utc(epochMs).add(8, 'hour').format(pattern);
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
 import { newRequestId } from '../../domain/orders/request-id.js';
 import type { ChargeRequest } from '../../domain/orders/supplier.js';
-import { TEST_PLATFORM } from '../../domain/orders/test-order.js';
+import { offerToTest, TEST_PLATFORM } from '../../domain/orders/test-order.js';
 import { newId, secureRandom } from '../../lib/ids.js';
 import type { AccessTokens } from '../credentials/access-tokens.js';
 import type { Setup } from '../operations/context.js';
@@ -78,11 +78,11 @@ async function checkQuery(setup: Setup, name: string): Promise<Verdict> {
 
 function madeUpRequest({ config }: Setup, supplier: string): ChargeRequest {
   const [name = '1', product] =
-    [...config.products].find(([, { suppliers }]) => suppliers.includes(supplier)) ?? [];
+    [...config.products].find(([, { offers }]) => offers.some((offer) => offer.supplier === supplier)) ?? [];
   const outOrderId = newId(Date.now(), secureRandom);
   return {
     ...{ requestId: newRequestId(outOrderId, secureRandom), platform: TEST_PLATFORM, outOrderId },
-    product: product?.supplierCodes.get(supplier) ?? name,
+    product: product ? offerToTest(name, product, supplier).code : name,
     ...{ account: '13800000000', quantity: 1, faceValueFen: product?.faceValueFen ?? 100 },
   };
 }

@@ -2,7 +2,12 @@ import { problemWithRoute } from '../../adapters/suppliers/supplier-types.js';
 import { supplierDestination } from '../../domain/orders/destination.js';
 import type { Product } from '../../domain/orders/rules.js';
 import { stateOf } from '../../domain/orders/status.js';
-import { newTestOrder, TEST_PLATFORM, type TestOrderRequest } from '../../domain/orders/test-order.js';
+import {
+  newTestOrder,
+  offerToTest,
+  TEST_PLATFORM,
+  type TestOrderRequest,
+} from '../../domain/orders/test-order.js';
 import type { OrderDetails } from '../../domain/views/orders.js';
 import { runParameters, type JobContext } from '../../engine/job.js';
 import { operatorEvent } from '../../engine/records/attribution.js';
@@ -25,14 +30,14 @@ export interface OrderServices extends ServiceContext {
   orderEngine: OrderEngine;
 }
 
-/** Throws unless the order could be sent now. The supplier need not be among the product's yet. */
+/** Throws unless the order could be sent now. */
 export function productToTest(
   { config, runtime }: OrderServices,
   { supplier, product: name }: TestOrderRequest,
 ): Product {
   const [settings, product] = [config.suppliers.get(supplier), config.products.get(name)];
   if (!product) throw new InputError(`product ${name} is not configured`);
-  const problem = settings && problemWithRoute(name, product, supplier, settings);
+  const problem = settings && problemWithRoute(name, product, offerToTest(name, product, supplier), settings);
   if (problem) throw new InputError(`products.${name}.${problem}`);
   if (runtime.destinations.isPaused(supplierDestination(supplier)))
     throw new RefusedError(`supplier ${supplier} is paused; resume it first`);

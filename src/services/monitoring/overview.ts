@@ -6,9 +6,11 @@ import { isLowBalance } from '../../adapters/suppliers/supplier-type.js';
 import { heldToken } from '../../domain/credentials/token-chain.js';
 import { tokenStatusOf } from '../../domain/alerts/token-status.js';
 import { platformDestination, supplierAt } from '../../domain/orders/destination.js';
-import type { DestinationStatus, Overview, TokenStatus } from '../../domain/views/status.js';
+import { scopeIn } from '../../domain/routing/route-pause.js';
+import type { DestinationStatus, Overview, Pause, TokenStatus } from '../../domain/views/status.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
 import { tokenSourcesOf } from '../credentials/token-sources.js';
+import { readRouteFigures } from '../orders/route-queries.js';
 
 type Oldest = DestinationStatus['oldest'];
 
@@ -22,7 +24,11 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   const failure = config.alerts && (await store.alerts.lastDelivery())?.failure;
 
   const configured = [...limitsOf(config).keys()];
-  const names = new Set([...configured, ...backlogs.keys(), ...pauses.keys()]);
+  const names = new Set([
+    ...configured,
+    ...backlogs.keys(),
+    ...[...pauses.keys()].filter((key) => !scopeIn(key)),
+  ]);
   names.delete(EVERYTHING);
 
   const destinations = [...names].map((destination): DestinationStatus => {
@@ -35,6 +41,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
       destination,
       configured: configured.includes(destination),
       pause: pauses.get(destination) ?? pauses.get(EVERYTHING) ?? null,
+      partialPauses: partialPausesOf(supplier, pauses),
       breaker: breakerOpenOn.length > 0 ? 'open' : 'closed',
       breakerOpenOn,
       lastTrip: latest ? { cause: latest.cause, at: latest.trippedAt } : null,
@@ -46,16 +53,26 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
       token: tokens.get(destination),
     };
   });
+  const now = await store.now();
   return {
-    now: await store.now(),
+    now,
     databaseTrouble: (await store.trouble(stateFolderOf(config))) ?? null,
     pauseOfAll: pauses.get(EVERYTHING) ?? null,
     destinations,
     parked: await store.orderSearch.parkedByReason(),
     parkedMessages: await store.messageSearch.parkedByReason(),
     openDiscrepancies: await store.discrepancies.countOpen(),
+    routes: await readRouteFigures({ store, config }, now),
     alertFailure: failure ? { message: failure.message, since: failure.since } : null,
   };
+}
+
+function partialPausesOf(name: string, pauses: Map<string, Pause>): DestinationStatus['partialPauses'] {
+  const parts = [...pauses].flatMap(([key, pause]) => {
+    const { supplier, ...scope } = scopeIn(key) ?? {};
+    return supplier === name ? { ...scope, ...pause } : [];
+  });
+  return parts.length > 0 ? parts : undefined;
 }
 
 /** By destination. */

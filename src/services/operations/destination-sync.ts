@@ -17,6 +17,7 @@ export class DestinationSync {
     private readonly store: DestinationStore,
     private readonly node: string,
     private readonly clock: Clock,
+    private readonly routes?: { setPauses(keys: Iterable<string>): void },
   ) {}
 
   async run(): Promise<void> {
@@ -25,7 +26,9 @@ export class DestinationSync {
   }
 
   async obeyPauses(): Promise<void> {
-    this.destinations.setPauses(new Set((await this.store.pauses()).keys()));
+    const paused = new Set((await this.store.pauses()).keys());
+    this.routes?.setPauses(paused);
+    this.destinations.setPauses(paused);
   }
 
   /** A process that ends takes its breakers with it. */

@@ -1,20 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
 import { limitsOf } from '../../adapters/settings/limits.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import { appDestination } from '../../domain/messages/message.js';
 import { platformDestination, supplierDestination } from '../../domain/orders/destination.js';
+import { carrierName, provinceName } from '../../domain/routing/placement.js';
+import { pauseKeyOf, scopeIn } from '../../domain/routing/route-pause.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
 import type { Attribution } from '../../engine/records/attribution.js';
 import { InputError, RefusedError } from '../../lib/errors.js';
+import { durationMs } from '../../lib/input/durations.js';
+import { identifier, switchedOn } from '../../lib/input/fields.js';
+import { timeBound } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from './context.js';
 import { DESTINATION_SYNC_MS } from './destination-sync.js';
 
-/** Exactly one is given. */
-export interface PauseTarget {
-  supplier?: string;
-  platform?: string;
-  app?: string;
-  all?: boolean;
+/** One of the first four is given. The others narrow the pause of a supplier. */
+export const pauseTarget = z.strictObject({
+  ...{
+    supplier: identifier.optional(),
+    platform: identifier.optional(),
+    app: identifier.optional(),
+    all: switchedOn,
+  },
+  ...{ carrier: carrierName.optional(), province: provinceName.optional(), product: identifier.optional() },
+});
+export type PauseTarget = Partial<z.output<typeof pauseTarget>>;
+
+/** A time, or how long from now. */
+export function pauseEnd(zone: string): z.ZodType<number> {
+  return z.union(
+    [durationMs.transform((ms) => Date.now() + ms), timeBound(zone, 'start')],
+    'must be a time such as 2026-03-01 08:00, or a duration such as 8h',
+  );
 }
 
 export interface EndedPause {
@@ -26,9 +44,18 @@ export interface EndedPause {
 export async function pause(
   { store, config }: ServiceContext,
   target: PauseTarget,
-  attribution: Attribution,
+  attribution: Attribution & { until?: number },
 ): Promise<{ paused: string[] }> {
   const destination = destinationOf(target, config);
+  const { until } = attribution;
+  if (until !== undefined && until <= (await store.now()))
+    throw new InputError('until must be in the future');
+  const inForce = (await store.destinations.pauses()).get(destination);
+  // Somebody else may be relying on that pause, as a backup does on its own.
+  if (until !== undefined && inForce && inForce.until === undefined)
+    throw new RefusedError(
+      `${inForce.actor} has paused ${nameOf(destination)} with no end; resume that first`,
+    );
   await store.destinations.pause(destination, attribution);
   // So that by the time of the answer, every node that can reach the database has heard.
   await sleep(3 * DESTINATION_SYNC_MS);
@@ -53,12 +80,15 @@ export async function resume(
 }
 
 export function nameOf(destination: string): string {
+  const { supplier, carrier, province, product } = scopeIn(destination) ?? {};
+  if (supplier !== undefined)
+    return `supplier ${supplier} for ${[carrier, province, product].filter(Boolean).join(' ')}`;
   return destination === EVERYTHING ? 'everything' : destination.replace(':', ' ');
 }
 
 /** A pause may outlive its supplier's place in the configuration, and can still be ended. */
 function destinationOf(
-  { supplier, platform, app, all }: PauseTarget,
+  { supplier, platform, app, all, carrier, province, product }: PauseTarget,
   config: Config,
   paused: string[] = [],
 ): string {
@@ -70,7 +100,14 @@ function destinationOf(
   ].flat();
   if (destination === undefined || others.length > 0)
     throw new InputError('give one of --supplier, --platform, --app and --all');
-  if (![EVERYTHING, ...limitsOf(config).keys(), ...paused].includes(destination))
+  const isPartial = (carrier ?? province ?? product) !== undefined;
+  if (isPartial && supplier === undefined)
+    throw new InputError('a carrier, a province or a product goes only with a supplier');
+  const key = isPartial ? pauseKeyOf({ supplier: supplier ?? '', carrier, province, product }) : destination;
+  if (paused.includes(key)) return key;
+  if (![EVERYTHING, ...limitsOf(config).keys()].includes(destination))
     throw new InputError(`${nameOf(destination)} is not configured`);
-  return destination;
+  if (product !== undefined && !config.products.has(product))
+    throw new InputError(`product ${product} is not configured`);
+  return key;
 }

@@ -11,13 +11,11 @@ import {
   type Lookup,
 } from '../../domain/orders/admission.js';
 import { orderConflict } from '../../domain/orders/discrepancy.js';
+import { quotaOf, type DailyLimit, type Quota } from '../../domain/orders/limits.js';
 import type { Order } from '../../domain/orders/order.js';
-import {
-  cancelByPlatform,
-  cancelEvent,
-  cancelledBeforeArrival,
-} from '../../domain/orders/platform-cancel.js';
-import { OrderStatus } from '../../domain/orders/status.js';
+import { cancelByPlatform, cancelEvent, cancelledBeforeArrival } from '../../domain/orders/cancel.js';
+import type { OrderRules } from '../../domain/orders/rules.js';
+import { stateOf } from '../../domain/orders/status.js';
 import type { StepContext } from '../../engine/records/lifecycle.js';
 import type { Change, HistoryEvent } from '../../engine/records/record.js';
 import { messageOf } from '../../lib/errors.js';
@@ -35,6 +33,8 @@ const OVERLOAD = { waiting: 256, oldestMs: 100 };
 const RECOUNT = { ordersPerMs: 10, maxMs: 10_000 };
 const SEND_AGAIN = { verdict: 'send-again' } as const;
 
+type Create = (context: StepContext, exceeded?: DailyLimit) => Order;
+
 /** One request's wait for the database. */
 interface Wait {
   isOver: boolean;
@@ -46,6 +46,8 @@ export class OrderIntake {
   /** Admissions whose commit may yet land, even if they were answered "send again". */
   private readonly unfinished: { number: OrderNumber; since: number }[] = [];
   private turnedAway = 0;
+  /** By platform: the configuration under which its amount for the day was last added up afresh. */
+  private readonly countedUnder = new Map<string, OrderRules>();
   /** With the time at which each was last counted. */
   private fullDestinations: ReadonlyMap<string, number> = new Map();
 
@@ -61,9 +63,12 @@ export class OrderIntake {
       return Promise.resolve(SEND_AGAIN);
     }
     return this.inTime(arrival, async (wait) => {
-      const { order, isRepeat } = await this.admit(arrival, wait, (context) =>
-        newOrder(arrival, this.setup().rules, context),
-      );
+      const { rules } = this.setup();
+      const quota = quotaOf(arrival, rules);
+      const create: Create = (context, exceeded) => newOrder(arrival, rules, context, exceeded);
+      const limits = quota && { quota, isCounted: this.countedUnder.get(arrival.platform) === rules };
+      const { order, isRepeat } = await this.admit(arrival, wait, create, [], limits);
+      if (quota) this.countedUnder.set(arrival.platform, rules);
       const admission = admissionOf(order, arrival, isRepeat);
       if (admission.verdict === 'conflict' && arrival.isConflictADiscrepancy)
         await raiseDiscrepancy(this.store, this.engine.runtime.log, order, orderConflict(order, arrival));
@@ -87,7 +92,7 @@ export class OrderIntake {
       const create = (context: StepContext): Order =>
         cancelledBeforeArrival(number, this.setup().rules, context);
       const held = (await find()) ?? (await this.admit(number, wait, create, [cancelEvent(number)])).order;
-      if (held.status !== OrderStatus.RECEIVED) return { verdict: 'found', order: held };
+      if (stateOf(held.status) !== 'processing') return { verdict: 'found', order: held };
 
       await this.engine.intervene([held.id], ({ subject }, context) => cancelByPlatform(subject, context));
       const order = await find();
@@ -146,8 +151,9 @@ export class OrderIntake {
   private async admit(
     number: OrderNumber,
     wait: Wait,
-    create: (context: StepContext) => Order,
+    create: Create,
     history: HistoryEvent[] = [],
+    limits?: { quota: Quota; isCounted: boolean },
   ): Promise<{ order: Order; isRepeat: boolean }> {
     let held: Order | undefined;
     let obstacle = 'the backlog is at its limit';
@@ -155,13 +161,14 @@ export class OrderIntake {
       const outcome = await this.store.orders.admit(
         number,
         (withdraw) => (wait.withdraw = withdraw),
-        (time) => {
+        (time, exceeded) => {
           if (time.trust.isHalted) obstacle = 'the database must not be worked on; see `budan status`';
           if (wait.isOver || time.trust.isHalted) return undefined;
-          return admit(time, (context) => [newSubject(create(context), history)]).find(
+          return admit(time, (context) => [newSubject(create(context, exceeded), history)]).find(
             (change) => !this.wouldOverfill(change),
           );
         },
+        limits,
       );
       held = outcome.held;
       return outcome.created ? [outcome.created] : [];

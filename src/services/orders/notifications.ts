@@ -9,6 +9,7 @@ import type { HistoryEvent } from '../../engine/records/record.js';
 import { messageOf } from '../../lib/errors.js';
 import { raiseDiscrepancy } from './discrepancies.js';
 import type { OrderEngine } from './order-engine.js';
+import type { Reversals } from './reversals.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
 
 /** Acts on what suppliers tell us unasked. Their word prompts a query or a person, and never settles an order. */
@@ -17,6 +18,7 @@ export class Notifications {
     private readonly store: Store,
     private readonly engine: OrderEngine,
     private readonly inquiry: SupplierInquiry,
+    private readonly reversals: Reversals,
   ) {
     // A notification may overtake the answer that it contradicts, and find the request still open.
     engine.events.on('committed', ({ subject: order, history }) => {
@@ -77,8 +79,9 @@ export class Notifications {
     const latest = history.findLast(
       (entry) => entry.event === 'notification' && entry.requestId === requestId,
     );
-    if (latest?.claim === contrary)
-      await this.raise(order, String(supplier), String(requestId), contrary === 'charged');
+    if (latest?.claim !== contrary) return;
+    await this.raise(order, String(supplier), String(requestId), contrary === 'charged');
+    if (contrary === 'declined') await this.confirmReversal(order, String(supplier), String(requestId));
   }
 
   private raise(order: Order, supplier: string, requestId: string, wasCharged: boolean): Promise<void> {
@@ -101,9 +104,21 @@ export class Notifications {
 
     const wasBookedAsCharged =
       stateOf(order.status) === 'succeeded' && order.progress.request?.id === requestId;
-    if (said === (wasBookedAsCharged ? 'declined' : 'charged')) {
-      await this.raise(order, supplier, requestId, !wasBookedAsCharged);
-    }
-    return true;
+    if (said !== (wasBookedAsCharged ? 'declined' : 'charged')) return true;
+    await this.raise(order, supplier, requestId, !wasBookedAsCharged);
+    return !wasBookedAsCharged || this.confirmReversal(order, supplier, requestId, claim === undefined);
+  }
+
+  /** A notification's result may not even be signed, so only a query's answer reverses an order. False if none came. */
+  private async confirmReversal(
+    order: Order,
+    supplier: string,
+    requestId: string,
+    wasAsked = false,
+  ): Promise<boolean> {
+    if (order.progress.reversal) return true;
+    const said = wasAsked ? 'declined' : await this.inquiry.askInTurn(order, supplier, requestId);
+    if (said === 'declined') await this.reversals.confirm(order);
+    return said !== 'no-answer';
   }
 }

@@ -1,9 +1,9 @@
 import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
 import type { Store } from '../../adapters/store/store.js';
+import { cancelByOperator } from '../../domain/orders/cancel.js';
 import { doubtAbout } from '../../domain/orders/doubt.js';
 import { supplierEvent } from '../../domain/orders/events.js';
 import {
-  cancel,
   CHANGES_OF_MEANING,
   objectionToFilter,
   objectionToUnseenHold,
@@ -13,10 +13,11 @@ import {
 } from '../../domain/orders/interventions.js';
 import { openRequestOf, type Order } from '../../domain/orders/order.js';
 import { needsSuppliersWord, resolveOrder, type SupplierEvidence } from '../../domain/orders/resolution.js';
+import { madeGood } from '../../domain/orders/reversal.js';
 import { OrderStatus } from '../../domain/orders/status.js';
 import type { Preview } from '../../domain/views/fields.js';
 import type { OrderActionReport } from '../../domain/views/orders.js';
-import type { Rule } from '../../engine/records/lifecycle.js';
+import type { Decision, Rule } from '../../engine/records/lifecycle.js';
 import { isParked } from '../../engine/records/record.js';
 import { InputError } from '../../lib/errors.js';
 import { chunksOf } from '../../lib/pages.js';
@@ -26,7 +27,8 @@ import type { ServiceContext, Setup } from '../operations/context.js';
 import { MAX_LISTED, previewOf } from '../operations/selection.js';
 import type { OrderEngine } from './order-engine.js';
 import { orderFilterOf, selectOrders, type OrderQuery } from './queries.js';
-import { isBroad, ordersFor, singlesOutReceived, type OrderAction } from './selection.js';
+import { asRule, type ReversalAction, type Reversals } from './reversals.js';
+import { isAboutReversal, isBroad, ordersFor, singlesOutReceived, type OrderAction } from './selection.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
 
 type Request = ActionRequest & OrderRequest;
@@ -37,6 +39,7 @@ export class OrderOperations {
     private readonly store: Store,
     private readonly engine: OrderEngine,
     private readonly inquiry: SupplierInquiry,
+    private readonly reversals: Reversals,
     private readonly setup: () => Setup,
   ) {}
 
@@ -74,19 +77,58 @@ export class OrderOperations {
     action: OrderAction,
     request: Request,
   ): Promise<OrderActionReport['orders']> {
+    const { name } = action;
+    const marked = new Set<string>();
     const outcomes = applyAction(
       { engine: this.engine, history: this.store.history },
       chunksOf(selected, ROWS_PER_COMMIT),
       {
-        prepare: (row, seen) => this.ruleFor(row, seen, action, request),
-        changeOfMeaning: CHANGES_OF_MEANING[action.name],
+        prepare: async (row, seen): Promise<Rule<Order>> => {
+          const rule = await this.ruleFor(row, seen, action, request);
+          return (entry, context) => {
+            if (name === 'cancel' && entry.subject.status === OrderStatus.CHARGING) marked.add(row.id);
+            return rule(entry, context);
+          };
+        },
+        changeOfMeaning: CHANGES_OF_MEANING[name],
+        reopen: isAboutReversal(name)
+          ? (ids) =>
+              this.amendFinished(
+                selected.filter(({ id }) => ids.includes(id)),
+                name,
+                request,
+              )
+          : undefined,
       },
       request,
     );
     const orders: OrderActionReport['orders'] = [];
-    for await (const [{ order }, refusal] of outcomes)
-      orders.push({ platform: order.platform, outOrderId: order.outOrderId, ...worded('refusal', refusal) });
+    for await (const [{ order }, refusal] of outcomes) {
+      if (name === 'charge-again' && !refusal && !request.dryRun)
+        await this.reversals.placeReplacement(order);
+      const isMarked = (!refusal && marked.has(order.id)) || undefined;
+      orders.push({
+        platform: order.platform,
+        outOrderId: order.outOrderId,
+        ...worded('refusal', refusal),
+        isMarked,
+      });
+    }
     return orders;
+  }
+
+  private async amendFinished(
+    rows: StoredOrder[],
+    name: ReversalAction,
+    request: Request,
+  ): Promise<Map<string, Decision<Order>>> {
+    const decisions = new Map<string, Decision<Order>>();
+    for (const { id, order } of rows)
+      decisions.set(
+        id,
+        await this.reversals.amend(id, await this.reversals.prepare(order, name, request), request),
+      );
+    return decisions;
   }
 
   private get context(): ServiceContext {
@@ -99,14 +141,20 @@ export class OrderOperations {
     action: OrderAction,
     request: Request,
   ): Promise<Rule<Order>> {
-    if (action.name === 'repush') return (entry, context) => repush(entry, request, context);
+    if (isAboutReversal(action.name))
+      return asRule(await this.reversals.prepare(row.order, action.name, request));
+    if (action.name === 'repush') {
+      const replacement = await this.reversals.replacementOf(row.order);
+      return ({ subject, record }, context) =>
+        repush({ subject: madeGood(subject, replacement), record }, request, context);
+    }
     if (action.name === 'park') return (entry) => park(entry, request);
 
     // The other two end an operator's hold, with a result or with a new charge.
     const { order, record, version } = row;
     const objection = order.progress.hold && (await this.objectionOfHold(order, action, request));
     if (objection) return () => objection;
-    if (action.name !== 'resolve') return (entry, context) => cancel(entry, request, context);
+    if (action.name !== 'resolve') return (entry, context) => cancelByOperator(entry, request, context);
 
     if (!record || !isParked(record) || version !== seenVersion) return () => ({ code: 'not-parked' });
     const evidence = needsSuppliersWord(order, action.as)

@@ -2,6 +2,7 @@ import { healthOf } from '../../domain/orders/health.js';
 import { OrderLifecycle } from '../../domain/orders/lifecycle.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { OrderOutcome, OrderTask } from '../../domain/orders/task.js';
+import type { RouteConditions } from '../../domain/routing/routing.js';
 import type { Engine } from '../../engine/engine.js';
 import type { TaskSecrets } from '../../engine/pool/batches.js';
 import type { Attempt, Interruption } from '../../engine/records/lifecycle.js';
@@ -23,9 +24,10 @@ export function orderKind(
   setup: () => Setup,
   tokens: AccessTokens,
   clock: Clock,
+  routeConditions: () => RouteConditions,
 ): SubjectKind<Order, OrderTask, OrderOutcome> {
   return {
-    lifecycle: new OrderLifecycle(() => setup().rules),
+    lifecycle: new OrderLifecycle(() => setup().rules, routeConditions),
     leaseMs: () => setup().config.leaseMs,
     perform(task, attempt) {
       const { platform } = task;

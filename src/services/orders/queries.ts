@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
 import { accountSpellings, statusTerms, type OrderFilter } from '../../domain/orders/filter.js';
+import { replacementNumberOf } from '../../domain/orders/reversal.js';
 import { historyViewOf } from '../../domain/views/fields.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
 import { InputError, NotFoundError } from '../../lib/errors.js';
@@ -25,6 +26,7 @@ const FIELDS = {
   status: commaSeparated(statusTerms).describe('Statuses or legacy codes'),
   account: accountSpellings,
   parked: truth,
+  reversed: truth,
 };
 
 /** How a person selects orders. */
@@ -47,9 +49,14 @@ export async function showOrder(context: ServiceContext, query: OrderQuery): Pro
   const { store } = context;
   const [stored] = await selectOrders(context, await orderFilterOf(context, query));
   if (!stored) throw new NotFoundError(`there is no order ${String(query.outOrderId ?? query.orderId)}`);
+  const { order } = stored;
+  const again = { platform: order.platform, outOrderIds: [replacementNumberOf(order)] };
+  const [replacement] = order.progress.reversal ? await store.orderSearch.list(again, 1) : [];
+  const now = await store.now();
   return {
-    ...orderViewOf(stored, await store.now()),
+    ...orderViewOf(stored, now),
     history: (await store.history.of(stored.id)).map(historyViewOf),
+    replacement: replacement && orderViewOf(replacement, now),
   };
 }
 
@@ -65,6 +72,7 @@ export async function orderFilterOf(
     ...{ ids: query.orderId, outOrderIds: query.outOrderId, anyOf: query.search, accounts: query.account },
     ...{ platform, supplier, statuses: query.status, receivedFrom: query.since, receivedUntil: query.until },
     isParked: query.parked,
+    isReversed: query.reversed,
     parkedReasons: await reasonsShownAs(query.reason, store.orderSearch),
   };
 }

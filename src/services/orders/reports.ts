@@ -51,7 +51,7 @@ export const SUMMARY_COLUMNS: SheetColumn<SummaryRow>[] = [
   ...asTheyAre<SummaryRow>('period', 'platform', 'supplier', 'product'),
   ...asTheyAre<SummaryRow>('orders', 'succeeded', 'failed', 'unfinished'),
   ...inYuan<SummaryRow>('revenueFen', 'costFen', 'marginFen'),
-  ...asTheyAre<SummaryRow>('withoutMargin'),
+  ...asTheyAre<SummaryRow>('withoutMargin', 'reversed'),
 ];
 
 /** Its headers are those that `orders import` reads. */
@@ -66,6 +66,7 @@ export function orderTable(context: ServiceContext, query: OrderQuery): Table<Or
       ['receivedAt', ({ receivedAt }) => time(receivedAt)],
       ['updatedAt', ({ updatedAt }) => time(updatedAt)],
       ...asTheyAre<OrderView>('retryCount', 'orderId'),
+      ['reversedAt', ({ reversal }) => reversal && time(reversal.at)],
     ],
     pages: pagesOf(PAGE_SIZE, (last) => listOrders(context, query, PAGE_SIZE, last?.orderId)),
     hasMoreThan: async (rows) =>

@@ -5,13 +5,17 @@ import type { Resolution } from '../../domain/orders/resolution.js';
 import { OrderStatus } from '../../domain/orders/status.js';
 import { InputError } from '../../lib/errors.js';
 import { isEmpty } from '../operations/selection.js';
+import type { ReversalAction } from './reversals.js';
 
-export type OrderAction = { name: 'repush' | 'park' | 'cancel' } | { name: 'resolve'; as: Resolution };
+export type OrderAction =
+  { name: 'repush' | 'park' | 'cancel' | ReversalAction } | { name: 'resolve'; as: Resolution };
 
 /** A filter selects only the orders that the action is meant for. Those that are named are each given an answer. */
 export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter {
   if (isEmpty(filter)) throw new InputError('give order numbers, or a filter such as a supplier or parked');
   if (filter.outOrderIds ?? filter.ids) return filter;
+  if (isAboutReversal(action.name))
+    throw new InputError(`${action.name} takes only orders that are named, not a filter`);
   // Parking the parked would lose their reasons.
   if (action.name === 'park')
     return {
@@ -37,4 +41,8 @@ export function isBroad({ outOrderIds, ids, parkedReasons = [] }: OrderFilter): 
 export function singlesOutReceived({ statuses, outOrderIds }: OrderFilter, orders: StoredOrder[]): boolean {
   if (statuses) return statuses.includes(OrderStatus.RECEIVED);
   return outOrderIds !== undefined && orders.every(({ order }) => order.status === OrderStatus.RECEIVED);
+}
+
+export function isAboutReversal(name: OrderAction['name']): name is ReversalAction {
+  return name === 'reverse' || name === 'charge-again' || name === 'refund';
 }

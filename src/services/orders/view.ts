@@ -28,6 +28,12 @@ export function orderViewOf(
     receivedAt: order.receivedAt,
     updatedAt,
     inFlight,
+    cancelRequested: progress.cancelledAs !== undefined,
+    reversal: progress.reversal
+      ? { at: progress.reversal.at, remedy: progress.reversal.remedy ?? null }
+      : null,
+    makesGood: order.terms.makesGood ?? null,
+    deliversCards: order.terms.deliversCards === true,
     version,
     nextAttemptAt: inFlight ? null : (record?.dueAt ?? null),
   };

@@ -118,7 +118,7 @@ export function importedOrder(
   const product = productOf(old, rules);
   const id = newId(receivedAt, random);
   const terms: Terms = {
-    ...termsOf(product, product?.code ?? old.product, rules),
+    ...termsOf(product, product?.code ?? old.product, { account: old.account }, rules),
     // An old order is not refunded behind the back of whoever imported it.
     whenExhausted: 'park',
     isImported: true,

@@ -26,6 +26,9 @@ const TABLES: { [Table in Kept]: { key: (keyof Tables[Table] & string)[]; pageSi
   budan_activity: { key: ['at', 'process'], pageSize: 2000 },
   budan_alerts: { key: ['id'], pageSize: 1 },
   budan_tokens: { key: ['platform'], pageSize: 20 },
+  budan_reversals: { key: ['id'], pageSize: 2000 },
+  budan_daily_amounts: { key: ['platform', 'from_at'], pageSize: 2000 },
+  budan_routes: { key: ['at', 'process', 'supplier', 'carrier', 'product'], pageSize: 1000 },
   budan_pauses: { key: ['destination'], pageSize: 1000 },
 };
 export const TABLE_NAMES = Object.keys(TABLES) as Kept[];

@@ -36,6 +36,33 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
     chains ${json} not null
   ) ${tableOptions}`,
 
+  `create table if not exists budan_reversals (id ${text(32)} not null primary key) ${tableOptions}`,
+
+  `create table if not exists budan_daily_amounts (
+    platform ${text(64)} not null,
+    from_at bigint not null,
+    until_at bigint not null,
+    amount_fen bigint not null,
+    primary key (platform, from_at)
+  ) ${tableOptions}`,
+
+  `create table if not exists budan_routes (
+    at bigint not null,
+    process ${text(32)} not null,
+    supplier ${text(64)} not null,
+    carrier ${text(16)} not null,
+    product ${text(128)} not null,
+    ended bigint not null,
+    charged bigint not null,
+    duration_ms bigint not null,
+    margin_fen bigint not null,
+    with_margin bigint not null,
+    score ${json} not null,
+    primary key (at, process, supplier, carrier, product)
+  ) ${tableOptions}`,
+
+  'alter table budan_pauses add column ends_at bigint',
+
   // Every write names it, so a running node can claim nothing in a dump of format 1 that is being loaded.
   'alter table budan_orders add column epoch bigint not null default 0',
 
@@ -57,7 +84,10 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
   'drop index budan_records_by_destination' + (isMysql ? ' on budan_retry_records' : ''),
   // JSON may need six characters for each of a note's 500. MySQL's indexes already end in the id.
   ...(isMysql
-    ? [`alter table budan_retry_records modify parked_reason ${text(3200)}`]
+    ? [
+        `alter table budan_retry_records modify parked_reason ${text(3200)}`,
+        `alter table budan_pauses modify destination ${text(300)} not null`,
+      ]
     : [
         'drop index budan_records_by_due_time',
         'create index budan_records_by_due_time on budan_retry_records (kind, destination, lane, due_at, id)',

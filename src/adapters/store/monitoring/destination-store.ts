@@ -22,14 +22,32 @@ export interface Balance {
 export class DestinationStore {
   constructor(private readonly database: Database) {}
 
-  async pauses(): Promise<Map<string, Pause>> {
-    const rows = await this.database.select((sql) => sql.selectFrom('budan_pauses').selectAll());
-    return new Map(rows.map(({ destination, ...pause }) => [destination, pause]));
+  /** Those in force, by destination or by the key of a part of a supplier. */
+  pauses(): Promise<Map<string, Pause>> {
+    return this.database.read(async (session) => {
+      const rows = await session.run(session.sql.selectFrom('budan_pauses').selectAll());
+      const now = rows.some(({ ends_at }) => ends_at !== null) ? await session.now() : 0;
+      return new Map(
+        rows
+          .filter(({ ends_at }) => ends_at === null || ends_at > now)
+          .map(({ destination, ends_at, ...pause }) => [
+            destination,
+            ends_at === null ? pause : { ...pause, until: ends_at },
+          ]),
+      );
+    });
   }
 
-  pause(destination: string, { actor, note = null }: { actor: string; note?: string | null }): Promise<void> {
+  pause(
+    destination: string,
+    { actor, note = null, until }: { actor: string; note?: string | null; until?: number },
+  ): Promise<void> {
     return this.database.write(({ dialect }, at) =>
-      dialect.insert('budan_pauses', [{ destination, actor, note, at }], ['actor', 'note', 'at']),
+      dialect.insert(
+        'budan_pauses',
+        [{ destination, actor, note, at, ends_at: until ?? null }],
+        ['actor', 'note', 'at', 'ends_at'],
+      ),
     );
   }
 

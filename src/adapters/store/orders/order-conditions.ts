@@ -18,6 +18,7 @@ export function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: Order
   const isStatus = (term: StatusTerm): Expression<SqlBool> =>
     term === 'CALLBACK_FAILED' ? where('o.callback_failed', '=', 1) : where(broad('status'), '=', term);
   const record = where.selectFrom('budan_retry_records as p').select('p.id').whereRef('p.id', '=', 'o.id');
+  const reversal = where.selectFrom('budan_reversals as v').select('v.id').whereRef('v.id', '=', 'o.id');
   // MySQL would turn `exists` into a join, and might then begin with all the records.
   const isFound = (found: typeof record, wanted = true): Expression<SqlBool> =>
     where(found, wanted ? 'is not' : 'is', null);
@@ -42,6 +43,7 @@ export function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: Order
     ...given(filter.supplierIdentity, (identity) => where('o.supplier_identity', '=', identity)),
     ...given(filter.isUnfinished, () => isFound(record)),
     ...given(filter.isParked, (wanted) => isFound(record.where('p.due_at', 'is', null), wanted)),
+    ...given(filter.isReversed, (wanted) => where(reversal, wanted ? 'is not' : 'is', null)),
     ...given(filter.isNotHeld, () => sql<SqlBool>`json_extract(o.progress, '$.hold') is null`),
     ...given(filter.parkedReasons, (reasons) =>
       isFound(record.where('p.parked_reason', 'in', keysOf(reasons))),

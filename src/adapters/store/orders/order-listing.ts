@@ -46,6 +46,14 @@ export function ordersThrough(session: Session, index: string): Orders {
   return session.sql.selectFrom(tableThrough(session, 'budan_orders', 'o', index));
 }
 
+export function reversedOrders(session: Session): Orders {
+  return ordersThrough(session, 'primary').where(
+    'o.id',
+    'in',
+    session.sql.selectFrom('budan_reversals').select('id'),
+  );
+}
+
 class Listing {
   constructor(
     private readonly session: Session,
@@ -59,8 +67,19 @@ class Listing {
     if (ids ?? outOrderIds ?? anyOf ?? accounts)
       return [this.newestMatching(this.session.sql.selectFrom('budan_orders as o'), false)];
 
+    if (this.filter.isReversed) return [this.newestMatching(reversedOrders(this.session), false)];
+
     const paths = this.paths();
-    return paths.length > 0 ? narrowest(this.session, paths) : [this.byId()];
+    if (paths.length === 0) return [this.byId()];
+    const queries = await narrowest(this.session, paths);
+    // A reversal gives an order a retry record again, although its status is final.
+    const needsRecord = this.filter.isUnfinished ?? isParkedOnly(this.filter);
+    const reopened = reversedOrders(this.session).where(
+      column('status', false),
+      '=',
+      OrderStatus.CHARGED_NOTIFIED,
+    );
+    return needsRecord ? [...queries, this.newestMatching(reopened, false)] : queries;
   }
 
   /** The indexes that the filter could be read by. The first is the likeliest to hold little else. */

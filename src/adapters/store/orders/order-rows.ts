@@ -6,6 +6,7 @@ import type { Entry } from '../../../engine/records/record.js';
 import type { SubjectTable } from '../records/record-store.js';
 import { updateChangedColumns } from '../sql/changed-columns.js';
 import type { OrderRow } from '../sql/tables.js';
+import { releaseAmounts } from './daily-limits.js';
 import { toDiscrepancyRow } from './discrepancy-row.js';
 
 /** The columns that follow from an order's state, and are kept apart for searching. */
@@ -42,12 +43,20 @@ export const orderTable: SubjectTable<Order> = {
     });
     updateChangedColumns(session, 'budan_orders', rows);
 
+    const newly = (holds: (order: Order) => unknown): Order[] =>
+      updates
+        .filter(({ before, after }) => holds(after.subject) && !holds(before.subject))
+        .map(({ after }) => after.subject);
+    releaseAmounts(
+      session,
+      newly(({ status }) => stateOf(status) === 'failed'),
+    );
+    const reversed = newly(({ progress }) => progress.reversal).map(({ id }) => ({ id }));
+    if (reversed.length > 0) session.defer(session.dialect.insert('budan_reversals', reversed));
     // In the commit that marks the order, so that no crash loses the discrepancy or repeats it.
-    const late = updates
-      .filter(
-        ({ before, after }) => after.subject.progress.isLateSuccess && !before.subject.progress.isLateSuccess,
-      )
-      .map(({ after }) => toDiscrepancyRow(lateSuccess(after.subject), now, null));
+    const late = newly(({ progress }) => progress.isLateSuccess).map((order) =>
+      toDiscrepancyRow(lateSuccess(order), now, null),
+    );
     if (late.length > 0) session.defer(session.dialect.insert('budan_discrepancies', late));
   },
 };

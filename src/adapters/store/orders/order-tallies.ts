@@ -1,11 +1,11 @@
 import { sql, type SelectQueryBuilder } from 'kysely';
 import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
 import type { SummaryRow } from '../../../domain/views/books.js';
-import { idRangeOf } from '../search/id-range.js';
+import { idRangeOf, isInRange } from '../search/id-range.js';
 import { tallyInSlices } from '../search/slices.js';
 import type { Database } from '../sql/database.js';
 import { column, type WithOrders } from './order-conditions.js';
-import { ordersThrough, suppliersOfOrders } from './order-listing.js';
+import { ordersThrough, reversedOrders, suppliersOfOrders } from './order-listing.js';
 
 export interface OpenRequests {
   supplier: string;
@@ -38,7 +38,11 @@ export class OrderTallies {
     );
     const sales: Sales[] = [];
     for await (const groups of slices) sales.push(...groups.map(toSales));
-    return sales;
+    const reversed = await this.database.select(
+      (_, session) => sumsByStatus(reversedOrders(session).where(isInRange('o.id', idRangeOf(from, until)))),
+      'report',
+    );
+    return [...sales, ...reversed.map(toSales).map(takenBack)];
   }
 
   async openRequests(): Promise<OpenRequests[]> {
@@ -93,11 +97,21 @@ function toSales({ platform, supplier, product, status, orders, ...sums }: Statu
   return {
     ...{ platform, supplier, product, orders },
     succeeded: ifCharged(orders),
+    reversed: 0,
     failed: state === 'failed' ? orders : 0,
     unfinished: state === 'processing' ? orders : 0,
     revenueFen: ifCharged(sums.price),
     costFen: ifCharged(sums.cost),
     marginFen: ifCharged(sums.margin),
     withoutMargin: ifCharged(orders - sums.withMargin),
+  };
+}
+
+/** Cancels what these orders added as sales. */
+function takenBack(sales: Sales): Sales {
+  const { succeeded, revenueFen, costFen, marginFen, withoutMargin } = sales;
+  return {
+    ...{ ...sales, orders: 0, succeeded: -succeeded, reversed: succeeded },
+    ...{ revenueFen: -revenueFen, costFen: -costFen, marginFen: -marginFen, withoutMargin: -withoutMargin },
   };
 }

@@ -52,15 +52,14 @@ export async function narrowest(session: Session, paths: AccessPath[]): Promise<
   return chosen?.map(({ matching }) => matching) ?? [];
 }
 
-/** The newest rows of all these queries together. An id begins with its time. */
+/** The newest rows of all these queries together, each once. An id begins with its time. */
 export async function readNewest<Row extends Found>(
   session: Session,
   queries: NewestFirst<Row>[],
   limit: number,
 ): Promise<Row[]> {
   const lists = await allEnded(queries.map((query) => session.run(query.limit(limit))));
-  return lists
-    .flat()
+  return [...new Map(lists.flat().map((row) => [row.id, row])).values()]
     .sort((a, b) => (a.id < b.id ? 1 : -1))
     .slice(0, limit);
 }

@@ -148,6 +148,24 @@ export interface DatabaseRow {
   absences: string;
 }
 
+/** What became of the requests that one process saw end on one route in one hour. */
+export interface RouteRow {
+  at: number;
+  process: string;
+  supplier: string;
+  /** Empty for accounts that have none. */
+  carrier: string;
+  product: string;
+  ended: number;
+  charged: number;
+  /** This and the margin are sums over the charged. */
+  duration_ms: number;
+  margin_fen: number;
+  with_margin: number;
+  /** JSON: what the process had learnt of the route when it last wrote the row. */
+  score: string;
+}
+
 /** The prefix lets budan share a database with tables that are already called `orders`. */
 export interface Tables {
   budan_schema: { version: number };
@@ -178,7 +196,18 @@ export interface Tables {
     amount_fen: number | null;
   };
   budan_processes: { name: string; seen_at: number };
-  budan_pauses: { destination: string; actor: string; note: string | null; at: number };
+  budan_pauses: {
+    destination: string;
+    actor: string;
+    note: string | null;
+    at: number;
+    ends_at: number | null;
+  };
+  /** The ids of the orders that are reversed. They are few, and an index on all orders would slow each one down. */
+  budan_reversals: { id: string };
+  /** What a platform's orders of one day add up to, without the failed. The row of no platform is the lock on all daily limits. */
+  budan_daily_amounts: { platform: string; from_at: number; until_at: number; amount_fen: number };
+  budan_routes: RouteRow;
   budan_breakers: {
     node: string;
     destination: string;

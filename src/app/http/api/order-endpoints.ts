@@ -41,7 +41,7 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       path: '/api/orders/selection',
       summary: 'The ids and versions of the orders that an action would be tried on, up to 10,000',
       input: query.extend({
-        action: oneOf('repush', 'park', 'cancel', 'resolve'),
+        action: oneOf('repush', 'park', 'cancel', 'resolve', 'reverse', 'charge-again', 'refund'),
         as: resolution.optional(),
       }),
       output: preview,
@@ -64,13 +64,29 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       'Take orders up now; the parked get a fresh deadline and budgets',
       common.extend({
         acceptPrice: switchedOn.describe(
-          'Lets named orders go on that pay less than half of the listed price',
+          'Lets named orders go on that pay less than half of the listed price, or less than they cost',
         ),
       }),
       () => ({ name: 'repush' }),
     ),
     action('park', 'Stop work on orders until a person says so', common, () => ({ name: 'park' })),
-    action('cancel', 'Fail orders of which nothing can be charged', common, () => ({ name: 'cancel' })),
+    action('cancel', 'Fail waiting orders, and others if their open request fails', common, () => ({
+      name: 'cancel',
+    })),
+    action('reverse', 'Record that a supplier took a charge back', common, () => ({ name: 'reverse' })),
+    action('refund', 'Record that the buyer of a reversed order was refunded', common, () => ({
+      name: 'refund',
+    })),
+    action(
+      'charge-again',
+      'Make one new order for a reversed one, with no callback',
+      common.extend({
+        notRefunded: switchedOn.describe(
+          'Confirms that a platform which heard of the reversal has not refunded it',
+        ),
+      }),
+      () => ({ name: 'charge-again' }),
+    ),
     action(
       'resolve',
       'Settle parked orders',

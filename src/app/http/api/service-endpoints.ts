@@ -3,25 +3,21 @@ import { discrepancyView } from '../../../domain/views/books.js';
 import { checkReport } from '../../../domain/views/check.js';
 import { anyObject } from '../../../domain/views/fields.js';
 import { recoveryReport } from '../../../domain/views/orders.js';
+import { routeReport } from '../../../domain/views/routes.js';
 import { activityReport, adminSession, jobRun, overview } from '../../../domain/views/status.js';
 import { noteText } from '../../../engine/records/attribution.js';
 import { identifier, oneOf, oneOrMany, switchedOn, truth } from '../../../lib/input/fields.js';
 import { checkRequest, runChecks } from '../../../services/check/check.js';
 import { RANGES, readActivity, type Range } from '../../../services/monitoring/activity.js';
 import { readOverview } from '../../../services/monitoring/overview.js';
-import { pause, resume } from '../../../services/operations/pauses.js';
+import { pause, pauseEnd, pauseTarget, resume } from '../../../services/operations/pauses.js';
 import { closeDiscrepancies, listDiscrepancies } from '../../../services/orders/discrepancies.js';
 import { recoverDatabase, recoveryRequest } from '../../../services/orders/recovery.js';
+import { explainRoute, routeQuery } from '../../../services/orders/route-queries.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
 import { limit } from './inputs.js';
 
 const nothing = z.strictObject({});
-const target = z.strictObject({
-  supplier: identifier.optional(),
-  platform: identifier.optional(),
-  app: identifier.optional(),
-  all: switchedOn,
-});
 
 export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endpoint[] {
   const { store, config } = services;
@@ -56,6 +52,14 @@ export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endp
     }),
     endpoint({
       method: 'GET',
+      path: '/api/route',
+      summary: 'Which suppliers an order would go to, and why',
+      input: routeQuery,
+      output: routeReport,
+      handle: (query) => explainRoute(services, services.setup().rules, query),
+    }),
+    endpoint({
+      method: 'GET',
       path: '/api/activity',
       summary: 'Orders, results and answer times over all nodes',
       input: z.strictObject({ range: oneOf(...(Object.keys(RANGES) as Range[])).default('1h') }),
@@ -66,15 +70,16 @@ export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endp
       method: 'POST',
       path: '/api/pause',
       summary: 'Stop calling one destination, or all, on every node',
-      input: target.extend({ note: noteText.optional() }),
+      input: pauseTarget.extend({ note: noteText.optional(), until: pauseEnd(config.timezone).optional() }),
       output: z.strictObject({ paused: z.array(z.string()) }),
-      handle: ({ note, ...which }, { caller }) => pause(services, which, { actor: caller.name, note }),
+      handle: ({ note, until, ...which }, { caller }) =>
+        pause(services, which, { actor: caller.name, note, until }),
     }),
     endpoint({
       method: 'POST',
       path: '/api/resume',
       summary: 'End a pause',
-      input: target.extend({
+      input: pauseTarget.extend({
         keepOthers: switchedOn.describe('With `all`: end only the pause of everything'),
       }),
       output: z.strictObject({ resumed: z.array(z.string()) }),

@@ -1,0 +1,141 @@
+// A supplier takes a charge back. That is a fact added to the order: its status and what its platform heard never change.
+import { operatorEvent, type Attribution } from '../../engine/records/attribution.js';
+import {
+  CONTINUE,
+  KEEP,
+  type Decision,
+  type Settlement,
+  type StepContext,
+} from '../../engine/records/lifecycle.js';
+import type { HistoryEvent } from '../../engine/records/record.js';
+import { newId } from '../../lib/ids.js';
+import { platformDestination } from './destination.js';
+import { freshProgress, revised, type Order, type Reversal, type Terms } from './order.js';
+import type { OrderRules } from './rules.js';
+import { parked } from './settlements.js';
+import { OrderStatus, stateOf } from './status.js';
+
+/** What a rule must know beside the order. A finished order has no call in flight. */
+export interface Circumstances extends StepContext {
+  isInFlight: boolean;
+}
+
+/** `isConfirmed`: the supplier's answer to a query says so, which a notification or a person's word does not prove. */
+export function reverse(
+  order: Order,
+  { isConfirmed, by }: { isConfirmed: boolean; by?: Attribution },
+  rules: OrderRules,
+  circumstances: Circumstances,
+): Decision<Order> {
+  if (stateOf(order.status) !== 'succeeded') return { code: 'not-charged', status: order.status };
+  if (order.progress.reversal) return { code: 'already-reversed' };
+  if (circumstances.trust.isHalted) return { code: 'halted' };
+  const isTold = isConfirmed && isReported(order) && rules.config.platforms.get(order.platform)?.reversals;
+  const { supplier, id: requestId } = order.progress.request ?? {};
+  const history = [
+    ...(by ? [operatorEvent({ code: 'reverse' }, by)] : []),
+    { event: 'reversal', supplier, requestId },
+  ];
+  const subject = revised(order, {
+    callbacks: 0,
+    reversal: { at: circumstances.now, notice: isTold ? 'due' : undefined },
+  });
+  return decided(subject, history, circumstances);
+}
+
+/** The buyer has nothing, so a platform that has not heard "succeeded" must not hear it now. */
+export function heldForReversal(order: Order): Settlement<Order> | undefined {
+  const { reversal } = order.progress;
+  if (!reversal || reversal.isMadeGood) return undefined;
+  return parked(
+    order,
+    { code: reversal.remedy ? 'being-made-good' : 'reversed' },
+    platformDestination(order.platform),
+  );
+}
+
+/** Marks the order. Its `replacement` is made in a commit of its own, so the action may be repeated until that exists. */
+export function chargeAgain(
+  order: Order,
+  replacement: Order | undefined,
+  request: Attribution & { notRefunded?: boolean },
+  circumstances: Circumstances,
+): Decision<Order> {
+  const { reversal } = order.progress;
+  if (!reversal) return { code: 'not-reversed' };
+  if (reversal.remedy === 'refunded') return { code: 'already-refunded' };
+  if (replacement) return { code: 'already-charged-again', outOrderId: replacement.outOrderId };
+  if (order.terms.deliversCards) return { code: 'cards-need-callback' };
+  if (circumstances.trust.isHalted) return { code: 'halted' };
+  // A platform that hears of a reversal may refund the buyer by itself.
+  if (reversal.notice && order.status === OrderStatus.CHARGED_NOTIFIED && !request.notRefunded)
+    return { code: 'confirm-reversal-not-refunded' };
+  const history = [
+    { ...operatorEvent({ code: 'charge-again' }, request), outOrderId: replacementNumberOf(order) },
+  ];
+  return decided(withReversal(order, reversal, { remedy: 'charged-again' }), history, circumstances);
+}
+
+/** budan moves no money: a person has refunded the buyer. A platform that has heard nothing is then told nothing. */
+export function recordRefund(
+  order: Order,
+  replacement: Order | undefined,
+  by: Attribution,
+  circumstances: Circumstances,
+): Decision<Order> {
+  const { reversal } = order.progress;
+  if (!reversal) return { code: 'not-reversed' };
+  if (reversal.remedy === 'refunded') return { code: 'already-refunded' };
+  if (reversal.remedy && (!replacement || stateOf(replacement.status) !== 'failed'))
+    return { code: 'already-charged-again', outOrderId: replacementNumberOf(order) };
+  if (circumstances.isInFlight) return { code: 'in-flight' };
+  const subject = {
+    ...withReversal(order, reversal, { remedy: 'refunded' }),
+    status: OrderStatus.CHARGED_NOTIFIED,
+  };
+  return { subject, history: [operatorEvent({ code: 'refund' }, by)], next: CONTINUE };
+}
+
+/** Once its replacement is charged, the platform may hear that the order succeeded. */
+export function madeGood(order: Order, replacement: Order | undefined): Order {
+  const { reversal } = order.progress;
+  const isCharged =
+    replacement && stateOf(replacement.status) === 'succeeded' && !replacement.progress.reversal;
+  return reversal && isCharged ? withReversal(order, reversal, { isMadeGood: true }) : order;
+}
+
+/** It follows from the order's id, and numbers are unique, so an order is charged again once at most. */
+export function replacementNumberOf({ id }: Order): string {
+  return `again-${id}`;
+}
+
+/** Its buyer has paid and must not be left with nothing unnoticed, so it is parked if no supplier takes it. */
+export function replacementOf(order: Order, { now, steadyNow, trust, random }: StepContext): Order {
+  const terms: Terms = {
+    ...order.terms,
+    ...{ makesGood: order.id, whenExhausted: 'park' },
+    ...{ timeLimit: undefined, isTimeLimitUnknown: undefined, isImported: undefined },
+  };
+  const isUnderpaid = order.progress.isUnderpaid === false ? false : undefined;
+  return {
+    ...order,
+    ...{ id: newId(now, random), outOrderId: replacementNumberOf(order), receivedAt: now, terms },
+    status: OrderStatus.RECEIVED,
+    progress: { ...freshProgress(steadyNow, terms), epoch: trust.epoch, isUnderpaid },
+  };
+}
+
+/** Whether a platform is told of the order at all. */
+export function isReported({ terms }: Order): boolean {
+  return !terms.isTest && terms.makesGood === undefined;
+}
+
+/** Once a person has dealt with it, a notice that is still due could only cause a second remedy. */
+function withReversal(order: Order, reversal: Reversal, change: Partial<Reversal>): Order {
+  const notice = reversal.notice === 'told' ? 'told' : undefined;
+  return revised(order, { reversal: { ...reversal, notice, ...change } });
+}
+
+function decided(subject: Order, history: HistoryEvent[], { isInFlight }: Circumstances): Decision<Order> {
+  return { subject, history, next: isInFlight ? KEEP : CONTINUE };
+}
