@@ -12,6 +12,12 @@ export interface Charge {
   account: string;
 }
 
+export interface IssuedCards {
+  supplier: string;
+  requestId: string;
+  secrets: string[];
+}
+
 export interface Audit {
   acknowledged: number;
   succeeded: number;
@@ -31,6 +37,7 @@ export interface Audit {
  */
 export class Ledger {
   readonly charges: Charge[] = [];
+  readonly issuedCards: IssuedCards[] = [];
   private readonly sales = new Map<string, Sale>();
   private readonly results = new Map<string, Set<Result>>();
   private readonly unaskedRefunds = new Set<string>();
@@ -41,6 +48,11 @@ export class Ledger {
 
   recordCharge(charge: Charge): void {
     this.charges.push(charge);
+  }
+
+  /** Cards that a supplier issued and was paid for. */
+  recordCards(cards: IssuedCards): void {
+    this.issuedCards.push(cards);
   }
 
   recordResult(sale: Omit<Sale, 'account'>, result: Result): void {
