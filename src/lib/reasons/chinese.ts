@@ -188,7 +188,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   'no-balance-given': '无法读取余额：{cause}',
   'query-works': '查询一个虚构的订单号，应答为“订单不存在”',
   'query-unread':
-    '查询一个虚构的订单号，应答未被识别为“订单不存在”。可能是地址或凭证有误，也可能是该应答尚未映射为 not-found：{cause}',
+    '查询一个虚构的订单号，应答未被识别为“订单不存在”。请先检查地址、凭证和签名；只有供应商文档写明该应答表示“订单不存在”，才可映射为 not-found：{cause}',
   'query-misread':
     '查询一个虚构的订单号，应答被识别为“{answer:term}”。真实订单也会被同样误判，应映射为 not-found',
   'nothing-to-ask': '没有无需下单即可调用的接口',
@@ -201,6 +201,10 @@ export const CHINESE: Record<ReasonCode, string> = {
   'no-alerts': '未配置 alerts.webhookUrl',
   'test-charged': '已充值',
   'test-failed': '未充值',
+  'test-declined': '供应商拒绝了该订单',
+  'test-not-made': '供应商检查未通过，没有下单',
+  'test-unconfirmed':
+    '下单的应答被识别为已充值，但查询未能证实。如果该应答只表示“已受理”，请映射为 pending：{cause}',
   'test-open': '尚无结果。服务会继续处理，请勿重复下单',
   'test-parked': '已挂起，可能已经充值：{cause:reason}',
 

@@ -225,7 +225,7 @@ export const ENGLISH = {
   'no-balance-given': 'the balance could not be read: {cause}',
   'query-works': 'a query for a made-up order was answered "not found"',
   'query-unread':
-    'a query for a made-up order was not read as "not found". Either the address or the credentials are wrong, or that answer has yet to be mapped to not-found: {cause}',
+    'a query for a made-up order was not read as "not found". Check the address, the credentials and the signature first. Map the answer to not-found only if the vendor documents it as "no such order": {cause}',
   'query-misread':
     'a query for a made-up order was read as {answer:term}. The same reading could lose a real order, so it must be not-found',
   'nothing-to-ask': 'it has no call that can be made without an order',
@@ -238,6 +238,10 @@ export const ENGLISH = {
   'no-alerts': 'alerts.webhookUrl is not configured',
   'test-charged': 'it was charged',
   'test-failed': 'it was not charged',
+  'test-declined': 'the supplier declined it',
+  'test-not-made': "it was not made, since the supplier's check failed",
+  'test-unconfirmed':
+    'the answer to the charge was read as charged, but a query did not confirm it. If that answer only means "accepted", map it to pending: {cause}',
   'test-open': 'it has no result yet. The service goes on with it, so do not make it again',
   'test-parked': 'it is parked, and may have been charged: {cause:reason}',
 
