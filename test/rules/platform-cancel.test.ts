@@ -25,7 +25,6 @@ test.each([
 
 test.each([
   ['is with a supplier', () => new PaperOrder().answer({ status: 'pending' })],
-  ['is charged', () => new PaperOrder().answer({ status: 'charged' })],
   ['an operator holds', () => waiting().intervene((entry) => park(entry, SIGNED))],
   [
     'an import lists as succeeded',
@@ -39,4 +38,9 @@ test.each([
     subject: { status: order.status, progress: { cancelledAs: 'platform-cancelled' } },
     next: { action: 'keep' },
   });
+});
+
+test('a cancel leaves alone an order that is charged', () => {
+  const { order, now, trust } = new PaperOrder().answer({ status: 'charged' });
+  expect(cancelByPlatform(order, { now, steadyNow: now, trust })).toBeUndefined();
 });

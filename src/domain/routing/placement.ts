@@ -70,15 +70,12 @@ export function provinceNamed(name: string): string | undefined {
   return start.length === 2 ? PROVINCES.find((province) => province.startsWith(start)) : undefined;
 }
 
-export const carrierName = named(carrierNamed, `must be one of ${CARRIERS.join(', ')}`);
-export const provinceName = named(provinceNamed, 'must be a mainland province in Chinese, such as 广东');
+export const carrierName = z
+  .string()
+  .transform(carrierNamed)
+  .pipe(z.enum(CARRIERS, `must be one of ${CARRIERS.join(', ')}`));
 
-function named<Name extends string>(
-  find: (name: string) => Name | undefined,
-  expected: string,
-): z.ZodType<Name> {
-  return z
-    .string(expected)
-    .transform(find)
-    .pipe(z.custom<Name>((found) => found !== undefined, expected));
-}
+export const provinceName = z
+  .string()
+  .transform(provinceNamed)
+  .pipe(z.string('must be a mainland province in Chinese, such as 广东'));
