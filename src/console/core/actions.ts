@@ -63,8 +63,36 @@ export const ORDER_ACTIONS = [
     'cancel',
     t('Cancel and refund', '取消并退款'),
     t(
-      'The platform is told "failed". Only orders of which nothing can be charged are taken.',
-      '通知平台“失败”。仅限确定不会被充值的订单。',
+      'The platform is told "failed". An order that is with a supplier fails only if that request does, so do not refund it yet.',
+      '通知平台“失败”。已提交供应商的订单，仅在该请求失败后才会取消，请勿提前退款。',
+    ),
+  ),
+];
+
+/** These take one order at a time. */
+export const REVERSAL_ACTIONS = [
+  orderAction(
+    'reverse',
+    t('Mark as reversed', '标记冲正'),
+    t(
+      'The supplier took the charge back. It is asked first, and must not say that the charge stands.',
+      '供应商已撤销充值。系统会先查询供应商，若其仍答复已充值则拒绝。',
+    ),
+  ),
+  orderAction(
+    'charge-again',
+    t('Charge again', '重新充值'),
+    t(
+      'One new order is made for the same account, and you pay for it.',
+      '为同一账号新建一笔订单并再次扣款，仅限一次。',
+    ),
+  ),
+  orderAction(
+    'refund',
+    t('Record a refund', '登记退款'),
+    t(
+      'Refund the buyer at the platform first. budan only records it.',
+      '请先在平台给买家退款，这里只做登记。',
     ),
   ),
 ];

@@ -43,6 +43,7 @@ export function BooksPage({ query }: { query: Query }): JSX.Element {
                 [t('Orders', '订单数'), ({ orders }) => formatCount(orders), 'number'],
                 [word('succeeded'), ({ succeeded }) => formatCount(succeeded), 'number'],
                 [word('failed'), ({ failed }) => formatCount(failed), 'number'],
+                [word('reversed'), ({ reversed }) => (reversed > 0 ? formatCount(reversed) : ''), 'number'],
                 [t('Unfinished', '未完成'), ({ unfinished }) => formatCount(unfinished), 'number'],
                 [t('Revenue', '收入'), ({ revenueFen }) => formatYuan(revenueFen), 'number'],
                 [t('Cost', '成本'), ({ costFen }) => formatYuan(costFen), 'number'],

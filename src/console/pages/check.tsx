@@ -7,7 +7,7 @@ import { useAttempt } from '../core/loading.js';
 import { go } from '../core/page-address.js';
 import { Confirmation } from '../parts/dialog.js';
 import { Badge, Card, Problem, Table } from '../parts/display.js';
-import { Field, Form } from '../parts/form.js';
+import { Choice, Field, Form } from '../parts/form.js';
 import { Transcript } from '../parts/transcript.js';
 
 export function CheckPage(): JSX.Element {
@@ -106,17 +106,5 @@ function TestOrder(): JSX.Element {
         />
       )}
     </Card>
-  );
-}
-
-function Choice({ label, name, choices }: { label: string; name: string; choices: string[] }): JSX.Element {
-  return (
-    <Field label={label}>
-      <select name={name} aria-label={label}>
-        {choices.map((choice) => (
-          <option key={choice}>{choice}</option>
-        ))}
-      </select>
-    </Field>
   );
 }

@@ -3,7 +3,7 @@ import type { HistoryView } from '../../domain/views/fields.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
 import type { DatabaseTrouble } from '../../domain/views/status.js';
 import type { Reason } from '../../lib/reasons/reason.js';
-import { ORDER_ACTIONS } from '../core/actions.js';
+import { ORDER_ACTIONS, REVERSAL_ACTIONS } from '../core/actions.js';
 import { isRecoverable } from '../core/database-trouble.js';
 import { formatTime, formatYuan } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
@@ -11,6 +11,7 @@ import { useLoaded } from '../core/loading.js';
 import { ActionButtons } from '../parts/action-buttons.js';
 import type { Target } from '../parts/action-dialog.js';
 import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
+import { ReversalBanner } from '../parts/reversal-banner.js';
 import { Timeline } from '../parts/timeline.js';
 
 interface Props {
@@ -26,15 +27,18 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
         <>
           <div class="heading">
             <h1>
-              {order.outOrderId} <Badge name={order.status} /> {order.parked && <Badge name="parked" />}
+              {order.outOrderId} <Badge name={order.reversal ? 'reversed' : order.status} />{' '}
+              {order.parked && <Badge name="parked" />}
             </h1>
             <ActionButtons
-              actions={ORDER_ACTIONS.filter(({ name }) => fits(name, order))}
+              actions={[...ORDER_ACTIONS, ...REVERSAL_ACTIONS].filter(({ name }) => fits(name, order))}
               target={targetOf(order)}
               onDone={loaded.reload}
             />
           </div>
-          {mayBeForgotten(order, trouble) ? (
+          {order.reversal ? (
+            <ReversalBanner {...order} />
+          ) : mayBeForgotten(order, trouble) ? (
             <p class="banner large warn">
               {t(
                 'The database may have forgotten a charge or a refund of this order. Do not refund it or top it up by hand before you have asked the suppliers and the platform.',
@@ -62,7 +66,7 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
 }
 
 function targetOf({ orderId, version, outOrderId, account, product, status }: OrderView): Target {
-  const hasResult = ['CHARGED', 'FAILED'].includes(status);
+  const hasResult = !['RECEIVED', 'CHARGING'].includes(status);
   return {
     versions: { [orderId]: version },
     filter: {},
@@ -71,10 +75,22 @@ function targetOf({ orderId, version, outOrderId, account, product, status }: Or
   };
 }
 
-function fits(action: string, order: OrderView): boolean {
+function fits(action: string, order: OrderDetails): boolean {
+  const { parked, reversal, replacement } = order;
   const status: string = order.status;
-  if (status.endsWith('_NOTIFIED')) return false;
-  return { resolve: order.parked, park: !order.parked, cancel: status === 'RECEIVED' }[action] ?? true;
+  const needsRemedy = reversal !== null && reversal.remedy !== 'refunded';
+  // A reversed order whose platform has not heard waits for its remedy, and for nothing else.
+  const isWorkedOn = order.version > 0 && !(needsRemedy && status === 'CHARGED' && !replacement);
+  return (
+    {
+      resolve: isWorkedOn && parked,
+      park: isWorkedOn && !parked,
+      cancel: status === 'RECEIVED' || (status === 'CHARGING' && !parked && !order.cancelRequested),
+      reverse: status.startsWith('CHARGED') && !reversal,
+      'charge-again': needsRemedy && !replacement && !order.deliversCards,
+      refund: needsRemedy && (replacement?.status.startsWith('FAILED') ?? true),
+    }[action] ?? isWorkedOn
+  );
 }
 
 function isParkedInDoubt(reason: Reason | null): boolean {
@@ -98,7 +114,8 @@ function isResolution({ actionCode }: HistoryView, as: string): boolean {
 }
 
 /** What a support agent can tell the buyer. */
-function verdictOn({ status, account, supplier, platform, failureCode, history }: OrderDetails): string {
+function verdictOn(order: OrderDetails): string {
+  const { status, account, supplier, platform, failureCode, history } = order;
   const operator = history.find(
     (entry) => isResolution(entry, 'charged') || (entry.actionCode?.code === 'import' && !supplier),
   )?.actor;
@@ -106,20 +123,28 @@ function verdictOn({ status, account, supplier, platform, failureCode, history }
     operator === undefined
       ? (supplier ?? t('an operator', '操作员'))
       : t(`operator ${operator}`, `操作员 ${operator}`);
-  const charged = t(`${account} was charged, according to ${at}. `, `据 ${at} 确认，${account} 已充值成功。`);
+  const charged = order.deliversCards
+    ? t(`Its cards came from ${at}. `, `已从 ${at} 取得卡密。`)
+    : t(`${account} was charged, according to ${at}. `, `据 ${at} 确认，${account} 已充值成功。`);
+  const cancelled = order.cancelRequested
+    ? t(' It is cancelled, unless that request is charged.', '订单已申请取消，该请求失败后即取消。')
+    : '';
   const why = failureCode ? sentence(failureCode) : '';
   const failed = t(`Nothing was charged: ${why}. `, `未充值：${why}。`);
-  const told = t(`${platform} has been told.`, `已通知 ${platform}。`);
+  const isReported =
+    order.makesGood === null && !history.some(({ actionCode }) => actionCode?.code === 'test-order');
+  const told = isReported ? t(`${platform} has been told.`, `已通知 ${platform}。`) : '';
   const notTold = t(`${platform} has yet to take the result.`, `${platform} 尚未接收结果。`);
   return {
     RECEIVED: t(
       'Nothing has been charged yet. No supplier has the order.',
       '尚未充值，订单不在任何供应商处。',
     ),
-    CHARGING: t(
-      `The request went to ${at}, and its result is not known yet. Do not refund it or top it up by hand.`,
-      `请求已发给 ${at}，结果尚未确定。请勿退款或手工补充。`,
-    ),
+    CHARGING:
+      t(
+        `The request went to ${at}, and its result is not known yet. Do not refund it or top it up by hand.`,
+        `请求已发给 ${at}，结果尚未确定。请勿退款或手工补充。`,
+      ) + cancelled,
     CHARGED: charged + notTold,
     FAILED: failed + notTold,
     CHARGED_NOTIFIED: charged + told,
@@ -130,6 +155,10 @@ function verdictOn({ status, account, supplier, platform, failureCode, history }
 function nextFor({ status, parkedReasonCode, inFlight, nextAttemptAt }: OrderView): string | undefined {
   if (isParkedInDoubt(parkedReasonCode))
     return t('Nothing, until a statement settles it or a person resolves it.', '等待按账单对账或人工处理。');
+  if (parkedReasonCode?.code === 'reversed')
+    return t('Nothing, until a person charges it again or records a refund.', '等待人工重新充值或登记退款。');
+  if (parkedReasonCode?.code === 'being-made-good')
+    return t('The platform is told once the new order is charged.', '新订单充值成功后通知平台。');
   if (parkedReasonCode !== null)
     return t('Nothing, until a person re-pushes or resolves it.', '等待人工重推或处理。');
   if (inFlight) return t('A call is in flight.', '正在调用中。');
@@ -163,6 +192,7 @@ function Details(order: OrderView): JSX.Element {
           [t('Cost', '成本'), formatYuan(order.costFen)],
           [t('Retries', '重试次数'), String(order.retryCount)],
           [t("budan's id", 'budan 单号'), order.orderId],
+          [t('Makes good', '补充的订单'), order.makesGood],
           [t('Trace', '链路编号'), order.traceId],
         ]}
       />

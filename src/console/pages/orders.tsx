@@ -12,6 +12,11 @@ import { WorkList } from '../parts/work-list.js';
 
 const STATUSES = ['RECEIVED', 'CHARGING', 'CHARGED', 'FAILED', 'CHARGED_NOTIFIED', 'FAILED_NOTIFIED'];
 
+const YES_OR_NO = {
+  choices: ['true', 'false'],
+  textOf: (choice: string) => (choice === 'true' ? t('Yes', '是') : t('No', '否')),
+};
+
 export function OrdersPage({ query }: { query: Query }): JSX.Element {
   const { platforms, suppliers } = session();
   const filters = (
@@ -24,13 +29,8 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
         choices={STATUSES}
         textOf={word}
       />
-      <ChoiceFilter
-        label={t('Parked', '是否挂起')}
-        name="parked"
-        query={query}
-        choices={['true', 'false']}
-        textOf={(choice) => (choice === 'true' ? t('Yes', '是') : t('No', '否'))}
-      />
+      <ChoiceFilter label={t('Parked', '是否挂起')} name="parked" query={query} {...YES_OR_NO} />
+      <ChoiceFilter label={t('Reversed', '是否冲正')} name="reversed" query={query} {...YES_OR_NO} />
       <ChoiceFilter label={word('platform')} name="platform" query={query} choices={platforms} />
       <ChoiceFilter label={word('supplier')} name="supplier" query={query} choices={suppliers} />
     </>
@@ -47,7 +47,7 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
         query={query}
         filters={filters}
         actions={ORDER_ACTIONS}
-        filterNames={['search', 'status', 'parked', 'platform', 'supplier']}
+        filterNames={['search', 'status', 'parked', 'reversed', 'platform', 'supplier']}
         identify={({ orderId, outOrderId }) => ({ id: orderId, name: outOrderId })}
         columns={[
           [
@@ -70,11 +70,11 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
   );
 }
 
-function StatusCell({ status, parkedReasonCode, failureCode }: OrderView): JSX.Element {
+function StatusCell({ status, parkedReasonCode, failureCode, reversal }: OrderView): JSX.Element {
   const why = parkedReasonCode ?? failureCode;
   return (
     <>
-      <Badge name={status} /> {parkedReasonCode !== null && <Badge name="parked" />}
+      <Badge name={reversal ? 'reversed' : status} /> {parkedReasonCode !== null && <Badge name="parked" />}
       {why !== null && <small>{sentence(why)}</small>}
     </>
   );

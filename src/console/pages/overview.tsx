@@ -8,6 +8,7 @@ import { link } from '../core/page-address.js';
 import { Chart } from '../parts/chart.js';
 import { Destinations } from '../parts/destinations.js';
 import { Card, Problem, Table, WhenLoaded } from '../parts/display.js';
+import { RouteFinder, Routes } from '../parts/routes.js';
 
 const RANGES = {
   '10m': t('10 min', '10 分钟'),
@@ -42,10 +43,16 @@ export function OverviewPage({ query: { range = '10m' }, status }: Props): JSX.E
       <WhenLoaded loaded={activity}>{(report) => <Charts {...report} />}</WhenLoaded>
       <WhenLoaded loaded={status}>
         {(overview) => (
-          <div class="columns">
-            <Destinations overview={overview} onChange={status.reload} />
-            <NeedsPerson {...overview} />
-          </div>
+          <>
+            <div class="columns">
+              <Destinations overview={overview} onChange={status.reload} />
+              <NeedsPerson {...overview} />
+            </div>
+            <div class="columns">
+              <Routes routes={overview.routes} />
+              <RouteFinder />
+            </div>
+          </>
         )}
       </WhenLoaded>
     </>

@@ -6,7 +6,7 @@ import { get, type Query } from '../core/api.js';
 import { formatCount } from '../core/format.js';
 import { sentence, t } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
-import { AcceptPriceBox, NotRefundedBox } from './confirmation-boxes.js';
+import { AcceptPriceBox, NotRefundedBox, ReversalNotRefundedBox } from './confirmation-boxes.js';
 import { Dialog } from './dialog.js';
 import { Problem } from './display.js';
 import { ConfirmButtons, Form, NoteField } from './form.js';
@@ -85,6 +85,9 @@ export function ActionDialog(props: {
           <p>{action.explanation}</p>
           {action.name === 'resolve' && <ResolutionChoice target={target} as={as} onChoose={setAs} />}
           {action.name === 'repush' && target.versions && <AcceptPriceBox versions={target.versions} />}
+          {action.name === 'charge-again' && target.versions && (
+            <ReversalNotRefundedBox versions={target.versions} />
+          )}
           <NoteField isRequired={action.subject === 'orders'} />
           <Problem text={previewError} />
           {selection && (

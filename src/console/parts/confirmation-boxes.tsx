@@ -12,7 +12,7 @@ import { Problem } from './display.js';
 /** Without `versions`, a filter picks the orders, and any of them may be in doubt. */
 export function NotRefundedBox({ versions }: { versions: Versions | undefined }): JSX.Element {
   // Of all resolutions, this one is tried without a call to the supplier.
-  const { names, error } = useRefused('resolve', { as: 'charged' }, versions, 'confirm-no-refund');
+  const { names, error } = useRefused('resolve', { as: 'charged' }, versions, ['confirm-no-refund']);
   return (
     <>
       {(!versions || names) && (
@@ -30,8 +30,26 @@ export function NotRefundedBox({ versions }: { versions: Versions | undefined })
   );
 }
 
+export function ReversalNotRefundedBox({ versions }: { versions: Versions }): JSX.Element {
+  const { names, error } = useRefused('charge-again', {}, versions, ['confirm-reversal-not-refunded']);
+  return (
+    <>
+      {names && (
+        <label>
+          <input type="checkbox" name="notRefunded" required />
+          {t(
+            'The platform may have heard of the reversal. I have checked that it has not refunded the buyer',
+            '平台可能已收到冲正通知，已核实平台没有给买家退款',
+          )}
+        </label>
+      )}
+      <Problem text={error} />
+    </>
+  );
+}
+
 export function AcceptPriceBox({ versions }: { versions: Versions }): JSX.Element {
-  const { names, error } = useRefused('repush', {}, versions, 'confirm-price');
+  const { names, error } = useRefused('repush', {}, versions, ['confirm-price', 'confirm-loss']);
   return (
     <>
       {names && (
@@ -39,8 +57,8 @@ export function AcceptPriceBox({ versions }: { versions: Versions }): JSX.Elemen
           <label>
             <input type="checkbox" name="acceptPrice" />
             {t(
-              'Accept the price: charge orders that pay less than half of the listed price',
-              '接受价格：实付不足标价一半的订单也照常充值',
+              'Accept the price: charge orders that pay less than half of the listed price, or less than they cost',
+              '接受价格：实付不足标价一半或低于成本的订单也照常充值',
             )}
             <small>{names}</small>
           </label>
@@ -51,12 +69,12 @@ export function AcceptPriceBox({ versions }: { versions: Versions }): JSX.Elemen
   );
 }
 
-/** The numbers of the orders that a dry run refuses for this reason. */
+/** The numbers of the orders that a dry run refuses for one of these reasons. */
 function useRefused(
   action: string,
   options: object,
   versions: Versions | undefined,
-  code: ReasonCode,
+  codes: ReasonCode[],
 ): { names?: string; error?: string } {
   const [names, setNames] = useState<string>();
   const { error, attempt } = useAttempt();
@@ -65,7 +83,7 @@ function useRefused(
     attempt(async () => {
       const request = { ...options, orderId: Object.keys(versions), versions, note: 'dry run', dryRun: true };
       const { orders } = await post<OrderActionReport>(`orders/${action}`, request);
-      const refused = orders.filter(({ refusalCode }) => refusalCode?.code === code);
+      const refused = orders.filter(({ refusalCode }) => refusalCode && codes.includes(refusalCode.code));
       if (refused.length > 0) setNames(refused.map(({ outOrderId }) => outOrderId).join(', '));
     });
   }, [versions]);

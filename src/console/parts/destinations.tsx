@@ -1,17 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DestinationStatus, Overview } from '../../domain/views/status.js';
-import { mayAct, post } from '../core/api.js';
+import type { DestinationStatus, Overview, Pause } from '../../domain/views/status.js';
+import { mayAct } from '../core/api.js';
 import { formatCount, formatSpan, formatTime, formatYuan } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
-import { Confirmation } from './dialog.js';
 import { Badge, Card, Table } from './display.js';
-
-interface Switching {
-  target: object;
-  name: string;
-  isPaused: boolean;
-}
+import { PauseDialog, type Switching } from './pause-dialog.js';
 
 export function Destinations(props: { overview: Overview; onChange: () => void }): JSX.Element {
   const { overview, onChange } = props;
@@ -35,6 +29,26 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
       )
     );
   };
+  const pausedParts = ({ destination, partialPauses = [] }: DestinationStatus): JSX.Element[] =>
+    partialPauses.map(({ carrier, province, product, ...pause }) => {
+      const [, supplier = ''] = destination.split(':');
+      const part = [carrier && word(carrier), province, product].filter(Boolean).join(' ');
+      const switching = {
+        target: { supplier, carrier, province, product },
+        name: `${supplier} ${part}`,
+        isPaused: true,
+      };
+      return (
+        <small key={part}>
+          <Badge name={t('Paused', '已暂停')} tone="warn" /> {part} · {describePause(pause)}{' '}
+          {mayAct() && (
+            <button class="small" disabled={pauseOfAll !== null} onClick={() => setSwitching(switching)}>
+              {t('Resume', '恢复')}
+            </button>
+          )}
+        </small>
+      );
+    });
   const switchOfAll = mayAct() && (
     <button
       class="small"
@@ -53,7 +67,16 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
         empty={t('None is configured.', '尚未配置。')}
         columns={[
           [t('Name', '名称'), ({ destination }) => <Name destination={destination} />],
-          [t('State', '状态'), (status) => <State {...status} />, 'wide'],
+          [
+            t('State', '状态'),
+            (status) => (
+              <>
+                <State {...status} />
+                {pausedParts(status)}
+              </>
+            ),
+            'wide',
+          ],
           [t('Backlog', '积压'), ({ backlog }) => formatCount(backlog), 'number'],
           [t('Oldest', '最久等待'), ({ oldest }) => oldest && formatSpan(now - oldest.receivedAt), 'number'],
           [
@@ -69,7 +92,7 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
           ['', switchOf, 'number'],
         ]}
       />
-      {switching && <SwitchDialog {...switching} onClose={close} />}
+      {switching && <PauseDialog {...switching} onClose={close} />}
     </Card>
   );
 }
@@ -91,7 +114,7 @@ function State({ configured, pause, breaker, lastTrip, token }: DestinationStatu
       {!configured && <Badge name={t('Not configured', '未配置')} tone="bad" />}
       {breaker === 'open' && <Badge name={t('Breaker open', '已熔断')} tone="bad" />}
       {pause && <Badge name={t('Paused', '已暂停')} tone="warn" />}
-      {pause && <small>{[pause.actor, pause.note].filter(Boolean).join(': ')}</small>}
+      {pause && <small>{describePause(pause)}</small>}
       {token?.warnings.map(({ messageCode }) => (
         <small key={messageCode.code}>
           <Badge name={t('Token', '令牌')} tone="bad" /> {sentence(messageCode)}
@@ -112,28 +135,7 @@ function State({ configured, pause, breaker, lastTrip, token }: DestinationStatu
   );
 }
 
-function SwitchDialog({ target, name, isPaused, onClose }: Switching & { onClose: () => void }): JSX.Element {
-  return isPaused ? (
-    <Confirmation
-      title={t(`Resume ${name}`, `恢复 ${name}`)}
-      explanation={t(
-        'Calls begin again on every node, except where another pause holds. Deadlines that have passed then take effect.',
-        '所有节点恢复调用（另行暂停的除外），已超时的订单随即按超时处理。',
-      )}
-      note="none"
-      act={() => post('resume', { ...target, keepOthers: true })}
-      onClose={onClose}
-    />
-  ) : (
-    <Confirmation
-      title={t(`Pause ${name}`, `暂停 ${name}`)}
-      explanation={t(
-        "No node makes new calls there. Orders are still taken; a paused supplier's move to the next, or fail at their deadline.",
-        '所有节点停止发起新的调用。仍会接单；暂停的供应商的订单转给下一家，或在超时后失败。',
-      )}
-      note="optional"
-      act={({ note }) => post('pause', { ...target, note: note === '' ? undefined : note })}
-      onClose={onClose}
-    />
-  );
+function describePause({ actor, note, until }: Pause): string {
+  const end = until === undefined ? '' : t(`, until ${formatTime(until)}`, `，至 ${formatTime(until)}`);
+  return [actor, note].filter(Boolean).join(': ') + end;
 }

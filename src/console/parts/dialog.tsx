@@ -27,15 +27,25 @@ interface ConfirmationProps {
   note: 'required' | 'optional' | 'none';
   act: (values: Query) => Promise<unknown>;
   onClose: () => void;
+  /** Further fields. */
+  children?: ComponentChildren;
 }
 
 /** For something that one request does. */
-export function Confirmation({ title, explanation, note, act, onClose }: ConfirmationProps): JSX.Element {
+export function Confirmation({
+  title,
+  explanation,
+  note,
+  act,
+  onClose,
+  children,
+}: ConfirmationProps): JSX.Element {
   const { isBusy, error, attempt } = useAttempt();
   return (
     <Dialog title={title} onClose={onClose}>
       <Form onSubmit={(values) => attempt(() => act(values).then(onClose))}>
         <p>{explanation}</p>
+        {children}
         {note !== 'none' && <NoteField isRequired={note === 'required'} />}
         <Problem text={error} />
         <ConfirmButtons isOff={isBusy} onBack={onClose} />

@@ -6,7 +6,20 @@ export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 
 const TONES: [Tone, string[]][] = [
   ['good', ['CHARGED_NOTIFIED', 'charged', 'delivered', 'confirmed', 'finished', 'ok']],
-  ['bad', ['FAILED', 'FAILED_NOTIFIED', 'failed', 'declined', 'rejected', 'unavailable', 'abandoned']],
+  [
+    'bad',
+    [
+      'FAILED',
+      'FAILED_NOTIFIED',
+      'failed',
+      'declined',
+      'rejected',
+      'unavailable',
+      'abandoned',
+      'reversed',
+      'reversal',
+    ],
+  ],
   ['warn', ['parked', 'unknown', 'lost', 'not-found', 'not-sent', 'interrupted']],
   ['busy', ['RECEIVED', 'CHARGING', 'CHARGED', 'pending', 'waiting', 'in-flight', 'running']],
 ];

@@ -108,3 +108,24 @@ export function RunButtons({ title, isBusy }: { title: string; isBusy: boolean }
     </>
   );
 }
+
+/** One of which must be chosen. */
+export function Choice({
+  label,
+  name,
+  choices,
+}: {
+  label: string;
+  name: string;
+  choices: string[];
+}): JSX.Element {
+  return (
+    <Field label={label}>
+      <select name={name} aria-label={label}>
+        {choices.map((choice) => (
+          <option key={choice}>{choice}</option>
+        ))}
+      </select>
+    </Field>
+  );
+}

@@ -59,6 +59,7 @@ function Step({ entry, count, lastAt }: Run): JSX.Element {
   const details = [
     reason && word(reason),
     event === 'send' && t(`request ${String(requestId)}`, `请求号 ${String(requestId)}`),
+    entry.routingCode && sentence(entry.routingCode),
     supplierOrderId && t(`supplier's order ${supplierOrderId}`, `供应商单号 ${supplierOrderId}`),
     count > 1 && t(`${count} times, until ${formatTime(lastAt)}`, `共 ${count} 次，至 ${formatTime(lastAt)}`),
     count === 1 && durationMs !== undefined && formatSpan(Number(durationMs)),
@@ -91,6 +92,7 @@ function headlineOf(entry: HistoryView): string {
       t(`Operator ${actor}: `, `操作员 ${actor}：`) + (entry.actionCode ? sentence(entry.actionCode) : ''),
     statement:
       t(`${actor} applied the statement of ${supplier}`, `${actor} 按 ${supplier} 的账单处理`) + claim,
+    reversal: t('The charge was taken back', '充值被冲正'),
     discrepancy: t('A discrepancy was found', '发现差异'),
   };
   return headlines[entry.event] ?? word(entry.event);

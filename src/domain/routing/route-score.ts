@@ -2,9 +2,9 @@
 import type { Carrier } from './placement.js';
 
 /** A result counts for less after about this many newer ones, and for half after this long. */
-const MEMORY = { results: 400, halfLifeMs: 3_600_000 };
+const MEMORY = { results: 1000, halfLifeMs: 2_400_000 };
 /** The latest few results are watched apart, since a channel fails far sooner than a long memory would show. */
-const LATEST = { results: 12, standardErrors: 3.5 };
+const LATEST = { results: 12, standardErrors: 5 };
 /** A route of which little is known is taken to have had these successes, and so gets its turn. */
 const BENEFIT_OF_DOUBT = 1;
 const DURATION_RESULTS = 20;

@@ -8,11 +8,11 @@ export const ROUTINGS = ['listed', 'cheapest', 'best'] as const;
 export type Routing = (typeof ROUTINGS)[number];
 
 /** Routes this close to the best in success are its equals. */
-const EQUAL_WITHIN = 0.01;
+const EQUAL_WITHIN = 0.015;
 /** A route is slow if it takes this many times as long as the fastest of its equals, and this much more. */
 const SLOW = { times: 2, plusMs: 10_000 };
 /** Of the orders, for the routes that are not ahead. */
-const PROBE_SHARE = 0.03;
+const PROBE_SHARE = 0.02;
 
 /** One entry of a product's suppliers. */
 export interface Offer {
