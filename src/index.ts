@@ -11,6 +11,7 @@ export type {
 } from './adapters/platforms/module-protocol.js';
 export type { SupplierFactory, SupplierModule } from './adapters/suppliers/module.js';
 export type { AccessToken, TokenAnswer } from './domain/credentials/access-token.js';
+export type { Card } from './domain/orders/card.js';
 export type { OrderData } from './domain/orders/order-data.js';
 export type {
   CallbackAnswer,

@@ -1,6 +1,7 @@
+import { createCipheriv } from 'node:crypto';
 import { JSON_HEADERS, jsonReply, readParameters, type Reply } from '../lib/http/inbound.js';
 import { signatureOf } from '../lib/http/signatures.js';
-import { fuluSigning } from '../lib/http/supplier-signatures.js';
+import { FULU_CARD_CIPHER, fuluSigning } from '../lib/http/supplier-signatures.js';
 import { formatYuan } from '../lib/money.js';
 import type { Fault } from './faults.js';
 import type { Exchange, PartyRequest, Submission } from './party.js';
@@ -23,6 +24,7 @@ interface Content {
   charge_phone?: string;
   charge_account?: string;
   charge_value?: number;
+  buy_num?: number;
 }
 
 export class Fulu extends SandboxSupplier {
@@ -65,6 +67,10 @@ export class Fulu extends SandboxSupplier {
         return this.chargeOf(account, requestId, (fault) =>
           this.charge(requestId, account, PRODUCT_PRICE_FEN, fault),
         );
+      case 'fulu.order.card.add':
+        return this.chargeOf('', requestId, (fault) =>
+          this.charge(requestId, '', PRODUCT_PRICE_FEN, fault, content.buy_num),
+        );
       case 'fulu.order.info.get':
         return this.queryFor(requestId, () => this.query(requestId));
       case 'fulu.user.info.get':
@@ -74,9 +80,15 @@ export class Fulu extends SandboxSupplier {
     }
   }
 
-  private charge(requestId: string, account: string, priceFen: number, fault: Fault | undefined): Reply {
+  private charge(
+    requestId: string,
+    account: string,
+    priceFen: number,
+    fault: Fault | undefined,
+    cardCount?: number,
+  ): Reply {
     if (this.bookings.has(requestId)) return error(4010, '外部订单号已存在');
-    const booking = this.book(requestId, account, priceFen, fault);
+    const booking = this.book(requestId, account, priceFen, fault, cardCount);
     return typeof booking === 'string' ? REFUSALS[booking] : report(booking, 'untreated');
   }
 
@@ -90,11 +102,25 @@ function signatureOver(text: string): string {
   return signatureOf(fuluSigning(text), APP_SECRET);
 }
 
-function report({ requestId, supplierOrderId, costFen }: Booking, state: string): Reply {
+function report({ requestId, supplierOrderId, costFen, cards }: Booking, state: string): Reply {
+  const count = cards?.length ?? 1;
+  const listed = cards?.map(({ number, secret, expiresAt }) => ({
+    ...{ card_number: encrypted(number), card_pwd: encrypted(secret) },
+    card_deadline: `${expiresAt} 23:59:59`,
+  }));
   return success({
     ...{ order_id: supplierOrderId, customer_order_no: requestId, order_state: state },
-    ...{ buy_num: 1, order_price: costFen / 100, cards: null },
+    ...{
+      buy_num: count,
+      order_price: costFen / count / 100,
+      cards: state === 'success' && listed ? listed : null,
+    },
   });
+}
+
+function encrypted(text: string): string {
+  const cipher = createCipheriv(FULU_CARD_CIPHER, Buffer.from(APP_SECRET), null);
+  return Buffer.concat([cipher.update(text), cipher.final()]).toString('base64');
 }
 
 function success(fields: object): Reply {

@@ -10,6 +10,13 @@ const REASONS: Record<Refusal, string> = {
   'no-balance': 'unavailable',
 };
 
+interface Charge {
+  requestId: string;
+  account: string;
+  product: string;
+  quantity: number;
+}
+
 /** Speaks budan's own supplier protocol. */
 export class HttpSupplier extends SandboxSupplier {
   /** If false, it charges a repeated request id again. */
@@ -30,16 +37,17 @@ export class HttpSupplier extends SandboxSupplier {
 
   protected receive(request: PartyRequest): Exchange | Reply {
     if (!hasBearerToken(request.headers, [TOKEN])) return UNAUTHORIZED;
-    if (request.path === '/charges')
-      return this.charge(readJson(request) as { requestId: string; account: string });
+    if (request.path === '/charges') return this.charge(readJson(request) as Charge);
     const requestId = request.path.slice('/charges/'.length);
     return this.queryFor(requestId, () => this.report(this.recall(requestId)));
   }
 
-  private charge({ requestId, account }: { requestId: string; account: string }): Exchange {
+  private charge({ requestId, account, product, quantity }: Charge): Exchange {
+    // The protocol does not mark an order for cards.
+    const cardCount = product.startsWith('card') ? quantity : undefined;
     return this.chargeOf(account, requestId, (fault) => {
       const known = this.deduplicates ? this.recall(requestId) : undefined;
-      const result = known ?? this.book(requestId, account, FACE_VALUE_FEN, fault);
+      const result = known ?? this.book(requestId, account, FACE_VALUE_FEN, fault, cardCount);
       if (typeof result === 'string') this.refusals.set(requestId, result);
       return this.report(result);
     });
@@ -53,13 +61,13 @@ export class HttpSupplier extends SandboxSupplier {
     if (result === undefined) return jsonReply(200, { status: 'not-found' });
     if (typeof result === 'string')
       return jsonReply(200, { status: 'declined', reason: REASONS[result], message: result });
-    const { supplierOrderId, costFen } = result;
+    const { supplierOrderId, costFen, cards } = result;
     const status = this.stateOf(result);
     return jsonReply(
       200,
       status === 'failed'
         ? { status: 'declined', reason: 'try-another' }
-        : { status, supplierOrderId, costFen },
+        : { status, supplierOrderId, costFen, cards: status === 'charged' ? cards : undefined },
     );
   }
 }

@@ -19,6 +19,7 @@ const REFUSALS: Record<Refusal, string> = {
 
 interface Fields {
   external_orderno?: string;
+  quantity?: number;
   attach?: { recharge_account?: string };
 }
 
@@ -43,12 +44,14 @@ export class Kasushou extends SandboxSupplier {
     const signing = kasushouSigning(String(timestamp), readText(request));
     if (userid !== USER_ID || sign !== signatureOf(signing, API_KEY)) return failure('签名验证失败');
 
-    const { external_orderno: requestId = '', attach: { recharge_account: account = '' } = {} } = readJson(
-      request,
-    ) as Fields;
+    const { external_orderno: requestId = '', attach, quantity } = readJson(request) as Fields;
+    const account = attach?.recharge_account ?? '';
+    const cardCount = attach ? undefined : quantity;
     switch (request.path) {
       case '/api/v1/order/buy':
-        return this.chargeOf(account, requestId, (fault) => this.charge(requestId, account, fault));
+        return this.chargeOf(account, requestId, (fault) =>
+          this.charge(requestId, account, fault, cardCount),
+        );
       case '/api/v1/order/info':
         return this.queryFor(requestId, () => this.query(requestId));
       case '/api/v1/user/info':
@@ -62,9 +65,9 @@ export class Kasushou extends SandboxSupplier {
     }
   }
 
-  private charge(requestId: string, account: string, fault: Fault | undefined): Reply {
+  private charge(requestId: string, account: string, fault: Fault | undefined, cardCount?: number): Reply {
     if (this.bookings.get(requestId)?.outcome === 'charged') return failure('下单失败');
-    const booking = this.book(requestId, account, PRODUCT_PRICE_FEN, fault);
+    const booking = this.book(requestId, account, PRODUCT_PRICE_FEN, fault, cardCount);
     if (typeof booking === 'string') return failure(REFUSALS[booking]);
     const { ordersn, external_orderno, total_price } = report(booking, 'pending');
     return success({ ordersn, external_orderno, total_price });
@@ -72,7 +75,11 @@ export class Kasushou extends SandboxSupplier {
 
   private query(requestId: string): Reply {
     const booking = this.bookings.get(requestId);
-    return success(booking ? [{ ...report(booking, this.stateOf(booking)), card_list: [] }] : []);
+    if (!booking) return success([]);
+    const state = this.stateOf(booking);
+    const cards = state === 'charged' ? (booking.cards ?? []) : [];
+    const card_list = cards.map(({ number, secret }) => ({ card_no: number, card_password: secret }));
+    return success([{ ...report(booking, state), card_list }]);
   }
 }
 

@@ -1,6 +1,13 @@
+import { hash } from 'node:crypto';
 import type { Reply } from '../lib/http/inbound.js';
 import type { Fault } from './faults.js';
 import { Party, type Exchange, type Submission } from './party.js';
+
+interface Card {
+  number: string;
+  secret: string;
+  expiresAt: string;
+}
 
 export interface Booking {
   requestId: string;
@@ -10,6 +17,8 @@ export interface Booking {
   outcome: 'charged' | 'failed';
   /** Until then it is reported as pending. */
   knownAt: number;
+  /** Of an order for cards that was charged. */
+  cards?: Card[];
 }
 
 export type Refusal = 'decline' | 'bad-account' | 'no-balance';
@@ -24,18 +33,20 @@ export abstract class SandboxSupplier extends Party {
   readonly bookings = new Map<string, Booking>();
 
   protected readonly role = 'supplier';
+  private cardsIssued = 0;
 
   /** What it posts to say that a request has come to its end. */
   abstract notification(booking: Booking): Submission;
 
-  /** Charges the account, unless it refuses. Whether a repeat gets this far is up to the protocol. */
+  /** Charges the account, or issues `cardCount` cards, unless it refuses. Whether a repeat gets this far is up to the protocol. */
   protected book(
     requestId: string,
     account: string,
     faceValueFen: number,
     fault: Fault | undefined,
+    cardCount?: number,
   ): Booking | Refusal {
-    const costFen = Math.round(faceValueFen * DISCOUNT);
+    const costFen = Math.round(faceValueFen * DISCOUNT) * (cardCount ?? 1);
     if (fault === 'decline' || fault === 'bad-account' || fault === 'no-balance') return fault;
     if (costFen > this.balanceFen) return 'no-balance';
 
@@ -52,7 +63,8 @@ export abstract class SandboxSupplier extends Party {
     this.bookings.set(requestId, booking);
     if (outcome === 'charged') {
       this.balanceFen -= costFen;
-      this.ledger.recordCharge({ supplier: this.name, requestId, account });
+      if (cardCount === undefined) this.ledger.recordCharge({ supplier: this.name, requestId, account });
+      else booking.cards = this.issueCards(requestId, cardCount);
     }
     return booking;
   }
@@ -67,6 +79,16 @@ export abstract class SandboxSupplier extends Party {
   }
 
   protected chargeOf(account: string, requestId: string, answer: Exchange['answer']): Exchange {
-    return { kind: 'charge', subject: account, requestId, answer };
+    return { kind: 'charge', subject: account || requestId, requestId, answer };
+  }
+
+  private issueCards(requestId: string, count: number): Card[] {
+    const cards = Array.from({ length: count }, () => {
+      const serial = ++this.cardsIssued;
+      const secret = hash('sha256', `${this.name} ${requestId} ${serial}`).slice(0, 16).toUpperCase();
+      return { number: `0088${String(serial).padStart(16, '0')}`, secret, expiresAt: '2099-12-31' };
+    });
+    this.ledger.recordCards({ supplier: this.name, requestId, secrets: cards.map(({ secret }) => secret) });
+    return cards;
   }
 }

@@ -165,6 +165,7 @@ describe('a request', () => {
     expect(await ask(acme(change), 'charge', '')).toEqual({
       reading: 'try-another',
       message: `not sent: ${cause}`,
+      summary: `not sent: ${cause}`,
       requests: [],
     });
   });
@@ -230,11 +231,35 @@ describe('an answer', () => {
     });
   });
 
+  test.each([
+    [
+      'json',
+      '{"code":0,"data":{"state":1,"card":[{"no":12345678901234567000,"pin":"007","until":"2030/1/2"}]}}',
+    ],
+    [
+      'xml',
+      '<r code="0"><data state="1"><card no="12345678901234567000" pin="007" until="20300102"/></data></r>',
+    ],
+  ])('in %s may hold cards', async (format, body) => {
+    const cards = { list: 'data.card', number: 'no', secret: 'pin', expiresAt: 'until' };
+    expect((await ask(acme({ format, query: { cards } }), 'query', body)).cards).toEqual([
+      { number: '12345678901234567000', secret: '007', expiresAt: '2030-01-02' },
+    ]);
+  });
+
+  test('that no rule matches says so', async () => {
+    expect(await ask(ACME, 'charge', { code: 7, msg: 'x' })).toMatchObject({
+      message: 'no rule matched HTTP 200 {"code":7,"msg":"x"}',
+      summary: 'no rule matched code=7',
+    });
+  });
+
   test('gives the balance only if its condition holds', async () => {
     const balance = { path: '/money', encoding: 'query', when: { code: '0' }, balanceYuan: 'money' };
     const read = async (body) => connect(acme({ balance }), (await cannedServer(body)).url).balance(callOf());
     expect(await read({ code: 0, money: '-12.30' })).toBe(-1230);
     await expect(read({ code: 7, money: 0 })).rejects.toThrow('"code":7');
+    await expect(read({ code: 0, cash: 1 })).rejects.toThrow('there is no amount at money');
   });
 });
 

@@ -25,10 +25,11 @@ test('phone credit is ordered by its face value, in a signed envelope', async ()
   expect(given).toBe(sign(JSON.stringify(envelope)));
 });
 
-test('a product id is ordered directly, with only the game fields of the order’s data', async () => {
-  const data = { charge_game_region: '华东一区', charge_account: 'other', buy_num: 9 };
+test('a product id is ordered directly, with the order’s data in its game fields', async () => {
+  const data = { GAME_ZONE: '华东一区', charge_type: 'Q币', note: 'x', empty: '' };
+  const dataFields = { GAME_ZONE: 'charge_game_region', note: 'ignore' };
   const { requests } = await ask(
-    { ...FULU, order: { product: '10000585', quantity: 3, data } },
+    { ...FULU, dataFields, order: { product: '10000585', quantity: 3, data } },
     'charge',
     '',
   );
@@ -41,8 +42,44 @@ test('a product id is ordered directly, with only the game fields of the order�
       buy_num: 3,
       charge_account: '13800000000',
       charge_game_region: '华东一区',
+      charge_type: 'Q币',
     },
   ]);
+});
+
+test.each([
+  ['7', { GAME_ZONE: '1' }],
+  ['7', { charge_account: 'other' }],
+  ['7', { charge_game_srv: '1', server: '2' }],
+  ['mobile', { server: '2' }],
+])('an order of %s is not sent if a member of %j would be lost', async (product, data) => {
+  const settings = { ...FULU, dataFields: { server: 'charge_game_srv' }, order: { product, data } };
+  expect(await ask(settings, 'charge', '')).toMatchObject({
+    reading: 'try-another',
+    message: expect.stringContaining(`no field for data.${Object.keys(data).at(-1)}`),
+    requests: [],
+  });
+});
+
+test('cards are ordered without an account, and decrypted with the secret that signed them', async () => {
+  const settings = {
+    ...FULU,
+    appSecret: ['f'.repeat(32), SECRET],
+    order: { product: '7', wantsCards: true },
+  };
+  const [{ body }] = (await ask(settings, 'charge', '')).requests;
+  expect(JSON.parse(body)).toMatchObject({
+    method: 'fulu.order.card.add',
+    biz_content: '{"customer_order_no":"ORDER0001","product_id":7,"buy_num":1}',
+  });
+  const read = (card) => ask(settings, 'query', order({ order_state: 'success', cards: [card] }));
+  const card = {
+    card_number: '',
+    card_pwd: 'nDTfYVPDnosQxwLRJrn+uA==',
+    card_deadline: '2030-01-02 00:00:00',
+  };
+  expect((await read(card)).cards).toEqual([{ secret: 'CARD-0001', expiresAt: '2030-01-02' }]);
+  expect(await read({ ...card, card_pwd: 'AAAAAAAAAAAAAAAAAAAAAA==' })).toMatchObject({ reading: 'unknown' });
 });
 
 test.each([
@@ -131,6 +168,8 @@ test('the quiet period is two hours, unless the supplier sets its own', () => {
 
 test.each([
   ['a product with neither an id nor a face value', { vip: {} }],
+  ['a mistyped id', { vip: { faceValueYuan: 50, supplierCodes: { a: '1000O585' } } }],
+  ['a card without an id', { vip: { faceValueYuan: 50, delivers: 'cards' } }],
   [
     'phone credit whose name could be taken for an id',
     { vip: undefined, 50: { faceValueYuan: 50, suppliers: 'a' } },

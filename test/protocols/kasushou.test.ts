@@ -21,13 +21,17 @@ const failing =
   ({ url }) =>
     url.endsWith('/buy') ? { code: 400, msg } : toQuery;
 
-test('an order is sorted JSON, signed in a header, and its data cannot replace the account', async () => {
-  const order = { product: '12', quantity: 2, data: { zone: 7, recharge_account: 'other' } };
-  const { requests } = await ask({ ...KSS, order, notifyUrl: 'https://shop.example/n' }, 'charge', '');
+test('an order is sorted JSON, signed in a header, with its data and the most that it may cost', async () => {
+  const order = { product: '12', quantity: 2, maxCostFen: 9950, data: { GAME_ZONE: 7 } };
+  const { requests } = await ask(
+    { ...KSS, order, dataFields: { GAME_ZONE: 'zone' }, notifyUrl: 'https://shop.example/n' },
+    'charge',
+    '',
+  );
   const [{ url, headers, body }] = requests;
   expect([url, body]).toEqual([
     '/api/v1/order/buy',
-    '{"attach":{"zone":"7","recharge_account":"13800000000"},"external_orderno":"ORDER0001","id":12,"quantity":2,"url":"https://shop.example/n"}',
+    '{"attach":{"zone":"7","recharge_account":"13800000000"},"external_orderno":"ORDER0001","id":12,"quantity":2,"safe_price":"99.50","url":"https://shop.example/n"}',
   ]);
   expect(headers).toMatchObject({ userid: 'U1', sign: hash('sha1', `${headers.timestamp}${body}testkey`) });
 });
@@ -85,11 +89,26 @@ test('words that the user has mapped decide without a query', async () => {
   expect([reading, requests.length]).toEqual(['unavailable', 1]);
 });
 
-test('cards are marked, and not quoted', async () => {
-  const card_list = [{ card_no: 'CARD-1', card_password: 'x' }];
-  const marked = await ask(KSS, 'query', orders({ status: 3, card_list }));
-  expect(marked).toMatchObject({ reading: 'charged', hasCards: true });
-  expect(JSON.stringify([marked, await ask(KSS, 'query', { code: 500, card_list })])).not.toContain('CARD-1');
+test('an order whose data would replace the account is not sent', async () => {
+  const order = { product: '12', data: { recharge_account: 'other' } };
+  expect(await ask({ ...KSS, order }, 'charge', '')).toMatchObject({ reading: 'try-another', requests: [] });
+});
+
+test('cards are ordered without an account, taken only from the query of a done order, and not quoted', async () => {
+  const settings = { ...KSS, order: { product: '12', wantsCards: true } };
+  const card_list = [{ card_no: '', card_password: 'CARD-1' }];
+  const bought = await ask(settings, 'charge', { code: 200, data: { status: 3, card_list } });
+  expect(JSON.parse(bought.requests[0].body)).toEqual({ external_orderno: 'ORDER0001', id: 12, quantity: 1 });
+  expect((await ask(settings, 'query', orders({ status: 3, card_list }))).cards).toEqual([
+    { secret: 'CARD-1' },
+  ]);
+  const others = [
+    bought,
+    await ask(settings, 'query', orders({ status: 5, has_back_money: 49.5, card_list })),
+    await ask(KSS, 'query', { code: 500, card_list }),
+    await notify(WRITTEN, JSON.stringify({ recharge_hints: 'CARD-1', card_list, sign: 'wrong' })),
+  ];
+  expect(JSON.stringify(others)).not.toContain('CARD-1');
 });
 
 test('a notification in JSON is signed with its types kept, and any refund contradicts a charge', async () => {

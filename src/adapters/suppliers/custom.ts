@@ -4,7 +4,7 @@ import { isSecretName } from '../../lib/logging/named-secrets.js';
 import { describedSupplier } from './description/described-supplier.js';
 import { readNotification } from './description/notification.js';
 import { namesSentBy, problemsIn } from './description/problems.js';
-import { description, type Description } from './description/schema.js';
+import { description, givesCards, type Description } from './description/schema.js';
 import { namesIn } from './description/template.js';
 import { vendorNotifications } from './notification.js';
 import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
@@ -23,12 +23,16 @@ export const customSupplier = {
   deduplicates: ({ deduplicates }) => deduplicates,
   identity,
   ...fromDescription((settings: Settings) => settings),
+  problemWithCards: (settings) =>
+    givesCards(settings)
+      ? undefined
+      : 'has no cards setting under charge or query, which says where they are',
 } satisfies SupplierType<Settings>;
 
 /** All of a type that follows from its description. */
 export function fromDescription<Own>(
   describe: (settings: Own) => Description,
-): Pick<SupplierType<Own>, 'limits' | 'secrets' | 'connect' | 'notifications'> {
+): Pick<SupplierType<Own>, 'limits' | 'problemWithCards' | 'secrets' | 'connect' | 'notifications'> {
   return {
     limits(settings) {
       const described = describe(settings);
@@ -39,6 +43,7 @@ export function fromDescription<Own>(
       };
       return () => limits;
     },
+    problemWithCards: (settings) => (givesCards(describe(settings)) ? undefined : 'cannot deliver cards'),
     secrets(settings) {
       const { secret = [], secrets, charge, query, balance, ...shared } = describe(settings);
       const constants = [shared, charge, query, balance].flatMap((part) => (part ? constantsOf(part) : []));

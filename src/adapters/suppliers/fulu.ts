@@ -6,20 +6,30 @@ import type {
   Supplier,
   SupplierAnswer,
 } from '../../domain/orders/supplier.js';
-import type { CallContext } from '../../engine/pool/call-context.js';
-import { JSON_HEADERS, type InboundRequest } from '../../lib/http/inbound.js';
-import { isSignedBy, signatureOf, signedTextOf } from '../../lib/http/signatures.js';
+import type { InboundRequest } from '../../lib/http/inbound.js';
+import { isSignedBy, signedTextOf } from '../../lib/http/signatures.js';
 import { fuluSigning } from '../../lib/http/supplier-signatures.js';
-import { balanceInFen, roundToFen } from '../../lib/input/amounts.js';
-import { parseJsonOrUndefined } from '../../lib/input/json.js';
+import { roundToFen } from '../../lib/input/amounts.js';
+import { oneOf } from '../../lib/input/fields.js';
 import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.js';
-import { formatChinaTime } from '../../lib/time/zoned-time.js';
-import { send, unexplained } from '../http-client/outbound.js';
-import { asText, readFields, textAt } from './description/documents.js';
-import { READINGS, type Reading } from './description/readings.js';
+import { cardsAt, ownWords, readCards, type GivenCards } from './description/cards.js';
+import { dataFields, fieldsFrom, IGNORE } from './data-fields.js';
+import { asText, readFields, textAt, valueAt } from './description/documents.js';
+import { READINGS } from './description/readings.js';
 import { errorCodes, readingsOf, type CodeTable } from './error-codes.js';
+import { callGateway, decryptCardField, type FuluReply } from './fulu-gateway.js';
 import { vendorNotifications } from './notification.js';
 import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { declineIfUnsendable } from './description/unsendable.js';
+import { balanceIn, readError, undecided } from './vendor-reply.js';
+
+const PRODUCT_ID = /^[1-9]\d*$/;
+const PHONE_CREDIT = 'mobile';
+const GAME_FIELDS = [
+  ...['charge_game_name', 'charge_game_region', 'charge_game_srv', 'charge_game_role'],
+  ...['charge_type', 'charge_ip'],
+];
+const CARD_PATHS = { number: 'card_number', secret: 'card_pwd', expiresAt: 'card_deadline' };
 
 const settings = z.strictObject({
   type: z.literal('fulu'),
@@ -28,18 +38,11 @@ const settings = z.strictObject({
   appSecret: secretList(),
   deduplicates: flag.default(true),
   errorCodes,
+  dataFields: dataFields(oneOf(...GAME_FIELDS, IGNORE)),
   lowBalanceYuan,
   ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
-
-const GATEWAY_PATH = '/api/getway';
-const PRODUCT_ID = /^[1-9]\d*$/;
-/** The order's `data` may hold these. */
-const GAME_FIELDS = [
-  ...['charge_game_name', 'charge_game_region', 'charge_game_srv', 'charge_game_role'],
-  ...['charge_type', 'charge_ip'],
-];
 
 const CHARGE_CODES: CodeTable = {
   final: [4004],
@@ -54,7 +57,7 @@ const STATES = new Map<unknown, SupplierAnswer>([
   ['untreated', READINGS.pending],
   ['processing', READINGS.pending],
   ['success', READINGS.charged],
-  ['failed', { ...READINGS['try-another'], message: 'Fulu reports that the top-up failed' }],
+  ['failed', { ...READINGS['try-another'], ...ownWords('Fulu reports that the top-up failed') }],
 ]);
 
 export const fulu = {
@@ -62,11 +65,12 @@ export const fulu = {
   // The vendor wants "no such order" to last this long before anybody believes it.
   quietPeriodMs: 120 * 60_000,
   limits: () => (code) => ({ needsFaceValue: !PRODUCT_ID.test(code), isSingleUnit: !PRODUCT_ID.test(code) }),
-  problemWithCode(code, { name, hasFaceValue }) {
-    const isClear = hasFaceValue
-      ? code !== undefined || !PRODUCT_ID.test(name)
-      : PRODUCT_ID.test(code ?? name);
-    return isClear ? undefined : "must be Fulu's product id, or mobile for phone credit with a faceValueYuan";
+  problemWithCode(code, { name, hasFaceValue, deliversCards }) {
+    const isPhoneCredit = code === undefined ? !PRODUCT_ID.test(name) : code === PHONE_CREDIT;
+    // A name that is a number may be a face value.
+    const isProductId = PRODUCT_ID.test(code ?? (hasFaceValue ? '' : name));
+    if (isProductId || (isPhoneCredit && hasFaceValue && !deliversCards)) return undefined;
+    return `must be Fulu's product id${deliversCards ? '' : `, or ${PHONE_CREDIT} for phone credit with a faceValueYuan`}`;
   },
   deduplicates: ({ deduplicates }) => deduplicates,
   identity: ({ baseUrl, appKey }) => `${baseUrl} ${appKey}`,
@@ -76,93 +80,77 @@ export const fulu = {
     vendorNotifications(onNotification, (request) => readNotification(request, settings)),
 } satisfies SupplierType<Settings>;
 
-/** An error code with its words, or a result whose signature is right, or why it is neither. */
-type Reply = { code: string; message: string } | { result: string } | SupplierAnswer;
-
 function connect(settings: Settings): Supplier {
-  const chargeCodes = readingsOf(CHARGE_CODES, settings.errorCodes.charge);
-  const queryCodes = readingsOf(QUERY_CODES, settings.errorCodes.query);
+  const codes = {
+    charge: readingsOf(CHARGE_CODES, settings.errorCodes.charge),
+    query: readingsOf(QUERY_CODES, settings.errorCodes.query),
+  };
+  const read = (reply: FuluReply, kind: keyof typeof codes, request: ChargeRequest): SupplierAnswer => {
+    if ('status' in reply) return reply;
+    return 'code' in reply ? readError(reply, kind, codes[kind].get(reply.code)) : readOrder(reply, request);
+  };
   return {
     async charge(request, call) {
-      return readOrder(await callGateway(settings, ...orderOf(request), call), request, chargeCodes);
+      try {
+        return read(await callGateway(settings, ...orderOf(request, settings), call), 'charge', request);
+      } catch (error) {
+        return declineIfUnsendable(error);
+      }
     },
     async query(request, call) {
       const content = { customer_order_no: request.requestId };
-      const reply = await callGateway(settings, 'fulu.order.info.get', content, call);
-      const answer = readOrder(reply, request, queryCodes);
-      return answer.status === 'unknown' && 'code' in reply ? { ...answer, isWorking: true } : answer;
+      return read(await callGateway(settings, 'fulu.order.info.get', content, call), 'query', request);
     },
-    async balance(call) {
-      const reply = await callGateway(settings, 'fulu.user.info.get', {}, call);
-      if (!('result' in reply)) throw new Error(reply.message);
-      const balanceFen = balanceInFen(textAt(reply.result, 'balance'));
-      if (balanceFen === undefined) throw new Error(`there is no balance in ${reply.result}`);
-      return balanceFen;
-    },
+    balance: async (call) => balanceIn(await callGateway(settings, 'fulu.user.info.get', {}, call)),
   };
 }
 
-function orderOf(request: ChargeRequest): [method: string, content: object] {
+function orderOf(request: ChargeRequest, { dataFields }: Settings): [method: string, content: object] {
   const { requestId: customer_order_no, product, account, quantity, faceValueFen = 0, data } = request;
-  if (!PRODUCT_ID.test(product))
-    return [
-      'fulu.order.mobile.add',
-      { customer_order_no, charge_phone: account, charge_value: faceValueFen / 100 },
-    ];
-  const game = Object.fromEntries(GAME_FIELDS.map((name) => [name, textAt(data, name)]));
-  const product_id = new LosslessNumber(product);
-  return [
-    'fulu.order.direct.add',
-    { customer_order_no, product_id, buy_num: quantity, charge_account: account, ...game },
-  ];
+  if (!PRODUCT_ID.test(product)) {
+    const phone = { customer_order_no, charge_phone: account, charge_value: faceValueFen / 100 };
+    return ['fulu.order.mobile.add', { ...phone, ...fieldsFrom(data, dataFields, () => false) }];
+  }
+  const goods = { customer_order_no, product_id: new LosslessNumber(product), buy_num: quantity };
+  if (request.wantsCards) return ['fulu.order.card.add', goods];
+  const game = fieldsFrom(data, dataFields, (field) => GAME_FIELDS.includes(field));
+  return ['fulu.order.direct.add', { ...goods, charge_account: account, ...game }];
 }
 
-async function callGateway(
-  { baseUrl, appKey, appSecret }: Settings,
-  method: string,
-  content: object,
-  call: CallContext,
-): Promise<Reply> {
-  const envelope = {
-    ...{ app_key: appKey, method, timestamp: formatChinaTime(Date.now(), 'YYYY-MM-DD HH:mm:ss') },
-    ...{ version: '2.0', format: 'json', charset: 'utf-8', sign_type: 'md5', app_auth_token: '' },
-    biz_content: stringify(content),
-  };
-  const signing = fuluSigning(JSON.stringify(envelope));
-  const signed = { signedText: signedTextOf(signing), signature: signatureOf(signing, appSecret[0]) };
-  const url = baseUrl.endsWith(GATEWAY_PATH) ? baseUrl : baseUrl + GATEWAY_PATH;
-  const body = JSON.stringify({ ...envelope, sign: signed.signature });
-  const response = await send({ method: 'POST', url, headers: JSON_HEADERS, body, signed }, call);
-  if (response.status !== 'answered') return response;
-
-  const answer = parseJsonOrUndefined(response.text);
-  const [code, message = '', result = '', sign] = ['code', 'message', 'result', 'sign'].map((name) =>
-    textAt(answer, name),
-  );
-  if (response.httpStatus !== 200 || code === undefined) return unexplained(response);
-  if (code !== '0') return { code, message: `${code} ${message}` };
-  return isSignedBy(sign, fuluSigning(result), appSecret)
-    ? { result }
-    : { status: 'unknown', message: 'the signature of the answer is wrong; is appSecret right?' };
-}
-
-function readOrder(reply: Reply, request: ChargeRequest, codes: Map<string, Reading>): SupplierAnswer {
-  if ('status' in reply) return reply;
-  if ('code' in reply) return { ...READINGS[codes.get(reply.code) ?? 'unknown'], message: reply.message };
-
-  const order = parseJsonOrUndefined(reply.result);
+function readOrder(
+  { data: order, secret }: { data: unknown; secret: string },
+  request: ChargeRequest,
+): SupplierAnswer {
   // Anagrams sign alike, so the signature does not show that the answer is about this request.
   if (textAt(order, 'customer_order_no') !== request.requestId)
-    return { status: 'unknown', message: 'the answer is about another request' };
+    return { status: 'unknown', ...ownWords('the answer is about another request') };
   const state = textAt(order, 'order_state');
   const answer = STATES.get(state);
-  if (!answer) return { status: 'unknown', message: `the state of the order is ${state}`, isWorking: true };
+  if (!answer) return undecided('the order has an unknown state', state);
+  const cards = answer.status === 'charged' ? cardsOf(order, secret, request) : {};
+  if (!cards) return undecided('a card cannot be decrypted with appSecret');
   return {
     ...answer,
+    ...cards,
     supplierOrderId: textAt(order, 'order_id'),
     costFen: roundToFen((Number(textAt(order, 'order_price')) * request.quantity).toFixed(6)),
-    hasCards: textAt(order, 'cards.0') !== undefined || undefined,
   };
+}
+
+function cardsOf(order: unknown, key: string, { wantsCards }: ChargeRequest): GivenCards | undefined {
+  const encrypted = cardsAt(valueAt(order, 'cards'), CARD_PATHS);
+  if (!wantsCards) return encrypted.length > 0 ? { hasCards: true } : {};
+  try {
+    return readCards(
+      encrypted.map(({ expiresAt, ...fields }) => {
+        const [number, secret] = [fields.number, fields.secret].map((field) => decryptCardField(field, key));
+        // A card with one field is redeemed by that field.
+        return secret ? { number, secret, expiresAt } : { secret: number, expiresAt };
+      }),
+    );
+  } catch {
+    return undefined;
+  }
 }
 
 function readNotification(request: InboundRequest, { appSecret }: Settings): NotificationReading {

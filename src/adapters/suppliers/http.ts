@@ -4,6 +4,7 @@ import { JSON_HEADERS } from '../../lib/http/inbound.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { baseUrl, bearerToken, flag, secretList } from '../../lib/input/setting-fields.js';
 import { send, unexplained, type NoResponse, type Response } from '../http-client/outbound.js';
+import { cardsAt } from './description/cards.js';
 import { bearerNotifications } from './notification.js';
 import { commonSettings, supplierAnswer, type SupplierType } from './supplier-type.js';
 
@@ -16,6 +17,7 @@ const settings = z.strictObject({
 });
 type Settings = z.output<typeof settings>;
 
+const CARD_PATHS = { number: 'number', secret: 'secret', expiresAt: 'expiresAt' };
 const TO_A_SEND = ['charged', 'pending', 'declined'];
 const TO_A_QUERY = [...TO_A_SEND, 'not-found'];
 
@@ -49,11 +51,12 @@ function connect({ baseUrl, token: [token] }: Settings): Supplier {
 
 function read(response: Response | NoResponse, statuses: string[]): SupplierAnswer {
   if (response.status !== 'answered') return response;
-  const { data: answer, error } = supplierAnswer.safeParse(parseJsonOrUndefined(response.text));
+  const { data: answer, error } = supplierAnswer.safeParse(answerIn(response));
   const [field] = error?.issues[0]?.path ?? [];
   if (response.httpStatus === 200 && field)
     return {
       status: 'unknown',
+      summary: `${String(field)} is missing or wrong`,
       message: `${String(field)} is missing or wrong in ${withoutCards(response).text}`,
     };
   if (response.httpStatus !== 200 || !answer || !statuses.includes(answer.status))
@@ -61,6 +64,14 @@ function read(response: Response | NoResponse, statuses: string[]): SupplierAnsw
   // Only the header may ask for a rest.
   answer.retryAfterMs &&= undefined;
   return answer;
+}
+
+/** A summary is believed to hold no code, so it cannot be the peer's. */
+function answerIn({ text }: Response): unknown {
+  const given = parseJsonOrUndefined(text);
+  if (typeof given !== 'object' || given === null) return given;
+  const { cards } = given as { cards?: unknown };
+  return { ...given, summary: undefined, cards: Array.isArray(cards) ? cardsAt(cards, CARD_PATHS) : cards };
 }
 
 /** An answer that cannot be read is quoted in the log and the history. It may not even be JSON. */

@@ -8,21 +8,27 @@ import type {
 } from '../../domain/orders/supplier.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import type { InboundRequest } from '../../lib/http/inbound.js';
-import { isSignedBy, signatureOf, signedTextOf } from '../../lib/http/signatures.js';
+import { isSignedBy, sign, signedTextOf } from '../../lib/http/signatures.js';
 import {
   kasushouJson,
   kasushouNotificationSigning,
   kasushouSigning,
 } from '../../lib/http/supplier-signatures.js';
-import { balanceInFen, roundToFen } from '../../lib/input/amounts.js';
+import { roundToFen } from '../../lib/input/amounts.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { baseUrl, bearerToken, flag, httpUrl, secretList, text } from '../../lib/input/setting-fields.js';
+import { HIDDEN } from '../../lib/logging/redaction.js';
+import { formatYuan } from '../../lib/money.js';
 import { send, unexplained } from '../http-client/outbound.js';
-import { asText, readFields, textAt } from './description/documents.js';
+import { cardsAt, ownWords, readCards } from './description/cards.js';
+import { dataFields, fieldsFrom } from './data-fields.js';
+import { asText, readFields, textAt, valueAt } from './description/documents.js';
 import { READINGS, type Reading } from './description/readings.js';
 import { ownReadings } from './error-codes.js';
 import { vendorNotifications } from './notification.js';
 import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { declineIfUnsendable } from './description/unsendable.js';
+import { balanceIn, readError, undecided, type VendorError, type VendorReply } from './vendor-reply.js';
 
 const settings = z.strictObject({
   type: z.literal('kasushou'),
@@ -31,6 +37,7 @@ const settings = z.strictObject({
   apiKey: secretList(),
   notifyUrl: httpUrl.optional(),
   accountField: text.default('recharge_account'),
+  dataFields: dataFields(text),
   deduplicates: flag.default(false),
   errorMessages: ownReadings(text),
   lowBalanceYuan,
@@ -40,6 +47,9 @@ type Settings = z.output<typeof settings>;
 
 const PRODUCT_ID = /^[1-9]\d*$/;
 const NO_SUCH_ORDER = '订单不存在';
+const CARD_PATHS = { number: 'card_no', secret: 'card_password' };
+/** The fields of a notification that cannot hold a card. */
+const PLAIN_FIELDS = ['external_orderno', 'ordersn', 'status', 'total_price', 'has_back_money', 'time'];
 const STATUS = { waiting: '1', inProgress: '2', done: '3', cancelled: '4', refunded: '5' };
 
 export const kasushou = {
@@ -54,56 +64,53 @@ export const kasushou = {
     vendorNotifications(onNotification, (request) => readNotification(request, settings)),
 } satisfies SupplierType<Settings>;
 
-/** What a call gave, or the words with which it failed, or why it is neither. */
-type Reply = { data: unknown } | { message: string } | SupplierAnswer;
-
 function connect(settings: Settings): Supplier {
-  const { notifyUrl: url, accountField, errorMessages } = settings;
+  const { charge: toCharge, query: toQuery } = settings.errorMessages;
+  const queryReadings = [...toQuery, [NO_SUCH_ORDER, 'not-found'] as const];
 
   async function query({ requestId }: ChargeRequest, call: CallContext): Promise<SupplierAnswer> {
     // Without `day: 0`, only the last 30 days are searched.
     const reply = await post(settings, '/order/info', { external_orderno: requestId, day: 0 }, call);
     if ('status' in reply) return reply;
     if ('data' in reply) return readOrders(reply.data, requestId);
-    const builtIn = reply.message.includes(NO_SUCH_ORDER) ? 'not-found' : 'unknown';
-    const answer = { ...READINGS[readingOf(reply.message, errorMessages.query) ?? builtIn], ...reply };
-    return answer.status === 'unknown' ? { ...answer, isWorking: true } : answer;
+    return readMapped(reply, 'query', queryReadings) ?? readError(reply, 'query');
   }
 
   async function charge(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer> {
-    const { requestId: external_orderno, product, account, quantity, data = {} } = request;
-    const details = Object.fromEntries(Object.entries(data).map(([name, value]) => [name, asText(value)]));
-    const attach = { ...details, [accountField]: account };
-    const order = { id: new LosslessNumber(product), quantity, external_orderno, url, attach };
-    const reply = await post(settings, '/order/buy', order, call);
+    const reply = await post(settings, '/order/buy', orderOf(request, settings), call);
     if ('status' in reply) return reply;
     // Whatever status this answer has, it does not say what was refunded.
     if ('data' in reply) return { status: 'pending', ...detailsOf(reply.data) };
-    const reading = readingOf(reply.message, errorMessages.charge);
-    return reading
-      ? { ...READINGS[reading], ...reply }
-      : afterFailure(reply.message, await query(request, call));
+    return readMapped(reply, 'charge', [...toCharge]) ?? afterFailure(reply, await query(request, call));
   }
 
-  async function balance(call: CallContext): Promise<number> {
-    const reply = await post(settings, '/user/info', {}, call);
-    if (!('data' in reply)) throw new Error(reply.message);
-    const balanceFen = balanceInFen(textAt(reply.data, 'balance'));
-    if (balanceFen === undefined) throw new Error(`there is no balance in ${asText(reply.data)}`);
-    return balanceFen;
-  }
+  return {
+    charge: (request, call) => charge(request, call).catch(declineIfUnsendable),
+    query,
+    balance: async (call) => balanceIn(await post(settings, '/user/info', {}, call)),
+  };
+}
 
-  return { charge, query, balance };
+function orderOf(request: ChargeRequest, { notifyUrl: url, accountField, dataFields }: Settings): object {
+  const { requestId: external_orderno, product, account, quantity, data, maxCostFen } = request;
+  const safe_price = maxCostFen === undefined ? undefined : formatYuan(maxCostFen);
+  const order = { id: new LosslessNumber(product), quantity, external_orderno, safe_price, url };
+  if (request.wantsCards) return order;
+  const details = fieldsFrom(data, dataFields, (field) => field !== accountField);
+  return { ...order, attach: { ...details, [accountField]: account } };
 }
 
 /** "Failed" is also the answer to a duplicate, so only the query tells whether there is an order. */
-function afterFailure(message: string, found: SupplierAnswer): SupplierAnswer {
+function afterFailure(error: VendorError, found: SupplierAnswer): SupplierAnswer {
   switch (found.status) {
     case 'not-found':
-      return { ...READINGS['try-another'], message };
+      return readError(error, 'charge', 'try-another');
     case 'unknown':
     case 'not-sent':
-      return { status: 'unknown', message: `${message}; the query after it: ${found.message}` };
+      return {
+        ...readError(error, 'charge'),
+        message: `${error.message}; the query after it: ${found.message}`,
+      };
     default:
       return found;
   }
@@ -114,10 +121,9 @@ async function post(
   path: string,
   fields: object,
   call: CallContext,
-): Promise<Reply> {
+): Promise<VendorReply> {
   const [timestamp, body] = [String(Date.now()), kasushouJson(fields)];
-  const signing = kasushouSigning(timestamp, body);
-  const signed = { signedText: signedTextOf(signing), signature: signatureOf(signing, apiKey[0]) };
+  const signed = sign(kasushouSigning(timestamp, body), apiKey[0]);
   const headers = {
     'content-type': 'application/json; charset=utf-8',
     ...{ UserId: userId, Timestamp: timestamp, Sign: signed.signature },
@@ -129,30 +135,29 @@ async function post(
   const answer = response.httpStatus === 200 ? parseJsonOrUndefined(response.text) : undefined;
   const code = textAt(answer, 'code');
   if (code === '200') return { data: (answer as { data?: unknown }).data };
-  if (code === '400') return { message: textAt(answer, 'msg') ?? '' };
+  if (code === '400') return { code, message: textAt(answer, 'msg') ?? '' };
   return unexplained({ ...response, text: response.text.replace(/"card_list".*/s, '"card_list" [secret]') });
 }
 
-function readingOf(message: string, readings: ReadonlyMap<string, Reading>): Reading | undefined {
-  return [...readings].find(([part]) => message.includes(part))?.[1];
+function readMapped(
+  error: VendorError,
+  call: 'charge' | 'query',
+  readings: (readonly [words: string, reading: Reading])[],
+): SupplierAnswer | undefined {
+  const [words, reading] = readings.find(([part]) => error.message.includes(part)) ?? [];
+  return reading && { ...readError(error, call, reading), summary: words };
 }
 
 function readOrders(orders: unknown, requestId: string): SupplierAnswer {
-  if (!Array.isArray(orders)) return { status: 'unknown', message: 'the answer holds no list of orders' };
+  if (!Array.isArray(orders)) return { status: 'unknown', ...ownWords('the answer holds no list of orders') };
   if (orders.length === 0) return { status: 'not-found' };
   const ours = (orders as unknown[]).filter((order) => textAt(order, 'external_orderno') === requestId);
   const [order] = ours;
-  if (ours.length !== 1)
-    return {
-      status: 'unknown',
-      message: `the answer holds ${ours.length} orders with this id`,
-      isWorking: true,
-    };
-  return {
-    ...stateOf(order),
-    ...detailsOf(order),
-    hasCards: textAt(order, 'card_list.0') !== undefined || undefined,
-  };
+  if (ours.length !== 1) return undecided(`the answer holds ${ours.length} orders with this id`);
+  const state = stateOf(order);
+  // A refunded order can still list its cards.
+  const cards = state.status === 'charged' ? cardsAt(valueAt(order, 'card_list'), CARD_PATHS) : [];
+  return { ...state, ...detailsOf(order), ...readCards(cards) };
 }
 
 /** A refund of a part may mean that a part was delivered, which only a person can settle. */
@@ -167,9 +172,12 @@ function stateOf(order: unknown): SupplierAnswer {
   if (status === STATUS.waiting || status === STATUS.inProgress) return READINGS.pending;
   if (status === STATUS.done && Number(refunded ?? 0) === 0) return READINGS.charged;
   if ((status === STATUS.cancelled || status === STATUS.refunded) && isRefundedInFull)
-    return { ...READINGS['try-another'], message: `cancelled and refunded: ${hints}` };
-  const message = `status ${status}, with ${refunded ?? 'nothing'} of ${total} refunded: ${hints}`;
-  return { status: 'unknown', message, isWorking: true };
+    return {
+      ...READINGS['try-another'],
+      summary: 'cancelled and refunded',
+      message: `cancelled and refunded: ${hints}`,
+    };
+  return undecided(`status ${status}, with ${refunded ?? 'nothing'} of ${total} refunded`, hints);
 }
 
 function detailsOf(order: unknown): Pick<SupplierAnswer, 'supplierOrderId' | 'costFen'> {
@@ -178,9 +186,15 @@ function detailsOf(order: unknown): Pick<SupplierAnswer, 'supplierOrderId' | 'co
 
 function readNotification(request: InboundRequest, { apiKey }: Settings): NotificationReading {
   const fields = readFields(request);
-  const signing = kasushouNotificationSigning(fields);
-  if (!isSignedBy(asText(fields.sign), signing, apiKey))
-    return { status: 'refused', signedText: signedTextOf(signing) };
+  if (!isSignedBy(asText(fields.sign), kasushouNotificationSigning(fields), apiKey)) {
+    const shown = Object.keys(fields).map(
+      (name) => [name, PLAIN_FIELDS.includes(name) ? fields[name] : HIDDEN] as const,
+    );
+    return {
+      status: 'refused',
+      signedText: signedTextOf(kasushouNotificationSigning(Object.fromEntries(shown))),
+    };
+  }
   // Any refund of an order that was closed as charged is for a person to see.
   const claim = Number(textAt(fields, 'has_back_money')) > 0 ? 'declined' : stateOf(fields).status;
   return { status: 'authentic', requestId: textAt(fields, 'external_orderno') ?? '', claim, reply: 'ok' };

@@ -8,6 +8,7 @@ import { destinationSettings } from '../../lib/input/setting-fields.js';
 import { MAX_FEN } from '../../lib/money.js';
 import type { AskWorker } from '../modules/module-request.js';
 import { statementSettings } from '../statements/settings.js';
+import { readCards } from './description/cards.js';
 import type { NotificationHandler } from './notification.js';
 
 /** One `type` of the configuration's suppliers. */
@@ -18,8 +19,10 @@ export interface SupplierType<Settings> {
   /** What is wrong with a product's entry under `supplierCodes`, or with its having none. */
   problemWithCode?(
     code: string | undefined,
-    product: { name: string; hasFaceValue: boolean },
+    product: { name: string; hasFaceValue: boolean; deliversCards: boolean },
   ): string | undefined;
+  /** Why it cannot deliver cards, if it cannot. */
+  problemWithCards?(settings: Settings): string | undefined;
   /** For a type that cannot fill every order. They may depend on its code for the product. */
   limits?(settings: Settings): (code: string) => SupplyLimits;
   /** It stands for our own stock of cards, which the store takes as it records the charge. */
@@ -66,6 +69,7 @@ export const answerDetails = {
 
 const supplierDetails = {
   ...answerDetails,
+  summary: detail(z.string()),
   supplierOrderId: detail(z.preprocess(numberAsText, z.string())),
   costFen: detail(z.union([z.int().min(0).max(MAX_FEN), fenAmount])),
 };
@@ -77,9 +81,7 @@ const charged = z
     hasCards: detail(z.boolean()),
     ...supplierDetails,
   })
-  .transform(({ cards, ...answer }) =>
-    cards && [cards].flat().some(Boolean) ? { ...answer, hasCards: true } : answer,
-  );
+  .transform(({ cards, ...answer }) => (cards ? { ...answer, ...readCards(cards) } : answer));
 
 export const supplierAnswer: z.ZodType<SupplierAnswer> = z.compile(
   z.discriminatedUnion('status', [

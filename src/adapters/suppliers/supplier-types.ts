@@ -46,9 +46,14 @@ export function problemWithRoute(
 ): string | undefined {
   const { supplier, code, isCodeGiven } = offer;
   const hasFaceValue = product.faceValueFen !== undefined;
-  const problem = supplierTypeOf(settings).problemWithCode?.(isCodeGiven ? code : undefined, {
+  const { deliversCards } = product;
+  const type = supplierTypeOf(settings);
+  const withCards = deliversCards ? type.problemWithCards?.(settings) : undefined;
+  if (withCards !== undefined) return `delivers is cards, but ${supplier} ${withCards}`;
+  const problem = type.problemWithCode?.(isCodeGiven ? code : undefined, {
     name,
     hasFaceValue,
+    deliversCards,
   });
   if (problem !== undefined) return `supplierCodes.${supplier} ${problem}`;
   const lacksFaceValue = supplyLimitsOf(settings)(code).needsFaceValue && !hasFaceValue;

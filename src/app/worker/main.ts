@@ -14,6 +14,7 @@ import { Redactor } from '../../lib/logging/redaction.js';
 import { systemClock } from '../../lib/time/clock.js';
 import type { PartyTask } from '../../services/operations/party-calls.js';
 import { secretsOf } from '../config/secrets.js';
+import { cardMask } from './card-calls.js';
 import { createWorkerContainer } from './container.js';
 import { executeTask } from './order-task.js';
 import { executePartyTask } from './party-task.js';
@@ -31,9 +32,17 @@ const startFlags = new StartFlags(flagBuffer);
 const redactor = new Redactor(secretsOf(config));
 for (const stream of [process.stdout, process.stderr]) {
   const write = stream.write.bind(stream);
-  divert(stream, (text) => write(redactor.redact(text)));
+  divert(stream, (text) => cardMask.whenKnown(() => write(redactor.redact(cardMask.hide(text)))));
 }
-const log = createLogger(config.logLevel, () => redactor, { write: (logLine) => report({ logLine }) });
+const log = createLogger(config.logLevel, () => redactor, {
+  write: (line) => cardMask.whenKnown(() => report({ logLine: cardMask.hideInJson(line) })),
+});
+// The main thread logs a dying thread's last words, and knows no codes.
+process.on('uncaughtExceptionMonitor', (error: unknown) => {
+  if (!(error instanceof Error)) return;
+  Reflect.set(error, 'stack', cardMask.hide(error.stack ?? ''));
+  Reflect.set(error, 'message', cardMask.hide(error.message));
+});
 const runtime = { config, log, redactor, clock: systemClock };
 // A module may add to the environment as it loads, as dotenv does.
 const container = createWorkerContainer(config).finally(() => redactor.add(secretsOf(config)));

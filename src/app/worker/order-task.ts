@@ -4,8 +4,22 @@ import type { Config } from '../../adapters/settings/schema.js';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
 import type { FailedOrderStrategy, OrderOutcome, OrderTask } from '../../domain/orders/task.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
-import { callInTime, type WorkerAttempt, type WorkerRuntime } from '../../engine/pool/timed-call.js';
+import {
+  callInTime,
+  type TimedCall,
+  type WorkerAttempt,
+  type WorkerRuntime,
+} from '../../engine/pool/timed-call.js';
 import type { Interruption } from '../../engine/records/lifecycle.js';
+import { messageOf } from '../../lib/errors.js';
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
+import {
+  cardMask,
+  involvesCards,
+  withoutAnswers,
+  withoutPeersWords,
+  withoutUnwantedCards,
+} from './card-calls.js';
 
 /** Runs a strategy on a worker. It may be the user's own, so its answer is checked. */
 export function executeTask(
@@ -20,16 +34,34 @@ export function executeTask(
     task.step === 'callback' ? config.platforms.get(platform) : config.suppliers.get(task.supplier);
   const bindings = { traceId, orderId, platform, outOrderId };
 
-  const make = async (call: CallContext): Promise<OrderOutcome> => {
+  const execute = async (call: CallContext): Promise<OrderOutcome> => {
     const answer = await strategy.execute(task, call);
     const { data: outcome } = (task.step === 'callback' ? callbackAnswer : supplierAnswer).safeParse(answer);
     if (!outcome) return unknown(`not a valid answer: ${JSON.stringify(answer)}`);
     if ('supplierOrderId' in outcome) outcome.supplierOrderId &&= redactor.excerpt(outcome.supplierOrderId);
     return outcome;
   };
-  const transcript = task.step !== 'callback' && task.isRecorded ? [] : undefined;
-  const options = { proxy: proxyFor(party, config), accessToken: attempt.accessToken, transcript };
-  return callInTime({ timeoutMs: party?.timeout, options, bindings, make, unknown }, attempt, runtime);
+  const isRecorded = task.step !== 'callback' && task.isRecorded;
+  const options = {
+    proxy: proxyFor(party, config),
+    accessToken: attempt.accessToken,
+    transcript: isRecorded ? [] : undefined,
+  };
+  const make = async (call: CallContext): Promise<OrderOutcome> => withoutUnwantedCards(await execute(call));
+  const timed: TimedCall<OrderOutcome> = { timeoutMs: party?.timeout, options, bindings, make, unknown };
+  if (!involvesCards(task)) return callInTime(timed, attempt, runtime);
+
+  if (task.step === 'callback') cardMask.add(task.result.cards);
+  const transcript: TranscriptEntry[] = [];
+  const forCards: TimedCall<OrderOutcome> = {
+    ...{ ...timed, options: { ...options, transcript } },
+    async make(call) {
+      const outcome = await execute(call).catch((error: unknown) => unknown(messageOf(error)));
+      return withoutPeersWords(outcome, task, transcript);
+    },
+    keep: () => (isRecorded ? withoutAnswers(transcript) : undefined),
+  };
+  return cardMask.during(() => callInTime(forCards, attempt, runtime));
 }
 
 function unknown(message: string): OrderOutcome {

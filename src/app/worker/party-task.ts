@@ -5,6 +5,7 @@ import { callInTime, type WorkerAttempt, type WorkerRuntime } from '../../engine
 import type { Interruption } from '../../engine/records/lifecycle.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
 import type { PartyOutcome, PartyTask } from '../../services/operations/party-calls.js';
+import { WITHHELD } from './card-calls.js';
 
 type Methods = Partial<Record<string, (...args: unknown[]) => unknown>>;
 
@@ -16,10 +17,12 @@ export function executePartyTask(
   runtime: WorkerRuntime & { config: Config },
 ): Promise<PartyOutcome | Interruption> {
   const settings = runtime.config[group].get(name);
+  const mayQuoteCards = method === 'readNotification' && deliversCards(runtime.config, name);
   const make = async (call: CallContext): Promise<PartyOutcome> => {
     const party = parties.get(name) as Methods;
     if (!party[method]) return { status: 'no-such-method', message: `${name} has no ${method} call` };
     const value = await party[method](...args, call);
+    if (mayQuoteCards) return { status: 'returned', value: { ...(value as object), signedText: undefined } };
     // Only this thread knows the secrets that a module loaded.
     if (!hasMessage(value)) return { status: 'returned', value };
     return { status: 'returned', value: { ...value, message: runtime.redactor.excerpt(value.message) } };
@@ -34,10 +37,16 @@ export function executePartyTask(
       },
       bindings: { traceId: traceIdFrom(undefined) },
       make,
-      unknown: (message) => ({ status: 'failed', message }),
+      unknown: (message) => ({ status: 'failed', message: mayQuoteCards ? WITHHELD : message }),
     },
     attempt,
     runtime,
+  );
+}
+
+function deliversCards({ products }: Config, supplier: string): boolean {
+  return [...products.values()].some(
+    (product) => product.deliversCards && product.offers.some((offer) => offer.supplier === supplier),
   );
 }
 

@@ -32,6 +32,8 @@ export type DeclineReason = 'try-another' | 'unavailable' | 'final';
 
 export type SupplierAnswer = {
   message?: string;
+  /** The same in words that quote no answer, such as an error code. For an order of cards, it replaces `message`. */
+  summary?: string;
   supplierOrderId?: string;
   costFen?: number;
   /** The supplier asked not to be called for this long. */

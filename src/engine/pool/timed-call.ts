@@ -36,6 +36,8 @@ export interface TimedCall<Outcome> {
   make(call: CallContext): Promise<Outcome>;
   /** The outcome of a call that threw or took too long. */
   unknown(message: string): Outcome;
+  /** What the outcome gets of the transcript, if not all of it. */
+  keep?(transcript: TranscriptEntry[]): TranscriptEntry[] | undefined;
 }
 
 /** Makes a call on a worker. Whatever it does, the outcome is on time, and its message short and free of secrets. */
@@ -58,7 +60,7 @@ export async function callInTime<Outcome extends Answer>(
   const outcome = await within(clock, timeoutMs + GRACE_MS, making, () => call.unknown('timed out'));
   outcome.durationMs = clock.monotonic() - startedAt;
   outcome.message &&= redactor.excerpt(outcome.message);
-  if (options.transcript)
-    outcome.transcript = options.transcript.map((entry) => withoutSecrets(entry, redactor));
+  const kept = options.transcript && (call.keep ? call.keep(options.transcript) : options.transcript);
+  if (kept) outcome.transcript = kept.map((entry) => withoutSecrets(entry, redactor));
   return outcome;
 }

@@ -15,6 +15,11 @@ export function signatureOf(signing: Signing, secret: string): string {
   return signing.digest ? signing.digest(text, secret) : md5(text);
 }
 
+/** The signature of a request of ours, with its text for a transcript. */
+export function sign(signing: Signing, secret: string): { signedText: string; signature: string } {
+  return { signedText: signedTextOf(signing), signature: signatureOf(signing, secret) };
+}
+
 export function isSignedBy(given: string | undefined, signing: Signing, secrets: readonly string[]): boolean {
   return (
     secrets.some((secret) => isSameDigest(given, signatureOf(signing, secret))) ||

@@ -3,6 +3,9 @@ import { hash } from 'node:crypto';
 import { stringify } from 'lossless-json';
 import type { Signing } from './signatures.js';
 
+/** The key is the secret's 32 characters. */
+export const FULU_CARD_CIPHER = 'aes-256-ecb';
+
 /** Fulu sorts the characters of a text, so the order of its fields does not matter. */
 export function fuluSigning(text: string): Signing {
   return { text: (secret) => text.split('').sort().join('') + secret };

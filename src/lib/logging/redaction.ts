@@ -2,7 +2,7 @@ import { findNamedSecrets, mayNameSecret, SHORTEST_GUESSED_SECRET } from './name
 
 export const HIDDEN = '[secret]';
 /** Anything shorter turns up in ordinary text by chance, and guards nothing anyway. */
-const SHORTEST_SECRET = 4;
+export const SHORTEST_SECRET = 4;
 const MAX_EXCERPT_LENGTH = 500;
 /** Bounds the search for repeats in a long text. */
 const MOST_SECRETS_IN_TEXT = 20;
@@ -102,7 +102,7 @@ export function maskAccount(account: string): string {
 }
 
 /** As it is, in a URL, in a form, and in JSON. */
-function spellingsOf(text: string): string[] {
+export function spellingsOf(text: string): string[] {
   const inForm = new URLSearchParams({ '': text }).toString().slice(1);
   return [...new Set([text, encodeURIComponent(text), inForm, JSON.stringify(text).slice(1, -1)])];
 }

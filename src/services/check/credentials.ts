@@ -1,6 +1,7 @@
 // Tries each supplier's and platform's credentials with calls that charge nothing.
 import { z } from 'zod';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
+import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import { newRequestId } from '../../domain/orders/request-id.js';
 import type { ChargeRequest } from '../../domain/orders/supplier.js';
 import { offerToTest, TEST_PLATFORM } from '../../domain/orders/test-order.js';
@@ -15,6 +16,8 @@ const NOTHING_TO_ASK: Verdict = ['unchecked', { code: 'nothing-to-ask' }];
 const credentialsAnswer = z.object({ areAccepted: z.boolean(), message: z.string().default('') });
 
 export async function checkSupplier(setup: Setup, name: string): Promise<Verdict[]> {
+  const settings = setup.config.suppliers.get(name);
+  if (settings && supplierTypeOf(settings).isStock) return [];
   const { canTellBalance, canQuery } = setup.rules.suppliers.get(name) ?? {};
   const verdicts: Verdict[] = [];
   if (canTellBalance) verdicts.push(await checkBalance(setup, name));

@@ -1,10 +1,10 @@
 import type { ChargeRequest, Supplier, SupplierAnswer } from '../../../domain/orders/supplier.js';
 import type { CallContext } from '../../../engine/pool/call-context.js';
-import { send, unexplained } from '../../http-client/outbound.js';
+import { send } from '../../http-client/outbound.js';
+import { declineIfUnsendable } from './unsendable.js';
 import { readAnswer, readBalance } from './answers.js';
 import { requestOf } from './request.js';
 import type { BalanceDescription, Description, OrderCallDescription } from './schema.js';
-import { UnsendableError } from './values.js';
 
 export function describedSupplier(description: Description): Supplier {
   const { charge, query, balance, format } = description;
@@ -23,20 +23,12 @@ export function describedSupplier(description: Description): Supplier {
   async function askBalance(kind: BalanceDescription, call: CallContext): Promise<number> {
     const response = await send({ isReadOnly: true, ...requestOf(description, kind) }, call);
     if (response.status !== 'answered') throw new Error(response.message);
-    const balanceFen = readBalance(response, kind, format);
-    if (balanceFen === undefined) throw new Error(unexplained(response).message);
-    return balanceFen;
+    return readBalance(response, kind, format);
   }
 
   return {
-    charge: (order, call) => ask(charge, order, call).catch(asDecline),
+    charge: (order, call) => ask(charge, order, call).catch(declineIfUnsendable),
     ...(query && { query: (order, call) => ask(query, order, call) }),
     ...(balance && { balance: (call) => askBalance(balance, call) }),
   };
-}
-
-/** Nothing was sent, and another supplier may not need what this order lacks. */
-function asDecline(error: unknown): SupplierAnswer {
-  if (!(error instanceof UnsendableError)) throw error;
-  return { status: 'declined', reason: 'try-another', message: `not sent: ${error.message}` };
 }

@@ -29,7 +29,11 @@ export function readFields(request: InboundRequest, charset?: string): Record<st
 
 /** The value at a path such as `data.0.state`, so that numbers and their strings are alike. */
 export function textAt(document: unknown, path: string): string | undefined {
-  return asText(path.split('.').reduce(memberOf, document));
+  return asText(valueAt(document, path));
+}
+
+export function valueAt(document: unknown, path: string): unknown {
+  return path.split('.').reduce(memberOf, document);
 }
 
 /** A group of fields is its compact JSON. */

@@ -6,7 +6,7 @@ import { firstMatch } from './answers.js';
 import { asText, parseDocument, readFields, textAt } from './documents.js';
 import { READINGS } from './readings.js';
 import { headerNamed } from './request.js';
-import type { Description, NotificationDescription } from './schema.js';
+import { givesCards, type Description, type NotificationDescription } from './schema.js';
 import { signingOf, signRuleOf } from './sign-rule.js';
 import { fill } from './template.js';
 import { secretNamed } from './values.js';
@@ -24,7 +24,8 @@ export function readNotification(
     const valueOf = (name: string): string => signedValue(name, fields, request, description);
     const signing = signingOf(rule, { fields, body, valueOf }, charset);
     const given = rule.field ? asText(fields[rule.field]) : headerOf(request, rule.header);
-    if (!isSignedBy(given, signing, secret)) return { status: 'refused', signedText: signedTextOf(signing) };
+    if (!isSignedBy(given, signing, secret))
+      return { status: 'refused', signedText: givesCards(description) ? undefined : signedTextOf(signing) };
   }
   const claimed = firstMatch(answers, (path) => textAt(fields, path));
   return {

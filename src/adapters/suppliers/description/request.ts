@@ -3,13 +3,14 @@ import { isNumber, LosslessNumber, stringify } from 'lossless-json';
 import type { ChargeRequest } from '../../../domain/orders/supplier.js';
 import { decodeIn, encodeIn } from '../../../lib/http/charsets.js';
 import { formatForm } from '../../../lib/http/forms.js';
-import { signatureOf, signedTextOf } from '../../../lib/http/signatures.js';
+import { sign } from '../../../lib/http/signatures.js';
 import type { OutboundRequest } from '../../http-client/outbound.js';
+import { UnsendableError } from './unsendable.js';
 import { asText } from './documents.js';
 import type { Description, RequestDescription } from './schema.js';
 import { signingOf, signRuleOf } from './sign-rule.js';
 import { fill, type FieldTemplate } from './template.js';
-import { UnsendableError, valuesFor } from './values.js';
+import { valuesFor } from './values.js';
 
 const CONTENT_TYPES = { form: 'application/x-www-form-urlencoded', json: 'application/json' };
 
@@ -35,7 +36,7 @@ export function requestOf(
       (Object.hasOwn(fields, name) ? asText(fields[name]) : headers[headerNamed(name) ?? '']) ??
       valueOf(name);
     const signing = signingOf(rule, { fields, body: encoded(), valueOf: named }, charset);
-    signed = { signedText: signedTextOf(signing), signature: signatureOf(signing, secret) };
+    signed = sign(signing, secret);
     if (rule.field) fields[rule.field] = signed.signature;
     if (rule.header) headers[rule.header.toLowerCase()] = signed.signature;
   }

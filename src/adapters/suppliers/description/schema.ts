@@ -83,6 +83,9 @@ const orderCall = request.extend({
   costYuan: paths,
   costFen: paths,
   message: paths,
+  cards: z
+    .strictObject({ list: text, secret: text, number: text.optional(), expiresAt: text.optional() })
+    .optional(),
 });
 export type OrderCallDescription = z.output<typeof orderCall> & { answers: AnswerRule[] };
 
@@ -117,3 +120,7 @@ export const description = z.strictObject({
   notification: notification.optional(),
 });
 export type Description = z.output<typeof description>;
+
+export function givesCards({ charge, query }: Description): boolean {
+  return (charge.cards ?? query?.cards) !== undefined;
+}

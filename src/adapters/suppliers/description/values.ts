@@ -1,7 +1,9 @@
 // What a template may name.
 import { randomBytes } from 'node:crypto';
 import type { ChargeRequest } from '../../../domain/orders/supplier.js';
+import { formatYuan } from '../../../lib/money.js';
 import { formatChinaTime } from '../../../lib/time/zoned-time.js';
+import { UnsendableError } from './unsendable.js';
 import { textAt } from './documents.js';
 import type { Description } from './schema.js';
 
@@ -16,6 +18,7 @@ const OF_ORDER = new Map<string, (order: ChargeRequest) => string | number | und
   ['outOrderId', ({ outOrderId }) => outOrderId],
   ['faceValueFen', ({ faceValueFen }) => faceValueFen],
   ['faceValueYuan', ({ faceValueFen }) => faceValueFen && faceValueFen / 100],
+  ['maxCostYuan', ({ maxCostFen }) => (maxCostFen === undefined ? '' : formatYuan(maxCostFen))],
 ]);
 
 const OF_MOMENT = new Map<string, (now: number) => string | number>([
@@ -25,9 +28,6 @@ const OF_MOMENT = new Map<string, (now: number) => string | number>([
   ['compactTime', (now) => formatChinaTime(now, 'YYYYMMDDHHmmss')],
   ['nonce', () => randomBytes(8).toString('hex')],
 ]);
-
-/** This order cannot be put into the vendor's request. */
-export class UnsendableError extends Error {}
 
 export function isOfOrder(name: string): boolean {
   return OF_ORDER.has(name) || DATA.test(name);

@@ -1,0 +1,58 @@
+// In a call for an order of cards, a peer's words may hold a code under any name. So none of them leave the worker.
+import type { SupplierAnswer } from '../../domain/orders/supplier.js';
+import type { OrderOutcome, OrderTask } from '../../domain/orders/task.js';
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
+import { CardMask } from '../../lib/logging/card-mask.js';
+
+export const WITHHELD = '[withheld: it may hold card codes]';
+/** How a platform's message begins, as in `retCode 105`. Every code that the platform was given is known, and masked first. */
+const ERROR_CODE = /^(?:[A-Za-z_]{1,16} )?-?\d{1,5}(?![^\s:,])/;
+
+/** One for the thread, like the streams that it guards. */
+export const cardMask = new CardMask();
+
+export function involvesCards(task: OrderTask): boolean {
+  return task.step === 'callback' ? task.result.cards !== undefined : task.request.wantsCards === true;
+}
+
+/** For a request that wants no cards: the lifecycle needs to know only that there were some. */
+export function withoutUnwantedCards(outcome: OrderOutcome): OrderOutcome {
+  const answer = outcome as SupplierAnswer;
+  if (answer.cards) Object.assign(answer, { cards: undefined, hasCards: true });
+  answer.summary &&= undefined;
+  return outcome;
+}
+
+/** In place of its message, an outcome gets how each request ended, and the adapter's own summary. */
+export function withoutPeersWords(
+  outcome: OrderOutcome,
+  task: OrderTask,
+  transcript: TranscriptEntry[],
+): OrderOutcome {
+  const answer = outcome as SupplierAnswer;
+  const { message, summary, cards } = answer;
+  cardMask.add(cards);
+  if (message) {
+    const code = task.step === 'callback' ? ERROR_CODE.exec(cardMask.hide(message))?.[0] : undefined;
+    const known = [...new Set([...transcript.map(endingOf), code, summary])].filter(Boolean).join(', ');
+    const isWhole = message === summary || transcript.some((entry) => endingOf(entry) === message);
+    answer.message = cardMask.hide(isWhole ? message : `${known} ${WITHHELD}`);
+  }
+  // Cards that could not be read are asked for again.
+  answer.hasCards &&= undefined;
+  answer.summary &&= undefined;
+  return outcome;
+}
+
+/** A request after the first may quote what an answer gave. */
+export function withoutAnswers(transcript: TranscriptEntry[]): TranscriptEntry[] {
+  return transcript.map((entry, index) => ({
+    ...(index === 0 ? entry : { request: WITHHELD }),
+    answer: endingOf(entry) === entry.answer ? entry.answer : `${endingOf(entry)} ${WITHHELD}`,
+  }));
+}
+
+/** The HTTP client puts a body only after its status. */
+function endingOf({ answer }: TranscriptEntry): string {
+  return answer.replace(/(HTTP \d{3}).*/s, '$1');
+}
