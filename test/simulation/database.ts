@@ -7,12 +7,18 @@ import type { Tables } from '#src/adapters/store/sql/tables.js';
 import { SQLITE_LANGUAGE } from '#src/adapters/store/sqlite/dialect.js';
 import { SqliteStatements } from '#src/adapters/store/sqlite/statements.js';
 import { Store } from '#src/adapters/store/store.js';
+import type { Order } from '#src/domain/orders/order.js';
 import { errorCode } from '#src/lib/errors.js';
 import { systemClock } from '#src/lib/time/clock.js';
 import type { ProcessClock, Timeline } from './timeline.js';
 
 type Row = Record<string, unknown>;
 type Dump = [table: string, rows: Row[]][];
+
+export type StoredRow = Pick<Order, 'id' | 'outOrderId' | 'status' | 'terms' | 'progress'>;
+
+/** All orders by number, on either side of a commit that wrote to some. Its node may never learn that it landed. */
+export type OrdersCommit = Record<'before' | 'after', ReadonlyMap<string, StoredRow>>;
 
 // One real database in memory serves every run, since preparing statements costs more than running them.
 const sqlite = new Sqlite(':memory:');
@@ -28,6 +34,18 @@ const EMPTY = dump();
 
 const failure = (code: string) => Object.assign(new Error(`simulated ${code}`), { code });
 const isRead = ({ sql }: SqlStatement) => /^\s*(select|begin)/.test(sql);
+const writesOrders = ({ sql }: SqlStatement) => /^\s*(update|insert into) \W?budan_orders\b/.test(sql);
+
+function readOrders() {
+  const rows = execute('select id, out_order_id as outOrderId, status, terms, progress from budan_orders');
+  const parsed = (row: Row) =>
+    ({
+      ...row,
+      terms: JSON.parse(String(row.terms)),
+      progress: JSON.parse(String(row.progress)),
+    }) as StoredRow;
+  return new Map(rows.map(parsed).map((row) => [row.outOrderId, row]));
+}
 
 function load(copy: Dump) {
   for (const [table, rows] of copy) {
@@ -66,6 +84,9 @@ function withLaterRows(copy: Dump): Dump {
 
 /** The database that all nodes share, as each reaches it over a bad network. */
 export class SimulatedDatabase {
+  /** As last committed, by number. */
+  orders: OrdersCommit['after'] = new Map();
+  readonly #onOrders: (commit: OrdersCommit) => void;
   readonly #timeline: Timeline;
   readonly #faultRate: number;
   readonly #takesNoReadLocks: boolean;
@@ -81,7 +102,9 @@ export class SimulatedDatabase {
   constructor(
     timeline: Timeline,
     { faultRate, takesNoReadLocks }: { faultRate: number; takesNoReadLocks: boolean },
+    onOrders: (commit: OrdersCommit) => void,
   ) {
+    this.#onOrders = onOrders;
     this.#timeline = timeline;
     this.#faultRate = faultRate;
     this.#takesNoReadLocks = takesNoReadLocks;
@@ -122,6 +145,7 @@ export class SimulatedDatabase {
   restore(copy: Dump, { isReplica }: { isReplica: boolean }, onRestored: () => void) {
     return this.#turns(() => {
       load(withLaterRows(copy));
+      this.orders = readOrders();
       this.#restores++;
       if (isReplica) this.#server++;
       onRestored();
@@ -166,6 +190,7 @@ export class SimulatedDatabase {
     const overlaps = this.#takesNoReadLocks && purpose === 'write';
     let endTurn = overlaps ? undefined : await this.#takeTurn();
     const restores = this.#restores;
+    let hasWrittenOrders = false;
     const close = () => {
       if (endTurn && sqlite.inTransaction) execute('rollback');
       endTurn?.();
@@ -175,6 +200,8 @@ export class SimulatedDatabase {
     const commit = async () => {
       const isLost = this.#fails(0.5);
       if (!isLost) execute('commit');
+      if (!isLost && hasWrittenOrders)
+        this.#onOrders({ before: this.orders, after: (this.orders = readOrders()) });
       close();
       await this.#latency(clock);
       if (isLost || this.#fails() || restores !== this.#restores) throw failure('SQLITE_IOERR');
@@ -185,6 +212,7 @@ export class SimulatedDatabase {
       for (const statement of batch) {
         if (statement.sql === 'commit') return commit().then(() => [...results, []]);
         if (this.#fails(0.05)) throw failure(this.#timeline.pick(['SQLITE_BUSY', 'SQLITE_IOERR']));
+        hasWrittenOrders ||= writesOrders(statement);
         const isEmptyBegin = overlaps && statement.sql.startsWith('begin');
         results.push(...(isEmptyBegin ? [[]] : statements.run([statement])));
       }

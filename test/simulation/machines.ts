@@ -11,7 +11,6 @@ export class Machines {
   nodes: SimulatedNode[];
   /** When all nodes were down. */
   readonly downtimes: [from: number, until: number][] = [];
-  hasClockStepped = false;
   #isBusy = false;
   readonly #world: World;
 
@@ -30,7 +29,7 @@ export class Machines {
     const blows: Record<string, (() => unknown) | undefined> = {
       crashes: () => this.#restart([node]),
       freezes: () => node.clock.freeze(timeline.between(LEASE_MS / 2, 4 * LEASE_MS)),
-      reloads: () => node.reload(someSetup(timeline, { whole: false })),
+      reloads: () => node.reload(someSetup(timeline, world.trade, { whole: false })),
       'sees the database go down': () => database.goDown(timeline.between(100, 2 * LEASE_MS)),
       'has its wall clock step': () => node.clock.step(timeline.pick([-1, 1]) * CLOCK_STEP_MS),
       ...timeline.pick([
@@ -56,7 +55,7 @@ export class Machines {
       if (!this.nodes.every(({ store }) => store.guard.isVouchedFor)) return;
       const stepMs = timeline.pick([-1, 1]) * CLOCK_STEP_MS;
       this.#world.trace(() => `the database's clock steps by ${stepMs}`);
-      this.hasClockStepped = true;
+      this.#world.hasClockStepped = true;
       database.stepClock(stepMs);
       do await timeline.sleep(200);
       while (!(await database.isClockSteady()));
@@ -79,7 +78,7 @@ export class Machines {
       await database.restore(copy, { isReplica: manner === 'failover' }, () => {
         this.#world.trace(() => `the copy of ${takenAt % 1e9} is restored, ${manner}`);
         this.#world.hasHadMishap = true;
-        this.#world.mayHaveForgottenClockStep ||= this.hasClockStepped;
+        this.#world.mayHaveForgottenClockStep ||= this.#world.hasClockStepped;
         if (manner !== 'cold') return;
         for (const [index, { folder }] of this.nodes.entries())
           if (timeline.chance(0.3)) folder.putBack(timeline.pick([backups[index], undefined]));

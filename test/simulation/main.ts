@@ -12,6 +12,7 @@ const FINDINGS = [
   'falselyReported',
   'notNotified',
   'wronged',
+  'unremedied',
   'undelivered',
   'misdelivered',
 ] as const;
@@ -50,7 +51,7 @@ async function main() {
   for (const { seed, findings } of failures.slice(0, 10))
     console.log(`seed ${seed}: ${findings}; see it with --replay ${seed}`);
   console.log(
-    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('messagesHandled')} messages handled, ${total('stops')} restores stopped; ${failures.length} seeds broke a promise`,
+    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('reversed')} reversed, ${total('messagesHandled')} messages handled, ${total('stops')} restores stopped; ${failures.length} seeds broke a promise`,
   );
   process.exitCode = failures.length > 0 || total('runs') === 0 ? 1 : 0;
 }
@@ -60,6 +61,7 @@ async function runShare({ first, end, step }: { first: number; end: number; step
     runs: 0,
     succeeded: 0,
     failed: 0,
+    reversed: 0,
     messagesHandled: 0,
     stops: 0,
     failures: [] as { seed: number; findings?: string }[],
@@ -73,7 +75,10 @@ async function runShare({ first, end, step }: { first: number; end: number; step
     result.messagesHandled += audit.messagesHandled;
     result.stops += Number(audit.wasStopped);
     result.failed += audit.failed;
-    const findings = FINDINGS.filter((name) => audit[name].length > 0).join(', ') || 'never acknowledged';
+    result.reversed += audit.reversed;
+    const found = FINDINGS.filter((name) => audit[name].length > 0);
+    const findings =
+      found.map((name) => `${name} (${audit[name].join(', ')})`).join(', ') || 'never acknowledged';
     if (!audit.isClean) result.failures.push({ seed, findings });
   }
   return result;

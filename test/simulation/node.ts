@@ -21,6 +21,7 @@ import { RepeatingTask } from '#src/lib/time/repeating-task.js';
 import { DestinationSync } from '#src/services/operations/destination-sync.js';
 import type { Setup } from '#src/services/operations/context.js';
 import { Services } from '#src/services/services.js';
+import type { PauseReading } from './routing-rules.js';
 import { QUIET_PERIOD_MS, TIMEOUT_MS, type SimulatedSetup } from './settings.js';
 import type { SimulatedFolder } from './state-folder.js';
 import { ProcessClock } from './timeline.js';
@@ -45,6 +46,7 @@ export class SimulatedNode {
   readonly #jobs: Map<string, Job>;
   readonly #world: World;
   readonly #heartbeat: RepeatingTask;
+  readonly #pauseReadings: PauseReading[] = [];
   #alarms: { stop(): void }[] = [];
   #setup: Setup;
   #troubleKind: string | undefined;
@@ -98,13 +100,19 @@ export class SimulatedNode {
       this.store.destinations,
       this.name,
       this.clock,
+      services.routeMonitor,
     );
+    const obeyPauses = async () => {
+      const startedAt = this.#world.timeline.now;
+      await sync.obeyPauses();
+      this.#pauseReadings.push({ startedAt, endedAt: this.#world.timeline.now });
+    };
     for (const engine of services.engines) engine.followReady();
     if (this.#world.timeline.chance(0.5))
       this.#alarms = services.engines.map((engine) => engine.timer.bePunctual(BEAT_MS));
     const beat = () =>
       Promise.all([
-        sync.obeyPauses(),
+        obeyPauses(),
         services.releaseVouchedOrders(),
         ...services.engines.map((engine) => engine.runReady()),
         ...['retry-failed-orders', 'retry-messages'].map((job) => this.#jobs.get(job)!.tick()),
@@ -141,12 +149,18 @@ export class SimulatedNode {
       return {
         charge: (request, call) => {
           world.platformRules.noteSend(request.outOrderId);
+          world.routingRules.noteSend(name, request, this.#pauseReadings);
           return this.#call(call, () => account.charge(request), account.isRepeatHarmless);
         },
         query: (request, call) => this.#call(call, () => account.query(request), true),
       };
     };
-    const platform: Platform = { notify: (result, call) => this.#call(call, () => world.hear(result), true) };
+    const platform: Platform = {
+      notify: (result, call) => {
+        world.reversalRules.noteCallback(result);
+        return this.#call(call, () => world.hear(result), true);
+      },
+    };
     const worker = new ContainerInstance('worker')
       .set(SUPPLIERS, { get: supplier })
       .set(PLATFORMS, { get: () => platform });

@@ -4,6 +4,7 @@ import type { OrderFilter } from '#src/domain/orders/filter.js';
 import { keepListedResult, type OrderRequest } from '#src/domain/orders/interventions.js';
 import type { Order } from '#src/domain/orders/order.js';
 import { OrderStatus } from '#src/domain/orders/status.js';
+import { pauseKeyOf, type PauseScope } from '#src/domain/routing/route-pause.js';
 import { EVERYTHING } from '#src/engine/destinations/destinations.js';
 import type { Change } from '#src/engine/records/record.js';
 import type { Reason } from '#src/lib/reasons/reason.js';
@@ -59,14 +60,54 @@ export class SimulatedOperator {
       async () => this.#resolve(await some({ isParked: true })),
       () => this.#cancelBehindColleague(),
       () => this.#repush({ ignoreDueTime: true }),
-      () => store.destinations.pause(timeline.pick(PAUSABLE), SIGNED),
+      () => store.destinations.pause(timeline.pick(PAUSABLE), { ...SIGNED, until: this.#someEnd() }),
       () => this.resumeAll(),
     ];
     await timeline.pick(actions)();
   }
 
+  /** Of a supplier that is in use. */
+  pausePart() {
+    const { timeline, routingRules, setup } = this.#world;
+    const { supplier } = timeline.pick(setup.config.products.get('vip')!.offers);
+    const part = timeline.pick([
+      { carrier: 'mobile' },
+      { province: '广东' },
+      { product: 'vip' },
+      { carrier: 'unicom', province: '广东' },
+    ]);
+    const [scope, until] = [{ supplier, ...part } satisfies PauseScope, this.#someEnd()];
+    return routingRules.pausing(scope, until, () =>
+      this.#process.store.destinations.pause(pauseKeyOf(scope), { ...SIGNED, until }),
+    );
+  }
+
+  /** A timed pause must end by itself, unless the clock that it goes by has stepped. */
   resumeAll() {
-    return this.#process.store.destinations.resume(PAUSABLE);
+    const { destinations } = this.#process.store;
+    return this.#world.routingRules.resuming(async () => {
+      const pauses = [...(await destinations.pauses())];
+      const lasting = pauses.filter(([, { until }]) => until === undefined || this.#world.hasClockStepped);
+      await destinations.resume(lasting.map(([key]) => key));
+    });
+  }
+
+  /** Records the reversals that the suppliers' books show, and picks a remedy for each, whatever a colleague is doing. */
+  async attendToReversals() {
+    const { timeline, reversalRules } = this.#world;
+    if (reversalRules.takenBack.size === 0) return;
+    const listed = () =>
+      this.#process.store.orderSearch.list({ outOrderIds: [...reversalRules.takenBack] }, 100);
+    const unrecorded = (await listed()).filter(({ order }) => !order.progress.reversal);
+    await this.#act({ name: 'reverse' }, unrecorded, SIGNED);
+    const seen = await listed();
+    if (timeline.fault(0.5)) await this.clock.sleep(timeline.between(0, 2000));
+    for (const stored of seen) {
+      const name = timeline.pick(['charge-again', 'charge-again', 'refund']);
+      await this.#act({ name }, [stored], { ...SIGNED, notRefunded: true });
+    }
+    const waiting = seen.filter(({ record }) => record?.parkedReason?.code === 'being-made-good');
+    await this.#act({ name: 'repush' }, waiting, SIGNED);
   }
 
   /** Touches nothing but parked orders, so an order that is stuck without being parked stays unfinished. */
@@ -78,7 +119,7 @@ export class SimulatedOperator {
       order.progress.isUnderpaid && order.progress.hold === undefined;
     await this.#resolve(open.filter((stored) => !isPriceWrong(stored) || this.#world.timeline.chance(0.3)));
     for (const stored of open.filter(isPriceWrong)) {
-      this.#world.acceptedPrices.add(stored.order.account);
+      this.#world.acceptedPrices.add(this.#world.saleBehind(stored.order.outOrderId).outOrderId);
       await this.#act({ name: 'repush' }, [stored], { ...SIGNED, acceptPrice: true });
     }
     const outOrderId = parked.filter(hasResult).map(({ order }) => order.outOrderId);
@@ -131,23 +172,34 @@ export class SimulatedOperator {
     });
   }
 
-  #act(action: OrderAction, orders: StoredOrder[], request: ActionRequest & OrderRequest) {
-    return this.#process.services.orderOperations.apply(orders, action, request);
+  async #act(action: OrderAction, orders: StoredOrder[], request: ActionRequest & OrderRequest) {
+    const { cancelRules, reversalRules } = this.#world;
+    const outcomes = await this.#process.services.orderOperations.apply(orders, action, request);
+    for (const { outOrderId, refusal } of outcomes) {
+      if (refusal !== undefined) this.#world.trace(() => `${action.name} of ${outOrderId}: ${refusal}`);
+      else if (action.name === 'cancel') cancelRules.noteTaken(outOrderId);
+      else if (action.name === 'refund') reversalRules.noteRefund(outOrderId);
+    }
+  }
+
+  #someEnd() {
+    const { timeline } = this.#world;
+    return timeline.pick([undefined, timeline.now + timeline.between(1000, 12_000)]);
   }
 
   #mayAttendTo({ record }: StoredOrder) {
     return this.#world.hasHadMishap || record?.queue !== 'unvouched';
   }
 
-  #topUpByHand({ subject: { status, account }, history }: Change<Order>) {
-    const { ledger, timeline, hasHadMishap } = this.#world;
+  #topUpByHand({ subject: { status, outOrderId }, history }: Change<Order>) {
+    const world = this.#world;
+    const { timeline, hasHadMishap } = world;
     const isParkedForIt = history.some(
       ({ action, note }) => action?.code === 'park' && note === BY_HAND.note,
     );
     if (!isParkedForIt || status !== 'RECEIVED' || hasHadMishap || !timeline.hasFaults) return;
-    this.#world.acceptedPrices.add(account);
-    if (!ledger.charges.some((charge) => charge.account === account))
-      ledger.recordCharge({ supplier: 'hand', requestId: '', account });
+    world.acceptedPrices.add(world.saleBehind(outOrderId).outOrderId);
+    if (!world.wasCharged(outOrderId)) world.recordCharge(outOrderId, 'hand', '');
   }
 
   #repush(parameters: object) {
@@ -158,7 +210,7 @@ export class SimulatedOperator {
     const { ledger, timeline } = this.#world;
     return Promise.all(
       orders.map((stored) => {
-        const wasCharged = ledger.charges.some(({ account }) => account === stored.order.account);
+        const wasCharged = this.#world.wasCharged(stored.order.outOrderId);
         const wasRefunded = ledger.resultsOf(stored.order).includes('failed');
         const resolution = wasCharged
           ? 'charged'

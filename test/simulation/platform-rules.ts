@@ -69,8 +69,9 @@ export class PlatformRules {
       this.#parkedEarly.add(outOrderId);
   }
 
-  wronged({ hasClockStepped }: { hasClockStepped: boolean }) {
-    const { database, hasHadMishap } = this.#world;
+  wronged() {
+    const { database, hasHadMishap, hasClockStepped, mayHaveForgottenClockStep } = this.#world;
+    if (mayHaveForgottenClockStep) return [];
     if (hasClockStepped) return [...this.#parkedEarly];
     // A restore takes the discrepancies back, and not always their orders.
     const raised = database.lateSuccesses();

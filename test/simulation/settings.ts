@@ -1,7 +1,9 @@
 import { limitsOf } from '#src/adapters/settings/limits.js';
 import { orderRulesOf } from '#src/adapters/settings/order-rules.js';
 import { parseConfig } from '#src/app/config/load.js';
+import { ROUTINGS } from '#src/domain/routing/routing.js';
 import type { Setup } from '#src/services/operations/context.js';
+import { PRICE_FEN } from './sales.js';
 import type { Timeline } from './timeline.js';
 
 export const TIMEOUT_MS = 1000;
@@ -17,6 +19,12 @@ export interface SupplierHabits {
 }
 
 export type SimulatedSetup = Pick<Setup, 'config' | 'rules' | 'limits'>;
+
+/** What the merchant has agreed with its suppliers and its platform. No reload changes it. */
+export interface Trade {
+  offers: Record<string, { carriers?: string[]; provinces?: string[]; costYuan?: number }>;
+  limits: { yuanPerDay?: number; ordersPerAccountPerDay?: number };
+}
 
 type Choices = ReturnType<typeof someChoices>;
 
@@ -38,13 +46,27 @@ const LISTS = [
   ['mute', 'plain'],
   ['blind', 'careful'],
 ];
+const OFFERS: Trade['offers'][] = [
+  {},
+  { careful: { costYuan: 9.5 }, plain: { costYuan: 9 }, mute: { costYuan: 11 }, forgetful: { costYuan: 8 } },
+  {
+    careful: { carriers: ['mobile', 'telecom'], costYuan: 8 },
+    plain: { provinces: ['广东'], costYuan: 9.5 },
+    forgetful: { carriers: ['unicom'], provinces: ['广东', '四川'] },
+  },
+];
+const LIMITS: Trade['limits'][] = [{}, {}, { yuanPerDay: 30 }, { yuanPerDay: 40, ordersPerAccountPerDay: 2 }];
 const setups = new Map<string, SimulatedSetup>();
 
+export function someTrade(timeline: Timeline): Trade {
+  return { offers: timeline.pick(OFFERS), limits: timeline.pick(LIMITS) };
+}
+
 /** A configuration by chance, with the real parser. Unless it is `whole`, a supplier or an app may be dropped or changed. */
-export function someSetup(timeline: Timeline, { whole }: { whole: boolean }) {
+export function someSetup(timeline: Timeline, trade: Trade, { whole }: { whole: boolean }) {
   const choices = someChoices(timeline, whole);
-  const key = JSON.stringify(choices);
-  const setup = setups.get(key) ?? setupOf(choices);
+  const key = JSON.stringify([choices, trade]);
+  const setup = setups.get(key) ?? setupOf(choices, trade);
   setups.set(key, setup);
   return setup;
 }
@@ -52,6 +74,7 @@ export function someSetup(timeline: Timeline, { whole }: { whole: boolean }) {
 function someChoices(timeline: Timeline, whole: boolean) {
   return {
     suppliers: timeline.pick(LISTS),
+    routing: timeline.pick(ROUTINGS),
     isRoomy: timeline.chance(0.6),
     isPatient: timeline.chance(0.6),
     whenExhausted: timeline.pick(['fail', 'fail', 'park']),
@@ -59,7 +82,10 @@ function someChoices(timeline: Timeline, whole: boolean) {
   };
 }
 
-function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }: Choices): SimulatedSetup {
+function setupOf(
+  { suppliers, routing, isRoomy, isPatient, whenExhausted, damage }: Choices,
+  { offers, limits: { yuanPerDay, ordersPerAccountPerDay } }: Trade,
+): SimulatedSetup {
   const limits = {
     timeout: `${TIMEOUT_MS}ms`,
     concurrency: isRoomy ? (isPatient ? undefined : 8) : 1,
@@ -88,6 +114,8 @@ function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }: Choic
         token: 'token',
         callbackUrl: 'http://127.0.0.1/',
         signingSecret: 'c2VjcmV0',
+        reversals: true,
+        limits: { yuanPerDay },
         ...limits,
       },
     },
@@ -99,7 +127,14 @@ function setupOf({ suppliers, isRoomy, isPatient, whenExhausted, damage }: Choic
           ? undefined
           : { token: 'erp', topics: ['news'], ...(damage !== 'repointed' && webhook) },
     },
-    products: { vip: { suppliers, priceYuan: 10 } },
+    products: {
+      vip: {
+        suppliers: suppliers.map((name) => ({ name, ...offers[name] })),
+        routing,
+        priceYuan: PRICE_FEN / 100,
+        limits: { ordersPerAccountPerDay },
+      },
+    },
   };
   const config = parseConfig(JSON.stringify(settings), '/', {});
   return {

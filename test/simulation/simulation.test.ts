@@ -7,7 +7,7 @@ test('the promises hold, for orders and messages, for 500 seeds', async () => {
   expect(await simulate('--seeds', '500')).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
-      /^500 seeds, \d{4} orders succeeded, \d{3,} failed, \d{4} messages handled, \d{2,} restores stopped; 0 seeds broke a promise\n$/,
+      /^500 seeds, \d{4} orders succeeded, \d{3,} failed, \d{2,} reversed, \d{4} messages handled, \d{2,} restores stopped; 0 seeds broke a promise\n$/,
     ),
   });
 }, 180_000);

@@ -5,6 +5,7 @@ import type { World } from './world.js';
 /** One supplier account. It tells the truth, and writes each charge in the ledger. */
 export class SimulatedSupplier {
   readonly #requests = new Map<string, { answer: SupplierAnswer; knownAt: number }>();
+  readonly #takenBack = new Set<string>();
   readonly #world: World;
   readonly name: string;
   readonly deduplicates: boolean;
@@ -19,8 +20,8 @@ export class SimulatedSupplier {
     this.isRepeatHarmless = deduplicates && !rerunsFailed;
   }
 
-  charge({ requestId, account }: ChargeRequest): SupplierAnswer {
-    const { timeline, ledger } = this.#world;
+  charge({ requestId, outOrderId }: ChargeRequest): SupplierAnswer {
+    const { timeline } = this.#world;
     const earlier = this.#requests.get(requestId);
     const runsAgain =
       this.rerunsFailed && earlier?.answer.status === 'declined' && timeline.now >= earlier.knownAt;
@@ -42,7 +43,7 @@ export class SimulatedSupplier {
       ? { status: 'declined', reason }
       : { status: 'charged', cards };
     this.#requests.set(requestId, { answer, knownAt: timeline.now + pendingMs });
-    if (!reason) ledger.recordCharge({ supplier: this.name, requestId, account });
+    if (!reason) this.#world.recordCharge(outOrderId, this.name, requestId);
 
     if (timeline.chance(0.4))
       timeline.after(pendingMs, () => this.#world.notify(this.name, { requestId, claim: answer.status }));
@@ -61,7 +62,18 @@ export class SimulatedSupplier {
       : state;
   }
 
+  /** False if there is no such charge to take back. */
+  takeBack(requestId: string) {
+    const { timeline } = this.#world;
+    if (this.#stateOf(requestId).status !== 'charged') return false;
+    this.#takenBack.add(requestId);
+    for (let copies = timeline.between(0, 2); copies > 0; copies--)
+      this.#world.notify(this.name, { requestId, claim: timeline.pick(['declined', undefined]) });
+    return true;
+  }
+
   #stateOf(requestId: string): SupplierAnswer {
+    if (this.#takenBack.has(requestId)) return { status: 'declined', reason: 'try-another' };
     const request = this.#requests.get(requestId);
     if (!request) return { status: 'not-found' };
     return this.#world.timeline.now < request.knownAt ? { status: 'pending' } : request.answer;

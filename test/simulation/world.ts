@@ -1,4 +1,3 @@
-import type { OrderNumber } from '#src/adapters/store/orders/order-store.js';
 import type { Notification } from '#src/adapters/suppliers/notification.js';
 import type { Order } from '#src/domain/orders/order.js';
 import type { CallbackAnswer, OrderResult } from '#src/domain/orders/platform.js';
@@ -6,12 +5,24 @@ import { stateOf } from '#src/domain/orders/status.js';
 import type { Change } from '#src/engine/records/record.js';
 import { isClean, Ledger } from '#src/sandbox/ledger.js';
 import { SimulatedApps } from './apps.js';
-import { SimulatedDatabase } from './database.js';
+import { CancelRules } from './cancel-rules.js';
+import { SimulatedDatabase, type OrdersCommit, type StoredRow } from './database.js';
+import { checkLimits } from './limit-rules.js';
 import { Machines } from './machines.js';
 import { tolerateOutage, type SimulatedNode } from './node.js';
 import { SimulatedOperator } from './operator.js';
 import { PlatformRules } from './platform-rules.js';
-import { QUIET_PERIOD_MS, someSetup, SUPPLIER_HABITS, type SimulatedSetup } from './settings.js';
+import { ReversalRules } from './reversal-rules.js';
+import { RoutingRules } from './routing-rules.js';
+import { someSale, UNDERPAID_FEN, type Sale } from './sales.js';
+import {
+  QUIET_PERIOD_MS,
+  someSetup,
+  someTrade,
+  SUPPLIER_HABITS,
+  type SimulatedSetup,
+  type Trade,
+} from './settings.js';
 import { SimulatedFolder } from './state-folder.js';
 import { SimulatedSupplier } from './suppliers.js';
 import { Timeline } from './timeline.js';
@@ -22,8 +33,6 @@ const CALM_STEP_MS = 3000;
 const MAX_CALM_STEPS = 100;
 /** How far steady time may stray from true time, and an absence from the downtime. */
 const TIME_SLACK_MS = 4000;
-
-type PlacedSale = OrderNumber & { account: string; paidFen?: number; firstSentAt?: number };
 
 /** A storm of faults, then a calm in which everything must finish. Resolves to what the ledger shows. */
 export async function simulate(seed: number, onTrace?: (line: string) => void) {
@@ -36,19 +45,29 @@ export async function simulate(seed: number, onTrace?: (line: string) => void) {
 export class World {
   readonly timeline: Timeline;
   readonly faultRate: number;
+  /** The share of charges that suppliers take back. */
+  readonly reversalRate: number;
+  readonly trade: Trade;
   readonly database: SimulatedDatabase;
   readonly setup: SimulatedSetup;
+  /** Sales may share an account, so it knows each by its order's number instead. */
   ledger = new Ledger();
   apps: SimulatedApps = new SimulatedApps(this);
   readonly platformRules: PlatformRules = new PlatformRules(this);
+  readonly routingRules: RoutingRules = new RoutingRules(this);
+  readonly cancelRules: CancelRules = new CancelRules(this);
+  readonly reversalRules: ReversalRules = new ReversalRules(this);
   isOver = false;
+  /** The database's. */
+  hasClockStepped = false;
   /** A restore, or the loss of a witness. Nothing else may take a person to the database. */
   hasHadMishap = false;
   /** A copy from before a step forward takes that step for downtime, so its delays end early. */
   mayHaveForgottenClockStep = false;
-  /** By account. */
+  /** By order number, as are the sales. */
   readonly acceptedPrices = new Set<string>();
-  readonly #sales = new Map<string, PlacedSale>();
+  readonly sales = new Map<string, Sale>();
+  readonly #wrongs = new Set<string>();
   readonly #failedByDeadline: { outOrderId: string; hadItsTime: boolean; deadlineAt: number }[] = [];
   #wasStopped = false;
   readonly #accounts = new Map<string, SimulatedSupplier>();
@@ -60,17 +79,55 @@ export class World {
     const timeline = (this.timeline = new Timeline(seed));
     this.#onTrace = onTrace;
     this.faultRate = timeline.pick([0.02, 0.1, 0.2, 0.3]);
-    this.database = new SimulatedDatabase(timeline, {
-      faultRate: timeline.pick([0, 0.03, 0.1]),
-      takesNoReadLocks: timeline.chance(0.25),
-    });
-    this.setup = someSetup(timeline, { whole: true });
+    this.reversalRate = timeline.pick([0, 0, 0.3, 0.8]);
+    const habits = { faultRate: timeline.pick([0, 0.03, 0.1]), takesNoReadLocks: timeline.chance(0.25) };
+    this.database = new SimulatedDatabase(timeline, habits, (commit) => this.#reviewCommit(commit));
+    this.trade = someTrade(timeline);
+    this.setup = someSetup(timeline, this.trade, { whole: true });
     this.#machines = new Machines(this);
     this.restartOperator();
   }
 
   get #nodes() {
     return this.#machines.nodes;
+  }
+
+  get suppliers() {
+    return [...this.#accounts.values()];
+  }
+
+  /** The sale that an order is for, also if it only replaces another. */
+  saleBehind(outOrderId: string): Sale {
+    return (
+      this.sales.get(outOrderId) ??
+      this.saleBehind(this.originalOf(this.database.orders.get(outOrderId)!).outOrderId)
+    );
+  }
+
+  originalOf({ terms }: StoredRow) {
+    return [...this.database.orders.values()].find(({ id }) => id === terms.makesGood)!;
+  }
+
+  recordCharge(outOrderId: string, supplier: string, requestId: string) {
+    this.ledger.recordCharge({ supplier, requestId, account: outOrderId });
+  }
+
+  wasCharged(outOrderId: string) {
+    return this.ledger.charges.some(({ account }) => account === outOrderId);
+  }
+
+  /** A checker has found a rule broken. */
+  wrong(outOrderId: string, how: string) {
+    this.trace(() => `WRONG: ${outOrderId} ${how}`);
+    this.#wrongs.add(`${outOrderId} ${how}`);
+  }
+
+  /** Two people hear of a reversal at about the same time. */
+  alertOperators() {
+    const { timeline } = this;
+    const soonMs = timeline.between(0, 3000);
+    for (const delayMs of [soonMs, soonMs + timeline.between(0, 50)])
+      timeline.after(delayMs, () => this.#operator.attendToReversals().catch(tolerateOutage));
   }
 
   restartOperator() {
@@ -84,14 +141,20 @@ export class World {
     this.#wasStopped ||= kind === 'behind';
   }
 
-  /** Sees each commit of an order. */
+  #reviewCommit(commit: OrdersCommit) {
+    checkLimits(this, commit);
+    this.cancelRules.review(commit);
+    this.reversalRules.review(commit);
+  }
+
+  /** Sees each commit of an order that its node learns of. */
   review(change: Change<Order>) {
     this.platformRules.review(change);
     const { outOrderId, terms, progress } = change.subject;
     if (!change.history.some(({ event, cause }) => event === 'failed' && cause?.code === 'deadline-passed'))
       return;
     const hadItsTime =
-      this.timeline.now - this.#sales.get(outOrderId)!.firstSentAt! > terms.deadlineMs - TIME_SLACK_MS;
+      this.timeline.now - this.saleBehind(outOrderId).firstSentAt! > terms.deadlineMs - TIME_SLACK_MS;
     this.#failedByDeadline.push({ outOrderId, hadItsTime, deadlineAt: progress.deadlineAt });
   }
 
@@ -101,6 +164,8 @@ export class World {
 
   audit() {
     const [orders, messages] = [this.ledger.audit(), this.apps.audit()];
+    orders.notNotified = orders.notNotified.filter((number) => !this.reversalRules.wasRefunded(number));
+    const unremedied = this.reversalRules.unremedied();
     const areMessagesClean =
       messages.areMessagesAcknowledged && messages.undelivered.length + messages.misdelivered.length === 0;
     const wronged = this.#wronged();
@@ -108,41 +173,49 @@ export class World {
       ...orders,
       ...messages,
       wronged,
+      unremedied,
+      reversed: this.reversalRules.takenBack.size,
       wasStopped: this.#wasStopped,
-      isClean: isClean(orders) && wronged.length === 0 && orders.acknowledged === ORDERS && areMessagesClean,
+      isClean:
+        isClean(orders) &&
+        wronged.length + unremedied.length === 0 &&
+        orders.acknowledged === ORDERS &&
+        areMessagesClean,
     };
   }
 
-  /** Orders that a clock or budan's own absence failed, that were charged at a price which nobody accepted, or against the platform's rules. */
+  /** Orders that a clock or budan's own absence failed, that were charged at a price which nobody accepted, or against a checker's rules. */
   #wronged() {
-    const { downtimes, hasClockStepped } = this.#machines;
+    const { downtimes } = this.#machines;
     const wasInDowntime = ({ deadlineAt }: { deadlineAt: number }) =>
-      !hasClockStepped &&
+      !this.hasClockStepped &&
       downtimes.some(([from, until]) => from + TIME_SLACK_MS < deadlineAt && deadlineAt < until);
-    const isCharged = ({ account }: PlacedSale) =>
-      this.ledger.charges.some((charge) => charge.account === account);
     return [
       ...this.#failedByDeadline.filter((failure) => !failure.hadItsTime || wasInDowntime(failure)),
-      ...[...this.#sales.values()].filter(
-        (sale) => sale.paidFen && isCharged(sale) && !this.acceptedPrices.has(sale.account),
+      ...[...this.sales.values()].filter(
+        ({ paidFen, outOrderId }) =>
+          paidFen === UNDERPAID_FEN && this.wasCharged(outOrderId) && !this.acceptedPrices.has(outOrderId),
       ),
     ]
       .map(({ outOrderId }) => outOrderId)
-      .concat(this.platformRules.wronged({ hasClockStepped }));
+      .concat(this.platformRules.wronged(), [...this.#wrongs]);
   }
 
   async storm() {
     const { timeline } = this;
     const sometime = (action: () => unknown) => timeline.after(timeline.between(0, STORM_MS), action);
+    // Orders that arrive at once race for what is left of a limit.
+    const rushAt = timeline.between(0, STORM_MS / 2);
     for (let index = 0; index < ORDERS; index++) {
-      const sale: PlacedSale = { platform: 'shop', outOrderId: `N${index}`, account: `A${index}` };
-      if (timeline.chance(0.05)) sale.paidFen = 1;
-      this.#sales.set(sale.outOrderId, sale);
-      timeline.after(timeline.between(0, STORM_MS / 2), () => this.#place(sale));
+      const sale = someSale(timeline, `N${index}`);
+      this.sales.set(sale.outOrderId, sale);
+      timeline.after(timeline.pick([rushAt, timeline.between(0, STORM_MS / 2)]), () => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#enquire(sale));
       if (timeline.chance(0.15)) sometime(() => this.#cancel(sale));
     }
+    if (timeline.chance(0.3))
+      timeline.after(timeline.between(0, 1000), () => this.#operator.pausePart().catch(tolerateOutage));
     if (timeline.chance(0.15)) sometime(() => this.platformRules.lockOut());
     for (let count = timeline.between(0, 6); count > 0; count--) sometime(() => this.#machines.strike());
     if (timeline.chance(0.25)) sometime(() => this.#machines.stepDatabaseClock());
@@ -167,7 +240,13 @@ export class World {
       this.#operator
         .resumeAll()
         .then(() => this.#operator.attendToDatabase())
-        .then(() => Promise.all([this.#operator.attendToParked(), this.#operator.attendToMessages()]))
+        .then(() =>
+          Promise.all([
+            this.#operator.attendToParked(),
+            this.#operator.attendToReversals(),
+            this.#operator.attendToMessages(),
+          ]),
+        )
         .catch(tolerateOutage);
       await timeline.runFor(CALM_STEP_MS);
     }
@@ -188,23 +267,27 @@ export class World {
   }
 
   /** A callback has reached the platform. */
-  hear({ outOrderId, succeeded }: OrderResult): CallbackAnswer {
+  hear({ outOrderId, succeeded, reversedAt }: OrderResult): CallbackAnswer {
     if (this.platformRules.refusesCredentials()) return { status: 'unavailable' };
     if (this.timeline.fault(this.faultRate / 2)) return { status: 'rejected' };
+    if (reversedAt !== undefined) {
+      this.reversalRules.noteReversalHeard(outOrderId);
+      return { status: 'delivered' };
+    }
     if (succeeded) this.platformRules.noteSuccessHeard(outOrderId);
     this.ledger.recordResult({ platform: 'shop', outOrderId }, succeeded ? 'succeeded' : 'failed');
     return { status: 'delivered' };
   }
 
-  async #place(sale: PlacedSale) {
+  async #place(sale: Sale) {
     if (sale.firstSentAt === undefined) this.platformRules.setTimeLimit(sale.outOrderId);
     sale.firstSentAt ??= this.timeline.now;
     const timeLimit = this.platformRules.timeLimitOf(sale.outOrderId);
-    const arrival = { ...sale, timeLimit, productCode: 'vip', quantity: 1, traceId: 'trace' };
+    const arrival = { ...sale, timeLimit, traceId: 'trace' };
     for (;;) {
       const admission = await this.ask(({ services }) => services.orderIntake.submit(arrival));
       if (admission && 'order' in admission) {
-        this.ledger.recordAcknowledgement(sale);
+        this.ledger.recordAcknowledgement({ ...sale, account: sale.outOrderId });
         return this.#believe(sale, admission.order);
       }
       await this.timeline.sleep(500);
@@ -212,7 +295,7 @@ export class World {
   }
 
   /** As JD does, which refunds on "failed", and may be told so of an order that has not arrived. */
-  async #enquire(sale: PlacedSale) {
+  async #enquire(sale: Sale) {
     const barsUnknown = this.timeline.chance(0.5);
     const lookup = await this.ask(({ services }) =>
       barsUnknown
@@ -223,14 +306,16 @@ export class World {
   }
 
   /** The platform refunds if the answer is "failed". The cancel may come before the order. */
-  async #cancel(sale: PlacedSale) {
+  async #cancel(sale: Sale) {
     const answer = await this.ask(({ services }) =>
       services.orderIntake.cancel({ ...sale, traceId: 'trace' }),
     );
-    if (answer?.verdict === 'found') this.#believe(sale, answer.order);
+    if (answer?.verdict !== 'found') return;
+    this.cancelRules.noteTaken(sale.outOrderId);
+    this.#believe(sale, answer.order);
   }
 
-  #believe(sale: PlacedSale, { status }: Order) {
+  #believe(sale: Sale, { status }: Order) {
     const state = stateOf(status);
     if (state !== 'processing') this.ledger.recordResult(sale, state);
   }
