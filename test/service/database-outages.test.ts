@@ -6,7 +6,7 @@ import { describeMysql, newMysqlDatabase } from '../support/databases.ts';
 import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
 import { TcpRelay } from '../support/tcp-relay.js';
 import { eventually, latch, times } from '../support/waiting.ts';
-import { orderNumber, shortLease, World } from '../support/world.ts';
+import { orderNumber, shortLease, WITH_DOUYIN, World } from '../support/world.ts';
 
 async function relayedDatabase() {
   const relay = await TcpRelay.to(await newMysqlDatabase());
@@ -20,7 +20,7 @@ function lockSqlite(world) {
 
 /** An outage that begins with a send in flight. The answers during it come while the database is still away. */
 async function rideOut(database, begin, end) {
-  const world = await World.start(database && { database });
+  const world = await World.start({ ...(database && { database }), ...WITH_DOUYIN });
   const { shop, pdd } = world.platforms;
   const answering = latch();
   world.suppliers.own.script = () => answering.opened;
@@ -99,6 +99,26 @@ describeMysql('on a bad network to MySQL', () => {
       () => relay.setSilent(false),
     );
   });
+
+  test('a report whose connection went silent with the others does not hold up the stop', async () => {
+    const relay = await relayedDatabase();
+    const world = await World.create({ database: relay.url });
+    await world.store();
+    const silenced = latch();
+    // A start counts the open requests, and a stop waits for that.
+    relay.toServer = (text) => {
+      if (!text.includes('budan_orders_by_supplier')) return text;
+      relay.toServer = (later) => later;
+      relay.setSilent(true);
+      relay.setSilent(false);
+      silenced.open();
+      return text;
+    };
+    await world.serve();
+    await silenced.opened;
+    await world.stop();
+    expect(world.logLines.join()).toContain('could not look for work');
+  }, 40_000);
 
   test('nothing is sent after a claim’s commit was in doubt, and the order goes on without a query', async () => {
     const relay = await relayedDatabase();

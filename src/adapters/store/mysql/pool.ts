@@ -25,6 +25,8 @@ export class MysqlPool {
   private readonly target: MysqlTarget;
   private pool: Pool;
   private readonly prepared = new WeakSet<object>();
+  /** Ends the wait of each report that is running. */
+  private readonly reports = new Set<(error: Error) => void>();
   private isClosed = false;
 
   constructor(
@@ -43,7 +45,7 @@ export class MysqlPool {
       throw timeoutError('no connection became free');
     });
 
-    const connection = this.wrap(pool, pooled, STATEMENT_TIMEOUT_MS[purpose]);
+    const connection = this.wrap(pool, pooled, purpose);
     if (this.prepared.has(pooled.connection)) return connection;
     try {
       await connection.run(SESSION_SET_UP.map((sql) => ({ sql })));
@@ -89,14 +91,15 @@ export class MysqlPool {
     });
   }
 
-  private wrap(pool: Pool, pooled: PoolConnection, timeoutMs: number): Connection {
+  private wrap(pool: Pool, pooled: PoolConnection, purpose: Purpose): Connection {
     return {
       run: async (statements) => {
         const text = statements
           .map(({ sql, parameters }) => (parameters ? format(sql, [...parameters] as string[]) : sql))
           .join(';');
         const answered = pooled.query(text).catch(withoutStatement);
-        const [results] = await within(this.clock, timeoutMs, answered, () => {
+        const awaited = purpose === 'report' ? this.untilReplaced(answered) : answered;
+        const [results] = await within(this.clock, STATEMENT_TIMEOUT_MS[purpose], awaited, () => {
           this.replace(pool);
           throw timeoutError('no answer came');
         });
@@ -109,11 +112,21 @@ export class MysqlPool {
     };
   }
 
+  /** A report's own time-out is long, and a stop, a reload or the next alert may be waiting for it. */
+  private untilReplaced<Answer>(answered: Promise<Answer>): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      this.reports.add(reject);
+      void answered.then(resolve, reject).finally(() => this.reports.delete(reject));
+    });
+  }
+
   /** When one connection goes silent its siblings usually have too, and each would cost another time-out. */
   private replace(silent: Pool): void {
     if (this.pool !== silent || this.isClosed) return;
     this.pool = this.createPool();
     silent.end().catch(() => undefined);
+    for (const giveUp of this.reports) giveUp(timeoutError('another connection got no answer'));
+    this.reports.clear();
   }
 }
 
