@@ -86,7 +86,7 @@ export function recordRefund(
   const { reversal } = order.progress;
   if (!reversal) return { code: 'not-reversed' };
   if (reversal.remedy === 'refunded') return { code: 'already-refunded' };
-  if (reversal.remedy && (!replacement || stateOf(replacement.status) !== 'failed'))
+  if (reversal.remedy && !(replacement && cameToNothing(replacement)))
     return { code: 'already-charged-again', outOrderId: replacementNumberOf(order) };
   if (circumstances.isInFlight) return { code: 'in-flight' };
   const subject = {
@@ -128,6 +128,10 @@ export function replacementOf(order: Order, { now, steadyNow, trust, random }: S
 /** Whether a platform is told of the order at all. */
 export function isReported({ terms }: Order): boolean {
   return !terms.isTest && terms.makesGood === undefined;
+}
+
+function cameToNothing({ status, progress }: Order): boolean {
+  return stateOf(status) === 'failed' || progress.reversal?.remedy === 'refunded';
 }
 
 /** Once a person has dealt with it, a notice that is still due could only cause a second remedy. */

@@ -103,9 +103,9 @@ export class OrderOperations {
       request,
     );
     const orders: OrderActionReport['orders'] = [];
-    for await (const [{ order }, refusal] of outcomes) {
-      if (name === 'charge-again' && !refusal && !request.dryRun)
-        await this.reversals.placeReplacement(order);
+    for await (const [{ order }, objection] of outcomes) {
+      const needsReplacement = name === 'charge-again' && !objection && !request.dryRun;
+      const refusal = needsReplacement ? await this.reversals.placeReplacement(order) : objection;
       const isMarked = (!refusal && marked.has(order.id)) || undefined;
       orders.push({
         platform: order.platform,

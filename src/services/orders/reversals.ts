@@ -12,8 +12,10 @@ import {
   type Circumstances,
 } from '../../domain/orders/reversal.js';
 import { stateOf } from '../../domain/orders/status.js';
-import { CONTINUE, type Decision, type Rule } from '../../engine/records/lifecycle.js';
+import { CONTINUE, KEEP, type Decision, type Rule } from '../../engine/records/lifecycle.js';
 import { isParked } from '../../engine/records/record.js';
+import { messageOf } from '../../lib/errors.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import type { Setup } from '../operations/context.js';
 import type { OrderIntake } from './intake.js';
 import type { OrderEngine } from './order-engine.js';
@@ -67,15 +69,22 @@ export class Reversals {
     return (current, circumstances) => rule(current, replacement, request, circumstances);
   }
 
-  /** Follows a `charge-again` that was carried out. */
-  async placeReplacement(order: Order): Promise<void> {
+  /** Follows a `charge-again` that was carried out. Resolves to why it could not, if so. */
+  placeReplacement(order: Order): Promise<Reason | undefined> {
     const number = { platform: order.platform, outOrderId: replacementNumberOf(order) };
-    await this.intake.place(number, (context) => replacementOf(order, context), []);
+    return this.intake
+      .place(number, (context) => replacementOf(order, context), [])
+      .then(
+        () => undefined,
+        (error: unknown) => ({ code: 'interrupted', cause: messageOf(error) }),
+      );
   }
 
-  replacementOf(order: Order): Promise<Order | undefined> {
-    if (!order.progress.reversal) return Promise.resolve(undefined);
-    return this.store.orders.find(order.platform, replacementNumberOf(order));
+  /** The latest, since a replacement may be reversed and replaced in its turn. */
+  async replacementOf(order: Order): Promise<Order | undefined> {
+    if (!order.progress.reversal) return undefined;
+    const replacement = await this.store.orders.find(order.platform, replacementNumberOf(order));
+    return replacement && ((await this.replacementOf(replacement)) ?? replacement);
   }
 
   /** Applies a rule to an order whether or not it is finished, and also if it finishes or is reopened meanwhile. */
@@ -129,9 +138,10 @@ export class Reversals {
   private async release(id: string, replacement: Order): Promise<void> {
     await this.engine.intervene([id], ({ subject: order, record }) => {
       const subject = madeGood(order, replacement);
-      const mayGoOn =
-        subject !== order && isParked(record) && record.parkedReason?.code === 'being-made-good';
-      return mayGoOn ? { subject, history: [], next: CONTINUE } : undefined;
+      if (subject === order) return undefined;
+      // One whose callback is in flight, or that a person holds, needs the mark for later.
+      const isWaitingForIt = isParked(record) && record.parkedReason?.code === 'being-made-good';
+      return { subject, history: [], next: isWaitingForIt ? CONTINUE : KEEP };
     });
   }
 }
