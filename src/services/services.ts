@@ -3,6 +3,7 @@ import type { Store } from '../adapters/store/store.js';
 import { Destinations } from '../engine/destinations/destinations.js';
 import { Engine } from '../engine/engine.js';
 import type { Runtime } from '../engine/runner.js';
+import { CardVault } from './cards/card-vault.js';
 import { AccessTokens } from './credentials/access-tokens.js';
 import { MessageIntake } from './messages/intake.js';
 import { messageKind, type MessageEngine } from './messages/message-engine.js';
@@ -23,6 +24,7 @@ import { Reconciler } from './statements/reconciler.js';
 export class Services implements ServiceContext {
   readonly runtime: Runtime;
   readonly accessTokens: AccessTokens;
+  readonly cards: CardVault;
   readonly routeMonitor: RouteMonitor;
   readonly orderEngine: OrderEngine;
   readonly orderIntake: OrderIntake;
@@ -50,10 +52,11 @@ export class Services implements ServiceContext {
     watchDatabase(store.guard, this.runtime);
 
     this.accessTokens = new AccessTokens(setup, store.tokens, this.runtime);
-    const inquiry = new SupplierInquiry(setup, this.runtime);
+    this.cards = new CardVault(setup, store, this.runtime);
+    const inquiry = new SupplierInquiry(setup, this.cards, this.runtime);
     this.routeMonitor = new RouteMonitor(setup, store.routes, this.runtime);
     this.orderEngine = new Engine(
-      orderKind(setup, this.accessTokens, clock, this.routeMonitor.conditions),
+      orderKind(setup, this.accessTokens, this.cards, clock, this.routeMonitor.conditions),
       store.orderRecords,
       this.runtime,
     );
@@ -87,6 +90,8 @@ export class Services implements ServiceContext {
   async drain(): Promise<boolean> {
     this.runtime.destinations.stop();
     const parts = [...this.engines, this.accessTokens];
-    return !(await Promise.all(parts.map((part) => part.stop()))).includes(false);
+    const wereDrained = await Promise.all(parts.map((part) => part.stop()));
+    this.cards.close();
+    return !wereDrained.includes(false);
   }
 }

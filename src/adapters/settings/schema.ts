@@ -17,6 +17,7 @@ import { LOG_LEVELS } from '../../lib/logging/levels.js';
 import { LANGUAGES } from '../../lib/reasons/terms.js';
 import { isTimeZone } from '../../lib/time/zoned-time.js';
 import { alertSettings } from '../alerts/alert-settings.js';
+import { cardKeySetting } from '../cards/card-keys.js';
 import { proxyFor } from '../http-client/proxy.js';
 import { platformSettings } from '../platforms/platform-types.js';
 import { DATABASE_URL_FORM, problemInMysqlUrl } from '../store/mysql/url.js';
@@ -82,6 +83,7 @@ const written = z.strictObject({
   database: databaseAddress.prefault('sqlite:data/budan.db'),
   listen: address.prefault('127.0.0.1:8080'),
   proxy: proxyUrl.optional(),
+  cardKey: cardKeySetting.optional(),
   admin: admin.optional(),
   alerts: alertSettings.optional(),
   xxlJob: xxlJobSettings.optional(),

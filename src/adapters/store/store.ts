@@ -2,6 +2,10 @@ import type { Message } from '../../domain/messages/message.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { DatabaseTrouble } from '../../domain/views/status.js';
 import type { Clock } from '../../lib/time/clock.js';
+import { CardSeals } from './cards/card-seals.js';
+import { CardStock } from './cards/card-stock.js';
+import { OrderCards } from './cards/order-cards.js';
+import { StockSales } from './cards/stock-sales.js';
 import { TokenStore } from './credentials/token-store.js';
 import { DatabaseGuard } from './guard/guard.js';
 import { inspect, inspectWitnesses } from './guard/inspection.js';
@@ -47,6 +51,10 @@ export class Store {
   readonly orderRecords: SqlRecordStore<Order>;
   readonly orderSearch: OrderSearch;
   readonly orderTallies: OrderTallies;
+  readonly orderCards: OrderCards;
+  readonly cardStock: CardStock;
+  readonly cardSeals: CardSeals;
+  readonly stockSales = new StockSales();
   readonly messages: MessageStore;
   readonly messageRecords: SqlRecordStore<Message>;
   readonly messageSearch: MessageSearch;
@@ -70,9 +78,15 @@ export class Store {
     this.history = new History(database, commits);
     this.historyTallies = new HistoryTallies(database);
     this.orders = new OrderStore(database, commits, this.guard);
-    this.orderRecords = new SqlRecordStore(database, commits, orderTable);
+    this.orderRecords = new SqlRecordStore(database, commits, {
+      ...orderTable,
+      reserve: (session, orders, time) => this.stockSales.reserve(session, orders, time),
+    });
     this.orderSearch = new OrderSearch(database);
     this.orderTallies = new OrderTallies(database);
+    this.orderCards = new OrderCards(database, this.guard);
+    this.cardStock = new CardStock(database, this.guard);
+    this.cardSeals = new CardSeals(database);
     // Commits of their own, so that a flood of messages cannot queue ahead of an order.
     const messageCommits = new SharedCommits(database, MESSAGE_COMMITS);
     this.messages = new MessageStore(database, messageCommits);

@@ -24,6 +24,9 @@ export function* inconsistencies(config: Config): Iterable<string> {
   for (const [name, product] of config.products) {
     for (const problem of productProblems(name, product, config)) yield `products.${name}.${problem}`;
   }
+  const [needsKey] = [...config.products].find(([, { deliversCards }]) => deliversCards) ?? [];
+  if (needsKey !== undefined && !config.cardKey)
+    yield `cardKey is required, since products.${needsKey} delivers cards; \`openssl rand -base64 32\` makes one`;
   for (const platform of config.platforms.keys()) yield* sharedCodes(platform, config);
 }
 
@@ -61,6 +64,10 @@ function* productProblems(productName: string, product: Product, config: Config)
       ? problemWithRoute(productName, product, offer, settings)
       : `suppliers names ${offer.supplier}, which is not under suppliers`;
     if (problem !== undefined) yield problem;
+    if (settings?.type === 'stock' && !product.deliversCards)
+      yield `suppliers names ${offer.supplier}, a stock of cards, so it needs \`delivers: cards\``;
+    if (settings?.type === 'stock' && offer.code !== productName)
+      yield `suppliers gives ${offer.supplier} a code, but stock is kept under the product's own name`;
     if (product.offers.slice(0, index).some((earlier) => shadows(earlier, offer)))
       yield `suppliers names ${offer.supplier} twice for the same accounts`;
   }

@@ -11,6 +11,7 @@ export function secretsOf(config: Config): string[] {
   return [
     // Modules read their keys from there.
     ...secretsInEnvironment(process.env),
+    ...(config.cardKey ?? []),
     ...(config.admin?.token ?? []),
     ...[...(config.admin?.operators.values() ?? [])].flatMap(({ token }) => token),
     ...(config.xxlJob?.accessToken ?? []),

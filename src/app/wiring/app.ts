@@ -12,6 +12,7 @@ import { secureRandom } from '../../lib/ids.js';
 import { createLogger, type LogSink } from '../../lib/logging/logger.js';
 import { systemClock } from '../../lib/time/clock.js';
 import { RepeatingTask } from '../../lib/time/repeating-task.js';
+import { refuseMissingKeys } from '../../services/cards/key-rotation.js';
 import { TOKEN_SYNC_MS } from '../../services/credentials/access-tokens.js';
 import { Activity } from '../../services/monitoring/activity.js';
 import { Metrics } from '../../services/monitoring/metrics.js';
@@ -69,6 +70,7 @@ export class App {
     let store: Store | undefined;
     try {
       store = await Store.open(databaseUrl(config), systemClock);
+      await refuseMissingKeys({ store, config });
       const app = new App(setup, store, createJobs, logSink);
       await app.start(isNode);
       return app;
@@ -88,6 +90,7 @@ export class App {
       if (!isDeepStrictEqual(read(config), read(this.config)))
         throw new InputError(`changing ${name} needs a restart`);
     }
+    await refuseMissingKeys({ store: this.services.store, config });
     const retired = this.setup;
     this.setup = await prepareSetup(config, this.logSink);
     this.services.runtime.log.level = config.logLevel;

@@ -1,17 +1,21 @@
+import { StockLifecycle } from '../../domain/cards/stock-lifecycle.js';
+import type { Card } from '../../domain/orders/card.js';
 import { healthOf } from '../../domain/orders/health.js';
-import { OrderLifecycle } from '../../domain/orders/lifecycle.js';
 import type { Order } from '../../domain/orders/order.js';
-import type { OrderOutcome, OrderTask } from '../../domain/orders/task.js';
+import type { SupplierAnswer } from '../../domain/orders/supplier.js';
+import type { CallbackTask, OrderOutcome, OrderTask, SupplierTask } from '../../domain/orders/task.js';
 import type { RouteConditions } from '../../domain/routing/routing.js';
 import type { Engine } from '../../engine/engine.js';
 import type { TaskSecrets } from '../../engine/pool/batches.js';
 import type { Attempt, Interruption } from '../../engine/records/lifecycle.js';
 import type { Change } from '../../engine/records/record.js';
 import type { SubjectKind } from '../../engine/runner.js';
+import { messageOf } from '../../lib/errors.js';
 import type { Logger } from '../../lib/logging/logger.js';
 import { maskAccountIn } from '../../lib/logging/redaction.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import type { Clock } from '../../lib/time/clock.js';
+import type { CardVault } from '../cards/card-vault.js';
 import type { AccessTokens } from '../credentials/access-tokens.js';
 import { callBackWithToken } from '../credentials/authorized-callback.js';
 import type { Setup } from '../operations/context.js';
@@ -23,29 +27,56 @@ const UNREMARKABLE_ANSWERS = ['charged', 'pending', 'delivered'];
 export function orderKind(
   setup: () => Setup,
   tokens: AccessTokens,
+  vault: CardVault,
   clock: Clock,
   routeConditions: () => RouteConditions,
 ): SubjectKind<Order, OrderTask, OrderOutcome> {
+  function callBack(
+    task: CallbackTask,
+    attempt: Attempt,
+    codes?: string[],
+  ): Promise<OrderOutcome | Interruption> {
+    const { platform } = task;
+    if (!tokens.keeperOf(platform)) return performOrderTask(setup(), task, attempt, { secrets: codes });
+    const startBy = attempt.leaseEndsAt - (setup().config.platforms.get(platform)?.timeout ?? 0);
+    const send = ({ accessToken, secrets = [] }: TaskSecrets): Promise<OrderOutcome | Interruption> =>
+      performOrderTask(setup(), task, attempt, { accessToken, secrets: [...secrets, ...(codes ?? [])] });
+    return callBackWithToken({ platform, startBy, send }, tokens, clock);
+  }
+
   return {
-    lifecycle: new OrderLifecycle(() => setup().rules, routeConditions),
+    lifecycle: new StockLifecycle(() => setup().rules, routeConditions),
     leaseMs: () => setup().config.leaseMs,
     perform(task, attempt) {
-      const { platform } = task;
-      if (task.step !== 'callback' || !tokens.keeperOf(platform))
-        return performOrderTask(setup(), task, attempt);
-      const startBy = attempt.leaseEndsAt - (setup().config.platforms.get(platform)?.timeout ?? 0);
-      return callBackWithToken(
-        { platform, startBy, send: (secrets) => performOrderTask(setup(), task, attempt, secrets) },
-        tokens,
-        clock,
+      if (task.step !== 'callback') return callSupplier(setup(), vault, task, attempt);
+      if (task.cardsOfRequest === undefined) return callBack(task, attempt);
+      return vault.ofRequest(task.cardsOfRequest, task.result.quantity).then(
+        // The platform's answer may quote them.
+        (cards) => callBack({ ...task, result: { ...task.result, cards } }, attempt, cards.flatMap(codesOf)),
+        (error: unknown) => ({ status: 'not-started', message: messageOf(error) }),
       );
     },
     ...{ canReroute: true, healthOf, logChange, logFields },
   };
 }
 
+/** Any cards in the answer are stored by the time that it resolves. */
+export async function callSupplier(
+  setup: Setup,
+  vault: CardVault,
+  task: SupplierTask,
+  attempt: Attempt,
+): Promise<SupplierAnswer | Interruption> {
+  const answer = (await performOrderTask(setup, task, attempt)) as SupplierAnswer | Interruption;
+  return vault.withoutCards(task, answer);
+}
+
+function codesOf({ number, secret }: Card): string[] {
+  return number ? [number, secret] : [secret];
+}
+
 /** Hands the task to the Piscina pool, where the strategy of its status runs. */
-export function performOrderTask(
+function performOrderTask(
   { rules, pool }: Setup,
   task: OrderTask,
   attempt: Attempt,

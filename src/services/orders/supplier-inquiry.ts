@@ -7,8 +7,9 @@ import { WORK_UNDER_WAY, type Slot } from '../../engine/destinations/gate.js';
 import type { Interruption } from '../../engine/records/lifecycle.js';
 import type { Runtime } from '../../engine/runner.js';
 import { within } from '../../lib/time/clock.js';
+import type { CardVault } from '../cards/card-vault.js';
 import type { Setup } from '../operations/context.js';
-import { performOrderTask } from './order-engine.js';
+import { callSupplier } from './order-engine.js';
 
 /** Somebody is holding a connection open meanwhile. */
 const SLOT_WITHIN_MS = 2000;
@@ -17,6 +18,7 @@ const SLOT_WITHIN_MS = 2000;
 export class SupplierInquiry {
   constructor(
     private readonly setup: () => Setup,
+    private readonly cards: CardVault,
     private readonly runtime: Runtime,
   ) {}
 
@@ -29,8 +31,7 @@ export class SupplierInquiry {
     if (!setup.rules.suppliers.get(request.supplier)?.canQuery) return undefined;
     const leaseEndsAt = this.runtime.clock.monotonic() + setup.config.leaseMs;
     const task = supplierTask(order, { ...request, step: 'query' });
-    return (await performOrderTask(setup, task, { subjectId: order.id, retryCount: 0, leaseEndsAt })) as
-      SupplierAnswer | Interruption;
+    return callSupplier(setup, this.cards, task, { subjectId: order.id, retryCount: 0, leaseEndsAt });
   }
 
   /** Waits for a slot like any other call. */

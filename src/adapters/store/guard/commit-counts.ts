@@ -90,8 +90,8 @@ export async function hasOrders(session: Session): Promise<boolean> {
   return (await session.run(session.sql.selectFrom('budan_orders').select('id').limit(1))).length > 0;
 }
 
-/** Whether some order without a result is of an epoch in this range. Not through its record, which a dump loads later. */
-export async function hasOpenOrders(
+/** Whether an unsold card, or an order without a result, is of an epoch in this range. Not through the order's record, which a dump loads later. */
+export async function hasAnythingToDoubt(
   session: Session,
   fromEpoch: number,
   beforeEpoch: number,
@@ -102,7 +102,14 @@ export async function hasOpenOrders(
     .where('status', 'in', [OrderStatus.RECEIVED, OrderStatus.CHARGING])
     .where('epoch', '>=', fromEpoch)
     .where('epoch', '<', beforeEpoch);
-  return (await session.run(open.limit(1))).length > 0;
+  const unsold = session.sql
+    .selectFrom('budan_cards')
+    .select('id')
+    .where('state', '=', 'stock')
+    .where('epoch', '>=', fromEpoch)
+    .where('epoch', '<', beforeEpoch);
+  const found = await Promise.all([session.run(open.limit(1)), session.run(unsold.limit(1))]);
+  return found.flat().length > 0;
 }
 
 function toCount(row: CommitCountRow): CommitCount {

@@ -6,7 +6,7 @@ import type { Database } from '../sql/database.js';
 import type { DatabaseTime } from '../sql/last-reading.js';
 import { readState, type DatabaseState } from '../sql/database-state.js';
 import type { Session } from '../sql/session.js';
-import { hasOpenOrders, lockState, readCounts, updateState } from './commit-counts.js';
+import { hasAnythingToDoubt, lockState, readCounts, updateState } from './commit-counts.js';
 import { stopped, troubleOf } from './database-trouble.js';
 import { findStop } from './joining.js';
 import { HEARTBEAT_MS, LONGEST_GAP_MS, VOUCH_WITHIN_MS } from './membership.js';
@@ -74,7 +74,7 @@ async function lackOfFiles(
 ): Promise<DatabaseTrouble | undefined> {
   const originals = files.filter(({ isOriginal }) => isOriginal).map(({ id }) => id);
   const lack = lackAmong(atWork, originals);
-  return lack && (await hasOpenOrders(session, restored.beforeEpoch, epoch + 1)) ? lack : undefined;
+  return lack && (await hasAnythingToDoubt(session, restored.beforeEpoch, epoch + 1)) ? lack : undefined;
 }
 
 function lackAmong(atWork: CommitCount[], attested: string[]): DatabaseTrouble | undefined {

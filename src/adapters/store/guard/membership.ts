@@ -8,7 +8,7 @@ import type { DatabaseState } from '../sql/database-state.js';
 import { allEnded } from '../sql/shared-commits.js';
 import {
   countCommit,
-  hasOpenOrders,
+  hasAnythingToDoubt,
   isCountIntact,
   lockState,
   noteHeartbeat,
@@ -120,7 +120,7 @@ export class Membership {
 
   /** Shows the others that this process is at work, and hears whether they vouch. Resolves to those others. */
   async heartbeat(): Promise<{ silentMs: number }[]> {
-    const hasNothingToDoubt = this.isVouchedFor || !(await this.hasOrdersToDoubt());
+    const hasNothingToDoubt = this.isVouchedFor || !(await this.mayHaveDoubt());
     const { others, doubt, steadyNow } = await this.transact(async (session, { steadyNow }) => {
       const others = (await readCounts(session, 'at-work')).filter(({ id }) => id !== this.id);
       const own = { ...this.count, doubt: this.doubt };
@@ -177,10 +177,11 @@ export class Membership {
   }
 
   /** A long search goes on beside the heartbeats, which must not wait for it. */
-  private async hasOrdersToDoubt(): Promise<boolean> {
+  private async mayHaveDoubt(): Promise<boolean> {
     const search = (this.searchForDoubt ??= this.database
       .read(
-        (session) => hasOpenOrders(session, this.joinedState.restored.beforeEpoch, this.doubt.beforeEpoch),
+        (session) =>
+          hasAnythingToDoubt(session, this.joinedState.restored.beforeEpoch, this.doubt.beforeEpoch),
         'report',
       )
       .catch(() => true));

@@ -61,6 +61,33 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
     primary key (at, process, supplier, carrier, product)
   ) ${tableOptions}`,
 
+  `create table if not exists budan_cards (
+    id ${text(32)} not null primary key,
+    state ${text(16)} not null,
+    product ${text(128)} not null,
+    expires_on ${text(10)} not null,
+    epoch bigint not null,
+    cost_fen bigint,
+    order_id ${text(32)},
+    request_id ${text(32)},
+    place integer,
+    key_id ${text(16)} not null,
+    sealed ${json} not null,
+    secret_print ${text(32)} not null,
+    number_print ${text(32)} not null,
+    version integer not null
+  ) ${tableOptions}`,
+  ...[
+    ['unique index', 'budan_cards_by_code', 'secret_print, number_print'],
+    ['unique index', 'budan_cards_by_request', 'request_id, place'],
+    ['index', 'budan_cards_by_order', 'order_id'],
+    ['index', 'budan_cards_by_key', 'key_id'],
+    ['index', 'budan_cards_in_stock', 'state, product, expires_on, id, epoch'],
+  ].map(
+    ([sort, name, columns]) =>
+      `create ${sort} ${isMysql ? '' : 'if not exists'} ${name} on budan_cards (${columns})`,
+  ),
+
   'alter table budan_pauses add column ends_at bigint',
 
   // Every write names it, so a running node can claim nothing in a dump of format 1 that is being loaded.

@@ -17,14 +17,26 @@ import { lockAsClaimed, lockDueRecords, lockRecords, updateRecords, type Update 
 
 const BUSY_PAUSES_MS = [5, 10, 20, 50, 100, 200, 400, 800, 0];
 
-/** `busy` if another write holds a record that the write needs. */
+/** `busy` if another write holds a row that the write needs. */
 type Written<Subject> = Change<Subject>[] | 'busy';
+
+/** Has `decide` see a subject with what is reserved for it, and writes what the change used. */
+export type Reservation<Subject> = (
+  subject: Subject,
+  decide: (subject: Subject) => Change<Subject>,
+) => Change<Subject> | 'busy';
 
 /** Where one kind of subject is kept. A subject's row is written only under its record's lock. */
 export interface SubjectTable<Subject> {
   kind: string;
   load(session: Session, ids: string[]): Promise<Map<string, Subject>>;
   update(session: Session, updates: Update<Subject>[], now: number): void;
+  /** Locks what these claimed subjects need in order to settle. Undefined if they need nothing. */
+  reserve?(
+    session: Session,
+    subjects: Subject[],
+    time: TransactionTime,
+  ): Promise<Reservation<Subject>> | undefined;
 }
 
 /** The retry records of one kind of subject. */
@@ -77,6 +89,12 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
             touched.map(({ id }) => id),
           )
         : undefined;
+    const reserving = this.subjects.reserve?.(
+      session,
+      inputs.map(({ claimed }) => claimed.subject),
+      time,
+    );
+    const reservation = reserving && (await reserving);
     const updates: Update<Subject>[] = [];
     const late: { id: string; history: HistoryEvent[] }[] = [];
     const results = inputs.map(({ claimed, settling }): Written<Subject> => {
@@ -89,7 +107,10 @@ export class SqlRecordStore<Subject> extends RecordReader implements RecordStore
       }
       byToken.delete(token);
       const before = { record, subject: reloaded?.get(id) ?? claimed.subject };
-      const after = settling.held(before, time);
+      const after = reservation
+        ? reservation(before.subject, (subject) => settling.held({ record, subject }, time))
+        : settling.held(before, time);
+      if (after === 'busy') return after;
       updates.push({ before, after });
       return [after];
     });

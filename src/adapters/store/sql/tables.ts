@@ -166,6 +166,28 @@ export interface RouteRow {
   score: string;
 }
 
+/** One for each card that was ever held. None is deleted, so that a code is known if it comes again. */
+export interface CardRow {
+  id: string;
+  /** One that is `taken` belongs to a request, whether it came from stock or from a supplier. */
+  state: 'stock' | 'taken' | 'removed' | 'damaged';
+  /** Empty unless it came as stock. */
+  product: string;
+  expires_on: string;
+  /** In which it was last known to be unsold. */
+  epoch: number;
+  cost_fen: number | null;
+  order_id: string | null;
+  request_id: string | null;
+  place: number | null;
+  /** Empty once the card has been given up as unreadable. */
+  key_id: string;
+  sealed: string;
+  secret_print: string;
+  number_print: string;
+  version: number;
+}
+
 /** The prefix lets budan share a database with tables that are already called `orders`. */
 export interface Tables {
   budan_schema: { version: number };
@@ -208,6 +230,7 @@ export interface Tables {
   /** What a platform's orders of one day add up to, without the failed. The row of no platform is the lock on all daily limits. */
   budan_daily_amounts: { platform: string; from_at: number; until_at: number; amount_fen: number };
   budan_routes: RouteRow;
+  budan_cards: CardRow;
   budan_breakers: {
     node: string;
     destination: string;

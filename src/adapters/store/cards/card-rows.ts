@@ -1,0 +1,86 @@
+import type { DatabaseTrust } from '../../../engine/records/database-trust.js';
+import { chunksOf } from '../../../lib/pages.js';
+import type { Fingerprint, NewCard, SealedCard } from '../../cards/card-keys.js';
+import type { Session } from '../sql/session.js';
+import type { CardRow } from '../sql/tables.js';
+
+/** Sorts after every real day. */
+export const NEVER_EXPIRES = '9999-12-31';
+export const CARDS_PER_TRIP = 500;
+
+export type CardVersion = Pick<CardRow, 'id' | 'version'>;
+type Printed = Pick<CardRow, 'secret_print' | 'number_print'>;
+
+/** Unsold cards of an earlier epoch may have been sold in a time that the database has forgotten. */
+export function trustedEpoch({ restored, unvouched }: DatabaseTrust): number {
+  return Math.max(restored.beforeEpoch, unvouched.beforeEpoch);
+}
+
+export function toSealed({ id, key_id: keyId, sealed }: CardRow): SealedCard {
+  return { id, keyId, sealed };
+}
+
+export function sealedColumns({
+  keyId,
+  sealed,
+  fingerprints: [own],
+}: NewCard): Printed & Pick<CardRow, 'key_id' | 'sealed'> {
+  return { key_id: keyId, sealed, secret_print: own.secret, number_print: own.number };
+}
+
+export function toCardRow(card: NewCard, rest: Pick<CardRow, 'state' | 'epoch'> & Partial<CardRow>): CardRow {
+  return {
+    id: card.id,
+    ...sealedColumns(card),
+    expires_on: card.expiresAt ?? NEVER_EXPIRES,
+    ...{ product: '', order_id: null, request_id: null, place: null, cost_fen: null, version: 0 },
+    ...rest,
+  };
+}
+
+export function insertCards(session: Session, rows: CardRow[]): void {
+  if (rows.length > 0) session.defer(session.dialect.insert('budan_cards', rows));
+}
+
+/** Each must still be at the version that was read, since some servers take no lock for a read. */
+export function updateCards(session: Session, changes: [row: CardVersion, set: Partial<CardRow>][]): void {
+  const columns = [...Object.keys(changes[0]?.[1] ?? {}), 'version'];
+  const rows = changes.map(([{ id, version }, set]) => ({ ...set, id, version: version + 1 }));
+  for (const chunk of chunksOf(rows, CARDS_PER_TRIP))
+    session.defer(session.dialect.update('budan_cards', columns, chunk));
+}
+
+/** Two cards are the same if their secrets are, unless their numbers tell them apart. */
+export class CardIndex<Value> {
+  private readonly bySecret = new Map<string, Map<string, Value>>();
+
+  add({ secret, number }: Fingerprint, value: Value): void {
+    this.bySecret.set(secret, (this.bySecret.get(secret) ?? new Map<string, Value>()).set(number, value));
+  }
+
+  find({ fingerprints }: NewCard): Value | undefined {
+    for (const { secret, number } of fingerprints) {
+      const byNumber = this.bySecret.get(secret);
+      const [any] = number === '' ? (byNumber?.values() ?? []) : [];
+      const found = byNumber?.get(number) ?? byNumber?.get('') ?? any;
+      if (found !== undefined) return found;
+    }
+    return undefined;
+  }
+}
+
+/** The rows that may be the same as these cards, whatever has become of them. */
+export async function findHeld(session: Session, cards: NewCard[]): Promise<CardIndex<CardRow>> {
+  const held = new CardIndex<CardRow>();
+  const secrets = new Set(cards.flatMap(({ fingerprints }) => fingerprints.map(({ secret }) => secret)));
+  for (const chunk of chunksOf([...secrets], CARDS_PER_TRIP)) {
+    const rows = await session.run(
+      session.sql
+        .selectFrom('budan_cards')
+        .selectAll()
+        .where('secret_print', 'in', session.dialect.list(chunk)),
+    );
+    for (const row of rows) held.add({ secret: row.secret_print, number: row.number_print }, row);
+  }
+  return held;
+}
