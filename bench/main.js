@@ -7,6 +7,7 @@ import { cpu } from './cpu.js';
 import { drain } from './drain.js';
 import { messages } from './messages.js';
 import { overload } from './overload.js';
+import { routing } from './routing.js';
 import { archive, backlog } from './scale.js';
 import { statement } from './statement.js';
 import { throughput } from './throughput.js';
@@ -18,6 +19,7 @@ import { World } from './world.js';
 const MEASURES = {
   throughput,
   drain,
+  routing,
   slow,
   careful,
   distance,

@@ -15,6 +15,7 @@ admin:
 # timezone: Asia/Shanghai
 # language: en # or zh, for reasons and alerts
 # proxy: http://10.0.0.5:3128 # off unless set; for all calls out
+# phoneData: ./phone.dat # off unless set; for routing by province
 # threads: 1
 # orderDeadline: 2h
 # whenExhausted: fail # or park, to leave an order that no supplier took to a person
@@ -89,6 +90,14 @@ products:
     suppliers: [own] # in order of preference
     # platformCodes: { pdd: [SKU1, '50'] } # default: the product's name
     # supplierCodes: { own: P50 } # default: the product's name
+    # limits: { quantity: 1, ordersPerAccountPerDay: 3 } # off unless set
+  # phone-100:
+  #   faceValueYuan: 100
+  #   priceYuan: 99.60
+  #   routing: cheapest # or best; by default, listed
+  #   suppliers:
+  #     - { name: juhe, costYuan: 98.40, carriers: [mobile, unicom] }
+  #     - { name: own, costYuan: 99.10 }
 
 # Your own apps, which send each other messages and record their calls.
 # apps:
