@@ -111,10 +111,36 @@ test('a test order that is declined is not tried again, there or elsewhere', asy
   const world = await World.create({ ...QUICK, products: { phone: { suppliers: ['juhe', 'jisu'] } } });
   world.suppliers.fulu.script = () => 'decline';
   const { code, order } = await check(world, '--supplier', 'fulu', ...ORDER);
-  expect([code, order.status]).toEqual([1, 'FAILED_NOTIFIED']);
+  expect([code, order.status, order.failure]).toEqual([1, 'FAILED_NOTIFIED', 'the supplier declined it']);
   expect(
     world.sandbox.parties.flatMap(({ calls }) => calls).filter(({ kind }) => kind === 'charge'),
   ).toHaveLength(1);
+});
+
+test.each([
+  ['calls a made-up order charged', { status: 'charged' }, 200],
+  ['turns the credentials down', '', 401],
+])('a supplier that %s gets no test order', async (_, answer, httpStatus) => {
+  const { url, requests } = await cannedServer(answer, httpStatus);
+  const world = await World.create({ suppliers: { own: { baseUrl: url } } });
+  const { code, failures } = await check(world, '--supplier', 'own', ...ORDER);
+  expect([code, failures.at(-1)]).toEqual([1, expect.stringContaining('it was not made')]);
+  expect([requests.map(({ method }) => method), await world.orders()]).toEqual([['GET'], []]);
+});
+
+test('a test order that is charged at once fails the check if a query finds it pending', async () => {
+  const answers = ['not-found', 'charged', 'pending'];
+  const { url } = await cannedServer(() => ({ status: answers.shift() }));
+  const world = await World.create({ suppliers: { own: { baseUrl: url } } });
+  expect(await check(world, '--supplier', 'own', ...ORDER)).toMatchObject({
+    code: 1,
+    failures: [expect.stringContaining('a query did not confirm it')],
+  });
+});
+
+test('the stock of cards is not asked for a made-up order', async () => {
+  const world = await World.create({ suppliers: { shelf: { type: 'stock' } } });
+  expect(await check(world, '--supplier', 'shelf')).toMatchObject({ code: 0, failures: [] });
 });
 
 test('a test order that outlasts the wait is finished by the service, and charged once', async () => {

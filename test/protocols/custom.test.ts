@@ -102,6 +102,30 @@ describe('a request', () => {
     expect(headers['x-sign']).toBe(hmac(`${headers['x-time']}\n${headers['x-nonce']}\n${body}`));
   });
 
+  test('may sign its method, its path and a digest of its body', async () => {
+    const sign = {
+      field: undefined,
+      header: 'X-Sign',
+      text: '{method}\n{path}\n{bodyMd5}',
+      digest: 'hmac-sha256',
+      case: 'lower',
+    };
+    const { url, requests } = await cannedServer('');
+    const supplier = connect(acme({ sign, query: { encoding: 'query' } }), `${url}/v1`);
+    await supplier.charge(REQUEST, callOf());
+    await supplier.query(REQUEST, callOf());
+    expect(requests.map(({ headers }) => headers['x-sign'])).toEqual([
+      hmac(`POST\n/v1/recharge\n${md5(requests[0].body)}`),
+      hmac(`GET\n/v1/order\n${md5('')}`),
+    ]);
+  });
+
+  test('may say what the order can cost at most', async () => {
+    const change = { charge: { fields: { max: '{maxCostYuan}' } } };
+    const limited = await sent({ ...change, order: { maxCostFen: 4980 } });
+    expect([formOf(limited).max, formOf(await sent(change)).max]).toEqual(['49.80', '']);
+  });
+
   test('in GBK is encoded and signed in it, and its answer is read in it', async () => {
     const answer = iconv.encode('{"code":1003,"msg":"余额不足"}', 'gbk');
     const settings = acme({ charset: 'gbk', charge: { message: 'msg' }, order: { account: '玩家' } });
@@ -303,6 +327,29 @@ describe('a notification', () => {
     });
   });
 
+  test('signs our number, a time and any field from where they came', async () => {
+    const text = '{requestId}{timestamp}{field.account}{secret}';
+    const settings = acme({ fields: { ts: '{timestamp}' }, notification: { sign: { text } } });
+    const post = (id) => notify(settings, `out_no=${id}&ts=17&account=A&sign=${md5('R117Atestkey')}`);
+    expect([(await post('R1')).status, (await post('R2')).status]).toEqual([200, 401]);
+  });
+
+  test('may sign its method, its path and a digest of its body', async () => {
+    const sign = { header: 'X-Sign', text: '{method} {path} {bodySha256}', digest: 'hmac-sha256' };
+    const headers = { 'x-sign': hmac(`POST /n ${hash('sha256', 'out_no=R1')}`) };
+    expect(await notify(acme({ notification: { sign, path: '/n' } }), 'out_no=R1', headers)).toMatchObject({
+      status: 200,
+    });
+  });
+
+  test('of a supplier of cards is not quoted', async () => {
+    const settings = acme({ query: { cards: { list: 'data', secret: 'pin' } } });
+    expect(await notify(settings, 'out_no=R1&gift=CODE')).toMatchObject({
+      status: 401,
+      signedText: undefined,
+    });
+  });
+
   test('may be XML', async () => {
     const body = `<xml><out_no>R1</out_no><sign>${md5('out_no=R1&key=testkey')}</sign></xml>`;
     expect(await notify(acme({ notification: { format: 'xml' } }), body)).toMatchObject({
@@ -334,6 +381,30 @@ describe('at start', () => {
       'reads a server error',
     ],
     [{ charge: { answers: [{ when: { code: '1' }, is: 'not-found' }] } }, 'is must be one of'],
+    [
+      queryRule({ a: 'OK', b: 'FAIL' }, 'final', { when: { a: 'OK', b: 'OK', state: '1' }, is: 'charged' }),
+      COULD_BE_AN_ERROR,
+    ],
+    [{ charge: { answers: [{ when: { 'http.status': '200' }, is: 'charged' }] } }, "a firewall's page"],
+    [
+      { charge: { answers: [{ when: { 'http.status': ['202', '402'] }, is: 'final' }] } },
+      "a firewall's page",
+    ],
+    [{ query: { answers: [{ when: { code: '0' }, is: 'pending' }, CHARGED] } }, 'rule 2 is never used'],
+    [
+      queryRule({ msg: '订单不存在' }, 'not-found', { when: { msg: { contains: '存在' } }, is: 'charged' }),
+      'rule 2 is never used',
+    ],
+    [{ sign: { text: '{md5(body)}{secret}' } }, 'sign.text has {md5(body)}'],
+    [{ sign: { text: 'md5({body}){secret}' } }, 'a digest of the body is {bodyMd5}'],
+    [{ charge: { fields: { mobile: '{ account }' } } }, 'charge has { account }'],
+    [{ sign: { text: '{sorted}\\n{secret}' } }, 'put the text in double quotes'],
+    [{ sign: { text: '{uri}{secret}' } }, '{method}, {path}'],
+    [{ charge: { fields: { mobile: '{phone}' } } }, 'it has {requestId}, {account}'],
+    [{ notification: { sign: { text: '{account}{secret}' } } }, 'cannot know in a notification'],
+    [{ notification: { sign: { text: '{nonce}{secret}' } } }, 'cannot know in a notification'],
+    [{ notification: { sign: { text: '{path}{secret}' } } }, 'notification.path is required'],
+    [{ notification: { sign: { text: '{bodyMd5}{secret}' } } }, 'cannot name {bodyMd5}'],
     [{ query: undefined }, 'query is required'],
     [{ charge: { fields: { mobile: '{acount}' } } }, 'charge names {acount}'],
     [{ charge: { fields: { biz: '{"to":"{account}"}' } } }, 'write JSON as nested fields'],
@@ -359,6 +430,13 @@ describe('at start', () => {
     );
   });
 
+  test.each(['text: {a}{b}', 'text: {a}&key={b}', 'sign: { text: {a}{b} }'])(
+    '%s asks for quotes',
+    (source) => {
+      expect(() => parseConfig(source, '/', {})).toThrow('needs quotes');
+    },
+  );
+
   test('a vendor whose state is its only field is taken once its errors are said to have other statuses', () => {
     const charged = { when: { 'http.status': '200', state: 'DONE' }, is: 'charged' };
     const settings = asSupplier(queryRule({ 'http.status': '200', state: 'FAILED' }, 'try-another', charged));
@@ -383,6 +461,24 @@ describe('at start', () => {
     expect(identityOf({ secret: 'newer', fields: { api_key: 'k', notify: 'https://shop.example/n' } })).toBe(
       identityOf({}),
     );
+  });
+
+  test.each([
+    ['an appKey', false, (value) => ({ fields: { appKey: value } })],
+    [
+      'an appKey among the secrets',
+      false,
+      (appKey) => ({ secrets: { appKey }, fields: { app: '{appKey}' } }),
+    ],
+    ['a call’s own field', false, (value) => ({ query: { fields: { head: { shop: value } } } })],
+    ['a path', false, (value) => ({ charge: { path: `/shops/${value}/recharge` } })],
+    ['a key in a path', true, (value) => ({ charge: { path: `/recharge?token=${value}` } })],
+    ['a call’s own key', true, (value) => ({ charge: { headers: { 'X-Api-Key': value } } })],
+  ])('if %s changes, that it is the same account is %j', (_, isSame, change) => {
+    const [before, after] = ['one', 'two'].map(
+      (value) => offlineRules(asSupplier(change(value))).suppliers.get('a').identity,
+    );
+    expect(before === after).toBe(isSame);
   });
 
   test('its secrets are masked, also one that was written as a field or a header', () => {

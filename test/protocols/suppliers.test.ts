@@ -167,3 +167,15 @@ describe('jisuapi', () => {
     expect(await ask(settings, 'query', answer(202))).toMatchObject({ reading: 'not-found' });
   });
 });
+
+test.each([
+  [JUHE, { error_code: 0, result: { game_state: '1' } }],
+  [JUHE, { error_code: 208505 }],
+  [
+    { type: 'jisuapi', appKey: 'app', appSecret: 'key' },
+    { status: 0, result: { rechargestatus: '2' } },
+  ],
+])('%j believes %j only with HTTP 200', async (settings, body) => {
+  expect((await ask(settings, 'charge', body, 200)).reading).not.toBe('unknown');
+  expect((await ask(settings, 'charge', body, 202)).reading).toBe('unknown');
+});

@@ -180,3 +180,12 @@ test('the TypeScript examples take an order from the mall to the supplier and ba
   ]);
   expect(known.size).toBe(1);
 });
+
+test('a class with a static charge is a supplier as it is', async () => {
+  const world = await World.create();
+  const source = "export default class { static async charge() { return { status: 'charged' }; } }";
+  const suppliers = { mine: { type: 'module', path: world.write('class.mjs', source) } };
+  await world.configure({ suppliers, products: { vip: { suppliers: ['mine'] } } }).serve();
+  await world.place(orderNumber(1));
+  expect(await world.until('N1', { status: 'CHARGED_NOTIFIED' })).toMatchObject({ supplier: 'mine' });
+});

@@ -8,6 +8,7 @@ import { eventually } from '../support/waiting.ts';
 import { World } from '../support/world.ts';
 
 const CODE = 'plainwords';
+const WITH_KEY = { cardKey: Buffer.alloc(32, 7).toString('base64') };
 const WITHHELD = '[withheld: it may hold card codes]';
 
 /** What a worker makes of one call, before the main thread has seen it. */
@@ -110,7 +111,7 @@ test('a platform that quotes a callback gives no code away', async () => {
 });
 
 test('a module gives no code away in its log, its errors or its notifications', async () => {
-  const world = await World.create();
+  const world = await World.create(WITH_KEY);
   const source = `export default {
     async charge(request, call) {
       call.log.info({ got: '${CODE}', pin: 88001234 }, 'bought');
@@ -143,4 +144,26 @@ test('a supplier that cannot deliver cards is refused for a card product', () =>
   expect(() => offlineConfig({ suppliers: { a }, products: { vip: { delivers: 'cards' } } })).toThrow(
     'products.vip.delivers is cards, but a cannot deliver cards',
   );
+});
+
+test('a test order for cards needs no account, and shows no code that its module printed', async () => {
+  const world = await World.create(WITH_KEY);
+  const source = `export default {
+    async charge() {
+      console.log('got ${CODE}');
+      return { status: 'charged', cards: [{ secret: '${CODE}' }] };
+    },
+  };`;
+  const suppliers = { mine: { type: 'module', path: world.write('cards.mjs', source) } };
+  world.configure({ suppliers, products: { gift: { delivers: 'cards', suppliers: ['mine'] } } });
+  const { code, stdout, stderr } = await world.cli(
+    'check',
+    '--supplier',
+    'mine',
+    '--product',
+    'gift',
+    '--charge',
+  );
+  expect(stdout + stderr).not.toContain(CODE);
+  expect([code, stderr]).toEqual([0, expect.stringContaining('got [secret]')]);
 });

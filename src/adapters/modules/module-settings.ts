@@ -29,10 +29,14 @@ export interface ModuleParts<Options = Record<string, unknown>, Secret extends s
   isSameSecret: typeof isSameSecret;
 }
 
-/** The module's default export, or what that makes if it is a function. */
-export async function loadModule({ path, options, secrets }: Settings, directory: string): Promise<unknown> {
+/** The module's default export, or what that makes if it is a function. A class whose `method` is static is used as it is. */
+export async function loadModule(
+  { path, options, secrets }: Settings,
+  directory: string,
+  method?: string,
+): Promise<unknown> {
   const exported = await importUserModule(path, directory);
-  if (typeof exported !== 'function') return exported;
+  if (typeof exported !== 'function' || (method !== undefined && method in exported)) return exported;
   const firsts = Object.fromEntries(Object.entries(secrets).map(([name, [first]]) => [name, first]));
   const parts: ModuleParts = { options, secrets: firsts, acceptedSecrets: secrets, send, isSameSecret };
   return (exported as (parts: ModuleParts) => unknown)(parts);

@@ -2,8 +2,10 @@ import { z } from 'zod';
 import { flag } from '../../lib/input/setting-fields.js';
 import { isSecretName } from '../../lib/logging/named-secrets.js';
 import { describedSupplier } from './description/described-supplier.js';
+import { identityOf } from './description/identity.js';
 import { readNotification } from './description/notification.js';
-import { namesSentBy, problemsIn } from './description/problems.js';
+import { problemsIn } from './description/problems.js';
+import { namesSentBy } from './description/request.js';
 import { description, givesCards, type Description } from './description/schema.js';
 import { namesIn } from './description/template.js';
 import { vendorNotifications } from './notification.js';
@@ -21,7 +23,7 @@ export const customSupplier = {
   settings,
   problems: problemsIn,
   deduplicates: ({ deduplicates }) => deduplicates,
-  identity,
+  identity: identityOf,
   ...fromDescription((settings: Settings) => settings),
   problemWithCards: (settings) =>
     givesCards(settings)
@@ -59,12 +61,6 @@ export function fromDescription<Own>(
         : [];
     },
   };
-}
-
-/** What is sent with every call names the account, unless it is a key or an address of ours. */
-function identity(settings: Settings): string {
-  const naming = constantsOf(settings).filter(([name, value]) => !isSecretName(name) && !URL.canParse(value));
-  return JSON.stringify([settings.baseUrl, ...naming.sort()]);
 }
 
 function constantsOf({ fields, headers }: Pick<Description, 'fields' | 'headers'>): [string, string][] {

@@ -2,10 +2,14 @@
 import { z } from 'zod';
 import { oneOf } from '../../lib/input/fields.js';
 import { namedSection, section } from '../../lib/input/setting-fields.js';
+import { HTTP_STATUS } from './description/answers.js';
 import { ERROR_READINGS, type Reading } from './description/readings.js';
 
 export type CodeTable = Partial<Record<Reading, number[]>>;
 export type OwnReadings = Record<'charge' | 'query', ReadonlyMap<string, Reading>>;
+
+/** These vendors answer 200 even to an error, so any other status is not theirs. */
+export const HTTP_OK = { [HTTP_STATUS]: '200' };
 
 export function ownReadings(key: z.ZodType<string>): z.ZodType<OwnReadings> {
   return section(
@@ -30,5 +34,5 @@ export function readingsOf(builtIn: CodeTable, own: ReadonlyMap<string, Reading>
 
 /** The same as the rules of a description, for a vendor whose code is in `field`. */
 export function rulesOf(field: string, builtIn: CodeTable, own: ReadonlyMap<string, Reading>): object[] {
-  return [...readingsOf(builtIn, own)].map(([code, is]) => ({ when: { [field]: code }, is }));
+  return [...readingsOf(builtIn, own)].map(([code, is]) => ({ when: { ...HTTP_OK, [field]: code }, is }));
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.js';
 import { fromDescription } from './custom.js';
 import { description, type Description } from './description/schema.js';
-import { errorCodes, rulesOf, type CodeTable } from './error-codes.js';
+import { errorCodes, HTTP_OK, rulesOf, type CodeTable } from './error-codes.js';
 import { commonSettings, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
@@ -36,7 +36,7 @@ export const jisuapi = {
 function describe({ baseUrl, appKey, appSecret, errorCodes }: Settings): Description {
   // The result has a `status` of its own, which is not the outcome.
   const states = STATES.map(({ state, ...rule }) => ({
-    when: { status: '0', 'result.rechargestatus': state },
+    when: { ...HTTP_OK, status: '0', 'result.rechargestatus': state },
     ...rule,
   }));
   const orderCall = {

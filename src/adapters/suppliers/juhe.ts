@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.js';
 import { fromDescription } from './custom.js';
 import { description, type Description } from './description/schema.js';
-import { errorCodes, rulesOf, type CodeTable } from './error-codes.js';
+import { errorCodes, HTTP_OK, rulesOf, type CodeTable } from './error-codes.js';
 import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
@@ -43,7 +43,7 @@ export const juhe = {
 
 function describe({ baseUrl, openId, key, errorCodes }: Settings): Description {
   const states = STATES.map(({ state, ...rule }) => ({
-    when: { error_code: '0', 'result.game_state': state },
+    when: { ...HTTP_OK, error_code: '0', 'result.game_state': state },
     ...rule,
   }));
   const orderCall = {
@@ -78,7 +78,7 @@ function describe({ baseUrl, openId, key, errorCodes }: Settings): Description {
       encoding: 'form',
       fields: { timestamp: '{timestamp}' },
       sign: { text: '{openId}{secret}{timestamp}' },
-      when: { error_code: '0' },
+      when: { ...HTTP_OK, error_code: '0' },
       balanceYuan: 'result.money',
     },
     notification: {

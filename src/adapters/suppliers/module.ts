@@ -66,7 +66,7 @@ export const moduleSupplier = {
 } satisfies SupplierType<Settings>;
 
 async function connect(settings: Settings, directory: string): Promise<Supplier> {
-  const loaded = await loadModule(settings, directory);
+  const loaded = await loadModule(settings, directory, 'charge');
   if (!hasMethods(loaded, ['charge'], ['query', 'balance', 'readNotification']))
     throw new InputError(
       `${settings.path} must be an ES module that exports by default an object with a charge function, or a function that returns one`,

@@ -54,11 +54,13 @@ export function bearerNotifications(
 /** For a vendor that signs its notifications in its own way, and repeats them until it reads its reply. */
 export function vendorNotifications(
   onNotification: NotificationHandler,
-  read: (request: InboundRequest) => NotificationReading,
+  read: (request: InboundRequest & { method: string }) => NotificationReading,
 ): HttpHandler[] {
-  const handle = async (request: InboundRequest): Promise<Reply> =>
-    answerNotification(onNotification, read(request));
-  return [{ methods: ['GET', 'POST'], path: NOTIFY_PATH, handle }];
+  return (['POST', 'GET'] as const).map((method) => ({
+    methods: [method],
+    path: NOTIFY_PATH,
+    handle: async (request) => answerNotification(onNotification, read({ ...request, method })),
+  }));
 }
 
 export async function answerNotification(

@@ -20,7 +20,7 @@ export function addCommands(program: Command): void {
     .option('--supplier <name>', 'check this supplier alone, and show each request and answer')
     .option('--charge', 'make one real order at that supplier')
     .option('--product <name>', "the order's product")
-    .option('--account <account>', "the order's account")
+    .option('--account <account>', "the order's account; cards need none")
     .option('--data <json>', "the order's data")
     .option('--wait <duration>', "how long to wait for the order's result", '1m')
     .action(check);

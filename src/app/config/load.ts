@@ -76,5 +76,9 @@ function readYaml(source: string, environment: Environment): unknown {
 
 /** The parser quotes the text at fault after a colon, and that may be a secret. */
 function withoutQuotation(error: unknown): string {
-  return messageOf(error).replace(/: .*/s, '; a value that begins with a symbol needs quotes');
+  const message = messageOf(error);
+  const isAboutValue = /: |^Unexpected flow-|at node end/.test(message);
+  return isAboutValue
+    ? `${message.replace(/: .*/s, '')}; a value that begins with a symbol needs quotes`
+    : message;
 }

@@ -41,9 +41,27 @@ export async function runChecks(
   if (request.alert) findings.push(findingOf({ subject: 'alerts' }, await sendTestAlert(services)));
   if (!testOrder) return { ok: isOk(findings), findings };
 
+  if (forbidsTestOrder(findings))
+    return {
+      ok: false,
+      findings: [...findings, findingOf({ subject: 'order' }, ['failed', { code: 'test-not-made' }])],
+    };
+
   const order = await makeTestOrder(services, { ...testOrder, waitMs: request.wait }, context);
-  findings.push(findingOf({ subject: 'order', name: order.outOrderId }, verdictOnTestOrder(order)));
+  findings.push(
+    findingOf(
+      { subject: 'order', name: order.outOrderId },
+      await verdictOnTestOrder(services.setup(), testOrder, order),
+    ),
+  );
   return { ok: isOk(findings), findings, order };
+}
+
+/** A vendor's "no such order" may be undocumented, so that alone is let pass if its balance shows that the credentials work. */
+function forbidsTestOrder(findings: Finding[]): boolean {
+  const ofSupplier = findings.filter(({ subject }) => subject === 'supplier');
+  const hasBalance = ofSupplier.some(({ messageCode }) => messageCode.code === 'has-balance');
+  return !isOk(ofSupplier.filter(({ messageCode }) => !(hasBalance && messageCode.code === 'query-unread')));
 }
 
 /** Throws before any call is made, if the request makes no sense. */
@@ -57,9 +75,10 @@ function testOrderIn(
     if ((product ?? account ?? data) === undefined) return undefined;
     throw new InputError('a test order is paid for like any other, so it is made only with charge');
   }
-  if (supplier === undefined || product === undefined || account === undefined)
+  const isForCards = product !== undefined && services.config.products.get(product)?.deliversCards;
+  if (supplier === undefined || product === undefined || (account === undefined && !isForCards))
     throw new InputError('a test order needs a supplier, a product and an account');
-  const order = { supplier, product, account, data };
+  const order = { supplier, product, account: account ?? '', data };
   productToTest(services, order);
   return order;
 }

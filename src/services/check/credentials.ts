@@ -3,8 +3,9 @@ import { z } from 'zod';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
 import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import { newRequestId } from '../../domain/orders/request-id.js';
-import type { ChargeRequest } from '../../domain/orders/supplier.js';
+import type { ChargeRequest, SupplierAnswer } from '../../domain/orders/supplier.js';
 import { offerToTest, TEST_PLATFORM } from '../../domain/orders/test-order.js';
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import { newId, secureRandom } from '../../lib/ids.js';
 import type { AccessTokens } from '../credentials/access-tokens.js';
 import type { Setup } from '../operations/context.js';
@@ -58,25 +59,28 @@ async function checkBalance(setup: Setup, name: string): Promise<Verdict> {
 
 /** It also shows that a request which never arrived would be recognised. */
 async function checkQuery(setup: Setup, name: string): Promise<Verdict> {
-  const args = [madeUpRequest(setup, name)];
-  const outcome = await callParty(setup, {
-    group: 'suppliers',
-    name,
-    method: 'query',
-    args,
-    isRecorded: true,
-  });
-  const answer = outcome.status === 'returned' ? supplierAnswer.safeParse(outcome.value).data : undefined;
-  if (answer?.status === 'not-found') return ['ok', { code: 'query-works' }, outcome.transcript];
+  const { answer, cause, transcript } = await query(setup, name, madeUpRequest(setup, name));
+  if (answer?.status === 'not-found') return ['ok', { code: 'query-works' }, transcript];
 
   const isAboutOrder =
     answer?.status === 'declined'
       ? answer.reason !== 'unavailable'
       : answer?.status === 'charged' || answer?.status === 'pending';
-  if (answer && isAboutOrder)
-    return ['failed', { code: 'query-misread', answer: answer.status }, outcome.transcript];
+  if (answer && isAboutOrder) return ['failed', { code: 'query-misread', answer: answer.status }, transcript];
+  return ['failed', { code: 'query-unread', cause }, transcript];
+}
+
+/** `cause` says why the answer is not the one that was hoped for. */
+export async function query(
+  setup: Setup,
+  name: string,
+  request: ChargeRequest,
+): Promise<{ answer?: SupplierAnswer; cause: string; transcript?: TranscriptEntry[] }> {
+  const task = { group: 'suppliers', name, method: 'query', isRecorded: true } as const;
+  const outcome = await callParty(setup, { ...task, args: [request] });
+  const answer = outcome.status === 'returned' ? supplierAnswer.safeParse(outcome.value).data : undefined;
   const cause = answer?.message ?? outcome.message ?? answer?.status ?? 'not a valid answer';
-  return ['failed', { code: 'query-unread', cause }, outcome.transcript];
+  return { answer, cause, transcript: outcome.transcript };
 }
 
 function madeUpRequest({ config }: Setup, supplier: string): ChargeRequest {

@@ -15,11 +15,13 @@ import type { Runtime } from '../../engine/runner.js';
 import { InputError, RefusedError } from '../../lib/errors.js';
 import { newId } from '../../lib/ids.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
+import { worded } from '../../lib/reasons/reason.js';
 import { sleep } from '../../lib/time/clock.js';
-import type { ServiceContext } from '../operations/context.js';
+import type { ServiceContext, Setup } from '../operations/context.js';
 import type { OrderIntake } from '../orders/intake.js';
 import type { OrderEngine } from '../orders/order-engine.js';
 import { showOrder } from '../orders/queries.js';
+import { query } from './credentials.js';
 import type { Verdict } from './finding.js';
 
 const LOOK_EVERY_MS = 250;
@@ -67,14 +69,44 @@ export async function makeTestOrder(
     const order = await showOrder(services, { orderId: [identity.id] });
     const isAtRest = order.parked || stateOf(order.status) !== 'processing';
     const isOver = runtime.clock.monotonic() >= endsAt && !order.inFlight;
-    if (isAtRest || isOver || context.signal?.aborted) return order;
+    if (isAtRest || isOver || context.signal?.aborted) return withPlainFailure(order);
     await sleep(runtime.clock, LOOK_EVERY_MS);
   }
 }
 
-export function verdictOnTestOrder({ status, parkedReasonCode }: OrderDetails): Verdict {
-  if (parkedReasonCode) return ['failed', { code: 'test-parked', cause: parkedReasonCode }];
-  const state = stateOf(status);
-  if (state === 'succeeded') return ['ok', { code: 'test-charged' }];
+/** The order's own failure speaks of retries, and a test order has none. */
+function withPlainFailure(order: OrderDetails): OrderDetails {
+  const wasDeclined = order.failureCode?.code === 'retries-spent';
+  return wasDeclined ? { ...order, ...worded('failure', { code: 'test-declined' }) } : order;
+}
+
+export async function verdictOnTestOrder(
+  setup: Setup,
+  request: TestOrderRequest,
+  order: OrderDetails,
+): Promise<Verdict> {
+  if (order.parkedReasonCode) return ['failed', { code: 'test-parked', cause: order.parkedReasonCode }];
+  const state = stateOf(order.status);
+  if (state === 'succeeded') return confirmCharge(setup, request, order);
   return ['failed', { code: state === 'failed' ? 'test-failed' : 'test-open' }];
+}
+
+/** "Accepted" is easily mapped to charged by mistake, and the service would never ask again. Cards are proof enough. */
+async function confirmCharge(
+  setup: Setup,
+  { supplier, product: name, data }: TestOrderRequest,
+  { history, deliversCards, requestId, platform, outOrderId, account, quantity }: OrderDetails,
+): Promise<Verdict> {
+  const product = setup.config.products.get(name);
+  const isUnconfirmed =
+    !deliversCards && !history.some(({ event, answer }) => event === 'query' && answer === 'charged');
+  if (!isUnconfirmed || !product || !requestId || !setup.rules.suppliers.get(supplier)?.canQuery)
+    return ['ok', { code: 'test-charged' }];
+  const { answer, cause, transcript } = await query(setup, supplier, {
+    ...{ requestId, platform, outOrderId, account, quantity, data },
+    ...{ product: offerToTest(name, product, supplier).code, faceValueFen: product.faceValueFen },
+  });
+  return answer?.status === 'charged'
+    ? ['ok', { code: 'test-charged' }, transcript]
+    : ['failed', { code: 'test-unconfirmed', cause }, transcript];
 }

@@ -9,7 +9,7 @@ import { UnsendableError } from './unsendable.js';
 import { asText } from './documents.js';
 import type { Description, RequestDescription } from './schema.js';
 import { signingOf, signRuleOf } from './sign-rule.js';
-import { fill, type FieldTemplate } from './template.js';
+import { fill, namesIn, type FieldTemplate } from './template.js';
 import { valuesFor } from './values.js';
 
 const CONTENT_TYPES = { form: 'application/x-www-form-urlencoded', json: 'application/json' };
@@ -29,25 +29,37 @@ export function requestOf(
   const headers = filledHeaders({ ...description.headers, ...call.headers }, valueOf);
   const encoded = (): string => encode(fields, call, charset);
 
+  const url = baseUrl + filledPath(call.path, valueOf);
+  const isInUrl = call.encoding === 'query';
+  const method = call.method ?? (isInUrl ? 'GET' : 'POST');
+
   const rule = signRuleOf(description, call.sign);
   let signed: OutboundRequest['signed'];
   if (rule) {
-    const named = (name: string): string =>
-      (Object.hasOwn(fields, name) ? asText(fields[name]) : headers[headerNamed(name) ?? '']) ??
-      valueOf(name);
-    const signing = signingOf(rule, { fields, body: encoded(), valueOf: named }, charset);
+    const named = (name: string): string => {
+      if (Object.hasOwn(fields, name)) return asText(fields[name]) ?? '';
+      if (name === 'method') return method;
+      return name === 'path' ? new URL(url).pathname : (headers[headerNamed(name) ?? ''] ?? valueOf(name));
+    };
+    const body = encoded();
+    const bytes = isInUrl ? '' : encodeIn(body, charset);
+    const signing = signingOf(rule, { fields, body, bytes, valueOf: named }, charset);
     signed = sign(signing, secret);
     if (rule.field) fields[rule.field] = signed.signature;
     if (rule.header) headers[rule.header.toLowerCase()] = signed.signature;
   }
 
-  const url = baseUrl + filledPath(call.path, valueOf);
   if (call.encoding === 'query') {
     const query = encoded() && (url.includes('?') ? '&' : '?') + encoded();
-    return { method: call.method ?? 'GET', url: url + query, headers, charset, signed };
+    return { method, url: url + query, headers, charset, signed };
   }
   headers['content-type'] ??= `${CONTENT_TYPES[call.encoding]}; charset=${charset}`;
-  return { method: call.method ?? 'POST', url, headers, body: encodeIn(encoded(), charset), charset, signed };
+  return { method, url, headers, body: encodeIn(encoded(), charset), charset, signed };
+}
+
+/** The names that a call puts into its request. */
+export function namesSentBy({ fields, headers }: Description, call: RequestDescription): string[] {
+  return namesIn([call.path, { ...fields, ...call.fields }, { ...headers, ...call.headers }]);
 }
 
 /** `{header.X-Time}` names the header `x-time`. */

@@ -96,6 +96,8 @@ const notification = z.strictObject({
   requestId: text,
   reply: z.string('must be text; put JSON in quotes, as in \'{"code":0}\''),
   format: oneOf('xml').optional(),
+  /** For `{path}`. A proxy in front of budan may change it on the way. */
+  path: text.optional(),
   sign: ownSignRule,
   answers: answerRules('charged', 'pending', 'try-another', 'final').default([]),
 });

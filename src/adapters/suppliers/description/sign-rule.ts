@@ -1,4 +1,4 @@
-import { createHash, createHmac } from 'node:crypto';
+import { createHash, createHmac, hash } from 'node:crypto';
 import { stringify } from 'lossless-json';
 import { encodeIn } from '../../../lib/http/charsets.js';
 import { formatForm } from '../../../lib/http/forms.js';
@@ -20,14 +20,23 @@ const DEFAULTS = {
 
 export type SignRule = Required<Omit<WrittenSignRule, 'field' | 'header'>> & WrittenSignRule;
 
+const BODY_DIGESTS = new Map(
+  ['Md5', 'Sha1', 'Sha256', 'Sha512', 'Sm3'].map((name) => [`body${name}`, name.toLowerCase()]),
+);
+
+export const OF_BODY = ['body', ...BODY_DIGESTS.keys()];
+/** A field of the same name comes first: many vendors have one called `method`. */
+export const REQUEST_LINE = ['method', 'path'];
 /** What the text of a rule may name beside fields, headers and values. */
-export const WHOLE_MESSAGE = ['sorted', 'sortedJson', 'body'];
+export const WHOLE_MESSAGE = ['sorted', 'sortedJson', ...OF_BODY];
 export const IN_A_PAIR = ['name', 'value', 'encodedValue'];
 
 /** A request or a notification, as far as a signature may cover it. */
 export interface Signable {
   fields: Record<string, unknown>;
   body: string;
+  /** The body as it travels. A request with a query string has none. */
+  bytes: Uint8Array | string;
   /** For any other name in the rule's text. */
   valueOf(name: string): string;
 }
@@ -48,14 +57,16 @@ export function signingOf(rule: SignRule, message: Signable, charset: string): S
   const valueOf = (name: string): string => {
     if (name === 'sorted') return joined(signed, rule, charset);
     if (name === 'sortedJson') return stringify(Object.fromEntries(signed)) ?? '';
+    const algorithm = BODY_DIGESTS.get(name);
+    if (algorithm) return hash(algorithm, message.bytes);
     return name === 'body' ? message.body : message.valueOf(name);
   };
   return {
     text: (secret) => fill(rule.text, (name) => (name === 'secret' ? secret : valueOf(name))),
     digest(text, secret) {
       const [, isHmac, algorithm = ''] = /^(hmac-)?(.*)/.exec(rule.digest) ?? [];
-      const hash = isHmac ? createHmac(algorithm, secret) : createHash(algorithm);
-      const digest = hash.update(encodeIn(text, charset)).digest(rule.output);
+      const hasher = isHmac ? createHmac(algorithm, secret) : createHash(algorithm);
+      const digest = hasher.update(encodeIn(text, charset)).digest(rule.output);
       return rule.case === 'upper' && rule.output === 'hex' ? digest.toUpperCase() : digest;
     },
   };

@@ -37,6 +37,11 @@ export function isOfMoment(name: string): boolean {
   return OF_MOMENT.has(name);
 }
 
+export function valueNames({ secret, secrets }: Description, hasOrder: boolean): string[] {
+  const ofOrder = hasOrder ? [...OF_ORDER.keys(), 'data.NAME'] : [];
+  return [...ofOrder, ...OF_MOMENT.keys(), ...(secret ? ['secret'] : []), ...Object.keys(secrets)];
+}
+
 export function secretNamed({ secret, secrets }: Description, name: string): string | undefined {
   return name === 'secret' ? secret?.[0] : Object.hasOwn(secrets, name) ? secrets[name] : undefined;
 }
