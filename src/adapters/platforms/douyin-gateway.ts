@@ -5,7 +5,7 @@ import type { CallbackAnswer, OrderResult, Platform } from '../../domain/orders/
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { douyinJson, douyinSigning, HMAC_SHA256 } from '../../lib/http/douyin-signature.js';
 import { JSON_HEADERS } from '../../lib/http/inbound.js';
-import { signatureOf, signedTextOf } from '../../lib/http/signatures.js';
+import { sign } from '../../lib/http/signatures.js';
 import { wholeNumber } from '../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { send, type NoResponse, type Response } from '../http-client/outbound.js';
@@ -77,12 +77,10 @@ function post(
 ): Promise<Response | NoResponse> {
   const body = douyinJson(fields);
   const common = { app_key: appKey, method, timestamp: String(Math.floor(Date.now() / 1000)), v: '2' };
-  const signing = douyinSigning({ ...common, param_json: body }, HMAC_SHA256);
-  const signature = signatureOf(signing, secret);
-  const query = new URLSearchParams({ ...common, sign_method: HMAC_SHA256, sign: signature });
+  const signed = sign(douyinSigning({ ...common, param_json: body }, HMAC_SHA256), secret);
+  const query = new URLSearchParams({ ...common, sign_method: HMAC_SHA256, sign: signed.signature });
   if (accessToken !== undefined) query.set('access_token', accessToken);
   const url = `${gatewayUrl}/${method.replaceAll('.', '/')}?${query.toString()}`;
-  const signed = { signedText: signedTextOf(signing), signature };
   return send({ method: 'POST', url, headers: JSON_HEADERS, body, signed }, call);
 }
 

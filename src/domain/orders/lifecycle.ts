@@ -149,7 +149,8 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
     const { wasDeclined, isForced } = order.progress.round;
     const declinedRounds = order.progress.declinedRounds + (wasDeclined && !isForced ? 1 : 0);
     const subject = revised(order, { declinedRounds, round: { tried: [], wasDeclined: false } });
-    if (declinedRounds > policy.maxRetries || order.terms.isTest)
+    if (order.terms.isTest) return exhausted(subject, 'test-declined', context);
+    if (declinedRounds > policy.maxRetries)
       return atLoss ? parkedAtLoss(subject, atLoss) : exhausted(subject, 'retries-spent', context);
     return waiting(subject, preferred, delayBeforeRetry(policy, Math.max(1, declinedRounds), context.random));
   }

@@ -28,6 +28,7 @@ export interface OrderResult {
 export type Failure =
   | 'account-declined'
   | 'retries-spent'
+  | 'test-declined'
   | 'deadline-passed'
   | 'cancelled'
   | 'platform-cancelled'

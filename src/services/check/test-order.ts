@@ -15,7 +15,6 @@ import type { Runtime } from '../../engine/runner.js';
 import { InputError, RefusedError } from '../../lib/errors.js';
 import { newId } from '../../lib/ids.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
-import { worded } from '../../lib/reasons/reason.js';
 import { sleep } from '../../lib/time/clock.js';
 import type { ServiceContext, Setup } from '../operations/context.js';
 import type { OrderIntake } from '../orders/intake.js';
@@ -69,15 +68,9 @@ export async function makeTestOrder(
     const order = await showOrder(services, { orderId: [identity.id] });
     const isAtRest = order.parked || stateOf(order.status) !== 'processing';
     const isOver = runtime.clock.monotonic() >= endsAt && !order.inFlight;
-    if (isAtRest || isOver || context.signal?.aborted) return withPlainFailure(order);
+    if (isAtRest || isOver || context.signal?.aborted) return order;
     await sleep(runtime.clock, LOOK_EVERY_MS);
   }
-}
-
-/** The order's own failure speaks of retries, and a test order has none. */
-function withPlainFailure(order: OrderDetails): OrderDetails {
-  const wasDeclined = order.failureCode?.code === 'retries-spent';
-  return wasDeclined ? { ...order, ...worded('failure', { code: 'test-declined' }) } : order;
 }
 
 export async function verdictOnTestOrder(
