@@ -22,7 +22,8 @@ export function writeDemoConfig(sandbox: Sandbox, directory: string, database: s
   const document = parseDocument(readFileSync(BASE_CONFIG, 'utf8'));
   const admin = { listen: '127.0.0.1:0', token: randomBytes(16).toString('hex') };
   const apps = { crm: { token: randomBytes(16).toString('hex'), topics: ['invoice.created'] } };
-  for (const [name, value] of Object.entries({ database, admin, apps, ...sandbox.settings }))
+  const cardKey = randomBytes(32).toString('base64');
+  for (const [name, value] of Object.entries({ database, admin, apps, cardKey, ...sandbox.settings }))
     document.set(name, value);
   // Otherwise the request that its statement lacks would be held for two days.
   document.set('suppliers', {
@@ -49,7 +50,10 @@ export function plantFaults({ suppliers: { juhe, jisu }, platforms }: Sandbox, s
 }
 
 /** Two orders in three come from Pinduoduo, and the rest from JD's two platforms in turn. */
-export function demoOrder({ platforms }: Sandbox, index: number): [SandboxPlatform, SandboxOrder] {
+export function demoOrder(
+  { platforms }: Sandbox,
+  index: number,
+): [SandboxPlatform, SandboxOrder & { account: string }] {
   const serial = String(index).padStart(4, '0');
   const account = `1380000${serial}`;
   if (index % 3 !== 0) return [platforms.pdd, { outOrderId: `PDD-${serial}`, product: '50', account }];

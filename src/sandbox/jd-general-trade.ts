@@ -1,3 +1,4 @@
+import { createDecipheriv } from 'node:crypto';
 import { jsonReply, readParameters, type FormFields, type Reply } from '../lib/http/inbound.js';
 import { jdGeneralTradeSignature } from '../lib/http/vendor-signatures.js';
 import { parseJson } from '../lib/input/json.js';
@@ -7,6 +8,7 @@ import { formSubmission, type Exchange, type PartyRequest, type Submission } fro
 import type { SandboxOrder } from './platform.js';
 
 const VENDOR_ID = '1201';
+const AES_KEY = 'sandbox-jd-aes-key-of-32-letters';
 const PRODUCE_STATUS: Partial<Record<string, JdReading>> = { 1: 'succeeded', 2: 'failed', 3: 'processing' };
 
 export class JdGeneralTrade extends JdPlatform {
@@ -15,6 +17,7 @@ export class JdGeneralTrade extends JdPlatform {
       type: 'jd-general-trade',
       vendorId: VENDOR_ID,
       secret: JD_SECRET,
+      aesKey: AES_KEY,
       callbackUrl: `${this.url}/vtp/produce/result`,
     };
   }
@@ -27,7 +30,7 @@ export class JdGeneralTrade extends JdPlatform {
       payTime: compactTimestamp(),
       notifyUrl: `${this.url}/not-to-be-called`,
       wareNo: product,
-      produceAccount: account,
+      ...(account !== undefined && { produceAccount: account }),
       quantity: String(quantity),
       totalPrice: String(priceFen),
     });
@@ -52,6 +55,10 @@ export class JdGeneralTrade extends JdPlatform {
     return reading === 'processing' && answer.code !== 'JDO_201' ? 'ask-again' : reading;
   }
 
+  override secretsIn(text: string): string[] | undefined {
+    return secretsOf(JSON.parse(text) as FormFields);
+  }
+
   protected receive(request: PartyRequest): Exchange | Reply {
     const parameters = readParameters(request);
     const { jdOrderNo: outOrderId = '', produceStatus = '' } = parameters;
@@ -59,8 +66,20 @@ export class JdGeneralTrade extends JdPlatform {
     if (request.path !== '/vtp/produce/result' || parameters.vendorId !== VENDOR_ID) return reply('19');
     if (parameters.sign !== jdGeneralTradeSignature(parameters, JD_SECRET)) return reply('10');
     if (result !== 'succeeded' && result !== 'failed') return reply('2');
-    return this.callback(outOrderId, result, (isTaken) => reply(isTaken ? '0' : '500'));
+    return this.callback(
+      outOrderId,
+      result,
+      (isTaken) => reply(isTaken ? '0' : '500'),
+      secretsOf(parameters),
+    );
   }
+}
+
+function secretsOf({ product }: FormFields): string[] | undefined {
+  if (product === undefined) return undefined;
+  const decipher = createDecipheriv('aes-256-ecb', AES_KEY, null);
+  const json = Buffer.concat([decipher.update(product, 'base64'), decipher.final()]).toString();
+  return (JSON.parse(json) as { password: string }[]).map(({ password }) => password);
 }
 
 function reply(code: string): Reply {

@@ -14,9 +14,10 @@ export abstract class JdPlatform extends SandboxPlatform {
   abstract read(text: string): JdReading;
 
   async poll(budanUrl: string, outOrderId: string): Promise<JdReading> {
-    const reading = this.read((await this.post(budanUrl, this.query(outOrderId))).text);
+    const { text } = await this.post(budanUrl, this.query(outOrderId));
+    const reading = this.read(text);
     if (reading === 'succeeded' || reading === 'failed')
-      this.ledger.recordResult({ platform: this.name, outOrderId }, reading);
+      this.ledger.recordResult({ platform: this.name, outOrderId }, reading, this.secretsIn?.(text));
     return reading;
   }
 

@@ -42,7 +42,7 @@ export class Pinduoduo extends SandboxPlatform {
     };
   }
 
-  submission({ outOrderId, product, account, quantity = 1 }: SandboxOrder): Submission {
+  submission({ outOrderId, product, account = '', quantity = 1 }: SandboxOrder): Submission {
     const parameters = {
       outOrderNo: outOrderId,
       mobile: account,

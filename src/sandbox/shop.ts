@@ -6,6 +6,11 @@ import { SandboxPlatform, type SandboxOrder, type Verdict } from './platform.js'
 const TOKEN = 'sandbox-shop-token';
 const SIGNING_SECRET = `whsec_${Buffer.from('sandbox shop signing secret').toString('base64')}`;
 
+interface Summary {
+  outOrderId: string;
+  cards?: { secret: string }[];
+}
+
 /** Speaks budan's own platform protocol. */
 export class Shop extends SandboxPlatform {
   get settings(): Record<string, string> {
@@ -18,6 +23,10 @@ export class Shop extends SandboxPlatform {
       headers: { authorization: `Bearer ${TOKEN}`, ...JSON_HEADERS },
       body: JSON.stringify(order),
     };
+  }
+
+  override secretsIn(text: string): string[] | undefined {
+    return secretsOf(JSON.parse(text) as Summary);
   }
 
   protected verdictOf(httpStatus: number): Verdict {
@@ -36,9 +45,16 @@ export class Shop extends SandboxPlatform {
     )
       return textReply(401, 'bad signature');
 
-    const { type, data } = readJson(request) as { type: string; data: { outOrderId: string } };
-    return this.callback(data.outOrderId, type === 'order.succeeded' ? 'succeeded' : 'failed', (isTaken) =>
-      isTaken ? textReply(200, 'ok') : textReply(409, 'not now'),
+    const { type, data } = readJson(request) as { type: string; data: Summary };
+    return this.callback(
+      data.outOrderId,
+      type === 'order.succeeded' ? 'succeeded' : 'failed',
+      (isTaken) => (isTaken ? textReply(200, 'ok') : textReply(409, 'not now')),
+      secretsOf(data),
     );
   }
+}
+
+function secretsOf({ cards }: Summary): string[] | undefined {
+  return cards?.map(({ secret }) => secret);
 }

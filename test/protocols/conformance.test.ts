@@ -99,3 +99,20 @@ test('an adapter that would call somebody else is not run', async () => {
   const deaf = moduleWith(`{ charge: async () => ({ status: 'unknown' }) }`);
   await expect(assertSupplierConforms(deaf)).rejects.toThrow('sent nothing to the URL');
 });
+
+test('the kit holds a platform to the cards in its replies', async () => {
+  const { jd2 } = platforms;
+  const order = (account) => (outOrderId) => jd2.submission({ outOrderId, product: 'vip', account });
+  const subject = {
+    settings: pointedAt(jd2),
+    order: order('13800000000'),
+    query: (outOrderId) => jd2.query(outOrderId),
+    refundsOn: ({ body }) => jd2.read(body) === 'failed',
+    cards: { order: order(undefined), secretsIn: ({ body }) => jd2.secretsIn(body) ?? [] },
+  };
+  expect(await assertPlatformConforms(subject)).toContain(
+    'the reply to the query has the cards if the outcome does',
+  );
+  const settings = (url) => ({ ...subject.settings(url), aesKey: undefined });
+  await expect(assertPlatformConforms({ ...subject, settings })).rejects.toThrow('does not set takesCards');
+});

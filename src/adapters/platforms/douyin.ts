@@ -35,7 +35,7 @@ export const douyin = {
   settings: douyinSettings,
   secrets: ({ appSecret }) => [...appSecret],
   tokenSource: ({ appKey, shopId }) => ({ account: `${appKey} ${shopId}` }),
-  setsTimeLimits: true,
+  setsTimeLimits: () => true,
   handlers,
   connect: connectDouyin,
 } satisfies PlatformType<DouyinSettings>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { quantity, type Admission } from '../../domain/orders/admission.js';
+import type { Card } from '../../domain/orders/card.js';
 import type { Order } from '../../domain/orders/order.js';
 import { orderData } from '../../domain/orders/order-data.js';
 import type { Platform } from '../../domain/orders/platform.js';
@@ -22,7 +23,13 @@ import { validate } from '../../lib/input/validate.js';
 import { MAX_FEN } from '../../lib/money.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import { keyOfSigningSecret, postWebhook, signingSecret } from '../http-client/webhook.js';
-import { commonSettings, undelivered, type PlatformIntake, type PlatformType } from './platform-type.js';
+import {
+  commonSettings,
+  undelivered,
+  type PlatformIntake,
+  type PlatformType,
+  type WithCards,
+} from './platform-type.js';
 
 const settings = z.strictObject({
   type: z.literal('http'),
@@ -37,7 +44,9 @@ type Settings = z.output<typeof settings>;
 const orderBody = z.strictObject({
   outOrderId: identifier,
   product: identifier,
-  account: identifier,
+  account: z
+    .preprocess((value) => (value === '' ? undefined : value), identifier.optional())
+    .describe('Required, unless the product delivers cards'),
   quantity,
   priceFen: wholeNumber(0, MAX_FEN).optional(),
   data: orderData.optional(),
@@ -50,6 +59,10 @@ const orderAnswer = z.object({
   outOrderId: z.string(),
   state: z.enum(['processing', 'succeeded', 'failed']),
   reversed: z.literal(true).optional().describe('The supplier took the charge back'),
+  cards: z
+    .array(z.object({ number: z.string().optional(), secret: z.string(), expiresAt: z.string().optional() }))
+    .optional()
+    .describe('Of an order for cards that succeeded'),
 });
 
 const CANCEL_STATUSES: Record<OrderState, number> = { failed: 200, processing: 202, succeeded: 409 };
@@ -74,9 +87,19 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
         const {
           product: productCode,
           priceFen: paidFen,
+          account = '',
           ...order
         } = validate(compiledBody, withoutNulls(readJson(request)), 'the body');
-        return answer(await intake.submit({ productCode, paidFen, ...order }, request));
+        if (account === '' && !intake.sellsCards(productCode)) {
+          // It may repeat an order for cards whose product is gone, and a 400 says that nothing is stored.
+          const held = await intake.find(order.outOrderId);
+          if (held.verdict === 'send-again') return SEND_AGAIN;
+          if (held.verdict === 'unknown' || !held.order.terms.deliversCards)
+            return problem(400, 'account is required');
+        }
+        return answer(
+          await intake.submit({ productCode, paidFen, account, takesCards: true, ...order }, request),
+        );
       },
     },
     {
@@ -88,7 +111,7 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
         const lookup = await intake.find(outOrderId);
         if (lookup.verdict === 'send-again') return SEND_AGAIN;
         return lookup.verdict === 'found'
-          ? jsonReply(200, summary(lookup.order))
+          ? jsonReply(200, summary(lookup))
           : problem(404, 'there is no order with this number');
       },
     },
@@ -111,19 +134,19 @@ function handlers({ token }: Settings, intake: PlatformIntake): HttpHandler[] {
           request,
         );
         if (cancellation.verdict === 'send-again') return SEND_AGAIN;
-        const order = summary(cancellation.order);
+        const order = summary(cancellation);
         return jsonReply(CANCEL_STATUSES[order.state], order);
       },
     },
   ];
 }
 
-function answer(admission: Admission): Reply {
+function answer(admission: WithCards<Admission>): Reply {
   switch (admission.verdict) {
     case 'accepted':
-      return jsonReply(admission.isRepeat ? 200 : 202, summary(admission.order));
+      return jsonReply(admission.isRepeat ? 200 : 202, summary(admission));
     case 'refused':
-      return problem(422, describeReason({ code: admission.refusal }), summary(admission.order));
+      return problem(422, describeReason({ code: admission.refusal }), summary(admission));
     case 'conflict':
       return problem(409, 'outOrderId is already used by an order with other content');
     case 'send-again':
@@ -131,8 +154,9 @@ function answer(admission: Admission): Reply {
   }
 }
 
-function summary({ id, outOrderId, status, progress }: Order): z.output<typeof orderAnswer> {
-  return { orderId: id, outOrderId, state: stateOf(status), reversed: progress.reversal && true };
+function summary({ order, cards }: { order: Order; cards?: Card[] }): z.output<typeof orderAnswer> {
+  const { id, outOrderId, status, progress } = order;
+  return { orderId: id, outOrderId, state: stateOf(status), reversed: progress.reversal && true, cards };
 }
 
 function connect({ callbackUrl, signingSecret }: Settings): Platform {

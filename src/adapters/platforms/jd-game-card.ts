@@ -1,13 +1,10 @@
-import iconv from 'iconv-lite';
 import { z } from 'zod';
 import { quantity } from '../../domain/orders/admission.js';
-import type { Refusal } from '../../domain/orders/order.js';
 import type { CallbackAnswer, Failure, Platform } from '../../domain/orders/platform.js';
-import { stateOf, type OrderState } from '../../domain/orders/status.js';
 import { InputError } from '../../lib/errors.js';
 import {
-  jsonReply,
   readParameters,
+  type FormFields,
   type HttpHandler,
   type InboundRequest,
   type Reply,
@@ -17,43 +14,41 @@ import { jdGameCardSignature, jdGameCardSigning } from '../../lib/http/vendor-si
 import { yuanAsFen } from '../../lib/input/amounts.js';
 import { decodeText, identifier, oneOf } from '../../lib/input/fields.js';
 import { parseJson } from '../../lib/input/json.js';
-import { text } from '../../lib/input/setting-fields.js';
+import { httpUrl, text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
-import { describeReason } from '../../lib/reasons/reason.js';
+import { HIDDEN } from '../../lib/logging/redaction.js';
 import { compactTimestamp } from '../../lib/time/zoned-time.js';
 import {
   callJd,
   findJdOrder,
   jdOrderNumber,
   jdSettings,
+  lackingSetting,
   NOT_AN_ORDER,
   takeJdOrder,
+  unsendable,
   withoutBlanks,
-  type JdVerdict,
 } from './jd.js';
+import { cardInfosOf } from './jd-cards.js';
+import {
+  answerToOrder,
+  answerToQuery,
+  encodeData,
+  OK,
+  ORDER_STATUS,
+  reply,
+  RETRY,
+} from './jd-game-card-answers.js';
 import type { PlatformIntake, PlatformType } from './platform-type.js';
 
 const settings = z.strictObject({
   type: z.literal('jd-game-card'),
   customerId: text,
   encoding: oneOf('utf-8', 'gbk').default('utf-8'),
+  cardCallbackUrl: httpUrl.optional(),
   ...jdSettings,
 });
 type Settings = z.output<typeof settings>;
-
-const OK = '100';
-/** JD asks again after these. Any other code refunds the buyer. */
-const RETRY = { badSignature: '106', systemError: '999' };
-const FINAL = { badParameter: '104', brandRefused: '123' };
-const REFUSAL_CODES: Record<Refusal, string> = {
-  'unknown-order': '101',
-  malformed: FINAL.badParameter,
-  quantity: FINAL.badParameter,
-  'unknown-product': '107',
-  'over-limit': '107',
-  price: '111',
-};
-const ORDER_STATUS: Record<OrderState, string> = { succeeded: '0', processing: '1', failed: '2' };
 
 /** The buyer reads the reason, which may have 30 characters at most. */
 const NOT_FULFILLED = { failedCode: 123, failedReason: '充值未成功，请稍后重试' };
@@ -72,12 +67,10 @@ const CALLBACK_ANSWERS = new Map<string, CallbackAnswer['status']>([
 const NOT_AUTHENTIC = reply(RETRY.badSignature, 'sign or customerId is missing or wrong');
 
 const numbered = z.looseObject({ orderId: jdOrderNumber });
-const orderData = z.object({
-  skuId: identifier,
-  gameAccount: identifier,
-  buyNum: quantity,
-  totalPrice: yuanAsFen.optional(),
-});
+const cardOrderData = z.object({ skuId: identifier, buyNum: quantity, totalPrice: yuanAsFen.optional() });
+const orderData = cardOrderData.extend({ gameAccount: identifier });
+/** Its failure has no cards to tell it by, and goes to the URL for cards too. */
+const CARD_ORDER_ECHO = { kind: 'cards' };
 
 export const jdGameCard = {
   settings,
@@ -98,7 +91,7 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
         const envelope = readParameters(request);
         const signing = jdGameCardSigning(envelope);
         if (!isSignedBy(envelope.sign, signing, settings.secret))
-          return { ...NOT_AUTHENTIC, signedText: signedTextOf(signing) };
+          return { ...NOT_AUTHENTIC, signedText: signedTextOf(jdGameCardSigning(withoutCards(envelope))) };
         if (envelope.customerId !== settings.customerId) return NOT_AUTHENTIC;
         return await handle(
           decodeText(Buffer.from(envelope.data ?? '', 'base64'), 'data', settings.encoding),
@@ -112,52 +105,60 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
     },
   });
 
+  const query = async (json: string, request: InboundRequest): Promise<Reply> => {
+    const { orderId } = validate(numbered, parseJson(json), 'data');
+    return answerToQuery(await findJdOrder(intake, request, orderId, settings));
+  };
+
   return [
     handler('/order', async (json, request) => {
       const data = validate(numbered, parseJson(json), 'data');
-      if (!('skuId' in data || 'gameAccount' in data)) return answer(NOT_AN_ORDER);
+      if (!('skuId' in data || 'gameAccount' in data)) return answerToOrder(NOT_AN_ORDER);
       const verdict = await takeJdOrder(intake, request, data.orderId, () => {
         const { skuId, gameAccount, buyNum, totalPrice } = validate(orderData, withoutBlanks(data), 'data');
         return { productCode: skuId, account: gameAccount, quantity: buyNum, paidFen: totalPrice };
       });
-      return answer(verdict);
+      return answerToOrder(verdict);
     }),
-    handler('/query', async (json, request) => {
-      const { orderId } = validate(numbered, parseJson(json), 'data');
-      const verdict = await findJdOrder(intake, request, orderId, settings);
-      const { order } = verdict;
-      const hasFailed = order && stateOf(order.status) === 'failed' && !order.terms.refusal;
-      return hasFailed
-        ? jsonReply(200, { retCode: FINAL.brandRefused, retMessage: 'the order failed' })
-        : answer(verdict);
+    handler('/card/order', async (json, request) => {
+      const data = validate(numbered, parseJson(json), 'data');
+      if (!('skuId' in data)) return answerToOrder(NOT_AN_ORDER);
+      const takesCards = settings.cardCallbackUrl !== undefined;
+      const verdict = await takeJdOrder(intake, request, data.orderId, () => {
+        const { skuId, buyNum, totalPrice } = validate(cardOrderData, withoutBlanks(data), 'data');
+        return {
+          productCode: skuId,
+          account: '',
+          quantity: buyNum,
+          paidFen: totalPrice,
+          takesCards,
+          echo: CARD_ORDER_ECHO,
+        };
+      });
+      return answerToOrder(takesCards ? verdict : lackingSetting(verdict, 'cardCallbackUrl'));
     }),
+    handler('/query', query),
+    handler('/card/query', query),
   ];
 }
 
-function answer({ order, problem }: JdVerdict): Reply {
-  if (!order) return reply(RETRY.systemError, problem);
-  const { refusal } = order.terms;
-  if (refusal) return reply(REFUSAL_CODES[refusal], problem ?? describeReason({ code: refusal }));
-  return jsonReply(200, {
-    retCode: OK,
-    retMessage: 'success',
-    data: encodeData({ orderStatus: ORDER_STATUS[stateOf(order.status)] }),
-  });
+/** JD sends no cards, but one of our own callbacks may come back, and base64 hides nothing. */
+function withoutCards(envelope: FormFields): FormFields {
+  return Buffer.from(envelope.data ?? '', 'base64').includes('cardinfos')
+    ? { ...envelope, data: HIDDEN }
+    : envelope;
 }
 
-function reply(retCode: string, problem: string): Reply {
-  return { ...jsonReply(200, { retCode, retMessage: problem }), problem };
-}
-
-function encodeData(data: object): string {
-  return iconv.encode(JSON.stringify(data), 'gbk').toString('base64');
-}
-
-function connect({ callbackUrl, customerId, secret: [secret] }: Settings): Platform {
+function connect({ callbackUrl, cardCallbackUrl, customerId, secret: [secret] }: Settings): Platform {
   return {
-    notify({ outOrderId: orderId, succeeded, failure }, call) {
+    async notify({ outOrderId: orderId, succeeded, failure, cards, echo }, call) {
+      const url = cards || echo?.kind === CARD_ORDER_ECHO.kind ? cardCallbackUrl : callbackUrl;
+      if (url === undefined) return unsendable('orders for cards need the setting cardCallbackUrl');
+      const written = cards && cardInfosOf(cards);
+      if (written?.problem) return unsendable(written.problem);
+
       const result = succeeded
-        ? { orderStatus: ORDER_STATUS.succeeded }
+        ? { orderStatus: ORDER_STATUS.succeeded, cardinfos: written?.value }
         : { orderStatus: ORDER_STATUS.failed, ...((failure && FAILURES[failure]) ?? NOT_FULFILLED) };
       const envelope = {
         customerId,
@@ -165,7 +166,7 @@ function connect({ callbackUrl, customerId, secret: [secret] }: Settings): Platf
         timestamp: compactTimestamp(),
       };
       const form = { ...envelope, sign: jdGameCardSignature(envelope, secret) };
-      return callJd(callbackUrl, form, call, { codeField: 'retCode', readings: CALLBACK_ANSWERS });
+      return callJd(url, form, call, { codeField: 'retCode', readings: CALLBACK_ANSWERS });
     },
   };
 }

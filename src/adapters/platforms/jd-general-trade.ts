@@ -17,6 +17,7 @@ import { jdGeneralTradeSignature, jdGeneralTradeSigning } from '../../lib/http/v
 import { identifier, wholeNumber } from '../../lib/input/fields.js';
 import { text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
+import { HIDDEN } from '../../lib/logging/redaction.js';
 import { MAX_FEN } from '../../lib/money.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import { compactTimestamp } from '../../lib/time/zoned-time.js';
@@ -25,14 +26,24 @@ import {
   findJdOrder,
   jdOrderNumber,
   jdSettings,
+  lackingSetting,
   NOT_AN_ORDER,
   takeJdOrder,
+  unsendable,
   withoutBlanks,
   type JdVerdict,
 } from './jd.js';
+import { encryptedProductOf } from './jd-cards.js';
 import type { PlatformIntake, PlatformType } from './platform-type.js';
 
-const settings = z.strictObject({ type: z.literal('jd-general-trade'), vendorId: text, ...jdSettings });
+const settings = z.strictObject({
+  type: z.literal('jd-general-trade'),
+  vendorId: text,
+  aesKey: text
+    .refine((key) => Buffer.byteLength(key) === 32, 'must be the 32 characters that JD assigned')
+    .optional(),
+  ...jdSettings,
+});
 type Settings = z.output<typeof settings>;
 
 const CODE = {
@@ -61,18 +72,22 @@ const CALLBACK_ANSWERS = new Map<string, CallbackAnswer['status']>([
   ['500', 'unknown'],
 ]);
 
-const orderFields = z.object({
+const cardOrderFields = z.object({
   wareNo: identifier,
-  produceAccount: identifier,
+  produceAccount: identifier.default(''),
   quantity,
   totalPrice: wholeNumber(0, MAX_FEN).optional(),
 });
+
+const orderFields = cardOrderFields.extend({ produceAccount: identifier });
 
 interface Answer {
   code: string;
   produceStatus: number;
   jdOrderNo?: bigint;
   agentOrderNo?: string;
+  /** The cards, encrypted. */
+  product?: string;
   /** Not part of the protocol, and so only for the log. */
   problem?: string;
 }
@@ -82,7 +97,7 @@ const NOT_AUTHENTIC = undecided(CODE.badSignature, 'sign or vendorId is missing 
 
 export const jdGeneralTrade = {
   settings,
-  secrets: ({ secret }) => [...secret],
+  secrets: ({ secret, aesKey }) => [...secret, aesKey ?? ''],
   handlers,
   connect,
 } satisfies PlatformType<Settings>;
@@ -99,13 +114,16 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
         const parameters = readParameters(request);
         const signing = jdGeneralTradeSigning(parameters);
         if (!isSignedBy(parameters.sign, signing, settings.secret))
-          return { ...signed(NOT_AUTHENTIC, settings), signedText: signedTextOf(signing) };
+          return {
+            ...signed(NOT_AUTHENTIC, settings),
+            signedText: signedTextOf(jdGeneralTradeSigning(withoutCards(parameters))),
+          };
         // A query names no vendor.
         if ((parameters.vendorId ?? settings.vendorId) !== settings.vendorId)
           return signed(NOT_AUTHENTIC, settings);
         const number = validate(jdOrderNumber, parameters.jdOrderNo, 'jdOrderNo');
         return signed(
-          { ...answerFor(await handle(number, parameters, request)), jdOrderNo: BigInt(number) },
+          { ...answerFor(await handle(number, parameters, request), settings), jdOrderNo: BigInt(number) },
           settings,
         );
       } catch (error) {
@@ -116,30 +134,40 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
   });
 
   return [
-    handler('/beginDistill', async (number, parameters, request) =>
-      !('wareNo' in parameters || 'produceAccount' in parameters)
-        ? NOT_AN_ORDER
-        : takeJdOrder(intake, request, number, () => {
-            const { wareNo, produceAccount, quantity, totalPrice } = validate(
-              orderFields,
-              withoutBlanks(parameters),
-              'the order',
-            );
-            return { productCode: wareNo, account: produceAccount, quantity, paidFen: totalPrice };
-          }),
-    ),
+    handler('/beginDistill', async (number, parameters, request) => {
+      if (!('wareNo' in parameters || 'produceAccount' in parameters)) return NOT_AN_ORDER;
+      const takesCards = settings.aesKey !== undefined;
+      const verdict = await takeJdOrder(intake, request, number, () => {
+        const { wareNo, produceAccount, quantity, totalPrice } = validate(
+          intake.sellsCards(parameters.wareNo ?? '') ? cardOrderFields : orderFields,
+          withoutBlanks(parameters),
+          'the order',
+        );
+        return { productCode: wareNo, account: produceAccount, quantity, paidFen: totalPrice, takesCards };
+      });
+      return takesCards ? verdict : lackingSetting(verdict, 'aesKey');
+    }),
     handler('/findDistill', (number, _, request) => findJdOrder(intake, request, number, settings)),
   ];
 }
 
-function answerFor({ order, problem }: JdVerdict): Answer {
+/** JD sends no cards, but one of our own callbacks may come back. */
+function withoutCards(parameters: FormFields): FormFields {
+  return parameters.product ? { ...parameters, product: HIDDEN } : parameters;
+}
+
+function answerFor({ order, cards, problem }: JdVerdict, { aesKey }: Settings): Answer {
   if (!order) return undecided(CODE.systemError, problem);
   const { refusal } = order.terms;
   const state = stateOf(order.status);
   const known = { produceStatus: PRODUCE_STATUS[state], agentOrderNo: order.id };
   if (refusal)
     return { ...known, code: REFUSAL_CODES[refusal], problem: problem ?? describeReason({ code: refusal }) };
-  return { ...known, code: state === 'processing' ? CODE.inProgress : CODE.success };
+  if (!cards) return { ...known, code: state === 'processing' ? CODE.inProgress : CODE.success };
+  const product = encryptedProductOf(cards, aesKey);
+  return product.problem === undefined
+    ? { ...known, code: CODE.success, product: product.value }
+    : undecided(CODE.systemError, product.problem);
 }
 
 function undecided(code: string, problem: string): Answer {
@@ -152,15 +180,18 @@ function signed({ problem, ...answer }: Answer, { secret: [secret] }: Settings):
   return { ...jsonReply(200, { ...fields, sign: jdGeneralTradeSignature(asText, secret) }), problem };
 }
 
-function connect({ callbackUrl, vendorId, secret: [secret] }: Settings): Platform {
+function connect({ callbackUrl, vendorId, aesKey, secret: [secret] }: Settings): Platform {
   return {
-    notify({ orderId, outOrderId, succeeded, quantity }, call) {
+    async notify({ orderId, outOrderId, succeeded, quantity, cards }, call) {
+      const product = cards && encryptedProductOf(cards, aesKey);
+      if (product?.problem !== undefined) return unsendable(product.problem);
       const parameters = {
         vendorId,
         jdOrderNo: outOrderId,
         agentOrderNo: orderId,
         produceStatus: String(PRODUCE_STATUS[succeeded ? 'succeeded' : 'failed']),
         quantity: String(quantity),
+        ...(product && { product: product.value }),
         timestamp: compactTimestamp(),
       };
       const form = { ...parameters, sign: jdGeneralTradeSignature(parameters, secret) };

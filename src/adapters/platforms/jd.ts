@@ -1,6 +1,7 @@
 // What JD's protocols share. Their status numbers conflict, so each keeps its own.
 import { z } from 'zod';
 import type { Admission, IncomingOrder } from '../../domain/orders/admission.js';
+import type { Card } from '../../domain/orders/card.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { CallbackAnswer } from '../../domain/orders/platform.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
@@ -10,7 +11,7 @@ import { numberAsText, oneOf, requiredOr } from '../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { httpUrl, secretList } from '../../lib/input/setting-fields.js';
 import { send } from '../http-client/outbound.js';
-import { commonSettings, undelivered, type PlatformIntake } from './platform-type.js';
+import { commonSettings, undelivered, type PlatformIntake, type WithCards } from './platform-type.js';
 
 const EXPECTED_NUMBER = 'must be a 64-bit integer';
 
@@ -27,7 +28,9 @@ export const jdSettings = {
 };
 
 /** What JD may be told. Only a stored order has an answer that makes JD refund. */
-export type JdVerdict = { order: Order; problem?: string } | { order?: undefined; problem: string };
+export type JdVerdict =
+  | { order: Order; cards?: Card[]; problem?: string }
+  | { order?: undefined; cards?: undefined; problem: string };
 
 const NOT_NOW = { problem: 'the request could not be handled now; ask again' };
 
@@ -58,6 +61,14 @@ export async function takeJdOrder(
   }
 }
 
+/** A refusal says only "no such product", so the log is told which setting would have let the order in. */
+export function lackingSetting(verdict: JdVerdict, setting: string): JdVerdict {
+  const { deliversCards, refusal } = verdict.order?.terms ?? {};
+  return deliversCards && refusal
+    ? { ...verdict, problem: `orders for cards need the setting ${setting}` }
+    : verdict;
+}
+
 export async function findJdOrder(
   intake: PlatformIntake,
   request: InboundRequest,
@@ -67,7 +78,7 @@ export async function findJdOrder(
   const lookup = await (unknownOrders === 'ask-again'
     ? intake.find(outOrderId)
     : intake.bar(outOrderId, 'unknown-order', request));
-  if (lookup.verdict === 'found') return { order: lookup.order };
+  if (lookup.verdict === 'found') return { order: lookup.order, cards: lookup.cards };
   return lookup.verdict === 'unknown' ? { problem: 'the order has not arrived; ask again' } : NOT_NOW;
 }
 
@@ -88,13 +99,18 @@ export async function callJd(
   );
   if (typeof code !== 'string') return undelivered(response);
   const status = readings.get(code) ?? 'rejected';
-  return status === 'delivered'
-    ? { status }
-    : { status, message: response.text, retryAfterMs: response.retryAfterMs };
+  if (status === 'delivered') return { status };
+  const summary = /^\d{1,4}$/.test(code) ? `${codeField} ${code}` : undefined;
+  return { status, message: response.text, summary, retryAfterMs: response.retryAfterMs };
 }
 
-function verdictOf(admission: Admission): JdVerdict {
+/** A callback that must not be made ends with a person. It is not `unavailable`, which would hold up the others too. */
+export function unsendable(problem: string): CallbackAnswer {
+  return { status: 'rejected', message: problem, summary: problem };
+}
+
+function verdictOf(admission: WithCards<Admission>): JdVerdict {
   if (admission.verdict === 'conflict')
     return { problem: 'this order number is already used by an order with other content' };
-  return admission.verdict === 'send-again' ? NOT_NOW : { order: admission.order };
+  return admission.verdict === 'send-again' ? NOT_NOW : { order: admission.order, cards: admission.cards };
 }

@@ -1,6 +1,7 @@
 // What a platform module and budan say to each other. A request passes the module twice: to be read, and to be answered.
 import { z } from 'zod';
 import { quantity } from '../../domain/orders/admission.js';
+import type { Card } from '../../domain/orders/card.js';
 import type { Refusal } from '../../domain/orders/order.js';
 import { orderData, type OrderData } from '../../domain/orders/order-data.js';
 import type { Failure, Platform } from '../../domain/orders/platform.js';
@@ -47,7 +48,10 @@ export type PlatformRequest<Context = unknown> = {
 /** budan checks these fields, so a module may pass on what it was sent. */
 export interface ModuleOrder {
   product: string | undefined;
-  account: string | undefined;
+  /** An order for cards needs none. */
+  account?: string | undefined;
+  /** `answer` and `notify` pass `cards` on. Without this, an order for cards is refused. */
+  takesCards?: boolean;
   quantity?: number | string;
   /** For the whole quantity. */
   priceFen?: number | string;
@@ -79,6 +83,8 @@ export type PlatformOutcome =
       priceFen: number | null;
       /** The supplier has taken the charge back. */
       isReversed: boolean;
+      /** Of an order for cards that succeeded, always. */
+      cards?: Card[];
       /** Why it failed, or was turned down on arrival. */
       reason?: Refusal | Failure;
     }
@@ -114,19 +120,19 @@ export const moduleReading = z.discriminatedUnion('type', [
   }),
 ]);
 
-export const moduleOrder = z
-  .object({
-    outOrderId: identifier,
-    product: identifier,
-    account: identifier,
-    quantity,
-    priceFen: fenAmount.optional(),
-    data: orderData.optional(),
-    // A name that means nothing to us must not cost the order.
-    carrier: carrierName.optional().catch(undefined),
-    province: provinceName.optional().catch(undefined),
-    timeLimit: z.object({ startsAt: z.int().positive(), lengthMs: z.int().positive() }).optional(),
-    echo: z.record(identifier, z.string().max(2048)).optional(),
-    isConflictADiscrepancy: z.boolean().optional(),
-  })
-  .transform(({ product: productCode, priceFen: paidFen, ...order }) => ({ productCode, paidFen, ...order }));
+export const moduleCardOrder = z.object({
+  outOrderId: identifier,
+  product: identifier,
+  account: z.literal('').or(identifier).default(''),
+  takesCards: z.boolean().optional(),
+  quantity,
+  priceFen: fenAmount.optional(),
+  data: orderData.optional(),
+  // A name that means nothing to us must not cost the order.
+  carrier: carrierName.optional().catch(undefined),
+  province: provinceName.optional().catch(undefined),
+  timeLimit: z.object({ startsAt: z.int().positive(), lengthMs: z.int().positive() }).optional(),
+  echo: z.record(identifier, z.string().max(2048)).optional(),
+  isConflictADiscrepancy: z.boolean().optional(),
+});
+export const moduleOrder = moduleCardOrder.extend({ account: identifier });

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Admission, Lookup } from '../../domain/orders/admission.js';
 import type { Platform } from '../../domain/orders/platform.js';
@@ -12,18 +13,14 @@ import {
   type InboundRequest,
   type Reply,
 } from '../../lib/http/inbound.js';
+import { identifier } from '../../lib/input/fields.js';
 import { flag, text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { systemClock, within } from '../../lib/time/clock.js';
 import { moduleHandlers, unpack, type AskWorker, type PackedRequest } from '../modules/module-request.js';
+import { hasMethods, loadModule, moduleSettings, secretsOfModule } from '../modules/module-settings.js';
 import {
-  hasMethods,
-  identityOfModule,
-  loadModule,
-  moduleSettings,
-  secretsOfModule,
-} from '../modules/module-settings.js';
-import {
+  moduleCardOrder,
   moduleOrder,
   moduleReading,
   moduleReply,
@@ -31,12 +28,16 @@ import {
   type ModuleReply,
   type PlatformModule,
   type PlatformOutcome,
+  type PlatformRequest,
 } from './module-protocol.js';
-import { commonSettings, type PlatformIntake, type PlatformType } from './platform-type.js';
+import { commonSettings, type PlatformIntake, type PlatformType, type WithCards } from './platform-type.js';
 
 const settings = moduleSettings.extend({
   /** The main thread loads no module, so it must be told. */
   renewsToken: flag.default(false),
+  setsTimeLimits: flag.default(false),
+  /** Whose token it is. A token that was renewed for another account is dropped. */
+  account: text.optional(),
   accessToken: text.optional(),
   refreshToken: text.optional(),
   reversals: flag.default(false),
@@ -56,11 +57,12 @@ export const modulePlatform = {
     settings.refreshToken ?? '',
     ...secretsOfModule(settings),
   ],
-  tokenSource(settings) {
-    const { renewsToken, accessToken, refreshToken } = settings;
+  setsTimeLimits: ({ setsTimeLimits }) => setsTimeLimits,
+  tokenSource({ path, account = '', renewsToken, accessToken, refreshToken }) {
     if (!renewsToken && accessToken === undefined) return undefined;
     return {
-      account: identityOfModule(settings),
+      // The folder changes from one deployment to the next.
+      account: `${basename(path)} ${account}`.trim(),
       configured: accessToken === undefined ? undefined : { accessToken, refreshToken },
     };
   },
@@ -95,7 +97,7 @@ async function carryOut(
   reading: Request,
   request: InboundRequest,
   intake: PlatformIntake,
-): Promise<{ verdict: Admission | Lookup; problem?: string }> {
+): Promise<{ verdict: WithCards<Admission | Lookup>; problem?: string }> {
   const { outOrderId } = reading;
   if (reading.type === 'cancel') return { verdict: await intake.cancel(outOrderId, request) };
   if (reading.type === 'query')
@@ -105,9 +107,13 @@ async function carryOut(
         : intake.find(outOrderId)),
     };
   try {
-    return {
-      verdict: await intake.submit(validate(moduleOrder, withoutNulls(reading), 'the order'), request),
-    };
+    const isForCards = intake.sellsCards(identifier.safeParse(reading.product).data ?? '');
+    const {
+      product: productCode,
+      priceFen: paidFen,
+      ...order
+    } = validate(isForCards ? moduleCardOrder : moduleOrder, withoutNulls(reading), 'the order');
+    return { verdict: await intake.submit({ productCode, paidFen, ...order }, request) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     // The platform may refund it, so a corrected copy must not be charged afterwards.
@@ -115,7 +121,7 @@ async function carryOut(
   }
 }
 
-function outcomeOf(verdict: Admission | Lookup): PlatformOutcome {
+function outcomeOf(verdict: WithCards<Admission | Lookup>): PlatformOutcome {
   if (verdict.verdict === 'conflict' || !('order' in verdict)) return { state: verdict.verdict };
   const { id: orderId, status, receivedAt, priceFen, terms, progress } = verdict.order;
   return {
@@ -124,6 +130,7 @@ function outcomeOf(verdict: Admission | Lookup): PlatformOutcome {
     receivedAt,
     priceFen,
     isReversed: progress.reversal !== undefined,
+    cards: verdict.cards,
     reason: progress.failure ?? terms.refusal,
   };
 }
@@ -159,7 +166,15 @@ async function connect(settings: Settings, directory: string): Promise<Platform>
         return unreadable(error);
       }
     },
-    answer: own.answer.bind(own),
+    answer: async (outcome: PlatformOutcome, request: PlatformRequest, call: CallContext) => {
+      try {
+        return await own.answer(outcome, request, call);
+      } catch (error) {
+        throw 'cards' in outcome && outcome.cards
+          ? new Error('its error is withheld: it may hold card codes')
+          : error;
+      }
+    },
   });
 }
 

@@ -7,6 +7,7 @@ import type {
   IncomingOrder,
   Lookup,
 } from '../../domain/orders/admission.js';
+import type { Card } from '../../domain/orders/card.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import type { HttpHandler, InboundRequest } from '../../lib/http/inbound.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
@@ -27,18 +28,24 @@ export const callbackAnswer: z.ZodType<CallbackAnswer> = z.compile(
   z.object({
     status: z.enum(['delivered', 'rejected', 'unavailable', 'not-sent', 'unknown']),
     isTokenExpired: z.boolean().optional().catch(undefined),
+    summary: z.string().optional().catch(undefined),
     ...answerDetails,
   }),
 );
 
+/** An order for cards that has succeeded always comes with them. If they cannot be read, the verdict is `send-again`. */
+export type WithCards<Verdict> = Verdict & { cards?: Card[] };
+
 /** Intake as one platform's routes see it. Each call answers in time, and none rejects. */
 export interface PlatformIntake {
-  submit(order: IncomingOrder, request: InboundRequest): Promise<Admission>;
-  find(outOrderId: string): Promise<Lookup>;
+  /** Whether this code names a product of card codes, whose orders need no account. */
+  sellsCards(productCode: string): boolean;
+  submit(order: IncomingOrder, request: InboundRequest): Promise<WithCards<Admission>>;
+  find(outOrderId: string): Promise<WithCards<Lookup>>;
   /** Like `find`, but first stores an unknown number as failed, so that it can never be charged. */
-  bar(outOrderId: string, refusal: BarredAs, request: InboundRequest): Promise<Lookup>;
+  bar(outOrderId: string, refusal: BarredAs, request: InboundRequest): Promise<WithCards<Lookup>>;
   /** Fails the order if nothing can have charged it, and stores an unknown number as failed. Any other order that has no result is marked, and fails if its request does. */
-  cancel(outOrderId: string, request: InboundRequest): Promise<Cancellation>;
+  cancel(outOrderId: string, request: InboundRequest): Promise<WithCards<Cancellation>>;
 }
 
 /** One `type` of the configuration's platforms. */
@@ -47,8 +54,8 @@ export interface PlatformType<Settings> {
   secrets(settings: Settings): string[];
   /** For a platform whose calls need an access token. */
   tokenSource?(settings: Settings): TokenSource | undefined;
-  /** Its orders come with a time limit. An imported one lacks that, and so is never sent. */
-  setsTimeLimits?: true;
+  /** Whether its orders come with a time limit. An imported one lacks that, and so is never sent. */
+  setsTimeLimits?(settings: Settings): boolean;
   /** Served under `/platforms/NAME`. */
   handlers(settings: Settings, intake: PlatformIntake, askWorker: AskWorker): HttpHandler[];
   connect(settings: Settings, directory: string): Platform | Promise<Platform>;

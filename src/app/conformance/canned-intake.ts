@@ -1,4 +1,5 @@
 import type { PlatformIntake } from '../../adapters/platforms/platform-type.js';
+import type { Card } from '../../domain/orders/card.js';
 import { freshProgress, type Order, type Terms } from '../../domain/orders/order.js';
 import type { OrderResult } from '../../domain/orders/platform.js';
 import { OrderStatus } from '../../domain/orders/status.js';
@@ -10,22 +11,36 @@ export const RESULT: OrderResult = {
   ...{ quantity: 1, succeeded: true, settledAt: 1_772_352_000_000 },
 };
 
+export const CARDS: Card[] = [
+  { number: '0001', secret: 'SAMPLE-SECRET-1', expiresAt: '2099-12-31' },
+  { secret: 'SAMPLE-SECRET-2' },
+];
+
 export type State = 'processing' | 'succeeded' | 'send-again' | 'conflict' | 'unknown';
 
 /** Gives one outcome to whatever it is asked. */
 export class CannedIntake implements PlatformIntake {
   asked: string | undefined;
 
-  constructor(private readonly state: State) {}
+  takesCards = false;
 
-  submit: PlatformIntake['submit'] = ({ outOrderId }) => {
+  /** `cards` are those of its order, if that is for cards and has succeeded. */
+  constructor(
+    private readonly state: State,
+    private readonly cards?: Card[],
+  ) {}
+
+  sellsCards = (): boolean => this.cards !== undefined;
+
+  submit: PlatformIntake['submit'] = ({ outOrderId, takesCards = false }) => {
+    this.takesCards = takesCards;
     this.asked = `order ${outOrderId}`;
     if (this.state === 'send-again') return Promise.resolve({ verdict: 'send-again' });
     const order = this.order();
     return Promise.resolve(
       this.state === 'conflict'
         ? { verdict: 'conflict', order }
-        : { verdict: 'accepted', order, isRepeat: true },
+        : { verdict: 'accepted', order, isRepeat: true, cards: this.cards },
     );
   };
 
@@ -43,12 +58,20 @@ export class CannedIntake implements PlatformIntake {
   private store(asked: string): ReturnType<PlatformIntake['cancel']> {
     this.asked = asked;
     const isHeld = this.state === 'processing' || this.state === 'succeeded';
-    return Promise.resolve(isHeld ? { verdict: 'found', order: this.order() } : { verdict: 'send-again' });
+    return Promise.resolve(
+      isHeld ? { verdict: 'found', order: this.order(), cards: this.cards } : { verdict: 'send-again' },
+    );
   }
 
   private order(): Order {
     const { orderId: id, outOrderId, product, account, quantity, settledAt: receivedAt } = RESULT;
-    const terms: Terms = { productCode: product, routes: [], deadlineMs: 1, whenExhausted: 'fail' };
+    const terms: Terms = {
+      productCode: product,
+      routes: [],
+      deadlineMs: 1,
+      whenExhausted: 'fail',
+      deliversCards: this.cards && true,
+    };
     const status = this.state === 'succeeded' ? OrderStatus.CHARGED : OrderStatus.CHARGING;
     return {
       ...{ id, platform: 'adapter', outOrderId, product, account, quantity, receivedAt, terms, status },

@@ -2,7 +2,7 @@ import { callbackAnswer, type PlatformIntake } from '../../adapters/platforms/pl
 import { platformTypeOf, type PlatformSettings } from '../../adapters/platforms/platform-types.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import type { HttpHandler, Reply } from '../../lib/http/inbound.js';
-import { CannedIntake, NUMBER, RESULT, type State } from './canned-intake.js';
+import { CannedIntake, CARDS, NUMBER, RESULT, type State } from './canned-intake.js';
 import { answering, FAULTS, type Behaviour } from './faulty-vendor.js';
 import { deliverSample, forged, type SampleAnswer, type SampleRequest } from './samples.js';
 import { Trial, type Subject } from './trial.js';
@@ -22,6 +22,11 @@ export interface PlatformConformance extends Subject {
   cancel?(outOrderId: string): SampleRequest;
   /** Whether the platform refunds the buyer when it gets this reply. */
   refundsOn(reply: Pick<Reply, 'status' | 'headers' | 'body'>): boolean;
+  /** If it sells cards: an authentic order for two, and the secrets that the platform reads in a reply. */
+  cards?: {
+    order(outOrderId: string): SampleRequest;
+    secretsIn(reply: Pick<Reply, 'status' | 'headers' | 'body'>): string[];
+  };
   /** Answers to a callback from the platform's API page, each with what it must be read as. */
   answers?: { answer: SampleAnswer; is: CallbackAnswer['status'] }[];
 }
@@ -33,9 +38,10 @@ export function assertPlatformConforms(subject: PlatformConformance): Promise<st
     const settings = config.platforms.get('adapter') as PlatformSettings;
     const platform = await platformTypeOf(settings).connect(settings, config.directory);
     await checkCallbacks(trial, platform, subject);
-    await checkRequests(trial, subject, platformTypeOf(settings).secrets(settings), (intake) =>
-      platformTypeOf(settings).handlers(settings, intake, trial.askerOf(platform)),
-    );
+    const handlersFor = (intake: PlatformIntake): HttpHandler[] =>
+      platformTypeOf(settings).handlers(settings, intake, trial.askerOf(platform));
+    await checkRequests(trial, subject, platformTypeOf(settings).secrets(settings), handlersFor);
+    await checkCards(trial, subject, handlersFor);
   });
 }
 
@@ -98,5 +104,29 @@ async function checkRequests(
           : undefined;
       });
     }
+  }
+}
+
+async function checkCards(
+  trial: Trial,
+  subject: PlatformConformance,
+  handlersFor: (intake: PlatformIntake) => HttpHandler[],
+): Promise<void> {
+  const { cards } = subject;
+  if (!cards) return;
+  const expected = CARDS.map(({ secret }) => secret).join();
+  for (const [kind, sample] of Object.entries({
+    order: cards.order(NUMBER),
+    query: subject.query?.(NUMBER),
+  })) {
+    if (!sample) continue;
+    await trial.check(`the reply to the ${kind} has the cards if the outcome does`, async () => {
+      const intake = new CannedIntake('succeeded', CARDS);
+      const reply = await deliverSample(handlersFor(intake), sample);
+      if (kind === 'order' && !intake.takesCards) return 'the order does not set takesCards';
+      return cards.secretsIn(reply).join() === expected
+        ? undefined
+        : `the reply was ${reply.status} ${reply.body}`;
+    });
   }
 }

@@ -79,7 +79,7 @@ function mount(server: FastifyInstance, prefix: string, services: Services, crea
   const logRefusal = (path: string, { problem: cause, signedText }: Reply): void => {
     if (cause)
       services.runtime.log.warn(
-        { path, cause, signedText: signedText && forLog(signedText) },
+        { path, cause, signedText: signedText && forLog(signedText, services) },
         'turned a request down',
       );
   };
@@ -93,7 +93,7 @@ function mount(server: FastifyInstance, prefix: string, services: Services, crea
       if (!handler) {
         // Most likely a partner was given a wrong URL, and its orders are being lost.
         const answer = { ...NOT_FOUND, problem: `nothing answers a ${request.method} at this path` };
-        if (candidates) logRefusal(forLog(`${prefix}/${name}/${rest}`), answer);
+        if (candidates) logRefusal(forLog(`${prefix}/${name}/${rest}`, services), answer);
         return send(reply, NOT_FOUND);
       }
 
@@ -106,8 +106,9 @@ function mount(server: FastifyInstance, prefix: string, services: Services, crea
   }
 }
 
-function forLog(text: string): string {
-  return maskPhoneNumbers(text.slice(0, MAX_QUOTED_IN_LOG)).toWellFormed();
+/** Secrets go first: once one is cut short, or digits in it are masked, the logger no longer knows it. */
+function forLog(text: string, { setup }: Services): string {
+  return maskPhoneNumbers(setup().redactor.redact(text)).slice(0, MAX_QUOTED_IN_LOG).toWellFormed();
 }
 
 function asProblem(error: unknown): Reply {
@@ -115,7 +116,8 @@ function asProblem(error: unknown): Reply {
   throw error;
 }
 
-function platformHandlers({ config, orderIntake: intake, setup }: Services, metrics: Metrics): Handlers {
+function platformHandlers(services: Services, metrics: Metrics): Handlers {
+  const { config, setup } = services;
   const timed = (platform: string, handler: HttpHandler): HttpHandler => ({
     ...handler,
     async handle(request) {
@@ -129,7 +131,7 @@ function platformHandlers({ config, orderIntake: intake, setup }: Services, metr
     [...config.platforms].map(([name, settings]) => {
       const handlers = platformTypeOf(settings).handlers(
         settings,
-        platformIntake(intake, name),
+        platformIntake(services, name),
         askerOf(setup, 'platforms', name),
       );
       return [name, handlers.map((handler) => timed(name, handler))];

@@ -38,6 +38,8 @@ export interface CallbackAnswer {
   /** `rejected` is about this callback; `unavailable` means that all will fail until a person acts. */
   status: 'delivered' | 'rejected' | 'unavailable' | 'not-sent' | 'unknown';
   message?: string;
+  /** In our own words, and free of codes. Of a callback with cards, this is kept in place of `message`. */
+  summary?: string;
   /** The platform asked not to be called for this long. */
   retryAfterMs?: number;
   /** With `unavailable`: the platform turned the access token down, so a new one may help. */

@@ -10,6 +10,7 @@ import {
   type Cancellation,
   type Lookup,
 } from '../../domain/orders/admission.js';
+import type { Card } from '../../domain/orders/card.js';
 import { orderConflict } from '../../domain/orders/discrepancy.js';
 import { quotaOf, type DailyLimit, type Quota } from '../../domain/orders/limits.js';
 import type { Order } from '../../domain/orders/order.js';
@@ -111,6 +112,25 @@ export class OrderIntake {
     });
   }
 
+  /** A platform hears that an order for cards succeeded only together with them. Reading them counts toward the same time limit. */
+  async withCards<Verdict extends Admission | Lookup>(
+    ask: () => Promise<Verdict>,
+    readCards: (order: Order) => Promise<Card[] | undefined>,
+  ): Promise<(Verdict | typeof SEND_AGAIN) & { cards?: Card[] }> {
+    const { clock } = this.engine.runtime;
+    const endsAt = clock.monotonic() + ANSWER_WITHIN_MS;
+    const verdict = await ask();
+    if (verdict.verdict !== 'accepted' && verdict.verdict !== 'found') return verdict;
+    const { order } = verdict;
+    if (!order.terms.deliversCards || stateOf(order.status) !== 'succeeded') return verdict;
+    const read = async (): Promise<Verdict & { cards: Card[] }> => {
+      const cards = await readCards(order);
+      if (cards?.length !== order.quantity) throw new Error('its cards are not stored');
+      return { ...verdict, cards };
+    };
+    return this.inTime(order, read, Math.max(0, endsAt - clock.monotonic()));
+  }
+
   /** For an order that no platform is waiting on. */
   async place(
     number: OrderNumber,
@@ -192,11 +212,12 @@ export class OrderIntake {
   private async inTime<Verdict>(
     { platform, outOrderId, traceId }: OrderNumber & { traceId?: string },
     work: (wait: Wait) => Promise<Verdict>,
+    limitMs = ANSWER_WITHIN_MS,
   ): Promise<Verdict | typeof SEND_AGAIN> {
     const { clock, log } = this.engine.runtime;
     const wait: Wait = { isOver: false };
     try {
-      return await within(clock, ANSWER_WITHIN_MS, work(wait), () => {
+      return await within(clock, limitMs, work(wait), () => {
         wait.isOver = true;
         wait.withdraw?.();
         throw new Error('the database is too slow');

@@ -95,7 +95,7 @@ export function oldOrderReader(
       receivedAt: given('receivedAt', readTime),
       supplier: given('supplier', (text, name) => readName(text, name).slice(0, 64)),
       costFen: amount('costYuan'),
-      hasTimeLimit: settings && platformTypeOf(settings).setsTimeLimits,
+      hasTimeLimit: (settings && platformTypeOf(settings).setsTimeLimits?.(settings)) || undefined,
     };
     // In any other system, a bare number may mean anything.
     if (/^\d$/.test(word) && !settings?.type.startsWith('jd-'))
