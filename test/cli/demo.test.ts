@@ -16,6 +16,13 @@ test('demo --keep repairs its orders, stays up, and prints commands that work', 
   expect(demo.output.stdout).toContain('different 5.\nFound exactly those.');
   expect(demo.output.stdout).toMatch(/juhe send: unknown[^]*CHARGED_NOTIFIED at juhe after \d retries/);
   expect(demo.output.stdout).toMatch(/208517[^]*^31000\d+ +✓ CHARGED_NOTIFIED at jisu/m);
+  expect(demo.output.stdout).toMatch(
+    /is mobile: fulu \(.*49\.50.*then own[^]*^SHOP-0001 +✓ CHARGED_NOTIFIED at fulu/m,
+  );
+  expect(demo.output.stdout).toMatch(
+    /is unicom: own \(.*49\.50.*then fulu[^]*^SHOP-0002 +✓ CHARGED_NOTIFIED at own/m,
+  );
+  expect(demo.output.stdout).toMatch(/the shop was given …\w{4} and …\w{4}\n/);
 
   const shell = async (line) => (await launch('sh', ['-c', line]).ended).stdout;
   await eventually(async () => expect(await shell(curl)).toContain('"ACCEPT"'));
@@ -50,4 +57,43 @@ test.each([
     ledger.recordCharge({ supplier: 'own', requestId: 'R', account: 'a' });
   for (const result of results) ledger.recordResult(sale, result);
   expect([ledger.audit()[finding], isClean(ledger.audit())]).toEqual([['N1'], false]);
+});
+
+test.each([
+  [{ cardsSoldTwice: ['N1', 'N2'] }, [['a', 'b']], [['b', 'c']]],
+  [{ wrongCards: ['N1'] }, [['a']], [['b', 'c']]],
+  [{ wrongCards: ['N1'] }, [['a', 'a']], [['b', 'c']]],
+  [
+    { wrongCards: ['N1'] },
+    [
+      ['a', 'b'],
+      ['a', 'd'],
+    ],
+    [],
+  ],
+  [{ wrongCards: ['N1'] }, [['a', 'garbled']], [['b', 'c']]],
+  [{ cardsUndelivered: ['R'] }, [['a', 'c']], []],
+  [{ falselyReported: ['N2'] }, [['a', 'b']], [undefined]],
+  [
+    {},
+    [
+      ['a', 'b'],
+      ['a', 'b'],
+    ],
+    [['c', 'd']],
+  ],
+])('the ledger finds %j after two orders for two cards were given %j and %j', (findings, ...given) => {
+  const ledger = new Ledger();
+  ledger.recordCards({ supplier: 'own', requestId: 'R', secrets: ['a', 'b'] });
+  ledger.recordStock(['c', 'd']);
+  for (const [index, deliveries] of given.entries()) {
+    const sale = { platform: 'shop', outOrderId: `N${index + 1}`, account: '', quantity: 2 };
+    ledger.recordAcknowledgement(sale);
+    if (deliveries.length === 0) ledger.recordResult(sale, 'failed');
+    for (const secrets of deliveries) ledger.recordResult(sale, 'succeeded', secrets);
+  }
+  expect(Object.fromEntries(Object.entries(ledger.audit()).filter(([, found]) => found.length > 0))).toEqual(
+    findings,
+  );
+  expect(isClean(ledger.audit())).toBe(Object.keys(findings).length === 0);
 });

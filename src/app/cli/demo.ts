@@ -23,6 +23,7 @@ import { loadConfig } from '../config/load.js';
 import { Service } from '../wiring/service.js';
 import { stopSignal, untilAborted } from './context.js';
 import { narrator } from './demo-narrator.js';
+import { playShop } from './demo-shop.js';
 import { reconcileDemo } from './demo-statement.js';
 import { EXIT } from './exit-codes.js';
 import { formatTable } from './output.js';
@@ -56,7 +57,10 @@ export async function demo(options: DemoOptions): Promise<void> {
     await playDemo(sandbox, url, stopping, (news) => console.log(`\n${news}\n`));
     const { orderSearch } = service.app.services.store;
     // A callback whose answer was dropped is still being repeated when the ledger already has it.
-    await waitUntil(async () => !(await orderSearch.hasAny({ isUnfinished: true })), stopping);
+    const untilFinished = (): Promise<void> =>
+      waitUntil(async () => !(await orderSearch.hasAny({ isUnfinished: true })), stopping);
+    await untilFinished();
+    if (!stopping.aborted) await playShop(sandbox, service, untilFinished);
     const audit = sandbox.ledger.audit();
     console.log(`\n${summary(sandbox, audit)}`);
     const statement = stopping.aborted
@@ -124,15 +128,19 @@ function summary({ parties, ledger }: Sandbox, audit: Audit): string {
     ['  orders acknowledged', String(audit.acknowledged)],
     ['  faults injected', String(faults)],
     ['  charged and notified', String(audit.succeeded)],
-    ...['juhe', 'jisu'].map((name) => [
+    ...['juhe', 'jisu', 'fulu', 'own'].map((name) => [
       `    by ${name}`,
-      String(ledger.charges.filter(({ supplier }) => supplier === name).length),
+      String([...ledger.charges, ...ledger.issuedCards].filter(({ supplier }) => supplier === name).length),
     ]),
     ['  failed and notified', String(audit.failed)],
     ['  lost', listed(audit.lost)],
     ['  charged twice', listed(audit.chargedTwice)],
     ['  falsely reported', listed(audit.falselyReported)],
     ['  not notified', listed(audit.notNotified)],
+    [
+      '  cards lost or wrong',
+      listed([...audit.cardsUndelivered, ...audit.wrongCards, ...audit.cardsSoldTwice]),
+    ],
   ]);
   const verdict = isClean(audit) ? 'None lost, none charged twice, all notified.' : 'THE LEDGER DISAGREES.';
   return `The sandbox's ledger\n${table}\n${verdict}`;
