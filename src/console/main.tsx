@@ -6,6 +6,7 @@ import { isChinese, switchLanguage, t } from './core/language.js';
 import { REFRESH_MS, useLoaded, type Loaded } from './core/loading.js';
 import { go, link, usePageAddress, type PageAddress } from './core/page-address.js';
 import { BooksPage } from './pages/books.js';
+import { CardsPage } from './pages/cards.js';
 import { CheckPage } from './pages/check.js';
 import { DiscrepanciesPage } from './pages/discrepancies.js';
 import { JobsPage } from './pages/jobs.js';
@@ -21,6 +22,7 @@ import { Form } from './parts/form.js';
 const PAGES = {
   '': t('Overview', '概览'),
   orders: t('Orders', '订单'),
+  cards: t('Cards', '卡密'),
   messages: t('Messages', '消息'),
   calls: t('Recorded calls', '调用记录'),
   discrepancies: t('Discrepancies', '差异'),
@@ -91,6 +93,8 @@ function pageOf({ page, id, query }: PageAddress, status: Loaded<Overview>): JSX
       return id ? <MessagePage id={id} /> : <MessagesPage page={page} query={query} />;
     case 'discrepancies':
       return <DiscrepanciesPage query={query} />;
+    case 'cards':
+      return <CardsPage />;
     case 'books':
       return <BooksPage query={query} />;
     case 'jobs':

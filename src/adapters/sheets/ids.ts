@@ -42,9 +42,10 @@ export function looksLikeId(text: string): boolean {
   return /^#?[\w-]+$/.test(text);
 }
 
-export function readId(text: string, name: string): string {
+/** One that `isSecret` is not quoted. */
+export function readId(text: string, name: string, isSecret = false): string {
   const [, cause] = DAMAGES.find(([pattern]) => pattern.test(text)) ?? [];
-  if (cause) throw new InputError(`${name} is ${text}: a spreadsheet ${cause}; ${CURE}`);
+  if (cause) throw new InputError(`${name} is ${isSecret ? 'damaged' : text}: a spreadsheet ${cause}; ${CURE}`);
   return readName(text, name);
 }
 
@@ -61,7 +62,7 @@ export class LongIds {
   private zeros = 0;
   private isIntact = false;
 
-  constructor(private readonly name: string) {}
+  constructor(private readonly name: string, private readonly areSecret = false) {}
 
   add(id: string, lineNumber: number): void {
     if (this.isIntact || !LONG_NUMBER.test(id)) return;
@@ -74,7 +75,7 @@ export class LongIds {
     if (!this.first || this.isIntact || this.zeros < TELLING_ZEROS) return;
     const { id, lineNumber } = this.first;
     throw new InputError(
-      `line ${lineNumber}: ${this.name} is ${id}, and every number of over ${EXACT_DIGITS} digits ends in zeros: a spreadsheet lost their last digits; ${CURE}`,
+      `line ${lineNumber}: ${this.name} is ${this.areSecret ? 'damaged' : id}, and every number of over ${EXACT_DIGITS} digits ends in zeros: a spreadsheet lost their last digits; ${CURE}`,
     );
   }
 }

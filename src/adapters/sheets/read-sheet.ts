@@ -33,6 +33,8 @@ export interface Row<Field extends string> extends Line {
   units: Partial<Record<Field, Unit>>;
   /** Whether it has the required cells, and none past the header's last. */
   fits: boolean;
+  /** It ends before the last of the table's columns. */
+  isShort?: boolean;
   isBelowHeader: boolean;
 }
 
@@ -137,7 +139,8 @@ export class Sheet<Field extends string> {
     const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
     const values: Partial<Record<Field, string>> = {};
     for (const [field, place] of places) values[field] = cells[place] ?? '';
-    return { number, cells, values, units, fits, isBelowHeader: true };
+    const isShort = places.some(([, place]) => place >= cells.length);
+    return { number, cells, values, units, fits, isShort, isBelowHeader: true };
   }
 
   private headerOf(cells: string[], places: [Field, number][], titleUnit: Unit | undefined): Header<Field> {

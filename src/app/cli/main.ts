@@ -10,6 +10,7 @@ const COMMANDS: [names: string[], load: () => Promise<{ addCommands: (program: C
   [['check'], () => import('./check.js')],
   [['job'], () => import('./job.js')],
   [['orders'], () => import('./orders.js')],
+  [['cards'], () => import('./cards.js')],
   [['messages'], () => import('./messages.js')],
   [['status'], () => import('./status.js')],
   [['route'], () => import('./route.js')],

@@ -5,6 +5,7 @@ import type { DestinationStatus, Overview, Pause } from '../../domain/views/stat
 import { formatDuration } from '../../lib/duration.js';
 import { formatYuan } from '../../lib/money.js';
 import { readOverview } from '../../services/monitoring/overview.js';
+import { formatStock } from './cards-text.js';
 import { withStore } from './context.js';
 import { reportingCommand, type CommonOptions } from './options.js';
 import { formatTable, printReport, say } from './output.js';
@@ -39,6 +40,7 @@ function formatOverview(overview: Overview, config: Config): string {
       .flatMap(({ token }) => token?.warnings ?? [])
       .map(({ messageCode }) => say(messageCode, config)),
     ...(overview.routes.length > 0 ? [formatRoutes(overview.routes)] : []),
+    ...(overview.cardStock.length > 0 ? [formatStock(overview.cardStock)] : []),
     parked.length > 0
       ? formatTable([
           ['PARKED', 'REASON'],

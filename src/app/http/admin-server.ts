@@ -16,6 +16,7 @@ import { validate } from '../../lib/input/validate.js';
 import { readGauges } from '../../services/monitoring/gauges.js';
 import type { Metrics } from '../../services/monitoring/metrics.js';
 import { booksEndpoints } from './api/books-endpoints.js';
+import { cardEndpoints } from './api/card-endpoints.js';
 import type { AdminParts, Caller, Endpoint } from './api/endpoint.js';
 import { messageEndpoints } from './api/message-endpoints.js';
 import { openApiDocument } from './api/openapi.js';
@@ -78,7 +79,7 @@ export function createAdminServer(parts: Parts): FastifyInstance {
 
   // The paths never change, but a reload changes what their schemas and handlers go by.
   const endpoints = perConfig(services, () =>
-    [orderEndpoints, messageEndpoints, serviceEndpoints, booksEndpoints].flatMap((endpointsOf) =>
+    [orderEndpoints, cardEndpoints, messageEndpoints, serviceEndpoints, booksEndpoints].flatMap((endpointsOf) =>
       endpointsOf(parts),
     ),
   );

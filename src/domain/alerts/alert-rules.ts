@@ -11,6 +11,7 @@ export interface AlertCondition {
     | 'parked'
     | 'breaker'
     | 'low-balance'
+    | 'low-stock'
     | 'token'
     | 'discrepancy'
     | 'database'

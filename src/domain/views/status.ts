@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { productStock } from './cards.js';
 import { anyObject, boolean, count, fen, reason, string, time } from './fields.js';
 import { routeFigures } from './routes.js';
 
@@ -59,6 +60,7 @@ export const overview = z.strictObject({
   ...{ destinations: z.array(destinationStatus), parked: z.array(parkedGroup).describe('Orders') },
   ...{ parkedMessages: z.array(parkedGroup.extend({ areCalls: boolean })), openDiscrepancies: count },
   routes: z.array(routeFigures).describe('Of the requests that ended in the last 24 hours'),
+  cardStock: z.array(productStock),
   alertFailure: z
     .strictObject({ message: string, since: time })
     .nullable()

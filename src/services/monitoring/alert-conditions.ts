@@ -6,7 +6,7 @@ import type { Reason } from '../../lib/reasons/reason.js';
 const REASONS_LISTED = 3;
 
 export function conditionsIn(
-  { now, databaseTrouble, destinations, parked, parkedMessages, openDiscrepancies }: Overview,
+  { now, databaseTrouble, destinations, parked, parkedMessages, openDiscrepancies, cardStock }: Overview,
   { oldAfterMs }: { oldAfterMs: number },
 ): AlertCondition[] {
   const conditions: AlertCondition[] = [];
@@ -50,6 +50,10 @@ export function conditionsIn(
       });
     for (const { messageCode: cause } of token?.warnings ?? [])
       add(`${cause.code.replace('alert-', '')} ${destination}`, 'token', cause);
+  }
+  for (const { product, low, available, inDoubt } of cardStock) {
+    if (inDoubt > 0) add(`stock in doubt ${product}`, 'low-stock', { code: 'alert-stock-doubt', product, total: inDoubt });
+    else if (low) add(`stock ${product}`, 'low-stock', { code: 'alert-stock', product, total: available });
   }
   add(
     'discrepancies',

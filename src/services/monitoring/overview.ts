@@ -9,6 +9,7 @@ import { platformDestination, supplierAt } from '../../domain/orders/destination
 import { scopeIn } from '../../domain/routing/route-pause.js';
 import type { DestinationStatus, Overview, Pause, TokenStatus } from '../../domain/views/status.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
+import { readStock } from '../cards/stock-levels.js';
 import { tokenSourcesOf } from '../credentials/token-sources.js';
 import { readRouteFigures } from '../orders/route-queries.js';
 
@@ -63,6 +64,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
     parkedMessages: await store.messageSearch.parkedByReason(),
     openDiscrepancies: await store.discrepancies.countOpen(),
     routes: await readRouteFigures({ store, config }, now),
+    cardStock: await readStock({ store, config }),
     alertFailure: failure ? { message: failure.message, since: failure.since } : null,
   };
 }

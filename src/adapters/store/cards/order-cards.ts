@@ -47,13 +47,13 @@ export class OrderCards {
    * Puts a person's cards ahead of the rest, while the order has no result. Resolves to the positions in `cards`
    * of those that are held elsewhere, and then stores none.
    */
-  prepend(owner: CardOwner, cards: NewCard[]): Promise<number[] | 'has-result'> {
+  prepend(owner: CardOwner, cards: NewCard[], { dryRun }: { dryRun: boolean }): Promise<number[] | 'has-result'> {
     return this.guard.transact(async (session, { trust }) => {
       const isOpen = (row: { status: OrderStatus; request_id: string | null } | undefined): boolean =>
         row?.status === OrderStatus.CHARGING && row.request_id === owner.requestId;
       const orders = session.sql.selectFrom('budan_orders').select(['status', 'request_id']);
       // A write, since some servers take no lock for a read.
-      session.defer(
+      if (!dryRun) session.defer(
         session.sql
           .updateTable('budan_orders')
           .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
@@ -67,7 +67,7 @@ export class OrderCards {
       if (!isOpen(order)) return 'has-result';
       const found = cards.map((card) => held.find(card));
       const taken = found.flatMap((row, position) => (row && row.order_id !== owner.orderId ? position : []));
-      if (taken.length > 0) return taken;
+      if (taken.length > 0 || dryRun) return taken;
 
       const first = Math.min(0, ...places) - cards.length;
       for (const [position, card] of cards.entries()) {

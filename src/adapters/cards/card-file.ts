@@ -1,0 +1,92 @@
+// A file of card codes. No message quotes a cell, since any of them may hold a code.
+import type { Card } from '../../domain/orders/card.js';
+import { InputError } from '../../lib/errors.js';
+import { calendarDay } from '../../lib/time/zoned-time.js';
+import { LongIds, readId } from '../sheets/ids.js';
+import { atLine, Sheet, type Layout, type Row } from '../sheets/read-sheet.js';
+
+/** A file is stored in one commit, which orders wait for on SQLite. */
+const MAX_CARDS_PER_FILE = 10_000;
+/** JD's general trade platform takes no longer a number or secret. */
+const MAX_LENGTH = 127;
+
+type Field = keyof Card;
+
+const LAYOUT: Layout<Field> = {
+  headers: {
+    secret: ['secret', '卡密', '密码', '卡密码', '兑换码', '激活码', 'password', 'pin', 'card secret'],
+    number: ['number', '卡号', '序列号', 'card number', 'card no', 'serial', 'serial number'],
+    expiresAt: [
+      ...['expiresAt', '有效期', '有效期至', '过期时间', '过期日期', '到期时间', '到期日期', '截止日期'],
+      ...['expires', 'expiry', 'expiry date', 'expiration date', 'valid until'],
+    ],
+  },
+  required: ['secret'],
+  amounts: [],
+  advice: 'put a header above the codes',
+};
+
+/** Year first. A time of day is dropped. */
+const DAY = /^(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d\d)(\d\d))(?:[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?$/;
+const NO_EXPIRY = /^(|-|永久|永久有效|长期|长期有效)$/;
+/** What a person or an export writes below a table. A code that read so would be worthless. */
+const NOT_A_CODE = /^(#|[-=*_]+$|(sub|grand )?totals?\b|(n\/a|null|none|nan|end)$)/i;
+
+export interface CardFile {
+  path: string;
+  name: string;
+}
+
+export interface CardLine {
+  line: number;
+  card: Card;
+}
+
+/** With `forSale`, each card must also be one that every platform can take. */
+export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }): Promise<CardLine[]> {
+  return Sheet.with(file, LAYOUT, async (sheet) => {
+    const lines: CardLine[] = [];
+    const longIds = { number: new LongIds('number', true), secret: new LongIds('secret', true) };
+    for await (const rows of sheet.pages()) {
+      for (const row of rows) {
+        if (!row.isBelowHeader) continue;
+        const card = atLine(row, () => cardIn(row, forSale));
+        longIds.number.add(card.number ?? '', row.number);
+        longIds.secret.add(card.secret, row.number);
+        if (lines.push({ line: row.number, card }) > MAX_CARDS_PER_FILE)
+          throw new InputError(`it has more than ${MAX_CARDS_PER_FILE} cards; split it`);
+      }
+    }
+    for (const ids of Object.values(longIds)) ids.refuseIfRounded();
+    if (lines.length === 0) throw new InputError('it has no cards below its header');
+    return lines;
+  });
+}
+
+/** Any other line is refused. Skipped, it might be a card that was paid for; taken, a remark would be sold. */
+function cardIn({ values, fits, isShort }: Row<Field>, forSale: boolean): Card {
+  if (!fits || isShort)
+    throw new InputError('it has too few or too many cells; if it is a remark or a total, delete it');
+  const secret = readCode(values.secret ?? '', 'secret');
+  const number = values.number && values.number !== '-' ? readCode(values.number, 'number') : undefined;
+  if (forSale && !/^[!-~]+( [!-~]+)*$/.test(secret))
+    throw new InputError('secret has a character that is not printable ASCII, which a platform may refuse');
+  if (forSale && !/^[\w-]*$/.test(number ?? ''))
+    throw new InputError('number may hold only ASCII letters, digits, "-" and "_", or a platform may refuse it');
+  return { number, secret, expiresAt: readDay(values.expiresAt ?? '') };
+}
+
+function readCode(text: string, name: Field): string {
+  if (text.length > MAX_LENGTH) throw new InputError(`${name} is longer than ${MAX_LENGTH} characters`);
+  const code = readId(text, name, true);
+  if (NOT_A_CODE.test(code)) throw new InputError(`${name} looks like a remark or a total; delete that line`);
+  return code;
+}
+
+function readDay(text: string): string | undefined {
+  if (NO_EXPIRY.test(text)) return undefined;
+  const [, year, ...parts] = DAY.exec(text.normalize('NFKC')) ?? [];
+  const day = [year, ...parts.filter(Boolean).map((part) => part.padStart(2, '0'))].join('-');
+  if (calendarDay.safeParse(day).success) return day;
+  throw new InputError('expiresAt must be empty, or a day with the year first and no time zone, as in 2030-03-01');
+}

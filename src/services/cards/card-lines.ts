@@ -1,0 +1,45 @@
+import { readCardFile, type CardFile } from '../../adapters/cards/card-file.js';
+import type { NewCard } from '../../adapters/cards/card-keys.js';
+import { CardIndex } from '../../adapters/store/cards/card-rows.js';
+import { InputError } from '../../lib/errors.js';
+import { chunksOf } from '../../lib/pages.js';
+import { systemClock } from '../../lib/time/clock.js';
+import type { CardVault } from './card-vault.js';
+
+const LINES_NAMED = 20;
+/** Encrypting more at once would hold up an acknowledgement. */
+const SEALED_PER_TURN = 200;
+
+export type ListedCard = NewCard & { line: number };
+
+export async function sealFile(vault: CardVault, file: CardFile, { forSale }: { forSale: boolean }): Promise<ListedCard[]> {
+  const cards: ListedCard[] = [];
+  for (const chunk of chunksOf(await readCardFile(file, { forSale }), SEALED_PER_TURN)) {
+    cards.push(...chunk.map(({ line, card }) => ({ ...vault.seal(card), line })));
+    await systemClock.nextTurn();
+  }
+  return cards;
+}
+
+export function refuseRepeats(cards: ListedCard[], { name }: CardFile): void {
+  const seen = new CardIndex<number>();
+  const repeats: string[] = [];
+  for (const card of cards) {
+    const first = seen.find(card);
+    if (first === undefined) seen.add(card.fingerprints[0], card.line);
+    else repeats.push(`line ${card.line} repeats line ${first}`);
+  }
+  if (repeats.length > 0) throw new InputError(`${name}: ${listed(repeats)}; nothing was changed`);
+}
+
+/** `positions` are in `cards`. */
+export function refuseHeld(positions: number[], cards: ListedCard[], { name }: CardFile): void {
+  const lines = listed(positions.map((position) => `line ${String(cards[position]?.line)}`));
+  if (positions.length > 0)
+    throw new InputError(`${name}: these cards are already in stock, sold or removed: ${lines}; nothing was changed`);
+}
+
+export function listed(items: (string | number)[]): string {
+  const more = items.length - LINES_NAMED;
+  return items.slice(0, LINES_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
