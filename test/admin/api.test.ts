@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { z } from 'zod';
+import { loadConfig } from '#src/app/config/load.js';
 import { api, OPERATORS, parkOrders, QUICK_TO_PARK, raiseDiscrepancy } from '../support/admin.ts';
 import { Apps } from '../support/apps.ts';
+import { CARD_SETTINGS, orderCards } from '../support/card-stock.ts';
 import { offlineConfig } from '../support/configs.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { ROOT } from '../support/processes.ts';
@@ -143,6 +145,29 @@ describeEachDatabase('the admin API', (newDatabase) => {
     expect(await call('db/recover', { dryRun: true })).toMatchObject({ wasStopped: false, inDoubt: 0 });
     const testOrder = { supplier: 'juhe', product: 'phone', account: '13800000009', charge: true };
     expect(await call('check', testOrder)).toMatchObject({ ok: true, order: { costFen: 4950 } });
+    await world.service.reload(() => loadConfig(world.configure(CARD_SETTINGS).configFile));
+    const upload = async (path, text) => {
+      const answer = await api(world, path, text, 'lead-token');
+      const template = `/api/${path.split('?')[0]}`;
+      untried.delete(template);
+      const { schema } = document.paths[template].post.responses[200].content['application/json'];
+      return z.fromJSONSchema(schema).parse(answer.body);
+    };
+    expect(await upload('cards/import?product=gift', 'secret\nA1\nA2')).toMatchObject({ imported: 2 });
+    expect(await upload('cards/remove?note=n', 'secret\nA1')).toMatchObject({ removed: 1 });
+    expect(await call('cards/stock')).toMatchObject([{ product: 'gift', available: 1 }]);
+    expect(await call('cards/history')).toMatchObject([{ actor: 'lead' }, { actor: 'lead' }]);
+    expect(await call('cards/release', { note: 'n' })).toMatchObject({ released: 0 });
+    expect(await call('cards/rekey', {})).toEqual({ rekeyed: 0, unreadable: 0 });
+    world.suppliers.own.script = () => 'drop-request';
+    await orderCards(world, 'C1', 1, 'bought');
+    const waiting = await world.until('C1', { parked: true });
+    expect(await upload(`cards/give?orderId=${waiting.orderId}&note=n`, 'secret\nB1')).toMatchObject({
+      given: 1,
+    });
+    expect((await call('cards/show', { orderId: waiting.orderId, note: 'n' })).cards).toMatchObject([
+      { secret: 'B1' },
+    ]);
     expect([...untried].filter((path) => !/jobs\/|export|statements/.test(path))).toEqual([]);
   });
 });

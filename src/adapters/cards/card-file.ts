@@ -27,10 +27,16 @@ const LAYOUT: Layout<Field> = {
 };
 
 /** Year first. A time of day is dropped. */
-const DAY = /^(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d\d)(\d\d))(?:[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?$/;
+const DAY =
+  /^(\d{4})(?:[-/.年](\d\d?)[-/.月](\d\d?)日?|(\d\d)(\d\d))(?:[T ]+\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?$/;
 const NO_EXPIRY = /^(|-|永久|永久有效|长期|长期有效)$/;
 /** What a person or an export writes below a table. A code that read so would be worthless. */
-const NOT_A_CODE = /^(#|[-=*_]+$|(sub|grand )?totals?\b|(n\/a|null|none|nan|end)$)/i;
+const NOT_A_CODE = /^([-=*_]+$|(sub|grand )?totals?\b|(n\/a|null|none|nan|end)$)/i;
+const REMARK = 'looks like a remark or a total; delete that line';
+/** In fewer cards, a short code tells nothing. */
+const TELLING_CARDS = 10;
+/** Shorter numbers may just count the rows. */
+const LEAST_CODE_DIGITS = 6;
 
 export interface CardFile {
   path: string;
@@ -58,6 +64,7 @@ export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }):
       }
     }
     for (const ids of Object.values(longIds)) ids.refuseIfRounded();
+    for (const field of ['number', 'secret'] as const) refuseLostZeros(lines, field);
     if (lines.length === 0) throw new InputError('it has no cards below its header');
     return lines;
   });
@@ -69,18 +76,39 @@ function cardIn({ values, fits, isShort }: Row<Field>, forSale: boolean): Card {
     throw new InputError('it has too few or too many cells; if it is a remark or a total, delete it');
   const secret = readCode(values.secret ?? '', 'secret');
   const number = values.number && values.number !== '-' ? readCode(values.number, 'number') : undefined;
+  if (isProse(secret) || (number === undefined && secret.startsWith('#')))
+    throw new InputError(`secret ${REMARK}`);
   if (forSale && !/^[!-~]+( [!-~]+)*$/.test(secret))
     throw new InputError('secret has a character that is not printable ASCII, which a platform may refuse');
   if (forSale && !/^[\w-]*$/.test(number ?? ''))
-    throw new InputError('number may hold only ASCII letters, digits, "-" and "_", or a platform may refuse it');
+    throw new InputError(
+      'number may hold only ASCII letters, digits, "-" and "_", or a platform may refuse it',
+    );
   return { number, secret, expiresAt: readDay(values.expiresAt ?? '') };
 }
 
 function readCode(text: string, name: Field): string {
   if (text.length > MAX_LENGTH) throw new InputError(`${name} is longer than ${MAX_LENGTH} characters`);
   const code = readId(text, name, true);
-  if (NOT_A_CODE.test(code)) throw new InputError(`${name} looks like a remark or a total; delete that line`);
+  if (NOT_A_CODE.test(code)) throw new InputError(`${name} ${REMARK}`);
   return code;
+}
+
+/** A code may be printed in groups, but those are of capitals and digits. */
+function isProse(text: string): boolean {
+  return text.includes(' ') && /[a-z:]/.test(text);
+}
+
+/** A spreadsheet drops leading zeros without a trace, so only the whole column tells. */
+function refuseLostZeros(lines: CardLine[], field: 'number' | 'secret'): void {
+  const codes = lines.map(({ card }) => card[field] ?? '');
+  if (codes.length < TELLING_CARDS || !codes.every((code) => /^[1-9]\d*$/.test(code))) return;
+  const longest = Math.max(...codes.map(({ length }) => length));
+  const short = lines.filter(({ card }) => card[field]?.length !== longest);
+  if (longest >= LEAST_CODE_DIGITS && short[0] && short.length < lines.length / 2)
+    throw new InputError(
+      `line ${short[0].line}: ${field} has fewer digits than most, and none begins with 0: a spreadsheet dropped leading zeros; use the file as it was downloaded, or import the short ones from a file of their own`,
+    );
 }
 
 function readDay(text: string): string | undefined {
@@ -88,5 +116,7 @@ function readDay(text: string): string | undefined {
   const [, year, ...parts] = DAY.exec(text.normalize('NFKC')) ?? [];
   const day = [year, ...parts.filter(Boolean).map((part) => part.padStart(2, '0'))].join('-');
   if (calendarDay.safeParse(day).success) return day;
-  throw new InputError('expiresAt must be empty, or a day with the year first and no time zone, as in 2030-03-01');
+  throw new InputError(
+    'expiresAt must be empty, or a day with the year first and no time zone, as in 2030-03-01',
+  );
 }

@@ -45,7 +45,8 @@ export function looksLikeId(text: string): boolean {
 /** One that `isSecret` is not quoted. */
 export function readId(text: string, name: string, isSecret = false): string {
   const [, cause] = DAMAGES.find(([pattern]) => pattern.test(text)) ?? [];
-  if (cause) throw new InputError(`${name} is ${isSecret ? 'damaged' : text}: a spreadsheet ${cause}; ${CURE}`);
+  if (cause)
+    throw new InputError(`${name} is ${isSecret ? 'damaged' : text}: a spreadsheet ${cause}; ${CURE}`);
   return readName(text, name);
 }
 
@@ -62,7 +63,10 @@ export class LongIds {
   private zeros = 0;
   private isIntact = false;
 
-  constructor(private readonly name: string, private readonly areSecret = false) {}
+  constructor(
+    private readonly name: string,
+    private readonly areSecret = false,
+  ) {}
 
   add(id: string, lineNumber: number): void {
     if (this.isIntact || !LONG_NUMBER.test(id)) return;

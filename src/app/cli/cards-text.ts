@@ -18,12 +18,19 @@ export function formatStock(stock: ProductStock[]): string {
   return formatTable([['CARDS OF', 'AVAILABLE', 'IN DOUBT', 'EXPIRED', 'DAMAGED', 'NEXT EXPIRY'], ...rows]);
 }
 
-export function formatImport({ dryRun, product, imported, expired }: CardImportReport): string {
-  const warning = expired > 0 ? ` Of them, ${expired} have expired and will not be sold.` : '';
-  return `Cards ${dryRun ? 'that would be ' : ''}imported for ${product}: ${imported}.${warning}`;
+export function formatImport(report: CardImportReport): string {
+  const { dryRun, product, imported, withNumber, withExpiry, expired } = report;
+  const warning = expired > 0 ? ` Expired, and never to be sold: ${expired}.` : '';
+  return `Cards ${dryRun ? 'that would be ' : ''}imported for ${product}: ${imported}, of them ${withNumber} with a number and ${withExpiry} with an expiry.${warning}`;
 }
 
-export function formatRemoval({ dryRun, removed, alreadyOut, soldLines, unknownLines }: CardRemovalReport): string {
+export function formatRemoval({
+  dryRun,
+  removed,
+  alreadyOut,
+  soldLines,
+  unknownLines,
+}: CardRemovalReport): string {
   return [
     `Cards ${dryRun ? 'that would be ' : ''}removed: ${removed}. Already out of stock: ${alreadyOut}.`,
     ...(soldLines.length > 0 ? [`Sold, and left as they are: lines ${soldLines.join(', ')}.`] : []),
@@ -32,11 +39,18 @@ export function formatRemoval({ dryRun, removed, alreadyOut, soldLines, unknownL
 }
 
 export function formatCards({ cards, unreadable }: ShownCards): string {
-  const rows = cards.map(({ number = '', secret, expiresAt = '', delivered }) => [number, secret, expiresAt, delivered ? 'yes' : 'no']);
-  return [
-    ...(rows.length > 0 ? [formatTable([['NUMBER', 'SECRET', 'EXPIRES', 'DELIVERED'], ...rows])] : []),
-    ...(unreadable > 0 ? [`Cards that cannot be decrypted: ${unreadable}.`] : []),
-  ].join('\n') || 'No card is stored for this order.';
+  const rows = cards.map(({ number = '', secret, expiresAt = '', delivered }) => [
+    number,
+    secret,
+    expiresAt,
+    delivered ? 'yes' : 'no',
+  ]);
+  return (
+    [
+      ...(rows.length > 0 ? [formatTable([['NUMBER', 'SECRET', 'EXPIRES', 'DELIVERED'], ...rows])] : []),
+      ...(unreadable > 0 ? [`Cards that cannot be decrypted: ${unreadable}.`] : []),
+    ].join('\n') || 'No card is stored for this order.'
+  );
 }
 
 export function formatGiven({ dryRun, given, succeeded }: GivenCardsReport): string {

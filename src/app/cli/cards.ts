@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { noteText } from '../../engine/records/attribution.js';
 import { formatTime } from '../../lib/time/zoned-time.js';
 import { rekeyCards } from '../../services/cards/key-rotation.js';
-import { giveCards, giveRequest, showCards } from '../../services/cards/order-operations.js';
+import { giveCards, giveRequest, showCards } from '../../services/orders/order-cards.js';
 import { readStock, readStockHistory } from '../../services/cards/stock-levels.js';
 import {
   importCards,
@@ -27,7 +27,9 @@ const NOTE = ['--note <text>', 'why, for the history'] as const;
 type OrderOptions = CommonOptions & { platform?: string };
 
 export function addCommands(program: Command): void {
-  const cards = program.command('cards').description("keep a stock of card codes, and see to an order's cards");
+  const cards = program
+    .command('cards')
+    .description("keep a stock of card codes, and see to an order's cards");
   reportingCommand(cards, 'import', 'add cards to the stock: all of a file, or none')
     .argument(...FILE)
     .requiredOption('--product <name>', 'what they are sold as')
@@ -106,14 +108,22 @@ function release(options: CommonOptions): Promise<void> {
   const request = { ...readOptions(releaseRequest, options), actor: currentActor() };
   return withApp(options, async ({ services }) => {
     const report = await releaseCards(services, request);
-    printReport(options, report, () => `Cards ${report.dryRun ? 'that would be ' : ''}released: ${report.released}.`);
+    printReport(
+      options,
+      report,
+      () => `Cards ${report.dryRun ? 'that would be ' : ''}released: ${report.released}.`,
+    );
   });
 }
 
 function show(outOrderId: string, options: OrderOptions): Promise<void> {
   const attribution = { ...readOptions(z.object({ note: noteText }), options), actor: currentActor() };
   return withApp(options, async ({ services }) => {
-    const shown = await showCards(services, { outOrderId: [outOrderId], platform: options.platform }, attribution);
+    const shown = await showCards(
+      services,
+      { outOrderId: [outOrderId], platform: options.platform },
+      attribution,
+    );
     printReport(options, shown, () => formatCards(shown));
   });
 }
@@ -130,6 +140,10 @@ function give(outOrderId: string, path: string, options: OrderOptions): Promise<
 function rekey(options: CommonOptions & { keyIsLost?: boolean }): Promise<void> {
   return withStore(options, async (context) => {
     const report = await rekeyCards(context, options);
-    printReport(options, report, () => `Encrypted anew: ${report.rekeyed}. Given up as unreadable: ${report.unreadable}.`);
+    printReport(
+      options,
+      report,
+      () => `Encrypted anew: ${report.rekeyed}. Given up as unreadable: ${report.unreadable}.`,
+    );
   });
 }

@@ -79,8 +79,8 @@ export function createAdminServer(parts: Parts): FastifyInstance {
 
   // The paths never change, but a reload changes what their schemas and handlers go by.
   const endpoints = perConfig(services, () =>
-    [orderEndpoints, cardEndpoints, messageEndpoints, serviceEndpoints, booksEndpoints].flatMap((endpointsOf) =>
-      endpointsOf(parts),
+    [orderEndpoints, cardEndpoints, messageEndpoints, serviceEndpoints, booksEndpoints].flatMap(
+      (endpointsOf) => endpointsOf(parts),
     ),
   );
   for (const [index, { method, path, file }] of endpoints().entries()) {

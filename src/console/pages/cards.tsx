@@ -1,6 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CardImportReport, CardRemovalReport, ProductStock, RekeyReport } from '../../domain/views/cards.js';
+import type {
+  CardImportReport,
+  CardRemovalReport,
+  ProductStock,
+  RekeyReport,
+} from '../../domain/views/cards.js';
 import type { HistoryView } from '../../domain/views/fields.js';
 import { mayAct, post } from '../core/api.js';
 import { formatCount, formatTime } from '../core/format.js';
@@ -92,7 +97,12 @@ function FileForms({ products, onDone }: { products: string[]; onDone: () => voi
   return (
     <>
       <Card title={t('Import cards', '导入卡密')}>
-        <CardFileForm path="cards/import" button={t('Import', '导入')} describe={describeImport} onDone={onDone}>
+        <CardFileForm
+          path="cards/import"
+          button={t('Import', '导入')}
+          describe={describeImport}
+          onDone={onDone}
+        >
           <Field label={t('Product', '商品')}>
             <select name="product" required aria-label={t('Product', '商品')}>
               <option value="" />
@@ -108,7 +118,12 @@ function FileForms({ products, onDone }: { products: string[]; onDone: () => voi
         </CardFileForm>
       </Card>
       <Card title={t('Remove cards', '移除卡密')}>
-        <CardFileForm path="cards/remove" button={t('Remove', '移除')} describe={describeRemoval} onDone={onDone}>
+        <CardFileForm
+          path="cards/remove"
+          button={t('Remove', '移除')}
+          describe={describeRemoval}
+          onDone={onDone}
+        >
           <NoteField isRequired />
         </CardFileForm>
       </Card>
@@ -116,8 +131,11 @@ function FileForms({ products, onDone }: { products: string[]; onDone: () => voi
   );
 }
 
-function describeImport({ imported, expired }: CardImportReport): string {
-  return t(`Imported ${imported}, of them ${expired} expired`, `导入 ${imported} 张，其中 ${expired} 张已过期`);
+function describeImport({ imported, withNumber, withExpiry, expired }: CardImportReport): string {
+  return t(
+    `Imported ${imported}: ${withNumber} with a number, ${withExpiry} with an expiry, ${expired} expired`,
+    `导入 ${imported} 张，其中 ${withNumber} 张有卡号，${withExpiry} 张有有效期，${expired} 张已过期`,
+  );
 }
 
 function describeRemoval({ removed, alreadyOut, soldLines, unknownLines }: CardRemovalReport): string {
@@ -143,8 +161,14 @@ function Rekeying(): JSX.Element {
     <Card title={t('Key', '密钥')} aside={button}>
       <p class="quiet" role={report && 'status'}>
         {report
-          ? t(`Encrypted anew ${report.rekeyed}, unreadable ${report.unreadable}`, `重新加密 ${report.rekeyed} 张，无法解密 ${report.unreadable} 张`)
-          : t('Once every node lists a new cardKey first, move the cards to it.', '所有节点都把新的 cardKey 列在首位后，再重新加密。')}
+          ? t(
+              `Encrypted anew ${report.rekeyed}, unreadable ${report.unreadable}`,
+              `重新加密 ${report.rekeyed} 张，无法解密 ${report.unreadable} 张`,
+            )
+          : t(
+              'Once every node lists a new cardKey first, move the cards to it.',
+              '所有节点都把新的 cardKey 列在首位后，再重新加密。',
+            )}
       </p>
       <Problem text={error} />
     </Card>

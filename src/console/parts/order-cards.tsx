@@ -41,7 +41,9 @@ export function OrderCards({ order }: { order: OrderView }): JSX.Element | null 
 function Codes({ cards, unreadable }: ShownCards): JSX.Element {
   return (
     <>
-      {unreadable > 0 && <Problem text={t(`Cannot be decrypted: ${unreadable}`, `无法解密：${unreadable}`)} />}
+      {unreadable > 0 && (
+        <Problem text={t(`Cannot be decrypted: ${unreadable}`, `无法解密：${unreadable}`)} />
+      )}
       <Table
         rows={cards}
         empty={t('No card is stored for this order.', '该订单没有卡密。')}

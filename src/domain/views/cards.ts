@@ -19,6 +19,7 @@ export type ProductStock = z.output<typeof productStock>;
 
 export const cardImportReport = z.strictObject({
   ...{ dryRun: boolean, product: string, imported: count },
+  ...{ withNumber: count, withExpiry: count },
   expired: count.describe('Of those imported. They are never sold'),
 });
 export type CardImportReport = z.output<typeof cardImportReport>;

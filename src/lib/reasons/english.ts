@@ -166,7 +166,8 @@ export const ENGLISH = {
   'remedy-instead': 'its charge was taken back; charge it again, or record a refund',
   'cards-need-callback': 'new cards could not reach the buyer without a callback; record a refund',
   'awaits-no-cards': 'it has no open request at a supplier that owes it cards',
-  'wrong-card-count': 'the file must hold all of its cards, which are {quantity:count}, and holds {total:count}',
+  'wrong-card-count':
+    'the file must hold all of its cards, which are {quantity:count}, and holds {total:count}',
   'needs-cards': 'an order for cards cannot succeed without them',
   'confirm-no-refund':
     'it is in doubt; check with the platform that it was not refunded, and confirm so (--not-refunded)',
@@ -216,7 +217,8 @@ export const ENGLISH = {
     'Orders are growing old at {destination}: {backlog:count} waiting, the oldest for {ageMs:duration}',
   'alert-balance': 'The balance at {destination} is low: {balanceFen:yuan}',
   'alert-stock': 'The stock of {product} is low. Cards left: {total:count}',
-  'alert-stock-doubt': 'Cards of {product} are in doubt, and are not sold until they are released: {total:count}',
+  'alert-stock-doubt':
+    'Cards of {product} are in doubt, and are not sold until they are released: {total:count}',
   'alert-discrepancies': 'Open discrepancies: {total:count}',
   'alert-deadline': 'Orders failed because their deadline passed: {total:count}',
   'alert-token-expiring':

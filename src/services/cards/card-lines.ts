@@ -12,7 +12,11 @@ const SEALED_PER_TURN = 200;
 
 export type ListedCard = NewCard & { line: number };
 
-export async function sealFile(vault: CardVault, file: CardFile, { forSale }: { forSale: boolean }): Promise<ListedCard[]> {
+export async function sealFile(
+  vault: CardVault,
+  file: CardFile,
+  { forSale }: { forSale: boolean },
+): Promise<ListedCard[]> {
   const cards: ListedCard[] = [];
   for (const chunk of chunksOf(await readCardFile(file, { forSale }), SEALED_PER_TURN)) {
     cards.push(...chunk.map(({ line, card }) => ({ ...vault.seal(card), line })));
@@ -36,7 +40,9 @@ export function refuseRepeats(cards: ListedCard[], { name }: CardFile): void {
 export function refuseHeld(positions: number[], cards: ListedCard[], { name }: CardFile): void {
   const lines = listed(positions.map((position) => `line ${String(cards[position]?.line)}`));
   if (positions.length > 0)
-    throw new InputError(`${name}: these cards are already in stock, sold or removed: ${lines}; nothing was changed`);
+    throw new InputError(
+      `${name}: these cards are already in stock, sold or removed: ${lines}; nothing was changed`,
+    );
 }
 
 export function listed(items: (string | number)[]): string {

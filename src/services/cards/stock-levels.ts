@@ -23,7 +23,12 @@ export async function readStock({ store, config }: ServiceContext): Promise<Prod
   const counts = await store.cardStock.counts(config.timezone);
   return [...new Set([...stocked.keys(), ...counts.keys()])].map((product) => {
     const own = counts.get(product) ?? EMPTY;
-    return { product, configured: stocked.has(product), ...own, low: own.available < (stocked.get(product) ?? 0) };
+    return {
+      product,
+      configured: stocked.has(product),
+      ...own,
+      low: own.available < (stocked.get(product) ?? 0),
+    };
   });
 }
 

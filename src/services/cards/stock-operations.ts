@@ -41,7 +41,10 @@ export async function importCards(
   });
   refuseHeld(held, cards, file);
   const expired = cards.filter(({ expiresAt = today }) => expiresAt < today).length;
-  return { dryRun, product, imported: cards.length, expired };
+  // A column under an unknown header is passed over, and these show it.
+  const withNumber = cards.filter(({ fingerprints: [{ number }] }) => number !== '').length;
+  const withExpiry = cards.filter(({ expiresAt }) => expiresAt !== undefined).length;
+  return { dryRun, product, imported: cards.length, withNumber, withExpiry, expired };
 }
 
 export async function removeCards(

@@ -52,7 +52,8 @@ export function conditionsIn(
       add(`${cause.code.replace('alert-', '')} ${destination}`, 'token', cause);
   }
   for (const { product, low, available, inDoubt } of cardStock) {
-    if (inDoubt > 0) add(`stock in doubt ${product}`, 'low-stock', { code: 'alert-stock-doubt', product, total: inDoubt });
+    if (inDoubt > 0)
+      add(`stock in doubt ${product}`, 'low-stock', { code: 'alert-stock-doubt', product, total: inDoubt });
     else if (low) add(`stock ${product}`, 'low-stock', { code: 'alert-stock', product, total: available });
   }
   add(

@@ -39,7 +39,7 @@ export function toCardRow(card: NewCard, rest: Pick<CardRow, 'state' | 'epoch'> 
 }
 
 export function insertCards(session: Session, rows: CardRow[]): void {
-  if (rows.length > 0) session.defer(session.dialect.insert('budan_cards', rows));
+  if (rows.length > 0) session.defer(session.dialect.insert('budan_stored_cards', rows));
 }
 
 /** Each must still be at the version that was read, since some servers take no lock for a read. */
@@ -47,7 +47,7 @@ export function updateCards(session: Session, changes: [row: CardVersion, set: P
   const columns = [...Object.keys(changes[0]?.[1] ?? {}), 'version'];
   const rows = changes.map(([{ id, version }, set]) => ({ ...set, id, version: version + 1 }));
   for (const chunk of chunksOf(rows, CARDS_PER_TRIP))
-    session.defer(session.dialect.update('budan_cards', columns, chunk));
+    session.defer(session.dialect.update('budan_stored_cards', columns, chunk));
 }
 
 /** Two cards are the same if their secrets are, unless their numbers tell them apart. */
@@ -76,7 +76,7 @@ export async function findHeld(session: Session, cards: NewCard[]): Promise<Card
   for (const chunk of chunksOf([...secrets], CARDS_PER_TRIP)) {
     const rows = await session.run(
       session.sql
-        .selectFrom('budan_cards')
+        .selectFrom('budan_stored_cards')
         .selectAll()
         .where('secret_print', 'in', session.dialect.list(chunk)),
     );

@@ -12,7 +12,7 @@ export class CardSeals {
     for (;;) {
       const [next] = await this.database.select((sql) =>
         sql
-          .selectFrom('budan_cards')
+          .selectFrom('budan_stored_cards')
           .select('key_id')
           .where('key_id', '>', ids.at(-1) ?? '')
           .orderBy('key_id')
@@ -25,7 +25,7 @@ export class CardSeals {
 
   count(keyId: string): Promise<number> {
     return this.database.read(
-      (session) => session.count(session.sql.selectFrom('budan_cards').where('key_id', '=', keyId)),
+      (session) => session.count(session.sql.selectFrom('budan_stored_cards').where('key_id', '=', keyId)),
       'report',
     );
   }
@@ -34,7 +34,11 @@ export class CardSeals {
   reseal(keyId: string, keys: CardKeys): Promise<{ rekeyed: number; unreadable: number }> {
     return this.database.transact(async (session) => {
       const rows = await session.run(
-        session.sql.selectFrom('budan_cards').selectAll().where('key_id', '=', keyId).limit(CARDS_PER_TRIP),
+        session.sql
+          .selectFrom('budan_stored_cards')
+          .selectAll()
+          .where('key_id', '=', keyId)
+          .limit(CARDS_PER_TRIP),
       );
       const opened = rows.map((row) => ({ row, card: keys.open(toSealed(row)) }));
       const lost = opened.filter(({ card }) => !card);

@@ -91,9 +91,11 @@ export class CardStock {
       const epoch = Math.max(trustedEpoch(time.trust), await epochTrustedByAll(session, time));
       const ofProduct = product === undefined ? sql`` : sql`and product = ${product}`;
       const inDoubt = sql<boolean>`state = 'stock' and epoch < ${epoch} ${ofProduct}`;
-      const total = await session.count(session.sql.selectFrom('budan_cards').where(inDoubt));
+      const total = await session.count(session.sql.selectFrom('budan_stored_cards').where(inDoubt));
       if (change.dryRun) return total;
-      session.defer(session.sql.updateTable('budan_cards').set({ epoch: time.trust.epoch }).where(inDoubt));
+      session.defer(
+        session.sql.updateTable('budan_stored_cards').set({ epoch: time.trust.epoch }).where(inDoubt),
+      );
       record(session, change, total, time);
       return total;
     });
@@ -111,7 +113,7 @@ export class CardStock {
           count(case when state = 'stock' and expires_on < ${today} then 1 end) as expired,
           count(case when state = 'damaged' then 1 end) as damaged,
           min(case when state = 'stock' and expires_on >= ${today} then expires_on end) as soonest
-        from budan_cards where state in ('stock', 'damaged') group by product`;
+        from budan_stored_cards where state in ('stock', 'damaged') group by product`;
       const rows = await session.run(query.compile(session.sql));
       return new Map(
         rows.map(({ product, soonest, ...counts }) => [

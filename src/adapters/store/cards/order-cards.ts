@@ -47,18 +47,23 @@ export class OrderCards {
    * Puts a person's cards ahead of the rest, while the order has no result. Resolves to the positions in `cards`
    * of those that are held elsewhere, and then stores none.
    */
-  prepend(owner: CardOwner, cards: NewCard[], { dryRun }: { dryRun: boolean }): Promise<number[] | 'has-result'> {
+  prepend(
+    owner: CardOwner,
+    cards: NewCard[],
+    { dryRun }: { dryRun: boolean },
+  ): Promise<number[] | 'has-result'> {
     return this.guard.transact(async (session, { trust }) => {
       const isOpen = (row: { status: OrderStatus; request_id: string | null } | undefined): boolean =>
         row?.status === OrderStatus.CHARGING && row.request_id === owner.requestId;
       const orders = session.sql.selectFrom('budan_orders').select(['status', 'request_id']);
       // A write, since some servers take no lock for a read.
-      if (!dryRun) session.defer(
-        session.sql
-          .updateTable('budan_orders')
-          .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
-          .where('id', '=', owner.orderId),
-      );
+      if (!dryRun)
+        session.defer(
+          session.sql
+            .updateTable('budan_orders')
+            .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
+            .where('id', '=', owner.orderId),
+        );
       const [[order], places, held] = await Promise.all([
         session.run(orders.where('id', '=', owner.orderId)),
         placesOf(session, owner),
@@ -82,7 +87,7 @@ export class OrderCards {
   async ofRequest(requestId: string, quantity: number): Promise<SealedCard[]> {
     const rows = await this.database.select((sql) =>
       sql
-        .selectFrom('budan_cards')
+        .selectFrom('budan_stored_cards')
         .selectAll()
         .where('request_id', '=', requestId)
         .orderBy('place')
@@ -95,7 +100,7 @@ export class OrderCards {
   async ofOrder(orderId: string): Promise<(SealedCard & { requestId: string })[]> {
     const rows = await this.database.select((sql) =>
       sql
-        .selectFrom('budan_cards')
+        .selectFrom('budan_stored_cards')
         .selectAll()
         .where('order_id', '=', orderId)
         .orderBy('request_id')
@@ -114,7 +119,7 @@ export function ownedBy(
 
 async function placesOf(session: Session, { requestId }: CardOwner): Promise<number[]> {
   const rows = await session.run(
-    session.sql.selectFrom('budan_cards').select('place').where('request_id', '=', requestId),
+    session.sql.selectFrom('budan_stored_cards').select('place').where('request_id', '=', requestId),
   );
   return rows.map(({ place }) => place ?? 0);
 }

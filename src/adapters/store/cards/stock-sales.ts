@@ -96,7 +96,7 @@ async function lockShelf(
   { keys, timezone }: SaleTerms,
 ): Promise<Shelf> {
   const { dialect } = session;
-  const unexpired = sql`from budan_cards ${dialect.through('budan_cards_in_stock')}
+  const unexpired = sql`from budan_stored_cards ${dialect.through('budan_cards_in_stock')}
     where state = 'stock' and product = ${product} and expires_on >= ${dayOf(now, timezone)}`;
   const sellable = sql`${unexpired} and epoch >= ${trustedEpoch(trust)} and key_id in ${dialect.list(['-', ...keys.ids])}`;
   const rows = await session.run(

@@ -103,7 +103,7 @@ export async function hasAnythingToDoubt(
     .where('epoch', '>=', fromEpoch)
     .where('epoch', '<', beforeEpoch);
   const unsold = session.sql
-    .selectFrom('budan_cards')
+    .selectFrom('budan_stored_cards')
     .select('id')
     .where('state', '=', 'stock')
     .where('epoch', '>=', fromEpoch)

@@ -29,7 +29,7 @@ const TABLES: { [Table in Kept]: { key: (keyof Tables[Table] & string)[]; pageSi
   budan_reversals: { key: ['id'], pageSize: 2000 },
   budan_daily_amounts: { key: ['platform', 'from_at'], pageSize: 2000 },
   budan_routes: { key: ['at', 'process', 'supplier', 'carrier', 'product'], pageSize: 1000 },
-  budan_cards: { key: ['id'], pageSize: 500 },
+  budan_stored_cards: { key: ['id'], pageSize: 500 },
   budan_pauses: { key: ['destination'], pageSize: 1000 },
 };
 export const TABLE_NAMES = Object.keys(TABLES) as Kept[];

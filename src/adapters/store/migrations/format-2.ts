@@ -61,7 +61,8 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
     primary key (at, process, supplier, carrier, product)
   ) ${tableOptions}`,
 
-  `create table if not exists budan_cards (
+  // By name it comes after the counts, or a running node could sell from a dump that is being loaded.
+  `create table if not exists budan_stored_cards (
     id ${text(32)} not null primary key,
     state ${text(16)} not null,
     product ${text(128)} not null,
@@ -85,7 +86,7 @@ export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): str
     ['index', 'budan_cards_in_stock', 'state, product, expires_on, id, epoch'],
   ].map(
     ([sort, name, columns]) =>
-      `create ${sort} ${isMysql ? '' : 'if not exists'} ${name} on budan_cards (${columns})`,
+      `create ${sort} ${isMysql ? '' : 'if not exists'} ${name} on budan_stored_cards (${columns})`,
   ),
 
   'alter table budan_pauses add column ends_at bigint',

@@ -230,7 +230,7 @@ export interface Tables {
   /** What a platform's orders of one day add up to, without the failed. The row of no platform is the lock on all daily limits. */
   budan_daily_amounts: { platform: string; from_at: number; until_at: number; amount_fen: number };
   budan_routes: RouteRow;
-  budan_cards: CardRow;
+  budan_stored_cards: CardRow;
   budan_breakers: {
     node: string;
     destination: string;

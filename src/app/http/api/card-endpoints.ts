@@ -12,7 +12,7 @@ import { historyView } from '../../../domain/views/fields.js';
 import { noteText } from '../../../engine/records/attribution.js';
 import { identifier } from '../../../lib/input/fields.js';
 import { rekeyCards } from '../../../services/cards/key-rotation.js';
-import { giveCards, giveRequest, showCards } from '../../../services/cards/order-operations.js';
+import { giveCards, giveRequest, showCards } from '../../../services/orders/order-cards.js';
 import { readStock, readStockHistory } from '../../../services/cards/stock-levels.js';
 import {
   importCards,
@@ -52,7 +52,8 @@ export function cardEndpoints({ services }: AdminParts): Endpoint[] {
       file: 'upload',
       input: importRequest,
       output: cardImportReport,
-      handle: (request, { caller, filePath: path }) => importCards(services, { path, name }, { ...request, actor: caller.name }),
+      handle: (request, { caller, filePath: path }) =>
+        importCards(services, { path, name }, { ...request, actor: caller.name }),
     }),
     endpoint({
       method: 'POST',
@@ -61,7 +62,8 @@ export function cardEndpoints({ services }: AdminParts): Endpoint[] {
       file: 'upload',
       input: removalRequest,
       output: cardRemovalReport,
-      handle: (request, { caller, filePath: path }) => removeCards(services, { path, name }, { ...request, actor: caller.name }),
+      handle: (request, { caller, filePath: path }) =>
+        removeCards(services, { path, name }, { ...request, actor: caller.name }),
     }),
     endpoint({
       method: 'POST',
@@ -85,7 +87,8 @@ export function cardEndpoints({ services }: AdminParts): Endpoint[] {
       summary: "An order's cards in clear. The look is recorded in its history",
       input: z.strictObject({ orderId, note: noteText }),
       output: shownCards,
-      handle: ({ orderId, note }, { caller }) => showCards(services, { orderId: [orderId] }, { actor: caller.name, note }),
+      handle: ({ orderId, note }, { caller }) =>
+        showCards(services, { orderId: [orderId] }, { actor: caller.name, note }),
     }),
     endpoint({
       method: 'POST',

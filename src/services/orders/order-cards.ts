@@ -10,10 +10,10 @@ import { NotFoundError, RefusedError } from '../../lib/errors.js';
 import { truth } from '../../lib/input/fields.js';
 import { describeReason, type Reason } from '../../lib/reasons/reason.js';
 import type { ServiceContext } from '../operations/context.js';
-import type { OrderEngine } from '../orders/order-engine.js';
-import { orderFilterOf, selectOrders, type OrderQuery } from '../orders/queries.js';
-import { refuseHeld, refuseRepeats, sealFile } from './card-lines.js';
-import type { CardVault } from './card-vault.js';
+import type { OrderEngine } from './order-engine.js';
+import { orderFilterOf, selectOrders, type OrderQuery } from './queries.js';
+import { refuseHeld, refuseRepeats, sealFile } from '../cards/card-lines.js';
+import type { CardVault } from '../cards/card-vault.js';
 
 export const giveRequest = z.strictObject({
   note: noteText,
@@ -24,7 +24,11 @@ export const giveRequest = z.strictObject({
 type Context = ServiceContext & { cards: CardVault; orderEngine: OrderEngine };
 
 /** The look is on record before any card is opened. */
-export async function showCards(context: Context, query: OrderQuery, attribution: Attribution): Promise<ShownCards> {
+export async function showCards(
+  context: Context,
+  query: OrderQuery,
+  attribution: Attribution,
+): Promise<ShownCards> {
   const { store, cards: vault } = context;
   const { id, terms, status, progress, quantity } = await findOrder(context, query);
   const stored = await store.orderCards.ofOrder(id);
@@ -32,7 +36,9 @@ export async function showCards(context: Context, query: OrderQuery, attribution
     await store.history.append(id, operatorEvent({ code: 'cards-shown', total: stored.length }, attribution));
 
   const isDelivering = terms.deliversCards === true && stateOf(status) === 'succeeded';
-  const delivered = stored.filter(({ requestId }) => isDelivering && requestId === progress.request?.id).slice(0, quantity);
+  const delivered = stored
+    .filter(({ requestId }) => isDelivering && requestId === progress.request?.id)
+    .slice(0, quantity);
   const cards = stored.flatMap((sealed) => {
     const card = vault.keys.open(sealed);
     return card ? { ...card, requestId: sealed.requestId, delivered: delivered.includes(sealed) } : [];
@@ -57,7 +63,11 @@ export async function giveCards(
   const refusal = (reason: Reason): Error => new RefusedError(describeReason(reason, config.language));
   const decide = async (options: { dryRun: boolean }): Promise<void> => {
     const given = { ...request, requestId, total: cards.length };
-    const decisions = await orderEngine.intervene([orderId], (entry, step) => acceptCards(entry, given, step), options);
+    const decisions = await orderEngine.intervene(
+      [orderId],
+      (entry, step) => acceptCards(entry, given, step),
+      options,
+    );
     const decision = decisions.get(orderId) ?? { code: 'finished' };
     if ('code' in decision) throw refusal(decision);
   };
