@@ -24,7 +24,7 @@ export function OrderCards({ order }: { order: OrderView }): JSX.Element | null 
   return (
     <Card title={t('Cards', '卡密')} aside={toggle}>
       {shown && <Codes {...shown} />}
-      {deliversCards && parked && status === 'CHARGING' && <GiveForm orderId={orderId} />}
+      {deliversCards && parked && (status as string) === 'CHARGING' && <GiveForm orderId={orderId} />}
       {isAsking && (
         <Confirmation
           title={t('Show cards', '查看卡密')}

@@ -2,11 +2,13 @@ import { StockLifecycle } from '../../domain/cards/stock-lifecycle.js';
 import type { Card } from '../../domain/orders/card.js';
 import { healthOf } from '../../domain/orders/health.js';
 import type { Order } from '../../domain/orders/order.js';
+import type { CallbackAnswer } from '../../domain/orders/platform.js';
 import type { SupplierAnswer } from '../../domain/orders/supplier.js';
 import type { CallbackTask, OrderOutcome, OrderTask, SupplierTask } from '../../domain/orders/task.js';
 import type { RouteConditions } from '../../domain/routing/routing.js';
 import type { Engine } from '../../engine/engine.js';
 import type { TaskSecrets } from '../../engine/pool/batches.js';
+import { DatabaseUnavailableError } from '../../engine/records/database-errors.js';
 import type { Attempt, Interruption } from '../../engine/records/lifecycle.js';
 import type { Change } from '../../engine/records/record.js';
 import type { SubjectKind } from '../../engine/runner.js';
@@ -53,7 +55,7 @@ export function orderKind(
       return vault.ofRequest(task.cardsOfRequest, task.result.quantity).then(
         // The platform's answer may quote them.
         (cards) => callBack({ ...task, result: { ...task.result, cards } }, attempt, cards.flatMap(codesOf)),
-        (error: unknown) => ({ status: 'not-started', message: messageOf(error) }),
+        withoutCallback,
       );
     },
     ...{ canReroute: true, healthOf, logChange, logFields },
@@ -69,6 +71,14 @@ export async function callSupplier(
 ): Promise<SupplierAnswer | Interruption> {
   const answer = (await performOrderTask(setup, task, attempt)) as SupplierAnswer | Interruption;
   return vault.withoutCards(task, answer);
+}
+
+/** Unreadable cards spend the order's retries, so that it ends parked. They say nothing against the platform. */
+function withoutCallback(error: unknown): Interruption | (CallbackAnswer & { isWorking: true }) {
+  const message = messageOf(error);
+  return error instanceof DatabaseUnavailableError
+    ? { status: 'not-started', message }
+    : { status: 'not-sent', isWorking: true, message };
 }
 
 function codesOf({ number, secret }: Card): string[] {
