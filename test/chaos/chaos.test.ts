@@ -7,7 +7,7 @@ async function expectCleanRun(database: string) {
   expect(await run.ended).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
-      /5000 acknowledged[^]*lost 0, chargedTwice 0, falselyReported 0, notNotified 0/,
+      /5000 acknowledged[^]*lost 0, chargedTwice 0, falselyReported 0, notNotified 0, cardsSoldTwice 0, wrongCards 0, cardsUndelivered 0[^]* [1-9]\d* codes bought, [1-9]\d* sold from stock.*misplaced 0/,
     ),
   });
 }

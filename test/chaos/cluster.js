@@ -4,13 +4,16 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import Sqlite from 'better-sqlite3';
 import { freePort, query, ThrowawayServer } from '../support/mysql-server.js';
 import { TcpRelay } from '../support/tcp-relay.js';
 
 const MAIN = fileURLToPath(new URL('../../dist/bin/budan.js', import.meta.url));
 const CRASHING_STRATEGY = fileURLToPath(new URL('crashing-strategy.js', import.meta.url));
+const BEST = { routing: 'best', priceYuan: 49.9 };
 
 export const LEASE_MS = 4000;
+export const CARD_KEY = Buffer.alloc(32, 'chaos').toString('base64');
 
 /** Real budan processes on one real database, with the sandbox as their outside world. */
 export class Cluster {
@@ -66,6 +69,17 @@ export class Cluster {
     });
   }
 
+  /** Reads the database itself, so that no code of budan's stands between it and a check. */
+  async select(sql) {
+    if (this.relay) return query(this.relay.url, sql);
+    const database = new Sqlite(join(this.folder, 'budan.db'), { readonly: true });
+    try {
+      return database.prepare(sql).all();
+    } finally {
+      database.close();
+    }
+  }
+
   async remove() {
     for (const node of this.nodes) await this.kill(node);
     this.relay?.close();
@@ -92,6 +106,7 @@ function settingsFor({ settings }) {
   return {
     lease: `${LEASE_MS}ms`,
     quietPeriod,
+    cardKey: CARD_KEY,
     logLevel: 'error',
     circuitBreaker: { failures: 50, pause: '1s' },
     retry: { recharge: policy, check: policy, callback: policy },
@@ -99,12 +114,39 @@ function settingsFor({ settings }) {
       ['RECEIVED', 'CHARGING', 'CHARGED', 'FAILED'].map((status) => [status, CRASHING_STRATEGY]),
     ),
     platforms: impatient(settings.platforms),
-    suppliers: impatient({ ...settings.suppliers, fulu: { ...settings.suppliers.fulu, quietPeriod } }),
+    suppliers: impatient({
+      ...settings.suppliers,
+      fulu: { ...settings.suppliers.fulu, quietPeriod },
+      shelf: { type: 'stock' },
+    }),
     products: {
-      phone: { faceValueYuan: 50, suppliers: ['juhe', 'jisu'] },
-      vip: { faceValueYuan: 50, suppliers: ['own', 'juhe'] },
+      phone: {
+        ...BEST,
+        faceValueYuan: 50,
+        suppliers: [
+          { name: 'juhe', carriers: ['mobile'], costYuan: 49 },
+          { name: 'juhe', costYuan: 49.6 },
+          { name: 'jisu', costYuan: 49.5 },
+        ],
+      },
+      vip: {
+        ...BEST,
+        faceValueYuan: 50,
+        suppliers: [
+          { name: 'own', carriers: ['mobile', 'unicom'], costYuan: 49.2 },
+          { name: 'juhe', costYuan: 49.5 },
+        ],
+      },
       coins: { suppliers: ['fulu', 'kss'], supplierCodes: { fulu: 10000585, kss: 12 } },
       music: { faceValueYuan: 50, suppliers: ['kss', 'fulu'], supplierCodes: { kss: 13 } },
+      'card-bought': {
+        ...BEST,
+        delivers: 'cards',
+        suppliers: ['own', 'fulu'],
+        supplierCodes: { fulu: 10000586 },
+      },
+      'card-stocked': { delivers: 'cards', suppliers: ['shelf'], retry: { recharge: { maxRetries: 2 } } },
+      'card-either': { delivers: 'cards', suppliers: ['shelf', 'kss'], supplierCodes: { kss: 14 } },
     },
   };
 }

@@ -6,14 +6,16 @@ import { isClean } from '#src/sandbox/ledger.js';
 import { Sandbox } from '#src/sandbox/sandbox.js';
 import { countOption, databaseOption } from '../support/options.js';
 import { BLOWS } from './blows.js';
+import { auditCodes, stockUp } from './cards.js';
 import { Cluster } from './cluster.js';
+import { ordersOf } from './orders.js';
 
 const SENDERS = 48;
-/** Their count shares no factor with that of the platforms, so each platform sells each. */
-const PRODUCTS = ['phone', 'vip', 'coins', 'phone', 'vip', 'music'];
 const MAX_ROUNDS_OF_BLOWS = 3;
 /** One account in 200 is bad. Failing many more would be truthful, but useless. */
 const LEAST_SHARE_SUCCEEDED = 0.99;
+/** Of each stock, no more may be left than is too few for an order. */
+const MOST_UNSOLD = 2 * 4;
 const STALLED_AFTER_MS = 120_000;
 
 const values = program
@@ -40,10 +42,12 @@ async function run(kind, count) {
   const cluster = new Cluster();
   try {
     await cluster.start(sandbox, kind);
+    const orders = ordersOf(count, Object.keys(sandbox.platforms));
+    const stocked = await stockUp(cluster, sandbox.ledger, orders);
     const progress = { placed: 0, at: Date.now() };
     const [struck] = await Promise.all([
       strike(cluster, BLOWS[kind], progress, count),
-      place(sandbox, cluster, progress, count),
+      place(sandbox, cluster, progress, orders),
     ]);
     const resolved = await finish(cluster, sandbox.ledger);
 
@@ -52,14 +56,23 @@ async function run(kind, count) {
     console.log(
       `${kind}: ${acknowledged} acknowledged, ${succeeded} succeeded, ${failed} failed; ${struck} blows; ${resolved} parked and resolved`,
     );
-    const counts = Object.entries(findings).map(([name, orders]) =>
-      `${name} ${orders.length} ${orders.slice(0, 5).join()}`.trim(),
+    const counts = Object.entries(findings).map(([name, found]) =>
+      `${name} ${found.length} ${found.slice(0, 5).join()}`.trim(),
     );
     console.log(`${kind}: ${counts.join(', ')}, nodes that ended by themselves ${cluster.collapses}`);
+    const { bought, sold, unsold, misplaced } = await auditCodes(cluster, sandbox.ledger, orders, stocked);
+    console.log(
+      `${kind}: ${bought} codes bought, ${sold} sold from stock, ${unsold} still in stock; misplaced ${misplaced.length} ${misplaced.slice(0, 5).join()}`.trim(),
+    );
+    // About half of the orders that only the stock can fill must fail.
+    const fillable = orders.filter(({ product }) => product !== 'card-stocked');
+    const filled = fillable.filter((order) => sandbox.ledger.resultsOf(order).includes('succeeded'));
     return (
       isClean(audit) &&
+      misplaced.length === 0 &&
+      unsold <= MOST_UNSOLD &&
       acknowledged === count &&
-      succeeded >= LEAST_SHARE_SUCCEEDED * count &&
+      filled.length >= LEAST_SHARE_SUCCEEDED * fillable.length &&
       cluster.collapses === 0
     );
   } finally {
@@ -69,19 +82,14 @@ async function run(kind, count) {
 }
 
 /** Like a load balancer, it takes an order to the next node until one gives a verdict. */
-async function place({ platforms }, { nodes }, progress, count) {
-  const senders = Object.values(platforms);
+async function place({ platforms }, { nodes }, progress, orders) {
   let next = 0;
   const send = async () => {
-    while (next < count) {
+    while (next < orders.length) {
       const index = next++;
-      const order = {
-        outOrderId: String(1e12 + index),
-        product: PRODUCTS[index % PRODUCTS.length],
-        account: String(13e9 + index),
-      };
+      const { platform, ...order } = orders[index];
       for (let tries = index; ; tries++) {
-        const verdict = await senders[index % senders.length]
+        const verdict = await platforms[platform]
           .sendOnce(nodes[tries % nodes.length].url, order)
           .catch(() => 'send-again');
         // JD hears "failed" to a repeat of an order that failed meanwhile. The ledger judges whether that is true.
