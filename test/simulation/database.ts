@@ -34,7 +34,7 @@ const EMPTY = dump();
 
 const failure = (code: string) => Object.assign(new Error(`simulated ${code}`), { code });
 const isRead = ({ sql }: SqlStatement) => /^\s*(select|begin)/.test(sql);
-const writesOrders = ({ sql }: SqlStatement) => /^\s*(update|insert into) \W?budan_orders\b/.test(sql);
+const tableWrittenBy = ({ sql }: SqlStatement) => /^\s*(?:update|insert into) \W?(\w+)/.exec(sql)?.[1];
 
 function readOrders() {
   const rows = execute('select id, out_order_id as outOrderId, status, terms, progress from budan_orders');
@@ -45,6 +45,10 @@ function readOrders() {
       progress: JSON.parse(String(row.progress)),
     }) as StoredRow;
   return new Map(rows.map(parsed).map((row) => [row.outOrderId, row]));
+}
+
+function readCardStates() {
+  return new Map(execute('select id, state from budan_stored_cards').map(({ id, state }) => [id, state]));
 }
 
 function load(copy: Dump) {
@@ -61,6 +65,8 @@ function load(copy: Dump) {
 function withLaterRows(copy: Dump): Dump {
   const restored = new Set(new Map(copy).get('budan_orders')?.map(({ id }) => id));
   const goesBack = (row: Row) => restored.has(row.subject_id ?? row.id);
+  const laterRecords = execute('select id from budan_retry_records').filter((row) => !goesBack(row));
+  const stillOpen = new Set(laterRecords.map(({ id }) => id));
   const asImported = (row: Row) => ({
     ...row,
     progress: JSON.stringify({ ...JSON.parse(String(row.progress)), epoch: 0 }),
@@ -69,6 +75,7 @@ function withLaterRows(copy: Dump): Dump {
   return copy.map(([table, rows]) => {
     const present = execute(`select * from ${table}`);
     if (/message|sending/.test(table)) return [table, present];
+    if (table === 'budan_stored_cards') return [table, withCardsOf(stillOpen, rows, present)];
     if (!/orders|records|history/.test(table)) return [table, rows];
     const later = present
       .filter((row) => !goesBack(row))
@@ -82,10 +89,19 @@ function withLaterRows(copy: Dump): Dump {
   });
 }
 
+/** A later order that is unfinished keeps its cards. Those of a finished one are back in stock, although its buyer has them. */
+function withCardsOf(orderIds: Set<unknown>, copy: Row[], present: Row[]) {
+  const kept = present.filter(({ order_id }) => orderIds.has(order_id));
+  return [...copy.filter((row) => !kept.some(({ id }) => id === row.id)), ...kept];
+}
+
 /** The database that all nodes share, as each reaches it over a bad network. */
 export class SimulatedDatabase {
   /** As last committed, by number. */
   orders: OrdersCommit['after'] = new Map();
+  /** As last committed, by id. */
+  cardStates = new Map<unknown, unknown>();
+  restoredAt = 0;
   readonly #onOrders: (commit: OrdersCommit) => void;
   readonly #timeline: Timeline;
   readonly #faultRate: number;
@@ -146,6 +162,8 @@ export class SimulatedDatabase {
     return this.#turns(() => {
       load(withLaterRows(copy));
       this.orders = readOrders();
+      this.cardStates = readCardStates();
+      this.restoredAt = this.#timeline.now;
       this.#restores++;
       if (isReplica) this.#server++;
       onRestored();
@@ -190,7 +208,7 @@ export class SimulatedDatabase {
     const overlaps = this.#takesNoReadLocks && purpose === 'write';
     let endTurn = overlaps ? undefined : await this.#takeTurn();
     const restores = this.#restores;
-    let hasWrittenOrders = false;
+    const written = new Set<string | undefined>();
     const close = () => {
       if (endTurn && sqlite.inTransaction) execute('rollback');
       endTurn?.();
@@ -200,7 +218,8 @@ export class SimulatedDatabase {
     const commit = async () => {
       const isLost = this.#fails(0.5);
       if (!isLost) execute('commit');
-      if (!isLost && hasWrittenOrders)
+      if (!isLost && written.has('budan_stored_cards')) this.cardStates = readCardStates();
+      if (!isLost && written.has('budan_orders'))
         this.#onOrders({ before: this.orders, after: (this.orders = readOrders()) });
       close();
       await this.#latency(clock);
@@ -212,7 +231,7 @@ export class SimulatedDatabase {
       for (const statement of batch) {
         if (statement.sql === 'commit') return commit().then(() => [...results, []]);
         if (this.#fails(0.05)) throw failure(this.#timeline.pick(['SQLITE_BUSY', 'SQLITE_IOERR']));
-        hasWrittenOrders ||= writesOrders(statement);
+        written.add(tableWrittenBy(statement));
         const isEmptyBegin = overlaps && statement.sql.startsWith('begin');
         results.push(...(isEmptyBegin ? [[]] : statements.run([statement])));
       }

@@ -13,6 +13,7 @@ const FINDINGS = [
   'notNotified',
   'wronged',
   'unremedied',
+  'lostCards',
   'undelivered',
   'misdelivered',
 ] as const;
@@ -51,7 +52,7 @@ async function main() {
   for (const { seed, findings } of failures.slice(0, 10))
     console.log(`seed ${seed}: ${findings}; see it with --replay ${seed}`);
   console.log(
-    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('reversed')} reversed, ${total('messagesHandled')} messages handled, ${total('stops')} restores stopped; ${failures.length} seeds broke a promise`,
+    `${total('runs')} seeds, ${total('succeeded')} orders succeeded, ${total('failed')} failed, ${total('reversed')} reversed, ${total('cardsDelivered')} cards delivered, ${total('messagesHandled')} messages handled, ${total('stops')} restores stopped; ${failures.length} seeds broke a promise`,
   );
   process.exitCode = failures.length > 0 || total('runs') === 0 ? 1 : 0;
 }
@@ -62,6 +63,7 @@ async function runShare({ first, end, step }: { first: number; end: number; step
     succeeded: 0,
     failed: 0,
     reversed: 0,
+    cardsDelivered: 0,
     messagesHandled: 0,
     stops: 0,
     failures: [] as { seed: number; findings?: string }[],
@@ -75,6 +77,7 @@ async function runShare({ first, end, step }: { first: number; end: number; step
     result.messagesHandled += audit.messagesHandled;
     result.stops += Number(audit.wasStopped);
     result.failed += audit.failed;
+    result.cardsDelivered += audit.cardsDelivered;
     result.reversed += audit.reversed;
     const found = FINDINGS.filter((name) => audit[name].length > 0);
     const findings =

@@ -2,6 +2,7 @@ import pino from 'pino';
 import { ContainerInstance } from 'typedi';
 import { HEARTBEAT_MS } from '#src/adapters/store/guard/membership.js';
 import type { Store } from '#src/adapters/store/store.js';
+import { stock } from '#src/adapters/suppliers/stock.js';
 import { loadJobs } from '#src/app/config/job-table.js';
 import { executeTask } from '#src/app/worker/order-task.js';
 import { executePush } from '#src/app/worker/push-task.js';
@@ -21,6 +22,7 @@ import { RepeatingTask } from '#src/lib/time/repeating-task.js';
 import { DestinationSync } from '#src/services/operations/destination-sync.js';
 import type { Setup } from '#src/services/operations/context.js';
 import { Services } from '#src/services/services.js';
+import { STOCK } from './card-rules.js';
 import type { PauseReading } from './routing-rules.js';
 import { QUIET_PERIOD_MS, TIMEOUT_MS, type SimulatedSetup } from './settings.js';
 import type { SimulatedFolder } from './state-folder.js';
@@ -145,6 +147,7 @@ export class SimulatedNode {
     const world = this.#world;
     const { config } = setup;
     const supplier = (name: string): Supplier => {
+      if (name === STOCK) return stock.connect();
       const account = world.supplierAt(name, (config.suppliers.get(name) as { baseUrl: string }).baseUrl);
       return {
         charge: (request, call) => {

@@ -11,9 +11,11 @@ import type { Reason } from '#src/lib/reasons/reason.js';
 import type { ActionRequest } from '#src/services/operations/actions.js';
 import { recoverDatabase } from '#src/services/orders/recovery.js';
 import type { OrderAction } from '#src/services/orders/selection.js';
+import { STOCK } from './card-rules.js';
 import { SimulatedNode } from './node.js';
 import { SUPPLIER_HABITS, type SimulatedSetup } from './settings.js';
 import type { SimulatedFolder } from './state-folder.js';
+import { importStock, vouchForStock } from './stock-keeper.js';
 import type { World } from './world.js';
 
 const SIGNED = { actor: 'operator', note: 'simulated', dryRun: false };
@@ -24,7 +26,7 @@ const PAUSABLE = [
   'platform:shop',
   'app:crm',
   'app:erp',
-  ...Object.keys(SUPPLIER_HABITS).map((name) => `supplier:${name}`),
+  ...[STOCK, ...Object.keys(SUPPLIER_HABITS)].map((name) => `supplier:${name}`),
 ];
 
 /** A person with the commands. They look at the suppliers' books and tell the truth, but cannot see the network. */
@@ -64,6 +66,14 @@ export class SimulatedOperator {
       () => this.resumeAll(),
     ];
     await timeline.pick(actions)();
+  }
+
+  importStock() {
+    return importStock(this.#world, this.#process);
+  }
+
+  attendToStock() {
+    return vouchForStock(this.#world, this.#process);
   }
 
   /** Of a supplier that is in use. */
@@ -191,13 +201,14 @@ export class SimulatedOperator {
     return this.#world.hasHadMishap || record?.queue !== 'unvouched';
   }
 
-  #topUpByHand({ subject: { status, outOrderId }, history }: Change<Order>) {
+  #topUpByHand({ subject: { status, outOrderId, terms }, history }: Change<Order>) {
     const world = this.#world;
     const { timeline, hasHadMishap } = world;
     const isParkedForIt = history.some(
       ({ action, note }) => action?.code === 'park' && note === BY_HAND.note,
     );
-    if (!isParkedForIt || status !== 'RECEIVED' || hasHadMishap || !timeline.hasFaults) return;
+    if (terms.deliversCards || !isParkedForIt || status !== 'RECEIVED' || hasHadMishap || !timeline.hasFaults)
+      return;
     world.acceptedPrices.add(world.saleBehind(outOrderId).outOrderId);
     if (!world.wasCharged(outOrderId)) world.recordCharge(outOrderId, 'hand', '');
   }
@@ -206,11 +217,29 @@ export class SimulatedOperator {
     return this.#process.runJob('retry-failed-orders', { includeParked: true, ...parameters }, SIGNED);
   }
 
+  /** A person's word must not make such an order succeed, so the supplier is asked again. */
+  async #fetchCards(stored: StoredOrder) {
+    const { hasHadMishap, cardRules } = this.#world;
+    const { outOrderId, progress } = stored.order;
+    await this.#act({ name: 'resolve', as: 'charged' }, [stored], {
+      ...SIGNED,
+      force: true,
+      chargedElsewhere: true,
+      notRefunded: true,
+    });
+    await this.#act({ name: 'repush' }, [stored], SIGNED);
+    const canAsk =
+      SUPPLIER_HABITS[progress.request?.supplier ?? '']?.canQuery &&
+      stored.record?.parkedReason?.code !== 'repointed';
+    if (hasHadMishap || !canAsk) cardRules.outOfReach.add(outOrderId);
+  }
+
   #resolve(orders: StoredOrder[]) {
     const { ledger, timeline } = this.#world;
     return Promise.all(
       orders.map((stored) => {
         const wasCharged = this.#world.wasCharged(stored.order.outOrderId);
+        if (wasCharged && stored.order.terms.deliversCards) return this.#fetchCards(stored);
         const wasRefunded = ledger.resultsOf(stored.order).includes('failed');
         const resolution = wasCharged
           ? 'charged'

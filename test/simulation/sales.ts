@@ -10,6 +10,7 @@ const ISSUERS: Record<string, Carrier> = { '13800000000': 'mobile', '13000000000
 /** An order as its platform knows it. Its placement is what the platform states. */
 export interface Sale extends OrderNumber, Placement {
   productCode: string;
+  takesCards: true;
   account: string;
   quantity: number;
   /** For the whole quantity. */
@@ -17,10 +18,10 @@ export interface Sale extends OrderNumber, Placement {
   firstSentAt?: number;
 }
 
-export function someSale(timeline: Timeline, outOrderId: string): Sale {
+export function someSale(timeline: Timeline, outOrderId: string, productCode: string): Sale {
   const quantity = timeline.pick([1, 1, 2]);
   return {
-    ...{ platform: 'shop', outOrderId, productCode: 'vip', quantity },
+    ...{ platform: 'shop', outOrderId, productCode, quantity, takesCards: true },
     account: timeline.pick(Object.keys(ISSUERS)),
     carrier: timeline.pick([undefined, undefined, 'mobile', 'telecom']),
     province: timeline.pick([undefined, '广东', '广东', '四川']),

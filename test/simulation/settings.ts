@@ -3,6 +3,7 @@ import { orderRulesOf } from '#src/adapters/settings/order-rules.js';
 import { parseConfig } from '#src/app/config/load.js';
 import { ROUTINGS } from '#src/domain/routing/routing.js';
 import type { Setup } from '#src/services/operations/context.js';
+import { CARD_PRODUCT, STOCK } from './card-rules.js';
 import { PRICE_FEN } from './sales.js';
 import type { Timeline } from './timeline.js';
 
@@ -24,6 +25,8 @@ export type SimulatedSetup = Pick<Setup, 'config' | 'rules' | 'limits'>;
 export interface Trade {
   offers: Record<string, { carriers?: string[]; provinces?: string[]; costYuan?: number }>;
   limits: { yuanPerDay?: number; ordersPerAccountPerDay?: number };
+  /** Where its own stock stands among the suppliers, if it sells cards. */
+  stock?: 'alone' | 'first' | 'last';
 }
 
 type Choices = ReturnType<typeof someChoices>;
@@ -59,7 +62,11 @@ const LIMITS: Trade['limits'][] = [{}, {}, { yuanPerDay: 30 }, { yuanPerDay: 40,
 const setups = new Map<string, SimulatedSetup>();
 
 export function someTrade(timeline: Timeline): Trade {
-  return { offers: timeline.pick(OFFERS), limits: timeline.pick(LIMITS) };
+  return {
+    offers: timeline.pick(OFFERS),
+    limits: timeline.pick(LIMITS),
+    stock: timeline.chance(0.35) ? timeline.pick(['alone', 'first', 'last']) : undefined,
+  };
 }
 
 /** A configuration by chance, with the real parser. Unless it is `whole`, a supplier or an app may be dropped or changed. */
@@ -84,7 +91,7 @@ function someChoices(timeline: Timeline, whole: boolean) {
 
 function setupOf(
   { suppliers, routing, isRoomy, isPatient, whenExhausted, damage }: Choices,
-  { offers, limits: { yuanPerDay, ordersPerAccountPerDay } }: Trade,
+  { offers, stock, limits: { yuanPerDay, ordersPerAccountPerDay } }: Trade,
 ): SimulatedSetup {
   const limits = {
     timeout: `${TIMEOUT_MS}ms`,
@@ -101,7 +108,16 @@ function setupOf(
     ...limits,
   });
   const webhook = { webhookUrl: 'http://127.0.0.1/', signingSecret: 'c2VjcmV0', ...limits };
+  const listed = suppliers.map((name) => ({ name, ...offers[name] }));
+  const product = {
+    suppliers: listed,
+    routing,
+    priceYuan: PRICE_FEN / 100,
+    limits: { ordersPerAccountPerDay },
+  };
+  const withStock = { alone: [STOCK], first: [STOCK, ...listed], last: [...listed, STOCK] };
   const settings = {
+    cardKey: Buffer.alloc(32, 'simulated').toString('base64'),
     lease: `${LEASE_MS}ms`,
     quietPeriod: `${QUIET_PERIOD_MS}ms`,
     orderDeadline: isPatient ? '12s' : '3s',
@@ -119,7 +135,10 @@ function setupOf(
         ...limits,
       },
     },
-    suppliers: Object.fromEntries(names.map((name) => [name, supplierSettings(name)])),
+    suppliers: {
+      ...Object.fromEntries(names.map((name) => [name, supplierSettings(name)])),
+      [STOCK]: { type: 'stock', ...limits },
+    },
     apps: {
       crm: { token: 'crm', topics: ['news'] },
       erp:
@@ -128,12 +147,8 @@ function setupOf(
           : { token: 'erp', topics: ['news'], ...(damage !== 'repointed' && webhook) },
     },
     products: {
-      vip: {
-        suppliers: suppliers.map((name) => ({ name, ...offers[name] })),
-        routing,
-        priceYuan: PRICE_FEN / 100,
-        limits: { ordersPerAccountPerDay },
-      },
+      vip: product,
+      [CARD_PRODUCT]: stock && { ...product, delivers: 'cards', suppliers: withStock[stock] },
     },
   };
   const config = parseConfig(JSON.stringify(settings), '/', {});
@@ -141,7 +156,7 @@ function setupOf(
     config,
     rules: Object.assign(
       orderRulesOf(config, (name) => ({
-        canQuery: SUPPLIER_HABITS[name]?.canQuery ?? false,
+        canQuery: SUPPLIER_HABITS[name]?.canQuery ?? name === STOCK,
         canTellBalance: false,
       })),
       { longestLockoutMs: LONGEST_LOCKOUT_MS },

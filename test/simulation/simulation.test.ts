@@ -3,11 +3,11 @@ import { launch } from '../support/processes.ts';
 
 const simulate = (...args) => launch(process.execPath, ['dist/test/simulation/main.js', ...args]).ended;
 
-test('the promises hold, for orders and messages, for 500 seeds', async () => {
-  expect(await simulate('--seeds', '500')).toMatchObject({
+test('the promises hold, for orders and messages, for 550 seeds', async () => {
+  expect(await simulate('--seeds', '550')).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
-      /^500 seeds, \d{4} orders succeeded, \d{3,} failed, \d{2,} reversed, \d{4} messages handled, \d{2,} restores stopped; 0 seeds broke a promise\n$/,
+      /^550 seeds, \d{4} orders succeeded, \d{3,} failed, \d{2,} reversed, \d{3,} cards delivered, \d{4} messages handled, \d{2,} restores stopped; 0 seeds broke a promise\n$/,
     ),
   });
 }, 180_000);

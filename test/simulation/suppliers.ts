@@ -20,7 +20,7 @@ export class SimulatedSupplier {
     this.isRepeatHarmless = deduplicates && !rerunsFailed;
   }
 
-  charge({ requestId, outOrderId }: ChargeRequest): SupplierAnswer {
+  charge({ requestId, outOrderId, quantity, wantsCards }: ChargeRequest): SupplierAnswer {
     const { timeline } = this.#world;
     const earlier = this.#requests.get(requestId);
     const runsAgain =
@@ -38,10 +38,9 @@ export class SimulatedSupplier {
       ? timeline.pick(['try-another', 'try-another', 'unavailable', 'final'])
       : undefined;
     const pendingMs = timeline.chance(0.5) ? 0 : timeline.between(1, 8000);
-    const cards = !reason && timeline.fault(0.02) ? [{ secret: 'code' }] : undefined;
-    const answer: SupplierAnswer & { cards?: unknown } = reason
-      ? { status: 'declined', reason }
-      : { status: 'charged', cards };
+    const hasCards = !reason && (wantsCards ?? timeline.fault(0.02));
+    const cards = hasCards ? this.#world.cardRules.issue(outOrderId, quantity) : undefined;
+    const answer: SupplierAnswer = reason ? { status: 'declined', reason } : { status: 'charged', cards };
     this.#requests.set(requestId, { answer, knownAt: timeline.now + pendingMs });
     if (!reason) this.#world.recordCharge(outOrderId, this.name, requestId);
 
@@ -76,6 +75,11 @@ export class SimulatedSupplier {
     if (this.#takenBack.has(requestId)) return { status: 'declined', reason: 'try-another' };
     const request = this.#requests.get(requestId);
     if (!request) return { status: 'not-found' };
-    return this.#world.timeline.now < request.knownAt ? { status: 'pending' } : request.answer;
+    const { timeline } = this.#world;
+    const { answer, knownAt } = request;
+    if (timeline.now < knownAt) return { status: 'pending' };
+    // Some hand out the cards later, or a few at a time.
+    const isShort = answer.status === 'charged' && (answer.cards?.length ?? 0) > 0 && timeline.fault(0.3);
+    return isShort ? { ...answer, cards: answer.cards?.slice(1) } : answer;
   }
 }

@@ -1,4 +1,5 @@
 import type { Notification } from '#src/adapters/suppliers/notification.js';
+import type { Card } from '#src/domain/orders/card.js';
 import type { Order } from '#src/domain/orders/order.js';
 import type { CallbackAnswer, OrderResult } from '#src/domain/orders/platform.js';
 import { stateOf } from '#src/domain/orders/status.js';
@@ -6,6 +7,7 @@ import type { Change } from '#src/engine/records/record.js';
 import { isClean, Ledger } from '#src/sandbox/ledger.js';
 import { SimulatedApps } from './apps.js';
 import { CancelRules } from './cancel-rules.js';
+import { CARD_PRODUCT, CardRules } from './card-rules.js';
 import { SimulatedDatabase, type OrdersCommit, type StoredRow } from './database.js';
 import { checkLimits } from './limit-rules.js';
 import { Machines } from './machines.js';
@@ -57,6 +59,7 @@ export class World {
   readonly routingRules: RoutingRules = new RoutingRules(this);
   readonly cancelRules: CancelRules = new CancelRules(this);
   readonly reversalRules: ReversalRules = new ReversalRules(this);
+  readonly cardRules: CardRules = new CardRules(this);
   isOver = false;
   /** The database's. */
   hasClockStepped = false;
@@ -164,7 +167,10 @@ export class World {
 
   audit() {
     const [orders, messages] = [this.ledger.audit(), this.apps.audit()];
-    orders.notNotified = orders.notNotified.filter((number) => !this.reversalRules.wasRefunded(number));
+    orders.notNotified = orders.notNotified.filter(
+      (number) => !this.reversalRules.wasRefunded(number) && !this.cardRules.outOfReach.has(number),
+    );
+    const lostCards = this.cardRules.lost();
     const unremedied = this.reversalRules.unremedied();
     const areMessagesClean =
       messages.areMessagesAcknowledged && messages.undelivered.length + messages.misdelivered.length === 0;
@@ -174,11 +180,13 @@ export class World {
       ...messages,
       wronged,
       unremedied,
+      lostCards,
+      cardsDelivered: this.cardRules.deliveredCount,
       reversed: this.reversalRules.takenBack.size,
       wasStopped: this.#wasStopped,
       isClean:
         isClean(orders) &&
-        wronged.length + unremedied.length === 0 &&
+        wronged.length + unremedied.length + lostCards.length === 0 &&
         orders.acknowledged === ORDERS &&
         areMessagesClean,
     };
@@ -204,10 +212,15 @@ export class World {
   async storm() {
     const { timeline } = this;
     const sometime = (action: () => unknown) => timeline.after(timeline.between(0, STORM_MS), action);
+    if (this.trade.stock) void this.#operator.importStock();
     // Orders that arrive at once race for what is left of a limit.
     const rushAt = timeline.between(0, STORM_MS / 2);
     for (let index = 0; index < ORDERS; index++) {
-      const sale = someSale(timeline, `N${index}`);
+      const sale = someSale(
+        timeline,
+        `N${index}`,
+        this.trade.stock && timeline.chance(0.8) ? CARD_PRODUCT : 'vip',
+      );
       this.sales.set(sale.outOrderId, sale);
       timeline.after(timeline.pick([rushAt, timeline.between(0, STORM_MS / 2)]), () => this.#place(sale));
       if (timeline.chance(0.3)) sometime(() => this.#place(sale));
@@ -244,6 +257,7 @@ export class World {
           Promise.all([
             this.#operator.attendToParked(),
             this.#operator.attendToReversals(),
+            this.#operator.attendToStock(),
             this.#operator.attendToMessages(),
           ]),
         )
@@ -267,13 +281,14 @@ export class World {
   }
 
   /** A callback has reached the platform. */
-  hear({ outOrderId, succeeded, reversedAt }: OrderResult): CallbackAnswer {
+  hear({ outOrderId, succeeded, reversedAt, cards }: OrderResult): CallbackAnswer {
     if (this.platformRules.refusesCredentials()) return { status: 'unavailable' };
     if (this.timeline.fault(this.faultRate / 2)) return { status: 'rejected' };
     if (reversedAt !== undefined) {
       this.reversalRules.noteReversalHeard(outOrderId);
       return { status: 'delivered' };
     }
+    if (succeeded) this.cardRules.noteSuccess(this.saleBehind(outOrderId), cards);
     if (succeeded) this.platformRules.noteSuccessHeard(outOrderId);
     this.ledger.recordResult({ platform: 'shop', outOrderId }, succeeded ? 'succeeded' : 'failed');
     return { status: 'delivered' };
@@ -285,10 +300,10 @@ export class World {
     const timeLimit = this.platformRules.timeLimitOf(sale.outOrderId);
     const arrival = { ...sale, timeLimit, traceId: 'trace' };
     for (;;) {
-      const admission = await this.ask(({ services }) => services.orderIntake.submit(arrival));
+      const admission = await this.#askAbout(({ services }) => services.orderIntake.submit(arrival));
       if (admission && 'order' in admission) {
         this.ledger.recordAcknowledgement({ ...sale, account: sale.outOrderId });
-        return this.#believe(sale, admission.order);
+        return this.#believe(sale, admission);
       }
       await this.timeline.sleep(500);
     }
@@ -297,26 +312,41 @@ export class World {
   /** As JD does, which refunds on "failed", and may be told so of an order that has not arrived. */
   async #enquire(sale: Sale) {
     const barsUnknown = this.timeline.chance(0.5);
-    const lookup = await this.ask(({ services }) =>
+    const lookup = await this.#askAbout(({ services }) =>
       barsUnknown
         ? services.orderIntake.bar({ ...sale, traceId: 'trace' }, 'unknown-order')
         : services.orderIntake.find(sale.platform, sale.outOrderId),
     );
-    if (lookup?.verdict === 'found') this.#believe(sale, lookup.order);
+    if (lookup?.verdict === 'found') this.#believe(sale, lookup);
   }
 
   /** The platform refunds if the answer is "failed". The cancel may come before the order. */
   async #cancel(sale: Sale) {
-    const answer = await this.ask(({ services }) =>
+    const answer = await this.#askAbout(({ services }) =>
       services.orderIntake.cancel({ ...sale, traceId: 'trace' }),
     );
     if (answer?.verdict !== 'found') return;
     this.cancelRules.noteTaken(sale.outOrderId);
-    this.#believe(sale, answer.order);
+    this.#believe(sale, answer);
   }
 
-  #believe(sale: Sale, { status }: Order) {
-    const state = stateOf(status);
+  /** An answer that shows a success carries its cards. If they cannot be read, none comes. */
+  #askAbout<Answer extends { verdict: string; order?: Order }>(
+    handle: (node: SimulatedNode) => Promise<Answer>,
+  ) {
+    return this.ask(async (node) => {
+      const answer = await handle(node);
+      const cards = answer.order && node.services.cards.ofOrder(answer.order);
+      return Promise.resolve(cards).then(
+        (cards) => ({ ...answer, cards }),
+        () => undefined,
+      );
+    });
+  }
+
+  #believe(sale: Sale, { order, cards }: { order: Order; cards?: Card[] }) {
+    const state = stateOf(order.status);
+    if (state === 'succeeded') this.cardRules.noteSuccess(sale, cards);
     if (state !== 'processing') this.ledger.recordResult(sale, state);
   }
 
