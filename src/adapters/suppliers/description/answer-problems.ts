@@ -5,41 +5,62 @@ import type { AnswerRule, Condition, Conditions } from './schema.js';
 
 const ORDINARY_STATUS = /^2\d\d$/;
 const LEAVES_OPEN = ['pending', 'unknown'];
+/** 408 and 499 are time-outs. */
+const ANSWERED_STATUS = /^(?!408|499)[234]\d\d$/;
+const REDIRECT = /^3\d\d$/;
+/** A conflict may be with an earlier copy of the request, and a 429 may come after the request was taken. */
+const INCONCLUSIVE_STATUSES = ['409', '429'];
 
 export function* answerProblems(rules: AnswerRule[]): Iterable<string> {
-  for (const [index, { when, is }] of rules.entries()) {
-    const statuses = when[HTTP_STATUS] ?? [];
-    const isVerdict = READINGS[is].status !== 'unknown';
-    if (
-      isVerdict &&
-      !(Array.isArray(statuses) && statuses.every((status) => /^[234]\d\d$/.test(status) && status !== '408'))
-    )
-      yield `.answers: rule ${index + 1} reads a server error or a time-out as ${is}, but the request may have run`;
-    const isByStatusAlone = Object.keys(when).every((path) => path === HTTP_STATUS);
-    const isOrdinary = valuesOf(statuses).some((status) => ORDINARY_STATUS.test(status));
-    if (isByStatusAlone && isOrdinary && !LEAVES_OPEN.includes(READINGS[is].status))
-      yield `.answers: rule ${index + 1} would read a broken answer or a firewall's page as ${is}; name a field of the answer too`;
+  for (const [index, rule] of rules.entries()) {
+    const problem = problemWithStatuses(rule);
+    if (problem) yield `.answers: rule ${index + 1} ${problem}`;
   }
   yield* shadowedRules(rules);
 }
 
+function problemWithStatuses({ when, is }: AnswerRule): string | undefined {
+  const { status: outcome } = READINGS[is];
+  const statuses = when[HTTP_STATUS];
+  if (!statuses || outcome === 'unknown') return undefined;
+  if (!Array.isArray(statuses) || !statuses.every((status) => ANSWERED_STATUS.test(status)))
+    return `reads a server error or a time-out as ${is}, but the request may have run`;
+  if (LEAVES_OPEN.includes(outcome)) return undefined;
+  if (statuses.some((status) => REDIRECT.test(status)))
+    return `reads a redirect as ${is}, but that does not say whether the request ran`;
+
+  if (Object.keys(when).some((path) => path !== HTTP_STATUS)) return undefined;
+  if (statuses.some((status) => ORDINARY_STATUS.test(status)))
+    return `would read a broken answer or a firewall's page as ${is}; name a field of the answer too`;
+  const inconclusive = statuses.find((status) => INCONCLUSIVE_STATUSES.includes(status));
+  return (
+    inconclusive &&
+    `reads any ${inconclusive} as ${is}, but that does not say whether the request ran; name a field of the answer too`
+  );
+}
+
 export function* shadowedRules(rules: AnswerRule[]): Iterable<string> {
-  for (const [index, { when }] of rules.entries()) {
-    const earlier = rules.slice(0, index).findIndex((rule) => shadows(rule.when, when));
-    if (earlier >= 0)
-      yield `.answers: rule ${index + 1} is never used, since rule ${earlier + 1} holds first; put the narrower rule first`;
+  for (const [index, rule] of rules.entries()) {
+    for (const [earlierIndex, earlier] of rules.slice(0, index).entries()) {
+      const [name, earlierName] = [`rule ${index + 1}`, `rule ${earlierIndex + 1}`];
+      const shadow = shadowOf(earlier.when, rule.when);
+      if (shadow === 'all')
+        yield `.answers: ${name} is never used, since ${earlierName} holds first; put the narrower rule first`;
+      else if (shadow === 'part' && earlier.is !== rule.is)
+        yield `.answers: ${name} reads as ${rule.is} a value that ${earlierName} reads as ${earlier.is} first; list each value under one reading, or put the narrower rule first`;
+    }
   }
 }
 
-function shadows(earlier: Conditions, later: Conditions): boolean {
-  const statuses = later[HTTP_STATUS] ?? [];
-  const isOrdinary = valuesOf(statuses).every((status) => ORDINARY_STATUS.test(status));
-  if (!earlier[HTTP_STATUS] && !isOrdinary) return false;
-  return Object.entries(earlier).every(([path, wide]) => {
-    const narrow = later[path];
-    if (!narrow || (Array.isArray(wide) && !Array.isArray(narrow))) return false;
-    return valuesOf(narrow).every((value) => meets(value, wide));
+/** How many of the cases that the later rule lists are sure to be taken by the earlier one. */
+function shadowOf(earlier: Conditions, later: Conditions): Overlap {
+  const listed: Conditions = { [HTTP_STATUS]: ['200'], ...later };
+  const overlaps = [...new Set([HTTP_STATUS, ...Object.keys(earlier)])].map((path) => {
+    const [wide, narrow] = [earlier[path], listed[path]];
+    if (!narrow || (Array.isArray(wide) && !Array.isArray(narrow))) return 'none';
+    return shareOf(valuesOf(narrow), (value) => (wide ? meets(value, wide) : ORDINARY_STATUS.test(value)));
   });
+  return overlaps.includes('none') ? 'none' : overlaps.includes('part') ? 'part' : 'all';
 }
 
 function valuesOf(condition: Condition): string[] {
@@ -79,6 +100,9 @@ type Overlap = 'all' | 'part' | 'none';
 /** How many of the first's values the second has too. */
 function overlapOf(first: Condition, second: Condition): Overlap {
   if (!Array.isArray(first) || !Array.isArray(second)) return 'part';
-  const shared = first.filter((value) => second.includes(value)).length;
-  return shared === first.length ? 'all' : shared === 0 ? 'none' : 'part';
+  return shareOf(first, (value) => second.includes(value));
+}
+
+function shareOf(values: string[], isShared: (value: string) => boolean): Overlap {
+  return values.every(isShared) ? 'all' : values.some(isShared) ? 'part' : 'none';
 }

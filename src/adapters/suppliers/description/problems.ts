@@ -25,6 +25,8 @@ export function* problemsIn(description: Description): Iterable<string> {
   if (query) yield* within('query', [...answerProblems(query.answers), ...queryProblems(query.answers)]);
   if (!query && !charge.answers.some(({ is }) => is === 'charged'))
     yield 'query is required, since no answer to the charge is read as charged';
+  if (query && charge.cards && !query.cards)
+    yield 'query.cards is required, or paid cards could not be fetched after the answer to the charge was lost';
   if (balance && !balance.balanceYuan === !balance.balanceFen)
     yield 'balance must have either balanceYuan or balanceFen';
   if (notification) yield* within('notification', notificationProblems(description, notification));
