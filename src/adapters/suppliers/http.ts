@@ -4,7 +4,7 @@ import { JSON_HEADERS } from '../../lib/http/inbound.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { baseUrl, bearerToken, flag, secretList } from '../../lib/input/setting-fields.js';
 import { send, unexplained, type NoResponse, type Response } from '../http-client/outbound.js';
-import { cardsAt } from './description/cards.js';
+import { cardAt } from './description/cards.js';
 import { bearerNotifications } from './notification.js';
 import { commonSettings, supplierAnswer, type SupplierType } from './supplier-type.js';
 
@@ -71,7 +71,11 @@ function answerIn({ text }: Response): unknown {
   const given = parseJsonOrUndefined(text);
   if (typeof given !== 'object' || given === null) return given;
   const { cards } = given as { cards?: unknown };
-  return { ...given, summary: undefined, cards: Array.isArray(cards) ? cardsAt(cards, CARD_PATHS) : cards };
+  return {
+    ...given,
+    summary: undefined,
+    cards: Array.isArray(cards) ? cards.map((card) => cardAt(card, CARD_PATHS)) : cards,
+  };
 }
 
 /** An answer that cannot be read is quoted in the log and the history. It may not even be JSON. */

@@ -4,7 +4,7 @@ import { MAX_CARDS, type Card } from '../../../domain/orders/card.js';
 import { numberAsText } from '../../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../../lib/input/json.js';
 import { calendarDay, formatChinaTime } from '../../../lib/time/zoned-time.js';
-import { valueAt } from './documents.js';
+import { asText, valueAt } from './documents.js';
 
 /** Some codes are links. */
 const MAX_CODE_LENGTH = 1024;
@@ -50,16 +50,18 @@ export function readCards(given: unknown): GivenCards {
 export type CardPaths = { [Field in keyof Card]: string };
 
 /** A vendor's list under our names, for `readCards`. It may be JSON in a string, and in XML one card makes no list. */
-export function cardsAt(
-  list: unknown,
-  { number, secret, expiresAt }: CardPaths,
-): Record<keyof Card, unknown>[] {
+export function cardsAt(list: unknown, paths: CardPaths): Record<keyof Card, unknown>[] {
   const items = typeof list === 'string' && /^\s*\[/.test(list) ? parseJsonOrUndefined(list) : list;
-  return (items ? [items].flat() : []).map((item: unknown) => {
-    const at = (path: string | undefined): unknown =>
-      path && numberAsText(path === '.' ? item : valueAt(item, path));
-    return { number: at(number), secret: at(secret), expiresAt: at(expiresAt) };
-  });
+  // A top-up may be answered in the same form as a card, with neither code filled in.
+  return (items ? [items].flat() : [])
+    .map((item: unknown) => cardAt(item, paths))
+    .filter(({ number, secret }) => [number, secret].some((code) => asText(code)?.trim()));
+}
+
+export function cardAt(item: unknown, { number, secret, expiresAt }: CardPaths): Record<keyof Card, unknown> {
+  const at = (path: string | undefined): unknown =>
+    path && numberAsText(path === '.' ? item : valueAt(item, path));
+  return { number: at(number), secret: at(secret), expiresAt: at(expiresAt) };
 }
 
 /** For a message that quotes no answer, and so may be kept for an order of cards too. */
