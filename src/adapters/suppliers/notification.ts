@@ -12,6 +12,7 @@ import {
   type Reply,
 } from '../../lib/http/inbound.js';
 import { identifier } from '../../lib/input/fields.js';
+import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { validate } from '../../lib/input/validate.js';
 
 export const NOTIFY_PATH = '/notify';
@@ -75,5 +76,8 @@ export async function answerNotification(
     claim,
   });
   if (!wasTaken) return SEND_AGAIN;
-  return typeof reply === 'string' ? textReply(200, reply) : jsonReply(200, reply);
+  if (typeof reply !== 'string') return jsonReply(200, reply);
+  // The vendor may compare the text, so JSON goes out as it was written.
+  const isJson = /^\s*[{[]/.test(reply) && parseJsonOrUndefined(reply) !== undefined;
+  return isJson ? { ...jsonReply(200, {}), body: reply } : textReply(200, reply);
 }
