@@ -126,6 +126,26 @@ describe('a request', () => {
     expect([formOf(limited).max, formOf(await sent(change)).max]).toEqual(['49.80', '']);
   });
 
+  test('takes the order’s data under the names of dataFields, in the charge and the query', async () => {
+    const settings = acme({
+      dataFields: { GAME_ZONE: 'zone', remark: 'ignore' },
+      fields: { area: '{data.zone}', role: '{data.role.id?}' },
+      order: { data: { GAME_ZONE: 7, role: { id: 3 }, remark: 'soon', note: '' } },
+    });
+    for (const method of ['charge', 'query'])
+      expect(formOf((await ask(settings, method, '')).requests[0])).toMatchObject({ area: '7', role: '3' });
+  });
+
+  test.each([
+    ['a query', 'query', ACME, {}],
+    ['an order for cards', 'charge', ACME, { wantsCards: true }],
+    ['juhe', 'charge', { type: 'juhe', openId: 'id', key: 'key' }, {}],
+    ['jisuapi', 'charge', { type: 'jisuapi', appKey: 'id', appSecret: 'key' }, {}],
+  ])('of %s needs no place for the order’s data', async (_, method, settings, order) => {
+    const { requests } = await ask({ ...settings, order: { ...order, data: { zone: 7 } } }, method, '');
+    expect(requests).toHaveLength(1);
+  });
+
   test('in GBK is encoded and signed in it, and its answer is read in it', async () => {
     const answer = iconv.encode('{"code":1003,"msg":"余额不足"}', 'gbk');
     const settings = acme({ charset: 'gbk', charge: { message: 'msg' }, order: { account: '玩家' } });
@@ -178,6 +198,11 @@ describe('a request', () => {
 
   test.each([
     ['the order has no data.zone', { charge: { fields: { zone: '{data.zone}' } } }],
+    ['the supplier has no field for data.zone; map it under dataFields', { order: { data: { zone: 7 } } }],
+    [
+      'the supplier has no field for data.zone; map it under dataFields',
+      { query: { fields: { zone: '{data.zone}' } }, order: { data: { zone: 0 } } },
+    ],
     ['goods must be a number', { charge: { encoding: 'json', numbers: 'goods' } }],
     ['account cannot be written in gbk', { charset: 'gbk', order: { account: 'a😀' } }],
     ['account cannot stand in a path', { charge: { path: '/{account}/top' }, order: { account: '..' } }],
@@ -271,6 +296,17 @@ describe('an answer', () => {
     ]);
   });
 
+  test.each([
+    [{}, undefined],
+    [{ no: '', pin: null }, undefined],
+    [{ pin: ' ' }, undefined],
+    [{ no: '1' }, true],
+  ])('with %j in the place of a card gives none', async (fields, hasCards) => {
+    const settings = acme({ query: { cards: { list: 'data', number: 'no', secret: 'pin' } } });
+    const answer = await ask(settings, 'query', { code: 0, data: { state: 1, ...fields } });
+    expect([answer.reading, answer.cards, answer.hasCards]).toEqual(['charged', undefined, hasCards]);
+  });
+
   test('that no rule matches says so', async () => {
     expect(await ask(ACME, 'charge', { code: 7, msg: 'x' })).toMatchObject({
       message: 'no rule matched HTTP 200 {"code":7,"msg":"x"}',
@@ -350,6 +386,17 @@ describe('a notification', () => {
     });
   });
 
+  test.each([
+    ['{ "ret": 0 }', 'application/json'],
+    ['[OK]', 'text/plain'],
+    ['0', 'text/plain'],
+  ])('is answered %s as %s', async (reply, type) => {
+    expect(await notify(acme({ notification: { reply } }), signedForm('out_no=R1'))).toMatchObject({
+      headers: { 'content-type': `${type}; charset=utf-8` },
+      body: reply,
+    });
+  });
+
   test('may be XML', async () => {
     const body = `<xml><out_no>R1</out_no><sign>${md5('out_no=R1&key=testkey')}</sign></xml>`;
     expect(await notify(acme({ notification: { format: 'xml' } }), body)).toMatchObject({
@@ -363,6 +410,9 @@ describe('at start', () => {
   const queryRule = (when, is = 'try-another', charged = CHARGED) => ({
     query: { answers: [charged, { when, is }] },
   });
+  const chargeRules = (...rules) => ({ charge: { answers: rules.map(([when, is]) => ({ when, is })) } });
+  const FAILED = [{ code: '0', state: 'FAILED' }, 'try-another'];
+  const TWO_READINGS = 'list each value under one reading';
   const COULD_BE_AN_ERROR = 'query.answers: rule 2 could read an error of the query as';
 
   test.each([
@@ -395,6 +445,25 @@ describe('at start', () => {
       queryRule({ msg: '订单不存在' }, 'not-found', { when: { msg: { contains: '存在' } }, is: 'charged' }),
       'rule 2 is never used',
     ],
+    [chargeRules([{ 'http.status': '200', code: '0' }, 'charged'], FAILED), 'rule 2 is never used'],
+    [chargeRules([{ code: ['1', '5'] }, 'try-another'], [{ code: ['5', '6'] }, 'unknown']), TWO_READINGS],
+    [chargeRules([{ code: '0' }, 'charged'], [{ code: ['0', '1'], state: 'F' }, 'final']), TWO_READINGS],
+    [
+      chargeRules([{ code: '0' }, 'charged'], [{ 'http.status': ['200', '400'], code: '0' }, 'final']),
+      TWO_READINGS,
+    ],
+    [
+      chargeRules([{ msg: { contains: '成功' } }, 'charged'], [{ msg: ['不成功', '失败'] }, 'final']),
+      TWO_READINGS,
+    ],
+    [chargeRules([{ 'http.status': '302', code: '1' }, 'try-another']), 'reads a redirect'],
+    [chargeRules([{ 'http.status': '303' }, 'charged']), 'reads a redirect'],
+    [queryRule({ 'http.status': '302' }, 'not-found'), 'reads a redirect'],
+    [chargeRules([{ 'http.status': '499', code: '1' }, 'final']), 'a time-out'],
+    [chargeRules([{ 'http.status': ['402', '409'] }, 'try-another']), 'reads any 409'],
+    [chargeRules([{ 'http.status': '429' }, 'rate-limited']), 'reads any 429'],
+    [{ charge: { cards: { list: 'data', secret: 'pin' } } }, 'query.cards is required'],
+    [{ dataFields: { GAME_ZONE: 'zone' } }, 'dataFields.GAME_ZONE must be ignore, or'],
     [{ sign: { text: '{md5(body)}{secret}' } }, 'sign.text has {md5(body)}'],
     [{ sign: { text: 'md5({body}){secret}' } }, 'a digest of the body is {bodyMd5}'],
     [{ charge: { fields: { mobile: '{ account }' } } }, 'charge has { account }'],
@@ -421,6 +490,22 @@ describe('at start', () => {
     ],
   ])('%j is refused', (change, message) => {
     expect(() => offlineConfig(asSupplier(change))).toThrow(message);
+  });
+
+  test.each([
+    chargeRules(FAILED, [{ 'http.status': '200', code: '0' }, 'charged']),
+    chargeRules([{ code: ['1', '2'] }, 'final'], [{ code: ['2', '3'] }, 'final']),
+    chargeRules([{ code: '0' }, 'pending'], [{ 'http.status': '400', code: '0' }, 'final']),
+    chargeRules(
+      [{ 'http.status': '429', code: '7' }, 'rate-limited'],
+      [{ 'http.status': '429' }, 'slow-down'],
+    ),
+    chargeRules(
+      [{ 'http.status': '409', code: '7' }, 'final'],
+      [{ 'http.status': ['303', '409'] }, 'pending'],
+    ),
+  ])('%j is taken', (change) => {
+    expect(offlineConfig(asSupplier(change)).suppliers.get('a').charge.answers).toHaveLength(2);
   });
 
   test('a template that YAML took for a map asks for quotes', () => {
@@ -455,12 +540,12 @@ describe('at start', () => {
     ]);
   });
 
-  test('another merchant number is another account, and another key is not', () => {
+  test('another merchant number is another account, and another secret is not', () => {
     const identityOf = (change) => offlineRules(asSupplier(change)).suppliers.get('a').identity;
     expect(identityOf({ fields: { userid: 'U2' } })).not.toBe(identityOf({}));
-    expect(identityOf({ secret: 'newer', fields: { api_key: 'k', notify: 'https://shop.example/n' } })).toBe(
-      identityOf({}),
-    );
+    expect(
+      identityOf({ secret: 'newer', fields: { app_secret: 'k', notify: 'https://shop.example/n' } }),
+    ).toBe(identityOf({}));
   });
 
   test.each([
@@ -472,8 +557,16 @@ describe('at start', () => {
     ],
     ['a call’s own field', false, (value) => ({ query: { fields: { head: { shop: value } } } })],
     ['a path', false, (value) => ({ charge: { path: `/shops/${value}/recharge` } })],
-    ['a key in a path', true, (value) => ({ charge: { path: `/recharge?token=${value}` } })],
-    ['a call’s own key', true, (value) => ({ charge: { headers: { 'X-Api-Key': value } } })],
+    ['a token in a path', false, (value) => ({ charge: { path: `/recharge?token=${value}` } })],
+    ['an address', false, (value) => ({ fields: { tenant: `https://${value}.example` } })],
+    ...['auth_id', 'authAccount', 'secretId', 'keyId', 'merchantKey', 'X-Ca-Key', 'X-Api-Key'].map((name) => [
+      name,
+      false,
+      (value) => ({ headers: { [name]: value } }),
+    ]),
+    ['a password in a path', true, (value) => ({ charge: { path: `/recharge?pwd=${value}` } })],
+    ['a nested secret', true, (value) => ({ charge: { fields: { head: { secretKey: value } } } })],
+    ['a key that is the secret', true, (secret) => ({ secret, headers: { 'X-Api-Key': '{secret}' } })],
   ])('if %s changes, that it is the same account is %j', (_, isSame, change) => {
     const [before, after] = ['one', 'two'].map(
       (value) => offlineRules(asSupplier(change(value))).suppliers.get('a').identity,
@@ -481,14 +574,15 @@ describe('at start', () => {
     expect(before === after).toBe(isSame);
   });
 
-  test('its secrets are masked, also one that was written as a field or a header', () => {
+  test('its secrets are masked, also one that was written as a field at any depth, as a header or in a path', () => {
     const change = {
       secret: ['newer', 'older'],
       secrets: { salt: 'pepper' },
-      query: { headers: { 'X-Api-Key': 'plain' } },
+      fields: { head: [{ apiKey: 'nested' }], auth: { value: 'grouped' } },
+      query: { path: '/order?token=inpath', headers: { 'X-Api-Key': 'plain' } },
     };
     expect(secretsOf(offlineConfig(asSupplier(change)))).toEqual(
-      expect.arrayContaining(['newer', 'older', 'pepper', 'plain']),
+      expect.arrayContaining(['newer', 'older', 'pepper', 'plain', 'nested', 'grouped', 'inpath']),
     );
   });
 });

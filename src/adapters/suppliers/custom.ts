@@ -1,12 +1,15 @@
 import { z } from 'zod';
-import { flag } from '../../lib/input/setting-fields.js';
+import { flag, text } from '../../lib/input/setting-fields.js';
 import { isSecretName } from '../../lib/logging/named-secrets.js';
+import { dataFields } from './description/data-fields.js';
+import { dataFieldProblems, withMappedData } from './description/data-mapping.js';
 import { describedSupplier } from './description/described-supplier.js';
 import { identityOf } from './description/identity.js';
 import { readNotification } from './description/notification.js';
 import { problemsIn } from './description/problems.js';
 import { namesSentBy } from './description/request.js';
 import { description, givesCards, type Description } from './description/schema.js';
+import { textsSentBy } from './description/sent-texts.js';
 import { namesIn } from './description/template.js';
 import { vendorNotifications } from './notification.js';
 import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
@@ -14,6 +17,7 @@ import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-ty
 const settings = description.extend({
   type: z.literal('custom'),
   deduplicates: flag.default(false),
+  dataFields: dataFields(text),
   lowBalanceYuan,
   ...commonSettings,
 });
@@ -21,10 +25,12 @@ type Settings = z.output<typeof settings>;
 
 export const customSupplier = {
   settings,
-  problems: problemsIn,
+  problems: (settings) => [...problemsIn(settings), ...dataFieldProblems(settings)],
   deduplicates: ({ deduplicates }) => deduplicates,
   identity: identityOf,
   ...fromDescription((settings: Settings) => settings),
+  connect: (settings) => withMappedData(describedSupplier(settings), settings),
+  givesCards,
   problemWithCards: (settings) =>
     givesCards(settings)
       ? undefined
@@ -47,10 +53,12 @@ export function fromDescription<Own>(
     },
     problemWithCards: (settings) => (givesCards(describe(settings)) ? undefined : 'cannot deliver cards'),
     secrets(settings) {
-      const { secret = [], secrets, charge, query, balance, ...shared } = describe(settings);
-      const constants = [shared, charge, query, balance].flatMap((part) => (part ? constantsOf(part) : []));
-      const named = constants.filter(([name]) => isSecretName(name)).map(([, value]) => value);
-      return [...secret, ...Object.values(secrets), ...named];
+      const described = describe(settings);
+      const { secret = [], secrets, charge, query, balance } = described;
+      const written = [charge, query, balance]
+        .flatMap((call) => (call ? textsSentBy(described, call) : []))
+        .filter(([name, value]) => isSecretName(name) && namesIn(value).length === 0);
+      return [...secret, ...Object.values(secrets), ...written.map(([, value]) => value)];
     },
     connect: (settings) => describedSupplier(describe(settings)),
     notifications(settings, { onNotification }) {
@@ -61,11 +69,4 @@ export function fromDescription<Own>(
         : [];
     },
   };
-}
-
-function constantsOf({ fields, headers }: Pick<Description, 'fields' | 'headers'>): [string, string][] {
-  return [...Object.entries(fields), ...Object.entries(headers)].flatMap(
-    ([name, value]): [string, string][] =>
-      typeof value === 'string' && namesIn(value).length === 0 ? [[name, value]] : [],
-  );
 }

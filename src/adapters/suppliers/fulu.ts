@@ -13,7 +13,7 @@ import { roundToFen } from '../../lib/input/amounts.js';
 import { oneOf } from '../../lib/input/fields.js';
 import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.js';
 import { cardsAt, ownWords, readCards, type GivenCards } from './description/cards.js';
-import { dataFields, fieldsFrom, IGNORE } from './data-fields.js';
+import { dataFields, fieldsFrom, IGNORE } from './description/data-fields.js';
 import { asText, readFields, textAt, valueAt } from './description/documents.js';
 import { READINGS } from './description/readings.js';
 import { errorCodes, readingsOf, type CodeTable } from './error-codes.js';

@@ -21,7 +21,7 @@ import { HIDDEN } from '../../lib/logging/redaction.js';
 import { formatYuan } from '../../lib/money.js';
 import { send, unexplained } from '../http-client/outbound.js';
 import { cardsAt, ownWords, readCards } from './description/cards.js';
-import { dataFields, fieldsFrom } from './data-fields.js';
+import { dataFields, fieldsFrom } from './description/data-fields.js';
 import { asText, readFields, textAt, valueAt } from './description/documents.js';
 import { READINGS, type Reading } from './description/readings.js';
 import { ownReadings } from './error-codes.js';

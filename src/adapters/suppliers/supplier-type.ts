@@ -23,6 +23,8 @@ export interface SupplierType<Settings> {
   ): string | undefined;
   /** Why it cannot deliver cards, if it cannot. */
   problemWithCards?(settings: Settings): string | undefined;
+  /** Its settings say that its answers hold cards, whatever the product. */
+  givesCards?(settings: Settings): boolean;
   /** For a type that cannot fill every order. They may depend on its code for the product. */
   limits?(settings: Settings): (code: string) => SupplyLimits;
   /** It stands for our own stock of cards, which the store takes as it records the charge. */

@@ -33,6 +33,11 @@ export function isOfOrder(name: string): boolean {
   return OF_ORDER.has(name) || DATA.test(name);
 }
 
+/** `role.id` in `{data.role.id?}`. */
+export function dataPathIn(name: string): string | undefined {
+  return DATA.exec(name)?.[1];
+}
+
 export function isOfMoment(name: string): boolean {
   return OF_MOMENT.has(name);
 }

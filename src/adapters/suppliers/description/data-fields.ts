@@ -1,9 +1,9 @@
 // Puts an order's `data` into a vendor's own fields. A zone that was left out would send the top-up elsewhere.
 import type { z } from 'zod';
-import type { OrderData } from '../../domain/orders/order-data.js';
-import { namedSection, text } from '../../lib/input/setting-fields.js';
-import { asText } from './description/documents.js';
-import { UnsendableError } from './description/unsendable.js';
+import type { OrderData } from '../../../domain/orders/order-data.js';
+import { namedSection, text } from '../../../lib/input/setting-fields.js';
+import { asText } from './documents.js';
+import { UnsendableError } from './unsendable.js';
 
 export const IGNORE = 'ignore';
 
