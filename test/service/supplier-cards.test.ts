@@ -101,6 +101,46 @@ test('a vendor’s error code, the words that were mapped and a failed connectio
   ]);
 });
 
+function describedWithCards(baseUrl) {
+  const call = {
+    ...{ path: '/', encoding: 'json', fields: { no: '{requestId}' } },
+    answers: [{ when: { state: '1' }, is: 'charged' }],
+    cards: { list: 'cards', secret: '.' },
+  };
+  return { type: 'custom', baseUrl, charge: call, query: call };
+}
+
+test.each([
+  [7, { status: 'unknown', message: `HTTP 200, no rule matched state=7 ${WITHHELD}` }],
+  [1, { status: 'charged', hasCards: true }],
+])('a supplier with a cards setting gives no code away for a top-up in state %d', async (state, expected) => {
+  const { url } = await cannedServer({ state, cards: [CODE] });
+  const world = await World.start({ suppliers: { mine: describedWithCards(url) } });
+  for (const step of ['send', 'query']) {
+    const outcome = await callSupplier(world, 'mine', step, { wantsCards: undefined });
+    expect(outcome).toMatchObject(expected);
+    expect(JSON.stringify(outcome)).not.toContain(CODE);
+  }
+});
+
+test.each([
+  ['its settings', { state: 1, cards: [CODE] }, (url) => ({ suppliers: { mine: describedWithCards(url) } })],
+  [
+    'its products',
+    { gift: CODE },
+    (baseUrl) => ({
+      ...WITH_KEY,
+      suppliers: { mine: { type: 'http', baseUrl, token: 'a-token-of-some-length' } },
+      products: { gift: { delivers: 'cards', suppliers: ['mine'] } },
+    }),
+  ],
+])('the check withholds the answer of a supplier that gives cards by %s', async (_, answer, settingsFor) => {
+  const world = await World.create(settingsFor((await cannedServer(answer)).url));
+  const { code, stdout, stderr } = await world.cli('check', '--supplier', 'mine');
+  expect([code, stdout]).toEqual([1, expect.stringContaining(`HTTP 200 ${WITHHELD}`)]);
+  expect(stdout + stderr).not.toContain(CODE);
+});
+
 test('a platform that quotes a callback gives no code away', async () => {
   const { url } = await cannedServer(btoa(CODE), 400);
   const world = await World.start({ platforms: { shop: { callbackUrl: url } } });

@@ -1,4 +1,6 @@
-// In a call for an order of cards, a peer's words may hold a code under any name. So none of them leave the worker.
+// In a call that may involve cards, a peer's words may hold a code under any name. So none of them leave the worker.
+import type { Config } from '../../adapters/settings/schema.js';
+import { supplierTypeOf } from '../../adapters/suppliers/supplier-types.js';
 import type { SupplierAnswer } from '../../domain/orders/supplier.js';
 import type { OrderOutcome, OrderTask } from '../../domain/orders/task.js';
 import type { TranscriptEntry } from '../../lib/http/transcript.js';
@@ -11,8 +13,23 @@ const ERROR_CODE = /^(?:[A-Za-z_]{1,16} )?-?\d{1,5}(?![^\s:,])/;
 /** One for the thread, like the streams that it guards. */
 export const cardMask = new CardMask();
 
-export function involvesCards(task: OrderTask): boolean {
+export function isForCards(task: OrderTask): boolean {
   return task.step === 'callback' ? task.result.cards !== undefined : task.request.wantsCards === true;
+}
+
+export function givesCards({ suppliers }: Config, supplier: string): boolean {
+  const settings = suppliers.get(supplier);
+  return settings !== undefined && supplierTypeOf(settings).givesCards?.(settings) === true;
+}
+
+/** For a call that names no order, and so may be answered with any. */
+export function isCardSupplier(config: Config, supplier: string): boolean {
+  return (
+    givesCards(config, supplier) ||
+    [...config.products.values()].some(
+      (product) => product.deliversCards && product.offers.some((offer) => offer.supplier === supplier),
+    )
+  );
 }
 
 /** For a request that wants no cards: the lifecycle needs to know only that there were some. */
@@ -23,23 +40,27 @@ export function withoutUnwantedCards(outcome: OrderOutcome): OrderOutcome {
   return outcome;
 }
 
+/** For a request that wants cards: those that could not be read are asked for again. */
+export function withoutUnreadCards(outcome: OrderOutcome): OrderOutcome {
+  (outcome as SupplierAnswer).hasCards &&= undefined;
+  return outcome;
+}
+
 /** In place of its message, an outcome gets how each request ended, and the adapter's own summary. */
 export function withoutPeersWords(
   outcome: OrderOutcome,
-  task: OrderTask,
   transcript: TranscriptEntry[],
+  { isCallback = false } = {},
 ): OrderOutcome {
   const answer = outcome as SupplierAnswer;
   const { message, summary, cards } = answer;
   cardMask.add(cards);
   if (message) {
-    const code = task.step === 'callback' ? ERROR_CODE.exec(cardMask.hide(message))?.[0] : undefined;
+    const code = isCallback ? ERROR_CODE.exec(cardMask.hide(message))?.[0] : undefined;
     const known = [...new Set([...transcript.map(endingOf), code, summary])].filter(Boolean).join(', ');
     const isWhole = message === summary || transcript.some((entry) => endingOf(entry) === message);
     answer.message = cardMask.hide(isWhole ? message : `${known} ${WITHHELD}`);
   }
-  // Cards that could not be read are asked for again.
-  answer.hasCards &&= undefined;
   answer.summary &&= undefined;
   return outcome;
 }

@@ -15,9 +15,11 @@ import { messageOf } from '../../lib/errors.js';
 import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import {
   cardMask,
-  involvesCards,
+  givesCards,
+  isForCards,
   withoutAnswers,
   withoutPeersWords,
+  withoutUnreadCards,
   withoutUnwantedCards,
 } from './card-calls.js';
 
@@ -49,7 +51,8 @@ export function executeTask(
   };
   const make = async (call: CallContext): Promise<OrderOutcome> => withoutUnwantedCards(await execute(call));
   const timed: TimedCall<OrderOutcome> = { timeoutMs: party?.timeout, options, bindings, make, unknown };
-  if (!involvesCards(task)) return callInTime(timed, attempt, runtime);
+  const mayQuoteCards = isForCards(task) || (task.step !== 'callback' && givesCards(config, task.supplier));
+  if (!mayQuoteCards) return callInTime(timed, attempt, runtime);
 
   if (task.step === 'callback') cardMask.add(task.result.cards);
   const transcript: TranscriptEntry[] = [];
@@ -57,7 +60,8 @@ export function executeTask(
     ...{ ...timed, options: { ...options, transcript } },
     async make(call) {
       const outcome = await execute(call).catch((error: unknown) => unknown(messageOf(error)));
-      return withoutPeersWords(outcome, task, transcript);
+      const kept = withoutPeersWords(outcome, transcript, { isCallback: task.step === 'callback' });
+      return isForCards(task) ? withoutUnreadCards(kept) : withoutUnwantedCards(kept);
     },
     keep: () => (isRecorded ? withoutAnswers(transcript) : undefined),
   };

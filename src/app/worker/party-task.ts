@@ -1,13 +1,30 @@
 import { proxyFor } from '../../adapters/http-client/proxy.js';
 import type { Config } from '../../adapters/settings/schema.js';
+import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
-import { callInTime, type WorkerAttempt, type WorkerRuntime } from '../../engine/pool/timed-call.js';
+import {
+  callInTime,
+  type TimedCall,
+  type WorkerAttempt,
+  type WorkerRuntime,
+} from '../../engine/pool/timed-call.js';
 import type { Interruption } from '../../engine/records/lifecycle.js';
+import type { TranscriptEntry } from '../../lib/http/transcript.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
 import type { PartyOutcome, PartyTask } from '../../services/operations/party-calls.js';
-import { WITHHELD } from './card-calls.js';
+import {
+  cardMask,
+  isCardSupplier,
+  WITHHELD,
+  withoutAnswers,
+  withoutPeersWords,
+  withoutUnwantedCards,
+} from './card-calls.js';
 
 type Methods = Partial<Record<string, (...args: unknown[]) => unknown>>;
+
+/** A supplier's methods whose answers are about an order. */
+const ABOUT_AN_ORDER = ['query', 'readNotification'];
 
 /** Calls one method of a supplier or a platform on a worker. */
 export function executePartyTask(
@@ -17,37 +34,38 @@ export function executePartyTask(
   runtime: WorkerRuntime & { config: Config },
 ): Promise<PartyOutcome | Interruption> {
   const settings = runtime.config[group].get(name);
-  const mayQuoteCards = method === 'readNotification' && deliversCards(runtime.config, name);
+  const mayQuoteCards =
+    group === 'suppliers' && ABOUT_AN_ORDER.includes(method) && isCardSupplier(runtime.config, name);
+  const transcript: TranscriptEntry[] = [];
   const make = async (call: CallContext): Promise<PartyOutcome> => {
     const party = parties.get(name) as Methods;
     if (!party[method]) return { status: 'no-such-method', message: `${name} has no ${method} call` };
-    const value = await party[method](...args, call);
-    if (mayQuoteCards) return { status: 'returned', value: { ...(value as object), signedText: undefined } };
+    const given = await party[method](...args, call);
+    const value = mayQuoteCards ? withoutCodes(method, given, transcript) : given;
     // Only this thread knows the secrets that a module loaded.
     if (!hasMessage(value)) return { status: 'returned', value };
     return { status: 'returned', value: { ...value, message: runtime.redactor.excerpt(value.message) } };
   };
-  return callInTime<PartyOutcome>(
-    {
-      timeoutMs: settings?.timeout,
-      options: {
-        proxy: proxyFor(settings, runtime.config),
-        accessToken: attempt.accessToken,
-        transcript: isRecorded ? [] : undefined,
-      },
-      bindings: { traceId: traceIdFrom(undefined) },
-      make,
-      unknown: (message) => ({ status: 'failed', message: mayQuoteCards ? WITHHELD : message }),
+  const timed: TimedCall<PartyOutcome> = {
+    timeoutMs: settings?.timeout,
+    options: {
+      proxy: proxyFor(settings, runtime.config),
+      accessToken: attempt.accessToken,
+      transcript: isRecorded || mayQuoteCards ? transcript : undefined,
     },
-    attempt,
-    runtime,
-  );
+    bindings: { traceId: traceIdFrom(undefined) },
+    make,
+    unknown: (message) => ({ status: 'failed', message: mayQuoteCards ? WITHHELD : message }),
+  };
+  if (!mayQuoteCards) return callInTime(timed, attempt, runtime);
+  const keep = (): TranscriptEntry[] | undefined => (isRecorded ? withoutAnswers(transcript) : undefined);
+  return cardMask.during(() => callInTime({ ...timed, keep }, attempt, runtime));
 }
 
-function deliversCards({ products }: Config, supplier: string): boolean {
-  return [...products.values()].some(
-    (product) => product.deliversCards && product.offers.some((offer) => offer.supplier === supplier),
-  );
+function withoutCodes(method: string, value: unknown, transcript: TranscriptEntry[]): unknown {
+  if (method === 'readNotification') return { ...(value as object), signedText: undefined };
+  const { data: answer } = supplierAnswer.safeParse(value);
+  return answer && withoutUnwantedCards(withoutPeersWords(answer, transcript));
 }
 
 function hasMessage(value: unknown): value is { message: string } {
