@@ -180,3 +180,13 @@ test('a product may allow a loss', async () => {
     'juhe',
   );
 });
+
+test('an order that keeps its supplier’s old code is held to that code’s cost', async () => {
+  const world = await start({ suppliers: [{ name: 'own', code: 'OLD', costYuan: 49.5 }] });
+  await api(world, 'pause', { supplier: 'own' });
+  await world.place(order(1));
+  await world.restart({ products: { phone: { suppliers: [{ name: 'own', code: 'NEW', costYuan: 60 }] } } });
+  await api(world, 'resume', { supplier: 'own' });
+  await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+  expect(world.suppliers.own.calls[0].body).toContain('OLD');
+});

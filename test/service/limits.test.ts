@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { describeEachDatabase } from '../support/databases.ts';
 import { times } from '../support/waiting.ts';
@@ -60,6 +61,22 @@ describeEachDatabase('daily limits', (newDatabase) => {
     expect(await world.platforms.shop.place(world.url, { ...orderNumber(101), priceFen: 1 })).toBe('refused');
     await world.place(orderNumber(102), world.platforms.pdd);
     await world.expectCleanLedger({ succeeded: 22 });
+  });
+
+  test('count the imported orders of the day, until they fail', async () => {
+    const world = await World.start({ database: await newDatabase(), ...perDay(45) });
+    await world.cliJson('pause', '--supplier', 'own');
+    await world.place(orderNumber(1));
+    const rows = [
+      'outOrderId,platform,status,product,account',
+      'I1,shop,RECEIVED,vip,a',
+      'I2,shop,RECEIVED,vip,b',
+    ];
+    await world.cliJson('orders', 'import', join(world.folder, world.write('old.csv', rows.join('\n'))));
+    const place = (index) => world.platforms.shop.place(world.url, orderNumber(index));
+    expect(await place(2)).toBe('refused');
+    await world.cliJson('orders', 'cancel', 'I1', '--note', 'x');
+    expect([await place(3), await place(4)]).toEqual(['accepted', 'refused']);
   });
 
   test('count no order that has failed', async () => {

@@ -1,10 +1,13 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
+import { statementOf } from '#src/sandbox/statement.js';
 import { api, OPERATORS } from '../support/admin.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { confirm, follow, openConsole, press, shows } from '../support/console.ts';
 import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, times } from '../support/waiting.ts';
-import { merged, orderNumber, World } from '../support/world.ts';
+import { merged, orderNumber, WITH_DOUYIN, World } from '../support/world.ts';
 
 const TOLD = { platforms: { shop: { reversals: true } } };
 const NO_CALLBACK_RETRY = { retry: { callback: { delay: '1h' } } };
@@ -28,6 +31,16 @@ async function charged(settings = {}, callbackFault = undefined) {
 }
 
 const refusalIn = ({ orders: [{ refusalCode }] }) => refusalCode?.code;
+const findings = async (world) =>
+  (await world.cliJson('discrepancies', 'list')).map(({ messageCode }) => messageCode.code);
+
+async function askedByShop(world) {
+  const headers = { authorization: `Bearer ${world.settings.platforms.shop.token}` };
+  const { state, reversed } = await (
+    await fetch(`${world.url}/platforms/shop/orders/N1`, { headers })
+  ).json();
+  return { state, reversed };
+}
 
 test('a notification that the query does not bear out reverses nothing', async () => {
   const { world, notify, act } = await charged();
@@ -62,11 +75,7 @@ describeEachDatabase('a reversed order', (newDatabase) => {
     expect(await world.cliJson('summary')).toMatchObject([
       { orders: 2, succeeded: 1, reversed: 1, revenueFen: 4980, costFen: 4950 },
     ]);
-    const headers = { authorization: `Bearer ${world.settings.platforms.shop.token}` };
-    expect(await (await fetch(`${world.url}/platforms/shop/orders/N1`, { headers })).json()).toMatchObject({
-      state: 'succeeded',
-      reversed: true,
-    });
+    expect(await askedByShop(world)).toEqual({ state: 'succeeded', reversed: true });
     expect(heard()).toEqual(['order.succeeded', 'order.succeeded']);
   });
 
@@ -80,6 +89,31 @@ describeEachDatabase('a reversed order', (newDatabase) => {
     );
     expect([world.ledger.charges.length, heard()]).toEqual([2, ['order.succeeded']]);
     expect(await world.cliJson('summary')).toMatchObject([{ succeeded: 1, reversed: 1, revenueFen: 4980 }]);
+    expect(await askedByShop(world)).toEqual({ state: 'succeeded', reversed: undefined });
+  });
+
+  test('matches a statement only if that does not bill for it', async () => {
+    const { world, booking, takeBack } = await charged({ database: await newDatabase() });
+    await takeBack();
+    const day = new Date(Date.now() + 8 * 3_600_000).toISOString().slice(0, 10);
+    const differences = async (outcome) => {
+      const file = join(world.folder, world.write('bill.csv', statementOf([{ ...booking, outcome }])));
+      const { stdout } = await world.cli('reconcile', '--supplier', 'juhe', '--date', day, file, '--dry-run');
+      return stdout.match(/lists the request as .*/g);
+    };
+    expect(await differences('failed')).toBeNull();
+    expect(await differences('charged')).toEqual([
+      expect.stringMatching(/charged, and it is booked as taken back/),
+    ]);
+  });
+
+  test('whose new order is cancelled raises a discrepancy, since no platform will refund it', async () => {
+    const { world, takeBack, act } = await charged({ database: await newDatabase() });
+    await takeBack();
+    await api(world, 'pause', { supplier: 'juhe' });
+    await act('charge-again');
+    expect((await api(world, 'orders/cancel', { supplier: 'juhe', note: 'outage' })).body.done).toBe(1);
+    expect(await findings(world)).toContain('not-made-good');
   });
 
   test('gets either a refund or a new charge, never both', async () => {
@@ -128,6 +162,7 @@ test('a platform that has not heard yet hears "succeeded" only once the order is
     Array(2).fill('remedy-instead'),
   );
   await world.runJob({ includeParked: true });
+  expect(await askedByShop(world)).toMatchObject({ state: 'processing' });
 
   await world.cliJson('pause', '--supplier', 'juhe');
   await world.cliJson('orders', 'charge-again', 'N1', '--note', 'x');
@@ -135,7 +170,7 @@ test('a platform that has not heard yet hears "succeeded" only once the order is
   expect(heard()).toEqual([]);
   await world.cliJson('resume', '--supplier', 'juhe');
   await world.untilAll(2, { status: 'CHARGED_NOTIFIED', version: 0 });
-  expect(heard()).toEqual(['order.succeeded']);
+  expect([heard(), (await askedByShop(world)).state]).toEqual([['order.succeeded'], 'succeeded']);
 });
 
 test('if the new order fails too, a refund is recorded, and a platform that has heard nothing is told nothing', async () => {
@@ -145,7 +180,7 @@ test('if the new order fails too, a refund is recorded, and a platform that has 
   await act('charge-again');
   await eventually(async () => expect(await act('refund')).toMatchObject({ done: 1 }));
   await world.until('N1', { status: 'CHARGED_NOTIFIED', version: 0, reversal: { remedy: 'refunded' } });
-  expect(heard()).toEqual([]);
+  expect([heard(), (await askedByShop(world)).state]).toEqual([[], 'processing']);
 });
 
 test('an operator’s word reverses an order whose supplier gives none, but no platform is told of that', async () => {
@@ -157,6 +192,53 @@ test('an operator’s word reverses an order whose supplier gives none, but no p
   expect(await world.order('N1')).toMatchObject({ version: 0, reversal: { remedy: null } });
   expect(heard()).toEqual(['order.succeeded']);
   expect(await world.cli('orders', 'refund', '--reversed', '--note', 'x')).toMatchObject({ code: 2 });
+});
+
+test('a mistaken reversal is not charged again, and the supplier’s word against it is a discrepancy', async () => {
+  const { world, booking, act } = await charged();
+  const { juhe } = world.suppliers;
+  juhe.script = () => 'server-error';
+  await act('reverse');
+  juhe.script = () => undefined;
+  expect(refusalIn(await act('charge-again'))).toBe('supplier-says');
+  await juhe.post(world.url, juhe.notification(booking));
+  expect([await findings(world), world.ledger.charges.length]).toEqual([['now-charged'], 1]);
+});
+
+test('a restored database does not charge again unasked, since it may have done so before', async () => {
+  const { world, takeBack, act } = await charged();
+  await takeBack();
+  const backup = join(world.folder, 'backup.db');
+  await world.cliJson('db', 'backup', backup);
+  await act('charge-again');
+  await world.untilAll(2, { status: 'CHARGED_NOTIFIED' });
+  await world.stop();
+  world.configure({ database: `sqlite:${backup}` });
+  await world.cliJson('db', 'recover', '--note', 'restored');
+  await world.serve();
+  expect(refusalIn(await act('charge-again'))).toBe('confirm-no-forgotten-remedy');
+});
+
+test('past a platform’s time limit, a reversal is no late success, and an unheard order may have been refunded', async () => {
+  const world = await World.start(merged(WITH_DOUYIN, NO_CALLBACK_RETRY));
+  const { dy } = world.platforms;
+  dy.timeLimitSeconds = 6;
+  await world.place(orderNumber(1), dy);
+  await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+  dy.script = () => 'refuse';
+  await world.place(orderNumber(2), dy);
+  await eventually(async () => expect((await world.order('N2')).story.at(-1)).toMatch(/^callback/));
+  const act = async (name, outOrderId, more) =>
+    refusalIn((await api(world, `orders/${name}`, { outOrderId, note: 'x', ...more })).body);
+  for (const booking of world.suppliers.own.bookings.values()) booking.outcome = 'failed';
+  await act('reverse', 'N2');
+
+  await eventually(async () =>
+    expect(await act('charge-again', 'N2', { dryRun: true })).toBe('confirm-late-not-refunded'),
+  );
+  // Sends end a tenth before the limit does.
+  await sleep(1000);
+  expect([await act('reverse', 'N1'), await findings(world)]).toEqual([undefined, []]);
 });
 
 describeInBrowser('the console', () => {

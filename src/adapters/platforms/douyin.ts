@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Lookup } from '../../domain/orders/admission.js';
 import type { Order } from '../../domain/orders/order.js';
+import { stateForPlatform } from '../../domain/orders/reversal.js';
 import { stateOf } from '../../domain/orders/status.js';
 import { InputError } from '../../lib/errors.js';
 import { douyinJson, douyinSigning, withMarkupEscaped } from '../../lib/http/douyin-signature.js';
@@ -129,8 +130,8 @@ async function cancelOrder(
 }
 
 function stateReply(fields: CallFields, order: Order): Reply {
-  const { status, progress, terms } = order;
-  return handled(fields, order, statusFields(stateOf(status), progress.failure ?? terms.refusal));
+  const { progress, terms } = order;
+  return handled(fields, order, statusFields(stateForPlatform(order), progress.failure ?? terms.refusal));
 }
 
 function handled({ trade_order_no, topup_biz }: CallFields, { id }: Order, status: object): Reply {

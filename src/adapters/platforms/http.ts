@@ -4,7 +4,8 @@ import type { Card } from '../../domain/orders/card.js';
 import type { Order } from '../../domain/orders/order.js';
 import { orderData } from '../../domain/orders/order-data.js';
 import type { Platform } from '../../domain/orders/platform.js';
-import { stateOf, type OrderState } from '../../domain/orders/status.js';
+import { isReversedForPlatform, stateForPlatform } from '../../domain/orders/reversal.js';
+import type { OrderState } from '../../domain/orders/status.js';
 import { carrierName, provinceName } from '../../domain/routing/placement.js';
 import {
   hasBearerToken,
@@ -155,8 +156,9 @@ function answer(admission: WithCards<Admission>): Reply {
 }
 
 function summary({ order, cards }: { order: Order; cards?: Card[] }): z.output<typeof orderAnswer> {
-  const { id, outOrderId, status, progress } = order;
-  return { orderId: id, outOrderId, state: stateOf(status), reversed: progress.reversal && true, cards };
+  const { id: orderId, outOrderId } = order;
+  const reversed = isReversedForPlatform(order) || undefined;
+  return { orderId, outOrderId, state: stateForPlatform(order), reversed, cards };
 }
 
 function connect({ callbackUrl, signingSecret }: Settings): Platform {

@@ -2,7 +2,8 @@
 import iconv from 'iconv-lite';
 import type { Card } from '../../domain/orders/card.js';
 import type { Refusal } from '../../domain/orders/order.js';
-import { stateOf, type OrderState } from '../../domain/orders/status.js';
+import { stateForPlatform } from '../../domain/orders/reversal.js';
+import type { OrderState } from '../../domain/orders/status.js';
 import { jsonReply, type Reply } from '../../lib/http/inbound.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import { cardInfosOf } from './jd-cards.js';
@@ -59,7 +60,7 @@ function answer(
   if (!order) return reply(RETRY.systemError, problem);
   const { refusal, deliversCards = false } = order.terms;
   if (refusal) return reply(REFUSAL_CODES[refusal], problem ?? describeReason({ code: refusal }));
-  return ofTakenOrder(stateOf(order.status), deliversCards);
+  return ofTakenOrder(stateForPlatform(order), deliversCards);
 }
 
 function delivery(cards: Card[], status?: object): Reply {

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { quantity } from '../../domain/orders/admission.js';
 import type { Refusal } from '../../domain/orders/order.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
-import { stateOf, type OrderState } from '../../domain/orders/status.js';
+import { stateForPlatform } from '../../domain/orders/reversal.js';
+import type { OrderState } from '../../domain/orders/status.js';
 import { InputError } from '../../lib/errors.js';
 import {
   jsonReply,
@@ -159,7 +160,7 @@ function withoutCards(parameters: FormFields): FormFields {
 function answerFor({ order, cards, problem }: JdVerdict, { aesKey }: Settings): Answer {
   if (!order) return undecided(CODE.systemError, problem);
   const { refusal } = order.terms;
-  const state = stateOf(order.status);
+  const state = stateForPlatform(order);
   const known = { produceStatus: PRODUCE_STATUS[state], agentOrderNo: order.id };
   if (refusal)
     return { ...known, code: REFUSAL_CODES[refusal], problem: problem ?? describeReason({ code: refusal }) };

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Admission, Lookup } from '../../domain/orders/admission.js';
 import type { Platform } from '../../domain/orders/platform.js';
-import { stateOf } from '../../domain/orders/status.js';
+import { isReversedForPlatform, stateForPlatform } from '../../domain/orders/reversal.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { InputError, messageOf } from '../../lib/errors.js';
 import {
@@ -123,13 +123,13 @@ async function carryOut(
 
 function outcomeOf(verdict: WithCards<Admission | Lookup>): PlatformOutcome {
   if (verdict.verdict === 'conflict' || !('order' in verdict)) return { state: verdict.verdict };
-  const { id: orderId, status, receivedAt, priceFen, terms, progress } = verdict.order;
+  const { id: orderId, receivedAt, priceFen, terms, progress } = verdict.order;
   return {
-    state: stateOf(status),
+    state: stateForPlatform(verdict.order),
     orderId,
     receivedAt,
     priceFen,
-    isReversed: progress.reversal !== undefined,
+    isReversed: isReversedForPlatform(verdict.order),
     cards: verdict.cards,
     reason: progress.failure ?? terms.refusal,
   };

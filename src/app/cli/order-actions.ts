@@ -42,7 +42,7 @@ export function addActionCommands(orders: Command): void {
     )
     .action((numbers: string[], options: Options) => act(numbers, options, { name: 'repush' }, 're-pushed'));
   actionCommand(orders, 'charge-again', 'make one new order for a reversed one, with no callback')
-    .option('--not-refunded', 'confirm that a platform which heard of the reversal has not refunded it')
+    .option('--not-refunded', 'confirm that the buyer has had neither a refund nor a new charge')
     .action((numbers: string[], options: Options) =>
       act(numbers, options, { name: 'charge-again' }, 'charged again'),
     );

@@ -31,15 +31,19 @@ export function NotRefundedBox({ versions }: { versions: Versions | undefined })
 }
 
 export function ReversalNotRefundedBox({ versions }: { versions: Versions }): JSX.Element {
-  const { names, error } = useRefused('charge-again', {}, versions, ['confirm-reversal-not-refunded']);
+  const { names, error } = useRefused('charge-again', {}, versions, [
+    'confirm-reversal-not-refunded',
+    'confirm-late-not-refunded',
+    'confirm-no-forgotten-remedy',
+  ]);
   return (
     <>
       {names && (
         <label>
           <input type="checkbox" name="notRefunded" required />
           {t(
-            'The platform may have heard of the reversal. I have checked that it has not refunded the buyer',
-            '平台可能已收到冲正通知，已核实平台没有给买家退款',
+            'The buyer may have had a refund or a new top-up already. I have checked with the platform and the supplier that they have not',
+            '买家可能已获退款或已重新到账。已向平台和供应商核实，二者都没有发生',
           )}
         </label>
       )}

@@ -41,7 +41,7 @@ export function statusMismatch(
   wasCharged: boolean,
 ): Discrepancy {
   const cause: Reason = wasCharged
-    ? { code: 'now-charged', supplier, requestId, effect: effectOfCharge(order) }
+    ? { code: 'now-charged', supplier, requestId, effect: effectOfCharge(order, requestId) }
     : { code: 'now-failed', supplier, requestId };
   return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, cause };
 }
@@ -60,7 +60,13 @@ export function lateSuccess(order: Order): Discrepancy {
   return { ...about(order, 'late-success'), kind: 'late-success', cause };
 }
 
-function effectOfCharge({ status, progress }: Order): Reason {
+/** No platform is told of such an order, so none refunds its buyer. */
+export function failedReplacement(order: Order): Discrepancy {
+  return { ...about(order, 'not-made-good'), kind: 'status-mismatch', cause: { code: 'not-made-good' } };
+}
+
+function effectOfCharge({ status, progress }: Order, requestId: string): Reason {
+  if (progress.reversal && progress.request?.id === requestId) return { code: 'also-reversed' };
   const state = stateOf(status);
   if (state === 'succeeded') return { code: 'also-charged', by: progress.request?.supplier ?? 'an operator' };
   return { code: state === 'failed' ? 'also-refunded' : 'also-open' };

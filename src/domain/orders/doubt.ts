@@ -31,6 +31,14 @@ export function doubtAbout(
   };
 }
 
+/** Whatever its status: the database may have forgotten something that was done about it. */
+export function mayBeOutOfDate(
+  { progress: { epoch = 0 } }: Order,
+  { restored, unvouched }: DatabaseTrust,
+): boolean {
+  return epoch < Math.max(restored.beforeEpoch, unvouched.beforeEpoch);
+}
+
 /** What becomes of an order in doubt when nothing more can be learnt of it. `destination` is where it would have gone. */
 export function heldInDoubt(order: Order, { cause }: OrderDoubt, destination: string): Settlement<Order> {
   if (cause === 'passing')

@@ -8,6 +8,8 @@ export function markIfLate(order: Order, { steadyNow }: StepContext): Settlement
   const { terms, progress, status } = order;
   if (!terms.timeLimit || steadyNow < terms.timeLimit.endsAt) return undefined;
   if (progress.isLateSuccess || stateOf(status) !== 'succeeded') return undefined;
+  // Its buyer has no goods, or its platform is told of another order.
+  if ((progress.reversal && !progress.reversal.isMadeGood) || terms.makesGood !== undefined) return undefined;
   const { id, cause } = lateSuccess(order);
   const subject = revised(order, { isLateSuccess: true });
   return { subject, history: [{ event: 'discrepancy', id, cause }], next: CONTINUE };

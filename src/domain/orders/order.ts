@@ -117,6 +117,8 @@ export interface Reversal {
   remedy?: 'charged-again' | 'refunded';
   /** The order that was made for it has been charged. */
   isMadeGood?: true;
+  /** It was refunded before its platform heard that it succeeded. */
+  isNeverTold?: true;
 }
 
 export interface SupplierRequest extends Pick<Route, 'supplier' | 'code'> {

@@ -9,11 +9,14 @@ import {
 } from '../../engine/records/lifecycle.js';
 import type { HistoryEvent } from '../../engine/records/record.js';
 import { newId } from '../../lib/ids.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { platformDestination } from './destination.js';
+import { mayBeOutOfDate } from './doubt.js';
 import { freshProgress, revised, type Order, type Reversal, type Terms } from './order.js';
 import type { OrderRules } from './rules.js';
 import { parked } from './settlements.js';
 import { OrderStatus, stateOf } from './status.js';
+import { isTooLateToSend } from './time-limit.js';
 
 /** What a rule must know beside the order. A finished order has no call in flight. */
 export interface Circumstances extends StepContext {
@@ -54,11 +57,24 @@ export function heldForReversal(order: Order): Settlement<Order> | undefined {
   );
 }
 
+/** The answer to a platform's query, which says no more than a callback would. */
+export function stateForPlatform(order: Order): ReturnType<typeof stateOf> {
+  const isWithheld =
+    order.status === OrderStatus.CHARGED ? heldForReversal(order) : order.progress.reversal?.isNeverTold;
+  return isWithheld ? 'processing' : stateOf(order.status);
+}
+
+/** A platform that sees a reversal may refund the buyer, so one that is being made good is not news to give. */
+export function isReversedForPlatform({ progress: { reversal } }: Order): boolean {
+  return reversal !== undefined && (reversal.remedy !== 'charged-again' || reversal.notice === 'told');
+}
+
 /** Marks the order. Its `replacement` is made in a commit of its own, so the action may be repeated until that exists. */
 export function chargeAgain(
   order: Order,
   replacement: Order | undefined,
   request: Attribution & { notRefunded?: boolean },
+  rules: OrderRules,
   circumstances: Circumstances,
 ): Decision<Order> {
   const { reversal } = order.progress;
@@ -67,13 +83,23 @@ export function chargeAgain(
   if (replacement) return { code: 'already-charged-again', outOrderId: replacement.outOrderId };
   if (order.terms.deliversCards) return { code: 'cards-need-callback' };
   if (circumstances.trust.isHalted) return { code: 'halted' };
-  // A platform that hears of a reversal may refund the buyer by itself.
-  if (reversal.notice && order.status === OrderStatus.CHARGED_NOTIFIED && !request.notRefunded)
-    return { code: 'confirm-reversal-not-refunded' };
+  const risk = request.notRefunded ? undefined : riskOfSecondRemedy(order, rules, circumstances);
+  if (risk) return risk;
   const history = [
     { ...operatorEvent({ code: 'charge-again' }, request), outOrderId: replacementNumberOf(order) },
   ];
   return decided(withReversal(order, reversal, { remedy: 'charged-again' }), history, circumstances);
+}
+
+/** Why the buyer may have a refund or a new charge already, of which this order knows nothing. */
+function riskOfSecondRemedy(order: Order, rules: OrderRules, context: StepContext): Reason | undefined {
+  if (mayBeOutOfDate(order, context.trust)) return { code: 'confirm-no-forgotten-remedy' };
+  const { terms, progress, platform } = order;
+  const isUnheard = order.status === OrderStatus.CHARGED;
+  if (progress.isLateSuccess || (isUnheard && (terms.isTimeLimitUnknown || isTooLateToSend(order, context))))
+    return { code: 'confirm-late-not-refunded' };
+  const mayKnow = progress.reversal?.notice !== undefined || rules.config.platforms.get(platform)?.reversals;
+  return mayKnow && !isUnheard && isReported(order) ? { code: 'confirm-reversal-not-refunded' } : undefined;
 }
 
 /** budan moves no money: a person has refunded the buyer. A platform that has heard nothing is then told nothing. */
@@ -89,19 +115,21 @@ export function recordRefund(
   if (reversal.remedy && !(replacement && cameToNothing(replacement)))
     return { code: 'already-charged-again', outOrderId: replacementNumberOf(order) };
   if (circumstances.isInFlight) return { code: 'in-flight' };
+  const isNeverTold = order.status === OrderStatus.CHARGED || undefined;
   const subject = {
-    ...withReversal(order, reversal, { remedy: 'refunded' }),
+    ...withReversal(order, reversal, { remedy: 'refunded', isNeverTold }),
     status: OrderStatus.CHARGED_NOTIFIED,
   };
   return { subject, history: [operatorEvent({ code: 'refund' }, by)], next: CONTINUE };
 }
 
-/** Once its replacement is charged, the platform may hear that the order succeeded. */
+/** While its replacement's charge stands, the platform may hear that the order succeeded. */
 export function madeGood(order: Order, replacement: Order | undefined): Order {
   const { reversal } = order.progress;
-  const isCharged =
-    replacement && stateOf(replacement.status) === 'succeeded' && !replacement.progress.reversal;
-  return reversal && isCharged ? withReversal(order, reversal, { isMadeGood: true }) : order;
+  if (!reversal || !replacement) return order;
+  const isMadeGood =
+    (stateOf(replacement.status) === 'succeeded' && !replacement.progress.reversal) || undefined;
+  return isMadeGood === reversal.isMadeGood ? order : withReversal(order, reversal, { isMadeGood });
 }
 
 /** It follows from the order's id, and numbers are unique, so an order is charged again once at most. */
@@ -110,11 +138,19 @@ export function replacementNumberOf({ id }: Order): string {
 }
 
 /** Its buyer has paid and must not be left with nothing unnoticed, so it is parked if no supplier takes it. */
-export function replacementOf(order: Order, { now, steadyNow, trust, random }: StepContext): Order {
+export function replacementOf(
+  order: Order,
+  { notRefunded }: { notRefunded?: boolean },
+  context: StepContext,
+): Order {
+  const { now, steadyNow, trust, random } = context;
+  // A platform that has heard nothing still refunds at its limit, unless a person has seen that it did not.
+  const isLimited = order.status === OrderStatus.CHARGED && !(notRefunded && isTooLateToSend(order, context));
   const terms: Terms = {
     ...order.terms,
     ...{ makesGood: order.id, whenExhausted: 'park' },
-    ...{ timeLimit: undefined, isTimeLimitUnknown: undefined, isImported: undefined },
+    timeLimit: isLimited ? order.terms.timeLimit : undefined,
+    ...{ isTimeLimitUnknown: undefined, isImported: undefined },
   };
   const isUnderpaid = order.progress.isUnderpaid === false ? false : undefined;
   return {

@@ -134,8 +134,9 @@ export class OrderRules {
     const { quantity, terms } = order;
     return (this.productOf(order)?.offers ?? terms.routes)
       .map((offer) => {
-        const { code } = terms.routes.find(({ supplier }) => supplier === offer.supplier) ?? offer;
-        return code === offer.code ? offer : { ...offer, code };
+        // It keeps the code that it came with, and so that code's cost.
+        const { code, costFen } = terms.routes.find(({ supplier }) => supplier === offer.supplier) ?? offer;
+        return code === offer.code ? offer : { ...offer, code, costFen };
       })
       .filter(({ supplier, code }) => {
         const limits = this.suppliers.get(supplier)?.limitsOn(code);

@@ -20,6 +20,7 @@ export interface BookedOrder {
   requestSentAt: number | null;
   priceFen: number | null;
   costFen: number | null;
+  isReversed?: boolean;
   /** For the whole quantity. Looked up only for an order with neither price nor cost. */
   faceValueFen?: number;
 }
@@ -52,7 +53,8 @@ const MAX_PERCENT_OF_PRICE = 105;
 export function compare(evidence: Evidence, expectationOf: Expectation): Finding {
   const { requestId, lines, order, wasSent } = evidence;
   const isStanding = wasSent && order?.requestId === requestId;
-  if (lines.length === 0) return isStanding ? compareUnlisted(evidence, order, expectationOf) : MATCHED;
+  if (lines.length === 0)
+    return isStanding && !order.isReversed ? compareUnlisted(evidence, order, expectationOf) : MATCHED;
 
   const listing = listingOf(lines, wholeRefundFen(order));
   const finding = compareListed(evidence, listing, isStanding);
@@ -75,7 +77,8 @@ function compareListed(evidence: Evidence, listed: Listing, isStanding: boolean)
     return differs(evidence, 'charged-twice', { code: 'listed-repeatedly', supplier, charges });
   if (!isStanding) return compareClosed(evidence, order, listed);
   if (isOpen(order)) return compareOpen(evidence, order, listed);
-  if (state !== 'charged')
+  if (order.isReversed && (state === 'failed' || state === 'refund-only')) return MATCHED;
+  if (order.isReversed || state !== 'charged')
     return differs(evidence, 'status-mismatch', listedOtherwise(supplier, state, order));
   if (doubt === 'refund-unknown')
     return differs(evidence, 'amount-mismatch', { code: 'listed-unclearly', supplier });
@@ -173,6 +176,7 @@ function listedOtherwise(supplier: string, code: ReasonCode, order: BookedOrder)
 }
 
 function bookingOf(order: BookedOrder): Reason {
+  if (order.isReversed) return { code: 'booked-reversed' };
   return { code: isOpen(order) ? 'booked-open' : 'booked-charged' };
 }
 

@@ -88,6 +88,8 @@ export const DISCREPANCIES = {
   'late-success':
     'the order succeeded, but {platform} had not taken that by its time limit, and may have refunded the buyer',
   'now-failed': 'supplier {supplier} now says that request {requestId} failed, which was closed as charged',
+  'not-made-good':
+    'this order was to make good a reversed one, and failed; the buyer has nothing, so refund them',
   'now-charged':
     'supplier {supplier} now says that it charged request {requestId}, which was closed as not charged; {effect:reason}',
   'not-listed': 'no statement of {supplier} lists the request, which is {booking:reason} here',
@@ -106,9 +108,11 @@ export const DISCREPANCIES = {
 /** The parts of a discrepancy. */
 export const CLAUSES = {
   'also-charged': 'it was CHARGED TWICE, since {by} charged it too',
+  'also-reversed': 'the order is marked as reversed, so the buyer may have it twice',
   'also-refunded': 'the order failed, so the buyer is refunded',
   'also-open': 'the order is still being worked, so it may be charged twice',
   'booked-open': 'still open',
+  'booked-reversed': 'booked as taken back',
   'booked-charged': 'booked as charged',
   charged: 'charged',
   failed: 'failed',
@@ -158,6 +162,10 @@ export const ENGLISH = {
   'confirm-loss': 'it could be filled only at a loss; cancel it, or name it and accept that (--accept-price)',
   'confirm-reversal-not-refunded':
     'the platform may have heard of the reversal; check that it has not refunded the buyer, and confirm so (--not-refunded)',
+  'confirm-late-not-refunded':
+    "the platform's time limit may have passed; check that it has not refunded the buyer, and confirm so (--not-refunded)",
+  'confirm-no-forgotten-remedy':
+    'the database may have forgotten a new charge or a refund for it; check with the supplier and the platform that there was none, and confirm so (--not-refunded)',
   'not-charged': 'it is {status:term}, so there is no charge to take back',
   'already-reversed': 'it is already marked as reversed',
   'not-reversed': 'it is not reversed',

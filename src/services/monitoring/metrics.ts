@@ -36,7 +36,12 @@ export class Metrics {
     this.activity.noteAck(durationMs);
   }
 
-  noteOrder({ subject: { platform, status, terms }, record, history, isDone }: Change<Order>): void {
+  noteOrder({
+    subject: { platform, status, terms, progress },
+    record,
+    history,
+    isDone,
+  }: Change<Order>): void {
     // An import would look like a rush of orders.
     if (record.version === 1 && terms.isImported) return;
     if (record.version === 1) {
@@ -49,7 +54,8 @@ export class Metrics {
         event,
       );
     }
-    if (!isDone) return;
+    // A reversal takes up an order that was counted when it first finished.
+    if (!isDone || (progress.reversal && !progress.reversal.isMadeGood)) return;
     const result = stateOf(status) === 'succeeded' ? 'succeeded' : 'failed';
     this.finished.inc({ platform, result: terms.refusal ? 'refused' : result });
     this.activity.count(result);

@@ -104,9 +104,18 @@ export class Notifications {
 
     const wasBookedAsCharged =
       stateOf(order.status) === 'succeeded' && order.progress.request?.id === requestId;
+    if (wasBookedAsCharged && order.progress.reversal && said === 'charged')
+      return this.holdAgainstReversal(order, supplier, requestId);
     if (said !== (wasBookedAsCharged ? 'declined' : 'charged')) return true;
     await this.raise(order, supplier, requestId, !wasBookedAsCharged);
     return !wasBookedAsCharged || this.confirmReversal(order, supplier, requestId, claim === undefined);
+  }
+
+  /** It may be a late copy of the notification of the charge, so the supplier is asked. */
+  private async holdAgainstReversal(order: Order, supplier: string, requestId: string): Promise<boolean> {
+    const said = await this.inquiry.askInTurn(order, supplier, requestId);
+    if (said === 'charged') await this.raise(order, supplier, requestId, true);
+    return said !== 'no-answer';
   }
 
   /** A notification's result may not even be signed, so only a query's answer reverses an order. False if none came. */

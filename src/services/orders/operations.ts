@@ -105,7 +105,7 @@ export class OrderOperations {
     const orders: OrderActionReport['orders'] = [];
     for await (const [{ order }, objection] of outcomes) {
       const needsReplacement = name === 'charge-again' && !objection && !request.dryRun;
-      const refusal = needsReplacement ? await this.reversals.placeReplacement(order) : objection;
+      const refusal = needsReplacement ? await this.reversals.placeReplacement(order, request) : objection;
       const isMarked = (!refusal && marked.has(order.id)) || undefined;
       orders.push({
         platform: order.platform,

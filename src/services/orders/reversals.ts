@@ -23,6 +23,8 @@ import type { SupplierInquiry } from './supplier-inquiry.js';
 
 export type ReversalAction = 'reverse' | 'charge-again' | 'refund';
 
+type Request = OrderRequest & { dryRun: boolean };
+
 /** A rule for an order that may be finished, and so may have no record. */
 type Amendment = (order: Order, circumstances: Circumstances) => Decision<Order>;
 
@@ -58,22 +60,24 @@ export class Reversals {
   }
 
   /** Does the asking and reading that cannot be done under the lock. */
-  async prepare(
-    order: Order,
-    action: ReversalAction,
-    request: OrderRequest & { dryRun: boolean },
-  ): Promise<Amendment> {
+  async prepare(order: Order, action: ReversalAction, request: Request): Promise<Amendment> {
     if (action === 'reverse') return this.prepareReversal(order, request);
     const replacement = await this.replacementOf(order);
-    const rule = action === 'refund' ? recordRefund : chargeAgain;
-    return (current, circumstances) => rule(current, replacement, request, circumstances);
+    if (action === 'refund')
+      return (current, circumstances) => recordRefund(current, replacement, request, circumstances);
+    // The reversal may have rested on a person's word alone.
+    const isOpenToIt = order.progress.reversal && !replacement;
+    const said = isOpenToIt ? await this.askSupplier(order, request) : undefined;
+    if (typeof said === 'object') return () => said;
+    return (current, circumstances) =>
+      chargeAgain(current, replacement, request, this.setup().rules, circumstances);
   }
 
   /** Follows a `charge-again` that was carried out. Resolves to why it could not, if so. */
-  placeReplacement(order: Order): Promise<Reason | undefined> {
+  placeReplacement(order: Order, request: OrderRequest): Promise<Reason | undefined> {
     const number = { platform: order.platform, outOrderId: replacementNumberOf(order) };
     return this.intake
-      .place(number, (context) => replacementOf(order, context), [])
+      .place(number, (context) => replacementOf(order, request, context), [])
       .then(
         () => undefined,
         (error: unknown) => ({ code: 'interrupted', cause: messageOf(error) }),
@@ -113,26 +117,31 @@ export class Reversals {
   }
 
   /** A person's word is taken unless the supplier says now that the charge stands. */
-  private async prepareReversal(
+  private async prepareReversal(order: Order, request: Request): Promise<Amendment> {
+    const isOpenToIt = stateOf(order.status) === 'succeeded' && !order.progress.reversal;
+    const said = isOpenToIt ? await this.askSupplier(order, request) : undefined;
+    if (typeof said === 'object') return () => said;
+    const word = { isConfirmed: said === 'taken-back', by: { actor: request.actor, note: request.note } };
+    return (current, circumstances) => reverse(current, word, this.setup().rules, circumstances);
+  }
+
+  /** Resolves to an objection if the supplier says that the charge stands. */
+  private async askSupplier(
     order: Order,
-    { actor, note, dryRun }: OrderRequest & { dryRun: boolean },
-  ): Promise<Amendment> {
+    { actor, dryRun }: Request,
+  ): Promise<Reason | 'taken-back' | undefined> {
     const { request } = order.progress;
-    const isWorthAsking =
-      request && stateOf(order.status) === 'succeeded' && !order.progress.reversal && !request.isStock;
-    const isSameAccount =
-      request && this.setup().rules.suppliers.get(request.supplier)?.identity === request.identity;
-    const answer = isWorthAsking && isSameAccount ? await this.inquiry.ask(order, request) : undefined;
-    if (request && answer && !dryRun)
+    if (!request || request.isStock) return undefined;
+    const { supplier, identity } = request;
+    if (this.setup().rules.suppliers.get(supplier)?.identity !== identity) return undefined;
+    const answer = await this.inquiry.ask(order, request);
+    if (answer && !dryRun)
       await this.store.history.append(order.id, {
         ...supplierEvent({ ...request, step: 'query' }, answer),
         actor,
       });
-    if (request && answer?.status === 'charged')
-      return () => ({ code: 'supplier-says', supplier: request.supplier, answer: 'charged' });
-    const isConfirmed = answer?.status === 'declined' && answer.reason !== 'unavailable';
-    return (current, circumstances) =>
-      reverse(current, { isConfirmed, by: { actor, note } }, this.setup().rules, circumstances);
+    if (answer?.status === 'charged') return { code: 'supplier-says', supplier, answer: 'charged' };
+    return answer?.status === 'declined' && answer.reason !== 'unavailable' ? 'taken-back' : undefined;
   }
 
   private async release(id: string, replacement: Order): Promise<void> {

@@ -35,8 +35,7 @@ export class DailyUsage {
   ): Promise<DailyUsage | undefined> {
     const [first] = quotas;
     if (!first) return undefined;
-    // A write, since some servers take no lock for a read.
-    session.defer(session.dialect.insert('budan_daily_amounts', [LOCK], ['amount_fen']));
+    lockAmounts(session);
     const usage = new DailyUsage(session, first.dayAt(now));
     const platforms = new Set(quotas.flatMap(({ platform }) => platform?.platform ?? []));
     await Promise.all([
@@ -120,10 +119,23 @@ export class DailyUsage {
   }
 }
 
-/** An order that fails gives its amount back to its day. An imported one was never added to it. */
+/** An order that fails gives its amount back to its day. */
 export function releaseAmounts(session: Session, failed: Order[]): void {
-  for (const order of failed)
-    if (!order.terms.isImported) addToDay(session, order.platform, order.receivedAt, -amountOf(order));
+  for (const order of failed) addToDay(session, order.platform, order.receivedAt, -amountOf(order));
+}
+
+/** An import adds to no sum, so the next arrival makes those of its platforms afresh. */
+export function forgetAmounts(session: Session, created: Order[], now: number): void {
+  const recent = created.filter(({ terms, receivedAt }) => terms.isImported && receivedAt > now - 2 * DAY_MS);
+  if (recent.length === 0) return;
+  lockAmounts(session);
+  const platforms = [...new Set(recent.map(({ platform }) => platform))];
+  session.defer(session.sql.deleteFrom('budan_daily_amounts').where('platform', 'in', platforms));
+}
+
+/** A write, since some servers take no lock for a read. */
+function lockAmounts(session: Session): void {
+  session.defer(session.dialect.insert('budan_daily_amounts', [LOCK], ['amount_fen']));
 }
 
 function addToDay(session: Session, platform: string, time: number, fen: number): void {

@@ -1,5 +1,5 @@
 import { supplierAt } from '../../../domain/orders/destination.js';
-import { lateSuccess } from '../../../domain/orders/discrepancy.js';
+import { failedReplacement, lateSuccess } from '../../../domain/orders/discrepancy.js';
 import { PREVIOUS_SYSTEM, type Order, type Progress, type Terms } from '../../../domain/orders/order.js';
 import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
 import type { Entry } from '../../../engine/records/record.js';
@@ -47,17 +47,16 @@ export const orderTable: SubjectTable<Order> = {
       updates
         .filter(({ before, after }) => holds(after.subject) && !holds(before.subject))
         .map(({ after }) => after.subject);
-    releaseAmounts(
-      session,
-      newly(({ status }) => stateOf(status) === 'failed'),
-    );
+    const failed = newly(({ status }) => stateOf(status) === 'failed');
+    releaseAmounts(session, failed);
     const reversed = newly(({ progress }) => progress.reversal).map(({ id }) => ({ id }));
     if (reversed.length > 0) session.defer(session.dialect.insert('budan_reversals', reversed));
     // In the commit that marks the order, so that no crash loses the discrepancy or repeats it.
-    const late = newly(({ progress }) => progress.isLateSuccess).map((order) =>
-      toDiscrepancyRow(lateSuccess(order), now, null),
-    );
-    if (late.length > 0) session.defer(session.dialect.insert('budan_discrepancies', late));
+    const discrepancies = [
+      ...newly(({ progress }) => progress.isLateSuccess).map(lateSuccess),
+      ...failed.filter(({ terms }) => terms.makesGood !== undefined).map(failedReplacement),
+    ].map((discrepancy) => toDiscrepancyRow(discrepancy, now, null));
+    if (discrepancies.length > 0) session.defer(session.dialect.insert('budan_discrepancies', discrepancies));
   },
 };
 

@@ -9,7 +9,7 @@ import { insertRecords } from '../records/record-rows.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { BulkOperation, OnQueued, SharedCommits } from '../sql/shared-commits.js';
-import { DailyUsage } from './daily-limits.js';
+import { DailyUsage, forgetAmounts } from './daily-limits.js';
 import { orderTable, toOrder, toOrderRow } from './order-rows.js';
 
 export interface OrderNumber {
@@ -103,6 +103,11 @@ const tellIfHalted: BulkOperation<undefined, boolean> = (_, inputs, { trust }) =
 async function admitAll(session: Session, inputs: Arriving[], time: TransactionTime): Promise<Admitted[]> {
   const results = await decideAll(session, inputs, time);
   const changes = results.flatMap(({ created }) => created ?? []);
+  forgetAmounts(
+    session,
+    changes.map(({ subject }) => subject),
+    time.now,
+  );
   if (changes.length > 0) insertOrders(session, changes, time.now);
   return results;
 }

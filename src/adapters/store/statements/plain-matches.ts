@@ -29,6 +29,7 @@ export async function screen(
     and +o.supplier = ${supplier} and +o.status in (${OrderStatus.CHARGED}, ${OrderStatus.CHARGED_NOTIFIED})
     and (l.amount_fen = o.cost_fen or (o.cost_fen is null and l.amount_fen <= o.price_fen))`;
   const discrepancies = sql`budan_discrepancies as d where d.request_id = l.request_id`;
+  const reversal = sql`budan_reversals as v where v.id = o.id`;
   const furtherLines = sql`budan_statement_lines as f ${dialect.through('budan_lines_by_request')}
     where f.request_id = l.request_id and (f.statement_id <> l.statement_id or f.line <> l.line)
     and +f.statement_id in ${dialect.list([range.statementId, ...counted])}`;
@@ -37,7 +38,7 @@ export async function screen(
   const others = sql<{ request_id: string }>`
     select l.request_id from ${lines} left join ${chargedOrder}
     where ${isIn(range)}
-    and (o.id is null or l.meaning <> 'charged' or ${hasAny(discrepancies)} or ${hasAny(furtherLines)})
+    and (o.id is null or l.meaning <> 'charged' or ${hasAny(discrepancies)} or ${hasAny(furtherLines)} or ${hasAny(reversal)})
     order by l.request_id`;
   const [[total], rows] = await Promise.all([
     session.run(all.compile(session.sql)),

@@ -53,6 +53,13 @@ export class StatementFindings {
           .where('id', 'in', session.dialect.list(orderIds)),
       );
       const booked = new Map<string, BookedOrder>(orders.map((order) => [order.orderId, order]));
+      const reversed = await session.run(
+        session.sql
+          .selectFrom('budan_reversals')
+          .select('id')
+          .where('id', 'in', session.dialect.list(orderIds)),
+      );
+      for (const { id } of reversed) Object.assign(booked.get(id) ?? {}, { isReversed: true });
       const unpriced = orders.filter(({ priceFen, costFen }) => priceFen === null && costFen === null);
       if (unpriced.length === 0) return booked;
 

@@ -81,9 +81,7 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       'charge-again',
       'Make one new order for a reversed one, with no callback',
       common.extend({
-        notRefunded: switchedOn.describe(
-          'Confirms that a platform which heard of the reversal has not refunded it',
-        ),
+        notRefunded: switchedOn.describe('Confirms that the buyer has had neither a refund nor a new charge'),
       }),
       () => ({ name: 'charge-again' }),
     ),
