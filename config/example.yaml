@@ -12,6 +12,8 @@ admin:
   #   on-call: { token: '${ON_CALL_TOKEN}', access: full }
   #   support: { token: '${SUPPORT_TOKEN}', access: read-only }
 
+cardKey: ${BUDAN_CARD_KEY} # encrypts card codes; keep a copy of it apart from your backups
+
 # timezone: Asia/Shanghai
 # language: en # or zh, for reasons and alerts
 # proxy: http://10.0.0.5:3128 # off unless set; for all calls out
@@ -61,6 +63,7 @@ platforms:
   #   customerId: ${JD_CUSTOMER_ID}
   #   secret: ${JD_SECRET}
   #   callbackUrl: https://card.jd.com/api/gameApi.action
+  #   cardCallbackUrl: https://card.jd.com/api/cardApi.action # only to sell card codes
 
 # Who fulfils them. There are also the types fulu and kasushou, and custom for any other vendor.
 suppliers:
@@ -80,6 +83,7 @@ suppliers:
   #   baseUrl: https://api.jisuapi.com/mobilerecharge
   #   appKey: ${JISU_APP_KEY}
   #   appSecret: ${JISU_APP_SECRET}
+  # shelf: { type: stock, lowStock: 20 } # your own card codes, from `budan cards import`
 
 # What is sold.
 products:
@@ -98,6 +102,7 @@ products:
   #   suppliers:
   #     - { name: juhe, costYuan: 98.40, carriers: [mobile, unicom] }
   #     - { name: own, costYuan: 99.10 }
+  # gift-100: { delivers: cards, priceYuan: 99, suppliers: [shelf] }
 
 # Your own apps, which send each other messages and record their calls.
 # apps:

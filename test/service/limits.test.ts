@@ -68,9 +68,9 @@ describeEachDatabase('daily limits', (newDatabase) => {
     await world.cliJson('pause', '--supplier', 'own');
     await world.place(orderNumber(1));
     const rows = [
-      'outOrderId,platform,status,product,account',
-      'I1,shop,RECEIVED,vip,a',
-      'I2,shop,RECEIVED,vip,b',
+      'outOrderId,platform,status,product,account,priceYuan',
+      'I1,shop,RECEIVED,vip,a,15',
+      'I2,shop,RECEIVED,vip,b,15',
     ];
     await world.cliJson('orders', 'import', join(world.folder, world.write('old.csv', rows.join('\n'))));
     const place = (index) => world.platforms.shop.place(world.url, orderNumber(index));

@@ -11,6 +11,7 @@ import { useLoaded } from '../core/loading.js';
 import { ActionButtons } from '../parts/action-buttons.js';
 import type { Target } from '../parts/action-dialog.js';
 import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
+import { OrderCards } from '../parts/order-cards.js';
 import { ReversalBanner } from '../parts/reversal-banner.js';
 import { Timeline } from '../parts/timeline.js';
 
@@ -48,6 +49,7 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
           ) : (
             <p class={`banner large ${order.parked ? 'warn' : toneOf(order.status)}`}>{verdictOn(order)}</p>
           )}
+          <OrderCards order={order} />
           <div class="columns">
             <Timeline
               first={{

@@ -62,6 +62,13 @@ export class OrderStore {
     revise: (order: Order, time: TransactionTime) => Change<Order> | undefined,
   ): Promise<Change<Order>[] | false> {
     return this.guard.transact(async (session, time) => {
+      // A write, since some servers take no lock for a read.
+      session.defer(
+        session.sql
+          .updateTable('budan_orders')
+          .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
+          .where('id', '=', id),
+      );
       const locked = session.sql
         .selectFrom('budan_orders')
         .selectAll()
