@@ -193,8 +193,6 @@ test('a code is in no file, table, log, export, metric or alert, and a look at i
     note: 'the buyer asked',
   });
   expect((await api(world, 'cards/show', { orderId, note: 'n' }, 'support-token')).status).toBe(403);
-  const given = await api(world, `cards/give?orderId=${orderId}&note=n`, `secret\n${codeOf(3)}`);
-  expect(given.body).toMatchObject({ given: 1, succeeded: false });
   expect((await api(world, 'cards/show', { orderId, note: 'n' })).body.cards).toMatchObject([
     { secret: codeOf(3), delivered: false },
   ]);

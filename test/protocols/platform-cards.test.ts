@@ -189,7 +189,8 @@ describe('JD’s callbacks, as worked out from its documents', () => {
 test('a platform module that takes cards gets them in the outcome and in notify, and cannot report them', async () => {
   const source = `export default {
     read: (request) => request.json(),
-    answer(outcome, { context }) {
+    answer(outcome, { context }, call) {
+      call.log.warn({ outcome }, 'answering');
       if (context) throw new Error(JSON.stringify(outcome));
       return { body: outcome };
     },
@@ -211,8 +212,11 @@ test('a platform module that takes cards gets them in the outcome and in notify,
   await ask(order);
   const { history } = await world.until(NUMBER, { parked: true });
   expect(JSON.stringify(history)).toContain('2 cards [withheld');
+  // A fresh thread has seen none of the codes.
+  await world.restart();
   for (const reading of [order, { type: 'query', outOrderId: NUMBER }])
     expect(await ask(reading)).toMatchObject({ state: 'succeeded', cards: CARDS });
   expect(await ask({ ...order, context: 'throw' })).toMatchObject({ status: 503 });
+  await eventually(() => expect(world.logLines.join()).toMatch(/\[secret\][^\n]*answering/));
   await expectNoCodesKept(world);
 });

@@ -230,12 +230,15 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
 });
 
 /** Puts into the sandbox's books what the supplier had charged when the fixture was written. */
-async function chargeAt({ settings: { baseUrl, token } }, { request_id: requestId, account }) {
+async function chargeAt(
+  { settings: { baseUrl, token } },
+  { request_id: requestId, account, product, quantity },
+) {
   const headers = { authorization: `Bearer ${token}` };
   await fetch(`${baseUrl}/charges`, {
     method: 'POST',
     headers,
-    body: JSON.stringify({ requestId, account }),
+    body: JSON.stringify({ requestId, account, product, quantity }),
   });
 }
 

@@ -168,7 +168,7 @@ function connect({ callbackUrl, signingSecret }: Settings): Platform {
       const body = JSON.stringify({
         type: reversedAt === undefined ? result : 'order.reversed',
         timestamp: new Date(reversedAt ?? settledAt).toISOString(),
-        data: { reason: failure, ...order },
+        data: { reason: failure, ...order, isForCards: undefined },
       });
       // An order has one result, so its id serves as the webhook's over all retries.
       const response = await postWebhook(

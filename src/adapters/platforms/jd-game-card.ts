@@ -69,8 +69,6 @@ const NOT_AUTHENTIC = reply(RETRY.badSignature, 'sign or customerId is missing o
 const numbered = z.looseObject({ orderId: jdOrderNumber });
 const cardOrderData = z.object({ skuId: identifier, buyNum: quantity, totalPrice: yuanAsFen.optional() });
 const orderData = cardOrderData.extend({ gameAccount: identifier });
-/** Its failure has no cards to tell it by, and goes to the URL for cards too. */
-const CARD_ORDER_ECHO = { kind: 'cards' };
 
 export const jdGameCard = {
   settings,
@@ -132,7 +130,6 @@ function handlers(settings: Settings, intake: PlatformIntake): HttpHandler[] {
           quantity: buyNum,
           paidFen: totalPrice,
           takesCards,
-          echo: CARD_ORDER_ECHO,
         };
       });
       return answerToOrder(takesCards ? verdict : lackingSetting(verdict, 'cardCallbackUrl'));
@@ -151,8 +148,8 @@ function withoutCards(envelope: FormFields): FormFields {
 
 function connect({ callbackUrl, cardCallbackUrl, customerId, secret: [secret] }: Settings): Platform {
   return {
-    async notify({ outOrderId: orderId, succeeded, failure, cards, echo }, call) {
-      const url = cards || echo?.kind === CARD_ORDER_ECHO.kind ? cardCallbackUrl : callbackUrl;
+    async notify({ outOrderId: orderId, succeeded, failure, cards, isForCards }, call) {
+      const url = cards || isForCards ? cardCallbackUrl : callbackUrl;
       if (url === undefined) return unsendable('orders for cards need the setting cardCallbackUrl');
       const written = cards && cardInfosOf(cards);
       if (written?.problem) return unsendable(written.problem);

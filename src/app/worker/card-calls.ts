@@ -32,10 +32,10 @@ export function isCardSupplier(config: Config, supplier: string): boolean {
   );
 }
 
-/** For a request that wants no cards: the lifecycle needs to know only that there were some. */
-export function withoutUnwantedCards(outcome: OrderOutcome): OrderOutcome {
+/** For a request that wants no cards. They were paid for, so they leave the worker if there is a key to store them under. */
+export function markingUnwantedCards(outcome: OrderOutcome, { mayKeep }: { mayKeep: boolean }): OrderOutcome {
   const answer = outcome as SupplierAnswer;
-  if (answer.cards) Object.assign(answer, { cards: undefined, hasCards: true });
+  if (answer.cards) Object.assign(answer, { cards: mayKeep ? answer.cards : undefined, hasCards: true });
   answer.summary &&= undefined;
   return outcome;
 }

@@ -20,7 +20,7 @@ import {
   withoutAnswers,
   withoutPeersWords,
   withoutUnreadCards,
-  withoutUnwantedCards,
+  markingUnwantedCards,
 } from './card-calls.js';
 
 /** Runs a strategy on a worker. It may be the user's own, so its answer is checked. */
@@ -49,7 +49,9 @@ export function executeTask(
     accessToken: attempt.accessToken,
     transcript: isRecorded ? [] : undefined,
   };
-  const make = async (call: CallContext): Promise<OrderOutcome> => withoutUnwantedCards(await execute(call));
+  const unwanted = { mayKeep: config.cardKey !== undefined };
+  const make = async (call: CallContext): Promise<OrderOutcome> =>
+    markingUnwantedCards(await execute(call), unwanted);
   const timed: TimedCall<OrderOutcome> = { timeoutMs: party?.timeout, options, bindings, make, unknown };
   const mayQuoteCards = isForCards(task) || (task.step !== 'callback' && givesCards(config, task.supplier));
   if (!mayQuoteCards) return callInTime(timed, attempt, runtime);
@@ -61,7 +63,7 @@ export function executeTask(
     async make(call) {
       const outcome = await execute(call).catch((error: unknown) => unknown(messageOf(error)));
       const kept = withoutPeersWords(outcome, transcript, { isCallback: task.step === 'callback' });
-      return isForCards(task) ? withoutUnreadCards(kept) : withoutUnwantedCards(kept);
+      return isForCards(task) ? withoutUnreadCards(kept) : markingUnwantedCards(kept, unwanted);
     },
     keep: () => (isRecorded ? withoutAnswers(transcript) : undefined),
   };

@@ -1,6 +1,7 @@
 import { proxyFor } from '../../adapters/http-client/proxy.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
+import type { Card } from '../../domain/orders/card.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import {
   callInTime,
@@ -18,7 +19,7 @@ import {
   WITHHELD,
   withoutAnswers,
   withoutPeersWords,
-  withoutUnwantedCards,
+  markingUnwantedCards,
 } from './card-calls.js';
 
 type Methods = Partial<Record<string, (...args: unknown[]) => unknown>>;
@@ -36,6 +37,8 @@ export function executePartyTask(
   const settings = runtime.config[group].get(name);
   const mayQuoteCards =
     group === 'suppliers' && ABOUT_AN_ORDER.includes(method) && isCardSupplier(runtime.config, name);
+  // A platform module may print what it is to answer with.
+  if (group === 'platforms' && method === 'answer') cardMask.add((args[0] as { cards?: Card[] }).cards);
   const transcript: TranscriptEntry[] = [];
   const make = async (call: CallContext): Promise<PartyOutcome> => {
     const party = parties.get(name) as Methods;
@@ -65,7 +68,7 @@ export function executePartyTask(
 function withoutCodes(method: string, value: unknown, transcript: TranscriptEntry[]): unknown {
   if (method === 'readNotification') return { ...(value as object), signedText: undefined };
   const { data: answer } = supplierAnswer.safeParse(value);
-  return answer && withoutUnwantedCards(withoutPeersWords(answer, transcript));
+  return answer && markingUnwantedCards(withoutPeersWords(answer, transcript), { mayKeep: false });
 }
 
 function hasMessage(value: unknown): value is { message: string } {

@@ -13,6 +13,8 @@ export interface OrderResult {
   quantity: number;
   /** As the order gave it on arrival. An imported order has none. */
   echo?: Record<string, string>;
+  /** It is an order for cards, whatever its result. */
+  isForCards?: true;
   succeeded: boolean;
   /** When the result became known, in epoch milliseconds. */
   settledAt: number;

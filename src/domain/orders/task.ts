@@ -106,6 +106,7 @@ export function callbackTask(order: Order): CallbackTask {
       account,
       quantity,
       echo: terms.echo,
+      isForCards: terms.deliversCards,
       succeeded,
       reversedAt,
       settledAt: progress.settledAt ?? order.receivedAt,

@@ -8,7 +8,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   'cannot-query': '供应商 {supplier} 未返回结果，且不支持查询',
   'checks-spent': '供应商 {supplier} 未返回结果，查询次数已用完',
   'request-unknown': '供应商 {supplier} 查无此单，重发可能导致重复充值',
-  'cards-given': '供应商 {supplier} 已扣款并返回卡密，budan 无法交付卡密',
+  'cards-given': '供应商 {supplier} 已扣款并返回卡密，但该商品未配置为交付卡密',
   'callbacks-spent': '平台 {platform} 未接收回调，重试次数已用完',
   'credentials-refused': '平台 {platform} 拒绝我方凭证已满一天',
   'too-late-to-repeat': '供应商 {supplier} 未返回结果，受平台时限所限，不能重发',

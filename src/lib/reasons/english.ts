@@ -9,7 +9,7 @@ export const PARKED = {
   'cannot-query': 'supplier {supplier} gave no result and cannot be asked for one',
   'checks-spent': 'supplier {supplier} gave no result, and the check retries are spent',
   'request-unknown': 'supplier {supplier} does not know the request, and might charge a repeat twice',
-  'cards-given': 'supplier {supplier} charged it and gave card codes, which budan cannot deliver',
+  'cards-given': 'supplier {supplier} charged it and gave card codes, although the product delivers none',
   'callbacks-spent': 'platform {platform} took no callback, and the callback retries are spent',
   'credentials-refused': 'platform {platform} has turned the credentials down for a day',
   'too-late-to-repeat': "supplier {supplier} gave no result, and the platform's time limit forbids a repeat",
