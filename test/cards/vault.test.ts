@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import Sqlite from 'better-sqlite3';
+import { loadConfig } from '#src/app/config/load.js';
 import { TABLE_NAMES } from '#src/adapters/store/maintenance/whole-tables.js';
 import { dayBefore, dayOf } from '#src/lib/time/zoned-time.js';
 import { api, OPERATORS } from '../support/admin.ts';
@@ -121,6 +122,37 @@ describeEachDatabase('cards', (newDatabase) => {
     expect(await secretsOf(world, 'B')).toEqual([4, 5].map(codeOf));
     const { cards } = (await api(world, 'cards/show', { orderId, note: 'n' })).body;
     expect(cards.map(({ delivered }) => delivered)).toEqual([true, true, false]);
+  });
+
+  test.each([
+    [1, 2],
+    [2, 1],
+  ])('a node with key %d stores no card after a rekey to key %d, until it is reloaded', async (old, next) => {
+    let serials = [1];
+    const { url } = await cannedServer(() => ({
+      status: 'charged',
+      cards: serials.map((serial) => ({ secret: codeOf(serial) })),
+    }));
+    const world = await start({
+      ...{ database: await newDatabase(), cardKey: cardKeyOf(old) },
+      ...{ suppliers: { own: { baseUrl: url } }, retry: { check: { maxRetries: 1000 } } },
+    });
+    const untilSaid = (text) =>
+      eventually(async () => expect(JSON.stringify((await world.order('A')).history)).toContain(text));
+    await orderCards(world, 'A', 2, 'bought');
+    const store = await world.store();
+    await eventually(async () => expect(await store.tables.count('budan_stored_cards')).toBe(1));
+
+    world.configure({ cardKey: [cardKeyOf(next), cardKeyOf(old)] });
+    expect(await world.cliJson('cards', 'rekey')).toMatchObject({ rekeyed: 1 });
+    await untilSaid('under a key that cardKey lacks here');
+    const { body } = await api(world, 'cards/import?product=gift', `secret\n${codeOf(1)}`);
+    expect(body.detail).toContain('under a key that cardKey lacks here');
+
+    await world.service.reload(() => loadConfig(world.configFile));
+    serials = [1, 2];
+    await world.until('A', SUCCEEDED);
+    expect(await secretsOf(world, 'A')).toEqual([1, 2].map(codeOf));
   });
 
   test('a key can be replaced, and a node without the key of some stored card does not start', async () => {

@@ -29,6 +29,8 @@ export interface NewCard extends SealedCard {
   expiresAt?: string;
   /** Under each key. The first is stored, and a card that is held already may have any. */
   fingerprints: [Fingerprint, ...Fingerprint[]];
+  /** Of those keys. */
+  keyIds: string[];
 }
 
 interface Key {
@@ -67,6 +69,7 @@ export class CardKeys {
       sealed: Buffer.concat([nonce, cipher.getAuthTag(), ...parts]).toString('base64'),
       expiresAt,
       fingerprints: [fingerprintOf(card, key), ...older.map((other) => fingerprintOf(card, other))],
+      keyIds: this.ids,
     };
   }
 

@@ -1,4 +1,5 @@
 import type { DatabaseTrust } from '../../../engine/records/database-trust.js';
+import { RefusedError } from '../../../lib/errors.js';
 import { chunksOf } from '../../../lib/pages.js';
 import type { Fingerprint, NewCard, SealedCard } from '../../cards/card-keys.js';
 import type { Session } from '../sql/session.js';
@@ -69,7 +70,7 @@ export class CardIndex<Value> {
   }
 }
 
-/** The rows that may be the same as these cards, whatever has become of them. */
+/** The rows that may be the same as these cards, whatever has become of them. Rejects if it cannot tell. */
 export async function findHeld(session: Session, cards: NewCard[]): Promise<CardIndex<CardRow>> {
   const held = new CardIndex<CardRow>();
   const secrets = new Set(cards.flatMap(({ fingerprints }) => fingerprints.map(({ secret }) => secret)));
@@ -82,5 +83,21 @@ export async function findHeld(session: Session, cards: NewCard[]): Promise<Card
     );
     for (const row of rows) held.add({ secret: row.secret_print, number: row.number_print }, row);
   }
+  // Last, so that it also sees a rekey that came between the reads above.
+  if (cards[0] && (await hasOtherKey(session, cards[0].keyIds)))
+    throw new RefusedError(
+      'some stored cards are under a key that cardKey lacks here, so a duplicate would go unnoticed; list that key, and reload',
+    );
   return held;
+}
+
+/** Looks into the index between the ids, since `not in` would read all of it. Cards that were given up have the id ''. */
+async function hasOtherKey(session: Session, keyIds: string[]): Promise<boolean> {
+  const bounds = ['', ...keyIds.toSorted()];
+  const gaps = bounds.map((lower, index) => {
+    const upper = bounds[index + 1];
+    const above = session.sql.selectFrom('budan_stored_cards').select('key_id').where('key_id', '>', lower);
+    return session.run((upper ? above.where('key_id', '<', upper) : above).orderBy('key_id').limit(1));
+  });
+  return (await Promise.all(gaps)).flat().length > 0;
 }
