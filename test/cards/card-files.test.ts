@@ -56,3 +56,14 @@ test('a file with a repeat, or with a card that was ever held, imports nothing; 
   expect(await tryImport('secret\nNEW', '&dryRun=true')).toMatchObject({ dryRun: true, imported: 1 });
   expect((await api(world, 'cards/stock')).body).toMatchObject([{ available: 2 }]);
 });
+
+test('a card that lost its leading zeros is still the same card', async () => {
+  const world = await World.start(CARD_SETTINGS);
+  await stock(world, ['00801,PIN', '7,004277', '8,0A'], 'number,secret');
+  const { body } = await api(
+    world,
+    'cards/import?product=gift',
+    'number,secret\n801,PIN\n7,4277\n8,A\n8010,PIN',
+  );
+  expect(body.detail).toContain('removed: line 2, line 3;');
+});

@@ -100,5 +100,13 @@ function derive(key: string, purpose: string): Buffer {
 function fingerprintOf({ number, secret }: Card, { forFingerprints }: Key): Fingerprint {
   const digest = (value: string): string =>
     createHmac('sha256', forFingerprints).update(value).digest().toString('hex', 0, 16);
-  return { secret: digest(secret), number: number ? digest(number) : '' };
+  return {
+    secret: digest(/^\d+$/.test(secret) ? withoutLeadingZeros(secret) : secret),
+    number: number ? digest(withoutLeadingZeros(number)) : '',
+  };
+}
+
+/** A card is still the same after a spreadsheet, or a JSON number, has dropped them. */
+function withoutLeadingZeros(code: string): string {
+  return code.replace(/^0+/, '');
 }
