@@ -207,3 +207,16 @@ test('a test order for cards needs no account, and shows no code that its module
   expect(stdout + stderr).not.toContain(CODE);
   expect([code, stderr]).toEqual([0, expect.stringContaining('got [secret]')]);
 });
+
+test.each([
+  [{}, { secret: CODE }],
+  [WITH_KEY, { secret: CODE }],
+  [WITH_KEY, { secret: 'another' }],
+  [WITH_KEY, { pin: CODE }],
+])('the message that comes with the cards of a top-up is withheld (%#)', async (key, card) => {
+  const { url } = await cannedServer({ status: 'charged', cards: [card], message: `card ${CODE}` });
+  const world = await World.start({ ...key, logLevel: 'debug', suppliers: { own: { baseUrl: url } } });
+  await world.place({ outOrderId: 'A', product: 'vip', account: '13800000000' });
+  const order = JSON.stringify(await world.until('A', { parkedReasonCode: { code: 'cards-given' } }));
+  expect(order + world.logLines.join()).not.toContain(CODE);
+});

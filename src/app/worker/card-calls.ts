@@ -35,7 +35,10 @@ export function isCardSupplier(config: Config, supplier: string): boolean {
 /** For a request that wants no cards. They were paid for, so they leave the worker if there is a key to store them under. */
 export function markingUnwantedCards(outcome: OrderOutcome, { mayKeep }: { mayKeep: boolean }): OrderOutcome {
   const answer = outcome as SupplierAnswer;
-  if (answer.cards) Object.assign(answer, { cards: mayKeep ? answer.cards : undefined, hasCards: true });
+  if (answer.cards || answer.hasCards) {
+    withoutPeersWords(answer, []);
+    Object.assign(answer, { cards: mayKeep ? answer.cards : undefined, hasCards: true });
+  }
   answer.summary &&= undefined;
   return outcome;
 }
@@ -59,7 +62,7 @@ export function withoutPeersWords(
     const code = isCallback ? ERROR_CODE.exec(cardMask.hide(message))?.[0] : undefined;
     const known = [...new Set([...transcript.map(endingOf), code, summary])].filter(Boolean).join(', ');
     const isWhole = message === summary || transcript.some((entry) => endingOf(entry) === message);
-    answer.message = cardMask.hide(isWhole ? message : `${known} ${WITHHELD}`);
+    answer.message = cardMask.hide(isWhole ? message : `${known} ${WITHHELD}`.trimStart());
   }
   answer.summary &&= undefined;
   return outcome;

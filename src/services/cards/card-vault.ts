@@ -73,8 +73,6 @@ export class CardVault {
   private async takeCards(task: SupplierTask, { cards = [], ...rest }: SupplierAnswer): Promise<Answer> {
     const { orderId, supplier, request } = task;
     const answer = { ...rest, ...(request.wantsCards ? { cardCount: undefined } : { hasCards: true }) };
-    // A supplier may quote a code in its message too.
-    if (cards.some(({ secret }) => answer.message?.includes(secret))) answer.message = undefined;
     try {
       const { cardCount, heldElsewhere } = await this.append(task, cards);
       if (heldElsewhere === 0) return { ...answer, cardCount };
