@@ -67,3 +67,17 @@ test('a card that lost its leading zeros is still the same card', async () => {
   );
   expect(body.detail).toContain('removed: line 2, line 3;');
 });
+
+test('cards that cost more than their price are imported only with allowLoss', async () => {
+  const gift = { ...CARD_SETTINGS.products.gift, priceYuan: 99 };
+  const world = await World.start({
+    ...CARD_SETTINGS,
+    products: { gift, lure: { ...gift, allowLoss: true } },
+  });
+  const tryImport = async (query) =>
+    (await api(world, `cards/import?${query}&dryRun=true`, 'secret\nA1')).body;
+
+  expect((await tryImport('product=gift&cost=99.01')).detail).toContain('would sell at a loss');
+  expect(await tryImport('product=gift&cost=99')).toMatchObject({ imported: 1 });
+  expect(await tryImport('product=lure&cost=120')).toMatchObject({ imported: 1 });
+});

@@ -32,6 +32,7 @@ export async function importCards(
   { product, cost: costFen, dryRun, ...attribution }: Signed<typeof importRequest>,
 ): Promise<CardImportReport> {
   refuseUnstocked(product, config);
+  refuseLoss(product, costFen, config);
   const cards = await sealFile(vault, file, { forSale: true });
   refuseRepeats(cards, file);
   const today = dayOf(await store.now(), config.timezone);
@@ -86,5 +87,14 @@ function refuseUnstocked(product: string, config: Config): void {
   if (!stocked.includes(product))
     throw new InputError(
       `${product} is not a product with a supplier of type stock; ${stocked.length > 0 ? `those are ${stocked.join(', ')}` : 'there is none'}`,
+    );
+}
+
+/** Routing knows only the offer's `costYuan`, not what each card cost. */
+function refuseLoss(product: string, costFen: number | undefined, { products }: Config): void {
+  const { priceFen = Infinity, allowLoss } = products.get(product) ?? {};
+  if (costFen !== undefined && costFen > priceFen && !allowLoss)
+    throw new InputError(
+      `the cost is above the priceYuan of ${product}, so each card would sell at a loss; correct one of them, or set allowLoss on the product`,
     );
 }
