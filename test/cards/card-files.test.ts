@@ -11,7 +11,7 @@ import { World } from '../support/world.ts';
 async function read(text: string) {
   const path = join(temporaryFolder(), 'cards.csv');
   writeFileSync(path, text);
-  return (await readCardFile({ path, name: 'cards.csv' }, { forSale: true })).map(({ card }) => card);
+  return (await readCardFile({ path, name: 'cards.csv' }, { forSale: true })).lines.map(({ card }) => card);
 }
 
 test.each([
@@ -80,4 +80,12 @@ test('cards that cost more than their price are imported only with allowLoss', a
   expect((await tryImport('product=gift&cost=99.01')).detail).toContain('would sell at a loss');
   expect(await tryImport('product=gift&cost=99')).toMatchObject({ imported: 1 });
   expect(await tryImport('product=lure&cost=120')).toMatchObject({ imported: 1 });
+});
+
+test('an import names the columns that it ignored', async () => {
+  const world = await World.create(CARD_SETTINGS);
+  const name = world.write('in.csv', '充值卡号,面值,卡密,截止时间,备注\n801,100,A1,2020-01-01,');
+  const { stdout } = await world.cli('cards', 'import', '--product', 'gift', join(world.folder, name));
+  expect(stdout).toContain('1 with a number and 1 with an expiry. Expired, and never to be sold: 1.');
+  expect(stdout).toContain('Columns that were ignored: 面值, 备注.');
 });

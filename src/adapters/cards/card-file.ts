@@ -14,10 +14,17 @@ type Field = keyof Card;
 
 const LAYOUT: Layout<Field> = {
   headers: {
-    secret: ['secret', '卡密', '密码', '卡密码', '兑换码', '激活码', 'password', 'pin', 'card secret'],
-    number: ['number', '卡号', '序列号', 'card number', 'card no', 'serial', 'serial number'],
+    secret: [
+      ...['secret', '卡密', '密码', '卡密码', '充值卡密', '充值密码', '充值卡密码', '兑换码', '激活码'],
+      ...['password', 'pin', 'card secret', 'card password'],
+    ],
+    number: [
+      ...['number', '卡号', '充值卡号', '充值卡卡号', '礼品卡号', '卡片号码', '序列号'],
+      ...['card number', 'card no', 'serial', 'serial number'],
+    ],
     expiresAt: [
       ...['expiresAt', '有效期', '有效期至', '过期时间', '过期日期', '到期时间', '到期日期', '截止日期'],
+      ...['截止时间', '有效期限', '有效日期', '失效时间', '失效日期'],
       ...['expires', 'expiry', 'expiry date', 'expiration date', 'valid until'],
     ],
   },
@@ -48,8 +55,13 @@ export interface CardLine {
   card: Card;
 }
 
+export interface CardTable {
+  lines: CardLine[];
+  ignoredColumns: string[];
+}
+
 /** With `forSale`, each card must also be one that every platform can take. */
-export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }): Promise<CardLine[]> {
+export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }): Promise<CardTable> {
   return Sheet.with(file, LAYOUT, async (sheet) => {
     const lines: CardLine[] = [];
     const longIds = { number: new LongIds('number', true), secret: new LongIds('secret', true) };
@@ -66,7 +78,7 @@ export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }):
     for (const ids of Object.values(longIds)) ids.refuseIfRounded();
     for (const field of ['number', 'secret'] as const) refuseLostZeros(lines, field);
     if (lines.length === 0) throw new InputError('it has no cards below its header');
-    return lines;
+    return { lines, ignoredColumns: sheet.ignoredColumns };
   });
 }
 

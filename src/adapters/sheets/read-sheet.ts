@@ -51,6 +51,8 @@ interface Heading<Field extends string> {
 
 /** A table in a CSV or xlsx file, wherever its header is. */
 export class Sheet<Field extends string> {
+  private heading: Heading<Field> | undefined;
+
   private constructor(
     private readonly file: TableFile,
     private readonly delimiter: string,
@@ -107,7 +109,14 @@ export class Sheet<Field extends string> {
    */
   async *pages(): AsyncIterable<Iterable<Row<Field>>> {
     const heading: Heading<Field> = {};
+    this.heading = heading;
     for await (const lines of this.file.lines(this.delimiter)) yield this.rowsOf(lines, heading);
+  }
+
+  /** The headers that belong to no field. Known once the pages have been read. */
+  get ignoredColumns(): string[] {
+    const { cells = [], places = [] } = this.heading?.header ?? {};
+    return cells.filter((cell, place) => cell !== '' && !places.some(([, used]) => used === place));
   }
 
   private *rowsOf(lines: Line[], heading: Heading<Field>): Iterable<Row<Field>> {

@@ -19,9 +19,11 @@ export function formatStock(stock: ProductStock[]): string {
 }
 
 export function formatImport(report: CardImportReport): string {
-  const { dryRun, product, imported, withNumber, withExpiry, expired } = report;
+  const { dryRun, product, imported, withNumber, withExpiry, expired, ignoredColumns } = report;
   const warning = expired > 0 ? ` Expired, and never to be sold: ${expired}.` : '';
-  return `Cards ${dryRun ? 'that would be ' : ''}imported for ${product}: ${imported}, of them ${withNumber} with a number and ${withExpiry} with an expiry.${warning}`;
+  const ignored =
+    ignoredColumns.length > 0 ? `\nColumns that were ignored: ${ignoredColumns.join(', ')}.` : '';
+  return `Cards ${dryRun ? 'that would be ' : ''}imported for ${product}: ${imported}, of them ${withNumber} with a number and ${withExpiry} with an expiry.${warning}${ignored}`;
 }
 
 export function formatRemoval({

@@ -21,6 +21,7 @@ export const cardImportReport = z.strictObject({
   ...{ dryRun: boolean, product: string, imported: count },
   ...{ withNumber: count, withExpiry: count },
   expired: count.describe('Of those imported. They are never sold'),
+  ignoredColumns: z.array(string).describe('The headers of the columns that were not read'),
 });
 export type CardImportReport = z.output<typeof cardImportReport>;
 

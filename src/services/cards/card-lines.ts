@@ -1,4 +1,4 @@
-import { readCardFile, type CardFile } from '../../adapters/cards/card-file.js';
+import { readCardFile, type CardFile, type CardLine } from '../../adapters/cards/card-file.js';
 import type { NewCard } from '../../adapters/cards/card-keys.js';
 import { CardIndex } from '../../adapters/store/cards/card-rows.js';
 import { InputError } from '../../lib/errors.js';
@@ -17,8 +17,12 @@ export async function sealFile(
   file: CardFile,
   { forSale }: { forSale: boolean },
 ): Promise<ListedCard[]> {
+  return sealLines(vault, (await readCardFile(file, { forSale })).lines);
+}
+
+export async function sealLines(vault: CardVault, lines: CardLine[]): Promise<ListedCard[]> {
   const cards: ListedCard[] = [];
-  for (const chunk of chunksOf(await readCardFile(file, { forSale }), SEALED_PER_TURN)) {
+  for (const chunk of chunksOf(lines, SEALED_PER_TURN)) {
     cards.push(...chunk.map(({ line, card }) => ({ ...vault.seal(card), line })));
     await systemClock.nextTurn();
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CardFile } from '../../adapters/cards/card-file.js';
+import { readCardFile, type CardFile } from '../../adapters/cards/card-file.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { CardImportReport, CardReleaseReport, CardRemovalReport } from '../../domain/views/cards.js';
 import { noteText, operatorEvent } from '../../engine/records/attribution.js';
@@ -8,7 +8,7 @@ import { yuanAsFen } from '../../lib/input/amounts.js';
 import { identifier, truth } from '../../lib/input/fields.js';
 import { dayOf } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';
-import { refuseHeld, refuseRepeats, sealFile } from './card-lines.js';
+import { refuseHeld, refuseRepeats, sealFile, sealLines } from './card-lines.js';
 import type { CardVault } from './card-vault.js';
 import { stockedProducts } from './stock-levels.js';
 
@@ -33,7 +33,8 @@ export async function importCards(
 ): Promise<CardImportReport> {
   refuseUnstocked(product, config);
   refuseLoss(product, costFen, config);
-  const cards = await sealFile(vault, file, { forSale: true });
+  const { lines, ignoredColumns } = await readCardFile(file, { forSale: true });
+  const cards = await sealLines(vault, lines);
   refuseRepeats(cards, file);
   const today = dayOf(await store.now(), config.timezone);
   const held = await store.cardStock.add(cards, {
@@ -42,10 +43,9 @@ export async function importCards(
   });
   refuseHeld(held, cards, file);
   const expired = cards.filter(({ expiresAt = today }) => expiresAt < today).length;
-  // A column under an unknown header is passed over, and these show it.
   const withNumber = cards.filter(({ fingerprints: [{ number }] }) => number !== '').length;
   const withExpiry = cards.filter(({ expiresAt }) => expiresAt !== undefined).length;
-  return { dryRun, product, imported: cards.length, withNumber, withExpiry, expired };
+  return { dryRun, product, imported: cards.length, withNumber, withExpiry, expired, ignoredColumns };
 }
 
 export async function removeCards(
