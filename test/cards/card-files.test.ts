@@ -8,10 +8,10 @@ import { temporaryFolder } from '../support/cleanup.ts';
 import { times } from '../support/waiting.ts';
 import { World } from '../support/world.ts';
 
-async function read(text: string) {
+async function read(text: string, forSale = true) {
   const path = join(temporaryFolder(), 'cards.csv');
   writeFileSync(path, text);
-  return (await readCardFile({ path, name: 'cards.csv' }, { forSale: true })).lines.map(({ card }) => card);
+  return (await readCardFile({ path, name: 'cards.csv' }, { forSale })).lines.map(({ card }) => card);
 }
 
 test.each([
@@ -88,4 +88,10 @@ test('an import names the columns that it ignored', async () => {
   const { stdout } = await world.cli('cards', 'import', '--product', 'gift', join(world.folder, name));
   expect(stdout).toContain('1 with a number and 1 with an expiry. Expired, and never to be sold: 1.');
   expect(stdout).toContain('Columns that were ignored: 面值, 备注.');
+});
+
+test('a card that is not for the stock may be a long link, on one line', async () => {
+  const secret = `https://cards.example/redeem?code=${'Qx7'.repeat(100)}`;
+  expect(await read(`number,secret\n1/2,${secret}`, false)).toEqual([{ number: '1/2', secret }]);
+  await expect(read(`secret\n"${secret}\tA1"`, false)).rejects.toThrow('secret is not one line');
 });

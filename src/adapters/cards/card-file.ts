@@ -86,8 +86,9 @@ export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }):
 function cardIn({ values, fits, isShort }: Row<Field>, forSale: boolean): Card {
   if (!fits || isShort)
     throw new InputError('it has too few or too many cells; if it is a remark or a total, delete it');
-  const secret = readCode(values.secret ?? '', 'secret');
-  const number = values.number && values.number !== '-' ? readCode(values.number, 'number') : undefined;
+  const secret = readCode(values.secret ?? '', 'secret', forSale);
+  const number =
+    values.number && values.number !== '-' ? readCode(values.number, 'number', forSale) : undefined;
   if (isProse(secret) || (number === undefined && secret.startsWith('#')))
     throw new InputError(`secret ${REMARK}`);
   if (forSale && !/^[!-~]+( [!-~]+)*$/.test(secret))
@@ -99,9 +100,12 @@ function cardIn({ values, fits, isShort }: Row<Field>, forSale: boolean): Card {
   return { number, secret, expiresAt: readDay(values.expiresAt ?? '') };
 }
 
-function readCode(text: string, name: Field): string {
-  if (text.length > MAX_LENGTH) throw new InputError(`${name} is longer than ${MAX_LENGTH} characters`);
-  const code = readId(text, name, true);
+function readCode(text: string, name: Field, forSale: boolean): string {
+  const isLong = text.length > MAX_LENGTH;
+  if (isLong && forSale) throw new InputError(`${name} is longer than ${MAX_LENGTH} characters`);
+  if (isLong && /\p{Cc}/u.test(text)) throw new InputError(`${name} is not one line`);
+  // A link is too long for an id, and no spreadsheet takes it for a number or a day.
+  const code = isLong ? text : readId(text, name, true);
   if (NOT_A_CODE.test(code)) throw new InputError(`${name} ${REMARK}`);
   return code;
 }
