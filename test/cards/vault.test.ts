@@ -105,7 +105,7 @@ describeEachDatabase('cards', (newDatabase) => {
   test("a supplier's cards add up over its answers, and one that is held already goes to no second buyer", async () => {
     const world = await start({ database: await newDatabase(), ...(await supplierOf([1], [2, 1], [2, 3])) });
     await orderCards(world, 'A', 2, 'bought');
-    await world.until('A', SUCCEEDED);
+    expect((await world.until('A', SUCCEEDED)).history[0].message).toBe('it has given 1 of 2 cards');
     await orderCards(world, 'B', 2, 'bought');
     const { orderId, history } = await world.until('B', MISSING);
     expect(history[0].message).toMatch(/1 of its cards are held already/);

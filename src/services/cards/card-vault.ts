@@ -75,10 +75,19 @@ export class CardVault {
     const answer = { ...rest, ...(request.wantsCards ? { cardCount: undefined } : { hasCards: true }) };
     try {
       const { cardCount, heldElsewhere } = await this.append(task, cards);
-      if (heldElsewhere === 0) return { ...answer, cardCount };
-      const message = `${heldElsewhere} of its cards are held already, in stock or for another request, and do not count`;
-      this.runtime.log.error({ orderId, supplier, cause: message }, 'a supplier gave out cards again');
-      return { ...answer, cardCount, message };
+      const remarks = [];
+      if (request.wantsCards && cardCount !== request.quantity)
+        remarks.push(`it has given ${cardCount} of ${request.quantity} cards`);
+      if (heldElsewhere > 0) {
+        const cause = `${heldElsewhere} of its cards are held already, in stock or for another request, and do not count`;
+        this.runtime.log.error({ orderId, supplier, cause }, 'a supplier gave out cards again');
+        remarks.push(cause);
+      }
+      return {
+        ...answer,
+        cardCount,
+        message: [...remarks, answer.message].filter(Boolean).join('; ') || undefined,
+      };
     } catch (error) {
       this.runtime.log.error({ orderId, supplier, cause: messageOf(error) }, 'cards are not stored');
       return { ...answer, message: `its cards are not stored: ${messageOf(error)}` };
