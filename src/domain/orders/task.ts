@@ -97,8 +97,9 @@ export function callbackTask(order: Order): CallbackTask {
     traceId,
     status: succeeded ? OrderStatus.CHARGED : OrderStatus.FAILED,
     step: 'callback',
+    // With no request no cards are found, and so the callback is not made.
     cardsOfRequest:
-      terms.deliversCards && succeeded && reversedAt === undefined ? progress.request?.id : undefined,
+      terms.deliversCards && succeeded && reversedAt === undefined ? (progress.request?.id ?? '') : undefined,
     result: {
       orderId,
       outOrderId,
