@@ -16,6 +16,8 @@ export function OrderCards({ order }: { order: OrderView }): JSX.Element | null 
   const { orderId, deliversCards, parked, status, parkedReasonCode } = order;
   if (!mayAct() || !(deliversCards || parkedReasonCode?.code === 'cards-given')) return null;
 
+  const isInDoubt = parkedReasonCode?.code.startsWith('doubt-') === true;
+  const takesCards = deliversCards && parked && (isInDoubt || (status as string) === 'CHARGING');
   const toggle = shown ? (
     <button onClick={() => setShown(undefined)}>{t('Hide', '隐藏')}</button>
   ) : (
@@ -24,7 +26,7 @@ export function OrderCards({ order }: { order: OrderView }): JSX.Element | null 
   return (
     <Card title={t('Cards', '卡密')} aside={toggle}>
       {shown && <Codes {...shown} />}
-      {deliversCards && parked && (status as string) === 'CHARGING' && <GiveForm orderId={orderId} />}
+      {takesCards && <GiveForm orderId={orderId} />}
       {isAsking && (
         <Confirmation
           title={t('Show cards', '查看卡密')}

@@ -144,6 +144,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   'remedy-instead': '充值已被冲正；请重新充值，或登记退款',
   'cards-need-callback': '没有回调就无法把新卡密交给买家；请登记退款',
   'awaits-no-cards': '该订单没有等待供应商发卡的请求',
+  'has-its-cards': '该订单已有卡密，且可能已交给平台',
   'wrong-card-count': '文件须包含该订单的全部 {quantity:count} 张卡密，现有 {total:count} 张',
   'needs-cards': '卡密订单没有卡密不能置为成功',
   'confirm-no-refund': '订单存疑；请向平台核实没有退款，并加以确认{not-refunded:flag}',

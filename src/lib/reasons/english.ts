@@ -174,6 +174,7 @@ export const ENGLISH = {
   'remedy-instead': 'its charge was taken back; charge it again, or record a refund',
   'cards-need-callback': 'new cards could not reach the buyer without a callback; record a refund',
   'awaits-no-cards': 'it has no open request at a supplier that owes it cards',
+  'has-its-cards': 'it has its cards already, and its platform may have been given them',
   'wrong-card-count':
     'the file must hold all of its cards, which are {quantity:count}, and holds {total:count}',
   'needs-cards': 'an order for cards cannot succeed without them',

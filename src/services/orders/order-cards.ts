@@ -1,7 +1,12 @@
 // What a person can do with the cards of one order.
 import { z } from 'zod';
 import type { CardFile } from '../../adapters/cards/card-file.js';
-import { acceptCards } from '../../domain/cards/given-cards.js';
+import {
+  acceptCards,
+  isImportedAsDelivered,
+  objectionOfCount,
+  requestIdForCards,
+} from '../../domain/cards/given-cards.js';
 import type { Order } from '../../domain/orders/order.js';
 import { stateOf } from '../../domain/orders/status.js';
 import type { GivenCardsReport, ShownCards } from '../../domain/views/cards.js';
@@ -54,14 +59,15 @@ export async function giveCards(
   { dryRun, ...request }: z.output<typeof giveRequest> & { actor: string },
 ): Promise<GivenCardsReport> {
   const { store, config, cards: vault, orderEngine } = context;
-  const { id: orderId, terms, progress } = await findOrder(context, query);
+  const order = await findOrder(context, query);
+  const { id: orderId, terms } = order;
   const succeeded = terms.deliversCards === true;
   const cards = await sealFile(vault, file, { forSale: succeeded });
   refuseRepeats(cards, file);
 
-  const requestId = progress.request?.id ?? '';
+  const requestId = requestIdForCards(order);
   const refusal = (reason: Reason): Error => new RefusedError(describeReason(reason, config.language));
-  const decide = async (options: { dryRun: boolean }): Promise<void> => {
+  const resolve = async (options: { dryRun: boolean }): Promise<void> => {
     const given = { ...request, requestId, total: cards.length };
     const decisions = await orderEngine.intervene(
       [orderId],
@@ -71,10 +77,20 @@ export async function giveCards(
     const decision = decisions.get(orderId) ?? { code: 'finished' };
     if ('code' in decision) throw refusal(decision);
   };
+  const attach = async (options: { dryRun: boolean }): Promise<void> => {
+    const objection = objectionOfCount(order, cards.length);
+    if (objection) throw refusal(objection);
+    if (!options.dryRun)
+      await store.history.append(
+        orderId,
+        operatorEvent({ code: 'cards-handed-in', total: cards.length }, request),
+      );
+  };
+  const decide = isImportedAsDelivered(order) ? attach : resolve;
 
   await decide({ dryRun: true });
-  const held = await store.orderCards.prepend({ orderId, requestId }, cards, { dryRun });
-  if (held === 'has-result') throw refusal({ code: 'awaits-no-cards' });
+  const held = await store.orderCards.prepend(order, cards, { dryRun });
+  if (held === 'has-result') throw refusal({ code: decide === attach ? 'has-its-cards' : 'awaits-no-cards' });
   refuseHeld(held, cards, file);
   if (!dryRun) await decide({ dryRun });
   return { dryRun, given: cards.length, succeeded };

@@ -1,10 +1,15 @@
-import { OrderStatus } from '../../../domain/orders/status.js';
+import {
+  isImportedAsDelivered,
+  mayHaveUnrecordedSale,
+  requestIdForCards,
+} from '../../../domain/cards/given-cards.js';
+import type { Order } from '../../../domain/orders/order.js';
 import type { NewCard, SealedCard } from '../../cards/card-keys.js';
 import type { DatabaseGuard } from '../guard/guard.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { CardRow } from '../sql/tables.js';
-import { findHeld, insertCards, toCardRow, toSealed, updateCards } from './card-rows.js';
+import { findHeld, insertCards, toCardRow, toSealed, trustedEpoch, updateCards } from './card-rows.js';
 
 export interface CardOwner {
   orderId: string;
@@ -44,17 +49,12 @@ export class OrderCards {
   }
 
   /**
-   * Puts a person's cards ahead of the rest, while the order has no result. Resolves to the positions in `cards`
-   * of those that are held elsewhere, and then stores none.
+   * Puts a person's cards ahead of the rest, while the order is as it was read, and has delivered none. Resolves to
+   * the positions in `cards` of those that are held elsewhere, and then stores none.
    */
-  prepend(
-    owner: CardOwner,
-    cards: NewCard[],
-    { dryRun }: { dryRun: boolean },
-  ): Promise<number[] | 'has-result'> {
+  prepend(order: Order, cards: NewCard[], { dryRun }: { dryRun: boolean }): Promise<number[] | 'has-result'> {
+    const owner = { orderId: order.id, requestId: requestIdForCards(order) };
     return this.guard.transact(async (session, { trust }) => {
-      const isOpen = (row: { status: OrderStatus; request_id: string | null } | undefined): boolean =>
-        row?.status === OrderStatus.CHARGING && row.request_id === owner.requestId;
       const orders = session.sql.selectFrom('budan_orders').select(['status', 'request_id']);
       // A write, since some servers take no lock for a read.
       if (!dryRun)
@@ -64,14 +64,24 @@ export class OrderCards {
             .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
             .where('id', '=', owner.orderId),
         );
-      const [[order], places, held] = await Promise.all([
+      const [[current], places, held] = await Promise.all([
         session.run(orders.where('id', '=', owner.orderId)),
         placesOf(session, owner),
         findHeld(session, cards),
       ]);
-      if (!isOpen(order)) return 'has-result';
+      // The row names no request that was not ours.
+      const isAsRead =
+        current?.status === order.status && (current.request_id ?? owner.requestId) === owner.requestId;
+      if (!isAsRead || (isImportedAsDelivered(order) && places.length > 0)) return 'has-result';
+
+      const isWithheld = ({ state, epoch }: CardRow): boolean =>
+        state === 'removed' || (state === 'stock' && epoch < trustedEpoch(trust));
+      const mayTake = (row: CardRow): boolean =>
+        row.order_id === order.id || (isWithheld(row) && mayHaveUnrecordedSale(order, trust));
       const found = cards.map((card) => held.find(card));
-      const taken = found.flatMap((row, position) => (row && row.order_id !== owner.orderId ? position : []));
+      const taken = found.flatMap((row, position) =>
+        row && (!mayTake(row) || found.indexOf(row) < position) ? position : [],
+      );
       if (taken.length > 0 || dryRun) return taken;
 
       const first = Math.min(0, ...places) - cards.length;
