@@ -114,7 +114,7 @@ export function importedOrder(
   rules: OrderRules,
   { now, steadyNow, trust, random }: StepContext,
 ): Order {
-  const { platform, outOrderId, quantity, priceFen, status, receivedAt = now } = old;
+  const { platform, outOrderId, quantity, priceFen, receivedAt = now } = old;
   const product = productOf(old, rules);
   const id = newId(receivedAt, random);
   const terms: Terms = {
@@ -124,12 +124,16 @@ export function importedOrder(
     isImported: true,
     isTimeLimitUnknown: old.hasTimeLimit,
   };
+  // Its platform cannot be told before a person has given it its cards.
+  const awaitsCards = terms.deliversCards === true && old.status === OrderStatus.CHARGED;
+  const status = awaitsCards ? OrderStatus.CHARGING : old.status;
   const state = stateOf(status);
   const supplier =
     status === OrderStatus.CHARGING ? PREVIOUS_SYSTEM : state === 'succeeded' ? old.supplier : undefined;
+  const hasSoldCards = terms.deliversCards === true && state === 'succeeded';
   // It may have been sent up to the moment of the import, under an id that we do not have.
   const request: SupplierRequest | undefined =
-    supplier === undefined && old.costFen === undefined
+    supplier === undefined && old.costFen === undefined && !hasSoldCards
       ? undefined
       : {
           supplier: supplier ?? PREVIOUS_SYSTEM,
@@ -146,6 +150,7 @@ export function importedOrder(
     ...freshProgress(receivedAt + steadyNow - now, terms),
     epoch: trust.epoch,
     request: status === OrderStatus.RECEIVED ? undefined : request,
+    listedAs: awaitsCards ? ('succeeded' as const) : undefined,
     settledAt: state === 'processing' ? undefined : receivedAt,
   };
   const account = accountUnder(terms, old.account);
@@ -188,9 +193,10 @@ function platformOf(inFile: string | undefined, given: string | undefined, { con
 }
 
 function refuseIfUnworkable(order: OldOrder, rules: OrderRules): void {
-  if (order.account === '' || order.product === '' || order.quantity === 0)
+  const product = productOf(order, rules);
+  if ((order.account === '' && !product?.deliversCards) || order.product === '' || order.quantity === 0)
     throw new InputError('an unfinished order needs its product, account and quantity');
-  if (stateOf(order.status) === 'processing' && !productOf(order, rules))
+  if (stateOf(order.status) === 'processing' && !product)
     throw new InputError(
       `product ${order.product} is not configured, and this order may yet have to be charged`,
     );

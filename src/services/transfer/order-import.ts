@@ -152,6 +152,7 @@ export class OrderImport {
       const [order, result] = [held[place], stateOf(inFile)];
       report[order ? 'alreadyThere' : 'imported']++;
       if (!order || result === 'processing' || stateOf(order.status) === result) continue;
+      if (isAwaitingCards(order) && result === 'succeeded') continue;
       listed.set(order.id, result);
       if (report.conflictCount++ < MAX_CONFLICTS_LISTED)
         report.conflicts.push({ platform, outOrderId, here: order.status, inFile });
@@ -162,6 +163,14 @@ export class OrderImport {
     };
     await this.engine.intervene([...listed.keys()], keep, { dryRun: report.dryRun });
   }
+}
+
+/** An earlier import said that it succeeded, and it has no result only for want of its cards. */
+function isAwaitingCards({ terms, status, progress }: Order): boolean {
+  const isOpen = stateOf(status) === 'processing';
+  return (
+    isOpen && terms.isImported === true && terms.deliversCards === true && progress.listedAs === 'succeeded'
+  );
 }
 
 function keyOf({ platform, outOrderId }: OldOrder): string {
