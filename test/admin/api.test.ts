@@ -146,7 +146,7 @@ describeEachDatabase('the admin API', (newDatabase) => {
     const testOrder = { supplier: 'juhe', product: 'phone', account: '13800000009', charge: true };
     expect(await call('check', testOrder)).toMatchObject({ ok: true, order: { costFen: 4950 } });
     await call('route?product=phone&account=13800000009');
-    for (const action of ['reverse', 'charge-again', 'refund'])
+    for (const action of ['reverse', 'unreverse', 'charge-again', 'refund'])
       expect(await call(`orders/${action}`, { orderId: [orderId], note: 'n' })).toMatchObject({ done: 0 });
 
     await world.service.reload(() => loadConfig(world.configure(CARD_SETTINGS).configFile));

@@ -174,7 +174,7 @@ test('orders cancel fails only the orders of which nothing can be charged', asyn
   expect([code, stdout]).toEqual([
     1,
     expect.stringMatching(
-      /N2 +cancelled\n.*N1 +refused: a request may be at its supplier.*\n.*N3 +refused: there is no such order/,
+      /N2 +cancelled\n.*N1 +cancelled, unless its open request is charged\n.*N3 +refused: there is no such order/,
     ),
   ]);
   answering.open();
@@ -211,6 +211,8 @@ describe('check-balances', () => {
       1,
       [
         { supplier: 'juhe', balanceFen: null, low: false, error: 'HTTP 502 Bad Gateway' },
+        { supplier: 'fulu', balanceFen: world.suppliers.fulu.balanceFen, low: false, error: null },
+        { supplier: 'kss', balanceFen: world.suppliers.kss.balanceFen, low: false, error: null },
         { supplier: 'mine', balanceFen: 50_000, low: false, error: null },
       ],
     ]);

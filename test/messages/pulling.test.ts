@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
 import pino from 'pino';
-import { limitsOf } from '#src/adapters/settings/limits.js';
 import { parseJsonKeeping } from '#src/lib/input/raw-json.js';
 import { systemClock } from '#src/lib/time/clock.js';
 import { Services } from '#src/services/services.js';
@@ -149,12 +148,11 @@ test('by default retries wait 2, 4 and 8 minutes, and unlimited ones at most an 
 
 test('a waiting pull hears of a new message without any timer', async () => {
   const apps = await Apps.start();
-  const { config } = apps.world.service.app;
   const waiting = latch();
   const clock = { ...systemClock, after: () => (waiting.open(), () => undefined) };
   const runtime = { clock, random: Math.random, log: pino({ level: 'silent' }) };
   const services = new Services(
-    () => ({ config, limits: limitsOf(config) }),
+    () => apps.world.service.app.services.setup(),
     await apps.world.store(),
     runtime,
   );

@@ -49,6 +49,16 @@ describe.each(['shop', 'jd', 'jd2'])('platform %s', (name) => {
     await expectNoCodesKept(world);
   });
 
+  test('is not given the cards of an order that was reversed before it heard of it', async () => {
+    const { world, supplied } = await start({ retry: { callback: { delay: '1h' } } });
+    world.platforms[name].script = () => 'refuse';
+    await world.place(ORDER, world.platforms[name]);
+    await eventually(async () => expect((await world.order(NUMBER)).story.at(-1)).toMatch(/^callback/));
+    supplied.answer = { status: 'declined', reason: 'try-another' };
+    await world.cliJson('orders', 'reverse', NUMBER, '--note', 'x');
+    expect((await repeat(world)) ?? []).toEqual([]);
+  });
+
   test('is told of a failure, with no cards', async () => {
     const { world, supplied } = await start();
     supplied.answer = { status: 'declined', reason: 'final' };

@@ -21,7 +21,10 @@ test('an order over the quantity is refused like one for an unknown product, and
   const world = await World.start({ products: { vip: { limits: { quantity: 2 } } } });
   const { shop, pdd } = world.platforms;
   const over = { ...orderNumber(1), quantity: 3 };
-  expect(await shop.post(world.url, shop.submission(over))).toMatchObject({ httpStatus: 422 });
+  expect(await shop.post(world.url, shop.submission(over))).toMatchObject({
+    httpStatus: 422,
+    text: expect.stringContaining('the quantity is over'),
+  });
   expect(JSON.parse((await pdd.post(world.url, pdd.submission(over))).text)).toMatchObject({
     resultCode: 15,
   });

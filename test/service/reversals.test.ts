@@ -165,7 +165,7 @@ test('a platform that has not heard yet hears "succeeded" only once the order is
   expect(await askedByShop(world)).toMatchObject({ state: 'processing' });
 
   await world.cliJson('pause', '--supplier', 'juhe');
-  await world.cliJson('orders', 'charge-again', 'N1', '--note', 'x');
+  await world.cliJson('orders', 'charge-again', 'N1', '--not-refunded', '--note', 'x');
   await world.until('N1', { parkedReasonCode: { code: 'being-made-good' } });
   expect(heard()).toEqual([]);
   await world.cliJson('resume', '--supplier', 'juhe');
@@ -177,7 +177,8 @@ test('if the new order fails too, a refund is recorded, and a platform that has 
   const { world, takeBack, act, heard } = await charged(merged(TOLD, NO_CALLBACK_RETRY), 'refuse');
   await takeBack();
   world.suppliers.juhe.script = () => 'bad-account';
-  await act('charge-again');
+  expect(refusalIn(await act('charge-again'))).toBe('confirm-reversal-not-refunded');
+  await act('charge-again', { notRefunded: true });
   await eventually(async () => expect(await act('refund')).toMatchObject({ done: 1 }));
   await world.until('N1', { status: 'CHARGED_NOTIFIED', version: 0, reversal: { remedy: 'refunded' } });
   expect([heard(), (await askedByShop(world)).state]).toEqual([[], 'processing']);
@@ -199,10 +200,27 @@ test('a mistaken reversal is not charged again, and the supplier’s word agains
   const { juhe } = world.suppliers;
   juhe.script = () => 'server-error';
   await act('reverse');
+  expect(refusalIn(await act('charge-again'))).toBe('confirm-taken-back');
   juhe.script = () => undefined;
-  expect(refusalIn(await act('charge-again'))).toBe('supplier-says');
+  expect([refusalIn(await act('charge-again')), refusalIn(await act('refund'))]).toEqual(
+    Array(2).fill('supplier-says'),
+  );
   await juhe.post(world.url, juhe.notification(booking));
   expect([await findings(world), world.ledger.charges.length]).toEqual([['now-charged'], 1]);
+});
+
+test('a reversal that was a mistake is withdrawn, and the platform then hears that the order succeeded', async () => {
+  const { world, takeBack, act, heard } = await charged(NO_CALLBACK_RETRY, 'refuse');
+  world.suppliers.juhe.script = () => 'server-error';
+  await act('reverse');
+  await world.until('N1', { parkedReasonCode: { code: 'reversed' } });
+  world.suppliers.juhe.script = () => undefined;
+  await world.cliJson('orders', 'unreverse', 'N1', '--note', 'the wrong number');
+  await world.until('N1', { status: 'CHARGED_NOTIFIED', reversal: null });
+  expect([heard(), await world.cliJson('orders', 'list', '--reversed')]).toEqual([['order.succeeded'], []]);
+
+  await takeBack();
+  expect(refusalIn(await act('unreverse'))).toBe('reversal-confirmed');
 });
 
 test('a restored database does not charge again unasked, since it may have done so before', async () => {

@@ -20,7 +20,7 @@ async function worldWithPoison(harm: string, settings = {}) {
   world.suppliers.own.deduplicates = true;
   const path = world.write('poison.mjs', poisonous(harm));
   return world
-    .configure(world.sandbox.settings)
+    .configure({ suppliers: world.sandbox.settings.suppliers })
     .configure({ strategies: { RECEIVED: path, CHARGING: path }, ...settings })
     .serve();
 }

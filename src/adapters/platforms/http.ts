@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { quantity, type Admission } from '../../domain/orders/admission.js';
 import type { Card } from '../../domain/orders/card.js';
-import type { Order } from '../../domain/orders/order.js';
+import { whyRefused, type Order } from '../../domain/orders/order.js';
 import { orderData } from '../../domain/orders/order-data.js';
 import type { Platform } from '../../domain/orders/platform.js';
 import { isReversedForPlatform, stateForPlatform } from '../../domain/orders/reversal.js';
@@ -147,7 +147,11 @@ function answer(admission: WithCards<Admission>): Reply {
     case 'accepted':
       return jsonReply(admission.isRepeat ? 200 : 202, summary(admission));
     case 'refused':
-      return problem(422, describeReason({ code: admission.refusal }), summary(admission));
+      return problem(
+        422,
+        describeReason(whyRefused(admission.order.terms) ?? { code: admission.refusal }),
+        summary(admission),
+      );
     case 'conflict':
       return problem(409, 'outOrderId is already used by an order with other content');
     case 'send-again':

@@ -19,6 +19,7 @@ const PLAIN_ACTIONS = [
     description: 'fail waiting orders, and others if their open request fails',
   },
   { name: 'reverse', done: 'marked as reversed', description: 'record that a supplier took a charge back' },
+  { name: 'unreverse', done: 'no longer reversed', description: 'withdraw a reversal that was a mistake' },
   {
     name: 'refund',
     done: 'recorded as refunded',

@@ -17,7 +17,7 @@ export function formatOrderList(orders: OrderView[], config: Config): string {
       order.outOrderId,
       order.product,
       order.account,
-      order.status + (order.reversal ? ' REVERSED' : ''),
+      order.status + (order.reversal ? ` REVERSED, ${order.reversal.remedy ?? 'no remedy yet'}` : ''),
       order.supplier ?? '',
       String(order.retryCount),
       order.parkedReasonCode ? say(order.parkedReasonCode, config) : '',
@@ -29,7 +29,10 @@ export function formatOrder(order: OrderDetails, config: Config): string {
   const yuan = (fen: number | null): string | null => (fen === null ? null : `¥${formatYuan(fen)}`);
   const facts = {
     Order: `${order.outOrderId} on ${order.platform} (ours: ${order.orderId})`,
-    Product: order.quantity === 0 ? null : `${order.product} × ${order.quantity} for ${order.account}`,
+    Product:
+      order.quantity === 0
+        ? null
+        : `${order.product} × ${order.quantity}${order.account && ` for ${order.account}`}`,
     Status: order.status + (order.failureCode ? `: ${say(order.failureCode, config)}` : ''),
     Reversed: describeReversal(order, config),
     Cancelled:

@@ -43,5 +43,5 @@ function formatRoute(
     ]),
     ...skipped.map(({ supplier, reasonCode }) => ['-', supplier, '', say(reasonCode, config)]),
   ];
-  return `${account}: ${place.filter(Boolean).join(', ')}; routing: ${routing}\n${formatTable(rows)}`;
+  return `${account && `${account}: ${place.filter(Boolean).join(', ')}; `}routing: ${routing}\n${formatTable(rows)}`;
 }

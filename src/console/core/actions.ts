@@ -80,6 +80,14 @@ export const REVERSAL_ACTIONS = [
     ),
   ),
   orderAction(
+    'unreverse',
+    t('Not reversed after all', '撤销冲正标记'),
+    t(
+      'The mark was a mistake, and the charge stands. The supplier is asked first.',
+      '标记有误，充值仍然有效。系统会先查询供应商。',
+    ),
+  ),
+  orderAction(
     'charge-again',
     t('Charge again', '重新充值'),
     t(

@@ -89,6 +89,7 @@ function fits(action: string, order: OrderDetails): boolean {
       park: isWorkedOn && !parked,
       cancel: status === 'RECEIVED' || (status === 'CHARGING' && !parked && !order.cancelRequested),
       reverse: status.startsWith('CHARGED') && !reversal,
+      unreverse: reversal?.remedy === null && !reversal.confirmed,
       'charge-again': needsRemedy && !replacement && !order.deliversCards,
       refund: needsRemedy && (replacement?.status.startsWith('FAILED') ?? true),
     }[action] ?? isWorkedOn

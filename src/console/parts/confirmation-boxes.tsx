@@ -35,6 +35,7 @@ export function ReversalNotRefundedBox({ versions }: { versions: Versions }): JS
     'confirm-reversal-not-refunded',
     'confirm-late-not-refunded',
     'confirm-no-forgotten-remedy',
+    'confirm-taken-back',
   ]);
   return (
     <>
@@ -42,8 +43,8 @@ export function ReversalNotRefundedBox({ versions }: { versions: Versions }): JS
         <label>
           <input type="checkbox" name="notRefunded" required />
           {t(
-            'The buyer may have had a refund or a new top-up already. I have checked with the platform and the supplier that they have not',
-            '买家可能已获退款或已重新到账。已向平台和供应商核实，二者都没有发生',
+            'The buyer may have had a refund or the top-up already. I have checked with the platform and the supplier that they have not',
+            '买家可能已获退款或已到账。已向平台和供应商核实，二者都没有发生',
           )}
         </label>
       )}

@@ -32,6 +32,7 @@ export const CHANGES_OF_MEANING = {
   cancel: advanceSince,
   // Each of these has a rule that looks at the order as it is now, and can be carried out only once.
   reverse: () => undefined,
+  unreverse: () => undefined,
   'charge-again': () => undefined,
   refund: () => undefined,
   // The supplier's answer and the person's word are about the order exactly as it was seen.

@@ -7,7 +7,7 @@ import { stateOf } from './status.js';
 export function markIfLate(order: Order, { steadyNow }: StepContext): Settlement<Order> | undefined {
   const { terms, progress, status } = order;
   if (!terms.timeLimit || steadyNow < terms.timeLimit.endsAt) return undefined;
-  if (progress.isLateSuccess || stateOf(status) !== 'succeeded') return undefined;
+  if (progress.isLateSuccess || progress.wasReopened || stateOf(status) !== 'succeeded') return undefined;
   // Its buyer has no goods, or its platform is told of another order.
   if ((progress.reversal && !progress.reversal.isMadeGood) || terms.makesGood !== undefined) return undefined;
   const { id, cause } = lateSuccess(order);

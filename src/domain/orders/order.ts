@@ -89,6 +89,8 @@ export interface Progress {
   /** It is to fail, for this reason, as soon as nothing can charge it. */
   cancelledAs?: Extract<Failure, 'cancelled' | 'platform-cancelled'>;
   reversal?: Reversal;
+  /** It had finished when it was reversed. */
+  wasReopened?: true;
   /** The result that an imported file gave while the order had none here. */
   listedAs?: ListedResult;
   /** Rounds that ended in a decline. */
@@ -112,6 +114,8 @@ export interface Progress {
 /** The supplier took the charge back; see `reversal.ts`. */
 export interface Reversal {
   at: number;
+  /** By the supplier's answer to a query. */
+  isConfirmed?: true;
   /** Whether the platform is to hear of it, or has. */
   notice?: 'due' | 'told';
   remedy?: 'charged-again' | 'refunded';
@@ -178,7 +182,10 @@ export function openRequestOf({ id, progress }: Order): SupplierRequest {
 
 /** The lifecycle stores a failure, and intake a refusal. */
 export function whyFailed({ terms, progress }: Order): Reason | null {
-  if (terms.exceeded) return { code: `over-${terms.exceeded}` };
-  const code = progress.failure ?? terms.refusal;
-  return code ? { code } : null;
+  return progress.failure ? { code: progress.failure } : whyRefused(terms);
+}
+
+export function whyRefused({ exceeded, refusal }: Terms): Reason | null {
+  if (exceeded) return { code: `over-${exceeded}` };
+  return refusal ? { code: refusal } : null;
 }

@@ -23,6 +23,11 @@ export interface Circumstances extends StepContext {
   isInFlight: boolean;
 }
 
+/** What the supplier answers when it is asked about the charge just before a person's action. None, if it cannot be asked. */
+export type SuppliersWord = 'stands' | 'taken-back' | 'unclear' | undefined;
+
+type Request = Attribution & { said: SuppliersWord; notRefunded?: boolean };
+
 /** `isConfirmed`: the supplier's answer to a query says so, which a notification or a person's word does not prove. */
 export function reverse(
   order: Order,
@@ -41,9 +46,35 @@ export function reverse(
   ];
   const subject = revised(order, {
     callbacks: 0,
-    reversal: { at: circumstances.now, notice: isTold ? 'due' : undefined },
+    wasReopened: order.status === OrderStatus.CHARGED_NOTIFIED || undefined,
+    reversal: {
+      at: circumstances.now,
+      isConfirmed: isConfirmed || undefined,
+      notice: isTold ? 'due' : undefined,
+    },
   });
   return decided(subject, history, circumstances);
+}
+
+/** For a mistake that nobody has acted on. A person's word undoes a person's, and only the supplier's its own. */
+export function withdrawReversal(
+  order: Order,
+  request: Request,
+  circumstances: Circumstances,
+): Decision<Order> {
+  const { reversal } = order.progress;
+  if (!reversal) return { code: 'not-reversed' };
+  if (reversal.remedy ?? reversal.notice) return { code: 'reversal-acted-on' };
+  if (circumstances.trust.isHalted) return { code: 'halted' };
+  if (request.said === 'taken-back' || (reversal.isConfirmed && request.said !== 'stands'))
+    return { code: 'reversal-confirmed' };
+  const history = [operatorEvent({ code: 'unreverse' }, request)];
+  return decided(revised(order, { reversal: undefined }), history, circumstances);
+}
+
+export function objectionOfSupplier({ progress }: Order, said: SuppliersWord): Reason | undefined {
+  if (said !== 'stands') return undefined;
+  return { code: 'supplier-says', supplier: progress.request?.supplier ?? '', answer: 'charged' };
 }
 
 /** The buyer has nothing, so a platform that has not heard "succeeded" must not hear it now. */
@@ -73,7 +104,7 @@ export function isReversedForPlatform({ progress: { reversal } }: Order): boolea
 export function chargeAgain(
   order: Order,
   replacement: Order | undefined,
-  request: Attribution & { notRefunded?: boolean },
+  request: Request,
   rules: OrderRules,
   circumstances: Circumstances,
 ): Decision<Order> {
@@ -83,30 +114,43 @@ export function chargeAgain(
   if (replacement) return { code: 'already-charged-again', outOrderId: replacement.outOrderId };
   if (order.terms.deliversCards) return { code: 'cards-need-callback' };
   if (circumstances.trust.isHalted) return { code: 'halted' };
-  const risk = request.notRefunded ? undefined : riskOfSecondRemedy(order, rules, circumstances);
-  if (risk) return risk;
+  const objection =
+    objectionOfSupplier(order, request.said) ??
+    (request.notRefunded ? undefined : riskOfSecondRemedy(order, request.said, rules, circumstances));
+  if (objection) return objection;
   const history = [
     { ...operatorEvent({ code: 'charge-again' }, request), outOrderId: replacementNumberOf(order) },
   ];
   return decided(withReversal(order, reversal, { remedy: 'charged-again' }), history, circumstances);
 }
 
-/** Why the buyer may have a refund or a new charge already, of which this order knows nothing. */
-function riskOfSecondRemedy(order: Order, rules: OrderRules, context: StepContext): Reason | undefined {
-  if (mayBeOutOfDate(order, context.trust)) return { code: 'confirm-no-forgotten-remedy' };
+/** Why the buyer may have the goods or a refund already. */
+function riskOfSecondRemedy(
+  order: Order,
+  said: SuppliersWord,
+  rules: OrderRules,
+  context: StepContext,
+): Reason | undefined {
   const { terms, progress, platform } = order;
-  const isUnheard = order.status === OrderStatus.CHARGED;
-  if (progress.isLateSuccess || (isUnheard && (terms.isTimeLimitUnknown || isTooLateToSend(order, context))))
+  if (mayBeOutOfDate(order, context.trust)) return { code: 'confirm-no-forgotten-remedy' };
+  if (said === 'unclear' && !progress.reversal?.isConfirmed) return { code: 'confirm-taken-back' };
+  const mayBeTooLate = terms.isTimeLimitUnknown ?? isTooLateToSend(order, context);
+  if (progress.isLateSuccess || (mayBeUnheard(order) && mayBeTooLate))
     return { code: 'confirm-late-not-refunded' };
   const mayKnow = progress.reversal?.notice !== undefined || rules.config.platforms.get(platform)?.reversals;
-  return mayKnow && !isUnheard && isReported(order) ? { code: 'confirm-reversal-not-refunded' } : undefined;
+  return mayKnow && isReported(order) ? { code: 'confirm-reversal-not-refunded' } : undefined;
+}
+
+/** A replacement has a time limit only if the platform had not heard of the order that it makes good. */
+function mayBeUnheard({ status, terms }: Order): boolean {
+  return status === OrderStatus.CHARGED || terms.makesGood !== undefined;
 }
 
 /** budan moves no money: a person has refunded the buyer. A platform that has heard nothing is then told nothing. */
 export function recordRefund(
   order: Order,
   replacement: Order | undefined,
-  by: Attribution,
+  request: Request,
   circumstances: Circumstances,
 ): Decision<Order> {
   const { reversal } = order.progress;
@@ -115,12 +159,15 @@ export function recordRefund(
   if (reversal.remedy && !(replacement && cameToNothing(replacement)))
     return { code: 'already-charged-again', outOrderId: replacementNumberOf(order) };
   if (circumstances.isInFlight) return { code: 'in-flight' };
+  // One that the platform has heard of may have been refunded whatever the supplier says now.
+  const objection = reversal.notice ? undefined : objectionOfSupplier(order, request.said);
+  if (objection) return objection;
   const isNeverTold = order.status === OrderStatus.CHARGED || undefined;
   const subject = {
     ...withReversal(order, reversal, { remedy: 'refunded', isNeverTold }),
     status: OrderStatus.CHARGED_NOTIFIED,
   };
-  return { subject, history: [operatorEvent({ code: 'refund' }, by)], next: CONTINUE };
+  return { subject, history: [operatorEvent({ code: 'refund' }, request)], next: CONTINUE };
 }
 
 /** While its replacement's charge stands, the platform may hear that the order succeeded. */
@@ -145,7 +192,7 @@ export function replacementOf(
 ): Order {
   const { now, steadyNow, trust, random } = context;
   // A platform that has heard nothing still refunds at its limit, unless a person has seen that it did not.
-  const isLimited = order.status === OrderStatus.CHARGED && !(notRefunded && isTooLateToSend(order, context));
+  const isLimited = mayBeUnheard(order) && !(notRefunded && isTooLateToSend(order, context));
   const terms: Terms = {
     ...order.terms,
     ...{ makesGood: order.id, whenExhausted: 'park' },

@@ -29,7 +29,11 @@ export const orderView = z.strictObject({
   ...{ receivedAt: time, updatedAt: time, inFlight: boolean, nextAttemptAt: time.nullable() },
   cancelRequested: boolean.describe('It fails in place of trying again, if its request fails'),
   reversal: z
-    .strictObject({ at: time, remedy: z.enum(['charged-again', 'refunded']).nullable() })
+    .strictObject({
+      at: time,
+      confirmed: boolean.describe("By the supplier's query"),
+      remedy: z.enum(['charged-again', 'refunded']).nullable(),
+    })
     .nullable()
     .describe('The supplier took the charge back'),
   makesGood: string.nullable().describe('The id of the reversed order that it was made for'),

@@ -53,7 +53,7 @@ export const FAILURES = {
   'over-ordersPerAccountPerDay': "the account has reached the product's limit of orders for the day",
   'over-yuanPerDay': 'the order would take the platform over its limit for the day',
   malformed: 'the order was malformed',
-  'unknown-order': 'the platform asked for the order before it arrived',
+  'unknown-order': 'the platform asked for the order, or cancelled it, before it arrived',
 } as const;
 
 /** What a person did. */
@@ -168,6 +168,11 @@ export const ENGLISH = {
     'the database may have forgotten a new charge or a refund for it; check with the supplier and the platform that there was none, and confirm so (--not-refunded)',
   'not-charged': 'it is {status:term}, so there is no charge to take back',
   'already-reversed': 'it is already marked as reversed',
+  'confirm-taken-back':
+    'the supplier does not confirm the reversal; check that the buyer has neither the goods nor a refund, and confirm so (--not-refunded)',
+  'reversal-confirmed': 'its supplier has confirmed the reversal',
+  'reversal-acted-on': 'the reversal has had a remedy, or has been passed on to the platform',
+  unreverse: 'marked as not reversed after all',
   'not-reversed': 'it is not reversed',
   'already-refunded': 'a refund is already recorded',
   'already-charged-again': 'it has been charged again, as order {outOrderId}',

@@ -55,7 +55,7 @@ export class Metrics {
       );
     }
     // A reversal takes up an order that was counted when it first finished.
-    if (!isDone || (progress.reversal && !progress.reversal.isMadeGood)) return;
+    if (!isDone || progress.wasReopened) return;
     const result = stateOf(status) === 'succeeded' ? 'succeeded' : 'failed';
     this.finished.inc({ platform, result: terms.refusal ? 'refused' : result });
     this.activity.count(result);

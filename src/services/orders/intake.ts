@@ -24,6 +24,7 @@ import { warnThrottled } from '../../lib/logging/throttle.js';
 import { within } from '../../lib/time/clock.js';
 import type { Setup } from '../operations/context.js';
 import { raiseDiscrepancy } from './discrepancies.js';
+import { stateForPlatform } from '../../domain/orders/reversal.js';
 import type { OrderEngine } from './order-engine.js';
 
 /** Platforms want an answer within 500 ms. The rest is left for the network and a busy event loop. */
@@ -122,7 +123,7 @@ export class OrderIntake {
     const verdict = await ask();
     if (verdict.verdict !== 'accepted' && verdict.verdict !== 'found') return verdict;
     const { order } = verdict;
-    if (!order.terms.deliversCards || stateOf(order.status) !== 'succeeded') return verdict;
+    if (!order.terms.deliversCards || stateForPlatform(order) !== 'succeeded') return verdict;
     const read = async (): Promise<Verdict & { cards: Card[] }> => {
       const cards = await readCards(order);
       if (cards?.length !== order.quantity) throw new Error('its cards are not stored');

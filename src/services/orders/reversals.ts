@@ -5,11 +5,14 @@ import type { Order } from '../../domain/orders/order.js';
 import {
   chargeAgain,
   madeGood,
+  objectionOfSupplier,
   recordRefund,
   replacementNumberOf,
   replacementOf,
   reverse,
+  withdrawReversal,
   type Circumstances,
+  type SuppliersWord,
 } from '../../domain/orders/reversal.js';
 import { stateOf } from '../../domain/orders/status.js';
 import { CONTINUE, KEEP, type Decision, type Rule } from '../../engine/records/lifecycle.js';
@@ -21,7 +24,7 @@ import type { OrderIntake } from './intake.js';
 import type { OrderEngine } from './order-engine.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
 
-export type ReversalAction = 'reverse' | 'charge-again' | 'refund';
+export type ReversalAction = 'reverse' | 'unreverse' | 'charge-again' | 'refund';
 
 type Request = OrderRequest & { dryRun: boolean };
 
@@ -61,16 +64,23 @@ export class Reversals {
 
   /** Does the asking and reading that cannot be done under the lock. */
   async prepare(order: Order, action: ReversalAction, request: Request): Promise<Amendment> {
-    if (action === 'reverse') return this.prepareReversal(order, request);
     const replacement = await this.replacementOf(order);
-    if (action === 'refund')
-      return (current, circumstances) => recordRefund(current, replacement, request, circumstances);
-    // The reversal may have rested on a person's word alone.
-    const isOpenToIt = order.progress.reversal && !replacement;
+    const isOpenToIt =
+      action === 'reverse' ? !order.progress.reversal : order.progress.reversal && !replacement;
     const said = isOpenToIt ? await this.askSupplier(order, request) : undefined;
-    if (typeof said === 'object') return () => said;
-    return (current, circumstances) =>
-      chargeAgain(current, replacement, request, this.setup().rules, circumstances);
+    const { actor, note, notRefunded } = request;
+    const given = { actor, note, notRefunded, said };
+    const { rules } = this.setup();
+    const amendments: Record<ReversalAction, Amendment> = {
+      reverse: (current, circumstances) =>
+        objectionOfSupplier(current, said) ??
+        reverse(current, { isConfirmed: said === 'taken-back', by: { actor, note } }, rules, circumstances),
+      unreverse: (current, circumstances) => withdrawReversal(current, given, circumstances),
+      'charge-again': (current, circumstances) =>
+        chargeAgain(current, replacement, given, rules, circumstances),
+      refund: (current, circumstances) => recordRefund(current, replacement, given, circumstances),
+    };
+    return amendments[action];
   }
 
   /** Follows a `charge-again` that was carried out. Resolves to why it could not, if so. */
@@ -116,32 +126,19 @@ export class Reversals {
     }
   }
 
-  /** A person's word is taken unless the supplier says now that the charge stands. */
-  private async prepareReversal(order: Order, request: Request): Promise<Amendment> {
-    const isOpenToIt = stateOf(order.status) === 'succeeded' && !order.progress.reversal;
-    const said = isOpenToIt ? await this.askSupplier(order, request) : undefined;
-    if (typeof said === 'object') return () => said;
-    const word = { isConfirmed: said === 'taken-back', by: { actor: request.actor, note: request.note } };
-    return (current, circumstances) => reverse(current, word, this.setup().rules, circumstances);
-  }
-
-  /** Resolves to an objection if the supplier says that the charge stands. */
-  private async askSupplier(
-    order: Order,
-    { actor, dryRun }: Request,
-  ): Promise<Reason | 'taken-back' | undefined> {
+  private async askSupplier(order: Order, { actor, dryRun }: Request): Promise<SuppliersWord> {
     const { request } = order.progress;
-    if (!request || request.isStock) return undefined;
-    const { supplier, identity } = request;
-    if (this.setup().rules.suppliers.get(supplier)?.identity !== identity) return undefined;
+    if (!request || request.isStock || stateOf(order.status) !== 'succeeded') return undefined;
+    if (this.setup().rules.suppliers.get(request.supplier)?.identity !== request.identity) return undefined;
     const answer = await this.inquiry.ask(order, request);
-    if (answer && !dryRun)
+    if (!answer) return undefined;
+    if (!dryRun)
       await this.store.history.append(order.id, {
         ...supplierEvent({ ...request, step: 'query' }, answer),
         actor,
       });
-    if (answer?.status === 'charged') return { code: 'supplier-says', supplier, answer: 'charged' };
-    return answer?.status === 'declined' && answer.reason !== 'unavailable' ? 'taken-back' : undefined;
+    if (answer.status === 'charged') return 'stands';
+    return answer.status === 'declined' && answer.reason !== 'unavailable' ? 'taken-back' : 'unclear';
   }
 
   private async release(id: string, replacement: Order): Promise<void> {

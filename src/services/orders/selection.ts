@@ -44,5 +44,5 @@ export function singlesOutReceived({ statuses, outOrderIds }: OrderFilter, order
 }
 
 export function isAboutReversal(name: OrderAction['name']): name is ReversalAction {
-  return name === 'reverse' || name === 'charge-again' || name === 'refund';
+  return ['reverse', 'unreverse', 'charge-again', 'refund'].includes(name);
 }

@@ -30,7 +30,11 @@ export function orderViewOf(
     inFlight,
     cancelRequested: progress.cancelledAs !== undefined,
     reversal: progress.reversal
-      ? { at: progress.reversal.at, remedy: progress.reversal.remedy ?? null }
+      ? {
+          at: progress.reversal.at,
+          confirmed: progress.reversal.isConfirmed === true,
+          remedy: progress.reversal.remedy ?? null,
+        }
       : null,
     makesGood: order.terms.makesGood ?? null,
     deliversCards: order.terms.deliversCards === true,

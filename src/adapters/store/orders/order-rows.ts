@@ -51,6 +51,9 @@ export const orderTable: SubjectTable<Order> = {
     releaseAmounts(session, failed);
     const reversed = newly(({ progress }) => progress.reversal).map(({ id }) => ({ id }));
     if (reversed.length > 0) session.defer(session.dialect.insert('budan_reversals', reversed));
+    const withdrawn = newly(({ progress }) => !progress.reversal).map(({ id }) => id);
+    if (withdrawn.length > 0)
+      session.defer(session.sql.deleteFrom('budan_reversals').where('id', 'in', withdrawn));
     // In the commit that marks the order, so that no crash loses the discrepancy or repeats it.
     const discrepancies = [
       ...newly(({ progress }) => progress.isLateSuccess).map(lateSuccess),

@@ -41,7 +41,16 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       path: '/api/orders/selection',
       summary: 'The ids and versions of the orders that an action would be tried on, up to 10,000',
       input: query.extend({
-        action: oneOf('repush', 'park', 'cancel', 'resolve', 'reverse', 'charge-again', 'refund'),
+        action: oneOf(
+          'repush',
+          'park',
+          'cancel',
+          'resolve',
+          'reverse',
+          'unreverse',
+          'charge-again',
+          'refund',
+        ),
         as: resolution.optional(),
       }),
       output: preview,
@@ -74,6 +83,7 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       name: 'cancel',
     })),
     action('reverse', 'Record that a supplier took a charge back', common, () => ({ name: 'reverse' })),
+    action('unreverse', 'Withdraw a reversal that was a mistake', common, () => ({ name: 'unreverse' })),
     action('refund', 'Record that the buyer of a reversed order was refunded', common, () => ({
       name: 'refund',
     })),
