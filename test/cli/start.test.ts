@@ -12,7 +12,7 @@ test('init writes a private, working configuration with fresh secrets, and never
   for (const cwd of folders) expect(await runBudan(['init'], { cwd })).toMatchObject({ code: 0 });
   const [file, other] = folders.map((folder) => join(folder, 'budan.yaml'));
   const secrets = [file, other].flatMap((path) => secretsOf(loadConfig(path, {}))).filter(Boolean);
-  expect([secrets.length, new Set(secrets).size]).toEqual([8, 8]);
+  expect([secrets.length, new Set(secrets).size]).toEqual([10, 10]);
   expect(statSync(file).mode & 0o777).toBe(0o600);
 
   const text = readFileSync(file, 'utf8');

@@ -9,7 +9,8 @@ const never = () => new Promise(() => undefined);
 function intakeOver(orders) {
   const clock = new ManualClock();
   const engine = { enqueue: (persist) => persist(), runtime: { clock, log: { warn: () => undefined } } };
-  return { clock, intake: new OrderIntake({ orders }, engine) };
+  const rules = { findProduct: () => undefined, config: { platforms: new Map() } };
+  return { clock, intake: new OrderIntake({ orders }, engine, () => ({ rules })) };
 }
 
 test('with a database that never answers, every request is answered before 500 ms have passed', async () => {

@@ -75,6 +75,7 @@ test('an order whose replacement was reversed too can be closed once that has be
 test('a charge-again that cannot store its order says so, and makes it when repeated', async () => {
   const { world, answering } = await reversedDuringCallback();
   answering.open();
+  await world.until('N1', { parked: true });
   const database = new Sqlite(world.settings.database.slice('sqlite:'.length));
   afterTest(() => database.close());
   database.exec(

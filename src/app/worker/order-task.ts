@@ -54,7 +54,8 @@ export function executeTask(
     markingUnwantedCards(await execute(call), unwanted);
   const timed: TimedCall<OrderOutcome> = { timeoutMs: party?.timeout, options, bindings, make, unknown };
   const mayQuoteCards = isForCards(task) || (task.step !== 'callback' && givesCards(config, task.supplier));
-  if (!mayQuoteCards) return callInTime(timed, attempt, runtime);
+  if (!mayQuoteCards)
+    return callInTime(isRecorded ? { ...timed, keep: unlessCards } : timed, attempt, runtime);
 
   if (task.step === 'callback') cardMask.add(task.result.cards);
   const transcript: TranscriptEntry[] = [];
@@ -68,6 +69,10 @@ export function executeTask(
     keep: () => (isRecorded ? withoutAnswers(transcript) : undefined),
   };
   return cardMask.during(() => callInTime(forCards, attempt, runtime));
+}
+
+function unlessCards(transcript: TranscriptEntry[], outcome: OrderOutcome): TranscriptEntry[] {
+  return 'hasCards' in outcome && outcome.hasCards ? withoutAnswers(transcript) : transcript;
 }
 
 function unknown(message: string): OrderOutcome {

@@ -131,10 +131,14 @@ function FileForms({ products, onDone }: { products: string[]; onDone: () => voi
   );
 }
 
-function describeImport({ imported, withNumber, withExpiry, expired }: CardImportReport): string {
-  return t(
-    `Imported ${imported}: ${withNumber} with a number, ${withExpiry} with an expiry, ${expired} expired`,
-    `导入 ${imported} 张，其中 ${withNumber} 张有卡号，${withExpiry} 张有有效期，${expired} 张已过期`,
+function describeImport(report: CardImportReport): string {
+  const { imported, withNumber, withExpiry, expired, ignoredColumns } = report;
+  const ignored = ignoredColumns.join(', ');
+  return (
+    t(
+      `Imported ${imported}: ${withNumber} with a number, ${withExpiry} with an expiry, ${expired} expired`,
+      `导入 ${imported} 张，其中 ${withNumber} 张有卡号，${withExpiry} 张有有效期，${expired} 张已过期`,
+    ) + (ignored && t(` · Ignored columns: ${ignored}`, ` · 已忽略的列：${ignored}`))
   );
 }
 

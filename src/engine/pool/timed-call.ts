@@ -37,7 +37,7 @@ export interface TimedCall<Outcome> {
   /** The outcome of a call that threw or took too long. */
   unknown(message: string): Outcome;
   /** What the outcome gets of the transcript, if not all of it. */
-  keep?(transcript: TranscriptEntry[]): TranscriptEntry[] | undefined;
+  keep?(transcript: TranscriptEntry[], outcome: Outcome): TranscriptEntry[] | undefined;
 }
 
 /** Makes a call on a worker. Whatever it does, the outcome is on time, and its message short and free of secrets. */
@@ -60,7 +60,8 @@ export async function callInTime<Outcome extends Answer>(
   const outcome = await within(clock, timeoutMs + GRACE_MS, making, () => call.unknown('timed out'));
   outcome.durationMs = clock.monotonic() - startedAt;
   outcome.message &&= redactor.excerpt(outcome.message);
-  const kept = options.transcript && (call.keep ? call.keep(options.transcript) : options.transcript);
+  const kept =
+    options.transcript && (call.keep ? call.keep(options.transcript, outcome) : options.transcript);
   if (kept) outcome.transcript = kept.map((entry) => withoutSecrets(entry, redactor));
   return outcome;
 }

@@ -12,12 +12,8 @@ const SEALED_PER_TURN = 200;
 
 export type ListedCard = NewCard & { line: number };
 
-export async function sealFile(
-  vault: CardVault,
-  file: CardFile,
-  { forSale }: { forSale: boolean },
-): Promise<ListedCard[]> {
-  return sealLines(vault, (await readCardFile(file, { forSale })).lines);
+export async function sealFile(vault: CardVault, file: CardFile): Promise<ListedCard[]> {
+  return sealLines(vault, (await readCardFile(file, { forSale: false })).lines);
 }
 
 export async function sealLines(vault: CardVault, lines: CardLine[]): Promise<ListedCard[]> {

@@ -43,8 +43,8 @@ export class CardVault {
 
   /** Of an order for cards that has succeeded. Rejects if they cannot be read, so that no success goes out without them. */
   async ofOrder({ terms, status, progress, quantity }: Order): Promise<Card[] | undefined> {
-    if (!terms.deliversCards || stateOf(status) !== 'succeeded' || !progress.request) return undefined;
-    return this.ofRequest(progress.request.id, quantity);
+    if (!terms.deliversCards || stateOf(status) !== 'succeeded') return undefined;
+    return this.ofRequest(progress.request?.id ?? '', quantity);
   }
 
   async ofRequest(requestId: string, quantity: number): Promise<Card[]> {

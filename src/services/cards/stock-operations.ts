@@ -53,7 +53,7 @@ export async function removeCards(
   file: CardFile,
   { dryRun, ...attribution }: Signed<typeof removalRequest>,
 ): Promise<CardRemovalReport> {
-  const cards = await sealFile(vault, file, { forSale: false });
+  const cards = await sealFile(vault, file);
   refuseRepeats(cards, file);
   const states = await store.cardStock.remove(cards, {
     dryRun,

@@ -62,7 +62,7 @@ export async function giveCards(
   const order = await findOrder(context, query);
   const { id: orderId, terms } = order;
   const succeeded = terms.deliversCards === true;
-  const cards = await sealFile(vault, file, { forSale: succeeded });
+  const cards = await sealFile(vault, file);
   refuseRepeats(cards, file);
 
   const requestId = requestIdForCards(order);

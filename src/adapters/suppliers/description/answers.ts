@@ -38,7 +38,7 @@ export function readAnswer(
     const { message, ...unknown } = unexplained(response);
     return {
       ...{ ...unknown, isWorking: (isQuery && paths.length > 0) || undefined },
-      message: `no rule matched ${message}`,
+      message: rules.length > 0 ? `no rule matched ${message}` : message,
       summary: ['no rule matched', ...errorCodesAt(paths, fieldAt)].join(' '),
     };
   }
