@@ -15,16 +15,20 @@ const OFFERS = [
 const PROVINCES = ['广东', '浙江', '四川', '北京'];
 const PREFIXES = { first: 1_300_000, count: 500_000 };
 
-/** The same orders with one supplier, and with five that are chosen among by carrier, province and results. */
+/** The same orders with one supplier, with a plain list of five, and with those chosen among by carrier, province and results. */
 export async function routing(world, { rounds }) {
   const supplier = { type: 'http', baseUrl: world.url, token: TOKEN };
+  const names = OFFERS.map(({ name }) => name);
+  const suppliers = Object.fromEntries(names.map((name) => [name, supplier]));
+  const listed = { suppliers, products: { vip: { priceYuan: 15, suppliers: names } } };
   const routed = {
     phoneData: 'phone.dat',
-    suppliers: Object.fromEntries(OFFERS.map(({ name }) => [name, supplier])),
+    suppliers,
     products: { vip: { priceYuan: 15, routing: 'best', suppliers: OFFERS } },
   };
   const results = [
     { name: 'one supplier', perSecond: [] },
+    { name: 'a list of five', settings: listed, perSecond: [] },
     { name: 'best of five', settings: routed, perSecond: [] },
   ];
   for (let round = 0; round < rounds; round++) {
@@ -40,8 +44,13 @@ export async function routing(world, { rounds }) {
   }
   printTable(
     `${3 * ORDERS} orders on SQLite, median (lowest–highest) of ${rounds} rounds`,
-    ['Routing', 'Orders/s', '× one supplier'],
-    results.map(({ name, perSecond }) => [name, spread(perSecond), ratioToBest(perSecond, results, 'one')]),
+    ['Routing', 'Orders/s', '× one supplier', '× the list'],
+    results.map(({ name, perSecond }) => [
+      name,
+      spread(perSecond),
+      ratioToBest(perSecond, results, 'one'),
+      ratioToBest(perSecond, results, 'a list'),
+    ]),
   );
 }
 

@@ -10,12 +10,12 @@ import {
 } from '../../engine/records/lifecycle.js';
 import { delayBeforeRetry } from '../../engine/records/policy.js';
 import type { RouteConditions } from '../routing/routing.js';
+import { beginCallback, settleCallback } from './callbacks.js';
 import { answerOfStock, lacksCards } from './card-orders.js';
-import { platformDestination, supplierDestination } from './destination.js';
+import { supplierDestination } from './destination.js';
 import { beyondDoubt, doubtAbout, heldInDoubt, type OrderDoubt } from './doubt.js';
 import { callbackEvent, supplierEvent } from './events.js';
 import { markIfLate } from './late-success.js';
-import { lockedOut } from './lockout.js';
 import {
   openRequestOf,
   PREVIOUS_SYSTEM,
@@ -26,9 +26,9 @@ import {
 } from './order.js';
 import { parkedAtLoss, preferredRoute, waiting, waitingOutPause } from './obstacles.js';
 import type { CallbackAnswer } from './platform.js';
-import { askedWaitMs, costsNoRetry, wasPutOff } from './put-off.js';
+import { askedWaitMs, wasPutOff } from './put-off.js';
 import { newRequestId } from './request-id.js';
-import { heldForReversal, isReported } from './reversal.js';
+import { heldForReversal } from './reversal.js';
 import { explain, firstSkipped, NO_CONDITIONS, planFor } from './route-choice.js';
 import type { OrderRules } from './rules.js';
 import {
@@ -40,10 +40,10 @@ import {
   type StepResult,
 } from './settlements.js';
 import { OrderStatus } from './status.js';
-import { charged, failed, notified } from './status-changes.js';
+import { charged, failed } from './status-changes.js';
 import type { SupplierAnswer } from './supplier.js';
 import { afterCall, mayStillRun, supplierCall } from './supplier-calls.js';
-import { callbackTask, type OrderOutcome, type OrderTask } from './task.js';
+import type { OrderOutcome, OrderTask } from './task.js';
 import { isTooLateToSend } from './time-limit.js';
 
 type Begun = Call<Order, OrderTask> | Settlement<Order>;
@@ -64,10 +64,12 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
         return this.beginCheck(order, context);
       case OrderStatus.CHARGED:
       case OrderStatus.FAILED:
-        return markIfLate(order, context) ?? heldForReversal(order) ?? this.beginCallback(order, context);
+        return (
+          markIfLate(order, context) ?? heldForReversal(order) ?? beginCallback(order, this.rules, context)
+        );
       case OrderStatus.CHARGED_NOTIFIED:
       case OrderStatus.FAILED_NOTIFIED:
-        if (order.progress.reversal?.notice === 'due') return this.beginCallback(order, context);
+        if (order.progress.reversal?.notice === 'due') return beginCallback(order, this.rules, context);
         return markIfLate(order, context) ?? { subject: order, history: [], next: { action: 'done' } };
     }
   }
@@ -88,7 +90,7 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
       return { history: [event], ...this.settleRequest(order, answer, context, isWoken) };
     }
     const answer = outcome as CallbackAnswer | Interruption;
-    return { history: [callbackEvent(order, answer)], ...this.settleCallback(order, answer, context) };
+    return { history: [callbackEvent(order, answer)], ...settleCallback(order, answer, this.rules, context) };
   }
 
   private get rules(): OrderRules {
@@ -299,56 +301,5 @@ export class OrderLifecycle implements Lifecycle<Order, OrderTask, OrderOutcome>
 
     const delayMs = Math.max(delayBeforeRetry(policy, queries + 1, context.random), askedWaitMs(answer));
     return decide({ action: 'retry', destination: supplierDestination(supplier), delayMs });
-  }
-
-  // CHARGED and FAILED: the result is fixed, and only the platform is left to tell.
-
-  private beginCallback(order: Order, context: StepContext): Begun {
-    if (!isReported(order)) return { subject: notified(order), history: [], next: CONTINUE };
-    if (!this.rules.config.platforms.has(order.platform))
-      return unconfigured(order, { code: 'unconfigured', party: 'platform', name: order.platform });
-    const destination = platformDestination(order.platform);
-    const lockout = context.isLockedOut(destination) ? lockedOut(order, this.rules, context) : undefined;
-    if (lockout) return lockout;
-    const subject = revised(order, { callbacks: order.progress.callbacks + 1 });
-    return {
-      subject,
-      destination,
-      task: callbackTask(order),
-      hasFailedBefore: order.progress.didLastCallbackFail,
-    };
-  }
-
-  private settleCallback(
-    order: Order,
-    answer: CallbackAnswer | Interruption,
-    context: StepContext,
-  ): StepResult {
-    if (answer.status === 'delivered') return { subject: notified(order), next: CONTINUE };
-
-    const policy = this.rules.policiesOf(order).callback;
-    const isFree =
-      answer.status === 'unavailable' ||
-      costsNoRetry(answer, order.progress.settledAt ?? order.receivedAt, context.now);
-    const callbacks = order.progress.callbacks - (isFree ? 1 : 0);
-    let { lockedOutAt } = order.progress;
-    if (answer.status === 'unavailable') lockedOutAt ??= context.steadyNow;
-    // The platform looked at this callback, so the credentials work.
-    if (answer.status === 'rejected') lockedOutAt = undefined;
-    const subject = revised(order, { callbacks, didLastCallbackFail: true, lockedOutAt });
-    const lockout = answer.status === 'unavailable' ? lockedOut(subject, this.rules, context) : undefined;
-    if (lockout) return { subject, next: lockout.next, needsRetry: true };
-    if (callbacks > policy.maxRetries) {
-      return parkedAfterCall(subject, { code: 'callbacks-spent', platform: order.platform });
-    }
-    const delayMs = Math.max(
-      delayBeforeRetry(policy, isFree ? 1 : callbacks, context.random),
-      askedWaitMs(answer),
-    );
-    return {
-      subject,
-      next: { action: 'retry', destination: platformDestination(order.platform), delayMs },
-      needsRetry: true,
-    };
   }
 }
