@@ -137,15 +137,13 @@ describeEachDatabase('cards', (newDatabase) => {
       ...{ database: await newDatabase(), cardKey: cardKeyOf(old) },
       ...{ suppliers: { own: { baseUrl: url } }, retry: { check: { maxRetries: 1000 } } },
     });
-    const untilSaid = (text) =>
-      eventually(async () => expect(JSON.stringify((await world.order('A')).history)).toContain(text));
     await orderCards(world, 'A', 2, 'bought');
     const store = await world.store();
     await eventually(async () => expect(await store.tables.count('budan_stored_cards')).toBe(1));
 
     world.configure({ cardKey: [cardKeyOf(next), cardKeyOf(old)] });
     expect(await world.cliJson('cards', 'rekey')).toMatchObject({ rekeyed: 1 });
-    await untilSaid('under a key that cardKey lacks here');
+    await eventually(() => expect(world.logLines.join()).toContain('under a key that cardKey lacks here'));
     const { body } = await api(world, 'cards/import?product=gift', `secret\n${codeOf(1)}`);
     expect(body.detail).toContain('under a key that cardKey lacks here');
 

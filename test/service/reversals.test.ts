@@ -223,6 +223,18 @@ test('a reversal that was a mistake is withdrawn, and the platform then hears th
   expect(refusalIn(await act('unreverse'))).toBe('reversal-confirmed');
 });
 
+test('a person’s reversal is not withdrawn unasked if the shop may have refunded, nor once the supplier confirms it', async () => {
+  const { world, takeBack, act } = await charged(merged(TOLD, NO_CALLBACK_RETRY), 'refuse');
+  const { juhe } = world.suppliers;
+  juhe.script = () => 'server-error';
+  await act('reverse');
+  expect(refusalIn(await act('unreverse'))).toBe('confirm-reversal-not-refunded');
+  juhe.script = () => undefined;
+  await takeBack();
+  juhe.script = () => 'server-error';
+  expect(refusalIn(await act('unreverse', { notRefunded: true }))).toBe('reversal-confirmed');
+});
+
 test('a restored database does not charge again unasked, since it may have done so before', async () => {
   const { world, takeBack, act } = await charged();
   await takeBack();

@@ -19,7 +19,6 @@ const PLAIN_ACTIONS = [
     description: 'fail waiting orders, and others if their open request fails',
   },
   { name: 'reverse', done: 'marked as reversed', description: 'record that a supplier took a charge back' },
-  { name: 'unreverse', done: 'no longer reversed', description: 'withdraw a reversal that was a mistake' },
   {
     name: 'refund',
     done: 'recorded as refunded',
@@ -46,6 +45,11 @@ export function addActionCommands(orders: Command): void {
     .option('--not-refunded', 'confirm that the buyer has had neither a refund nor a new charge')
     .action((numbers: string[], options: Options) =>
       act(numbers, options, { name: 'charge-again' }, 'charged again'),
+    );
+  actionCommand(orders, 'unreverse', 'withdraw a reversal that was a mistake')
+    .option('--not-refunded', 'confirm that the buyer has had neither a refund nor a new charge')
+    .action((numbers: string[], options: Options) =>
+      act(numbers, options, { name: 'unreverse' }, 'no longer reversed'),
     );
   for (const { name, done, description } of PLAIN_ACTIONS) {
     actionCommand(orders, name, description).action((numbers: string[], options: Options) =>

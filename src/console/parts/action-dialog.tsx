@@ -85,8 +85,8 @@ export function ActionDialog(props: {
           <p>{action.explanation}</p>
           {action.name === 'resolve' && <ResolutionChoice target={target} as={as} onChoose={setAs} />}
           {action.name === 'repush' && target.versions && <AcceptPriceBox versions={target.versions} />}
-          {action.name === 'charge-again' && target.versions && (
-            <ReversalNotRefundedBox versions={target.versions} />
+          {(action.name === 'charge-again' || action.name === 'unreverse') && target.versions && (
+            <ReversalNotRefundedBox action={action.name} versions={target.versions} />
           )}
           <NoteField isRequired={action.subject === 'orders'} />
           <Problem text={previewError} />

@@ -30,8 +30,14 @@ export function NotRefundedBox({ versions }: { versions: Versions | undefined })
   );
 }
 
-export function ReversalNotRefundedBox({ versions }: { versions: Versions }): JSX.Element {
-  const { names, error } = useRefused('charge-again', {}, versions, [
+export function ReversalNotRefundedBox({
+  action,
+  versions,
+}: {
+  action: string;
+  versions: Versions;
+}): JSX.Element {
+  const { names, error } = useRefused(action, {}, versions, [
     'confirm-reversal-not-refunded',
     'confirm-late-not-refunded',
     'confirm-no-forgotten-remedy',

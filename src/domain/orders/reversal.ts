@@ -23,7 +23,7 @@ export interface Circumstances extends StepContext {
   isInFlight: boolean;
 }
 
-/** What the supplier answers when it is asked about the charge just before a person's action. None, if it cannot be asked. */
+/** What the supplier answers when it is asked about the charge just before a person's action. None, if it has no query call. */
 export type SuppliersWord = 'stands' | 'taken-back' | 'unclear' | undefined;
 
 type Request = Attribution & { said: SuppliersWord; notRefunded?: boolean };
@@ -36,7 +36,10 @@ export function reverse(
   circumstances: Circumstances,
 ): Decision<Order> {
   if (stateOf(order.status) !== 'succeeded') return { code: 'not-charged', status: order.status };
-  if (order.progress.reversal) return { code: 'already-reversed' };
+  const { reversal } = order.progress;
+  if (reversal && isConfirmed && !reversal.isConfirmed)
+    return decided(revised(order, { reversal: { ...reversal, isConfirmed } }), [], circumstances);
+  if (reversal) return { code: 'already-reversed' };
   if (circumstances.trust.isHalted) return { code: 'halted' };
   const isTold = isConfirmed && isReported(order) && rules.config.platforms.get(order.platform)?.reversals;
   const { supplier, id: requestId } = order.progress.request ?? {};
@@ -60,6 +63,7 @@ export function reverse(
 export function withdrawReversal(
   order: Order,
   request: Request,
+  rules: OrderRules,
   circumstances: Circumstances,
 ): Decision<Order> {
   const { reversal } = order.progress;
@@ -68,6 +72,10 @@ export function withdrawReversal(
   if (circumstances.trust.isHalted) return { code: 'halted' };
   if (request.said === 'taken-back' || (reversal.isConfirmed && request.said !== 'stands'))
     return { code: 'reversal-confirmed' };
+  // The callback that follows may carry cards.
+  const isToBeTold = order.status === OrderStatus.CHARGED && !request.notRefunded;
+  const risk = isToBeTold ? riskOfSecondRemedy(order, undefined, rules, circumstances) : undefined;
+  if (risk) return risk;
   const history = [operatorEvent({ code: 'unreverse' }, request)];
   return decided(revised(order, { reversal: undefined }), history, circumstances);
 }

@@ -1,5 +1,6 @@
 import { CardKeys, type NewCard } from '../../adapters/cards/card-keys.js';
 import type { Config } from '../../adapters/settings/schema.js';
+import { MissingKeyError } from '../../adapters/store/cards/card-rows.js';
 import type { Store } from '../../adapters/store/store.js';
 import type { Card } from '../../domain/orders/card.js';
 import type { Order } from '../../domain/orders/order.js';
@@ -94,17 +95,19 @@ export class CardVault {
     }
   }
 
-  /** A supplier may give its cards only once, so they are held for as long as the database is away. */
+  /** A supplier may give its cards only once, so they are held for as long as the database is away, or a key is missing. */
   private async append(
     { orderId, request: { requestId } }: SupplierTask,
     cards: Card[],
   ): Promise<{ cardCount: number; heldElsewhere: number }> {
-    const sealed = cards.map((card) => this.seal(card));
-    for (;;) {
+    for (let tries = 0; ; tries++) {
       try {
+        const sealed = cards.map((card) => this.seal(card));
         return await this.store.orderCards.append({ orderId, requestId }, sealed);
       } catch (error) {
-        if (this.isClosed || !(error instanceof DatabaseUnavailableError)) throw error;
+        const isPassing = error instanceof DatabaseUnavailableError || error instanceof MissingKeyError;
+        if (this.isClosed || !isPassing) throw error;
+        if (tries === 0) this.runtime.log.warn({ orderId, cause: error.message }, 'cards wait to be stored');
         await sleep(this.runtime.clock, STORE_AGAIN_MS);
       }
     }

@@ -125,7 +125,7 @@ export class Notifications {
     requestId: string,
     wasAsked = false,
   ): Promise<boolean> {
-    if (order.progress.reversal) return true;
+    if (order.progress.reversal?.isConfirmed) return true;
     const said = wasAsked ? 'declined' : await this.inquiry.askInTurn(order, supplier, requestId);
     if (said === 'declined') await this.reversals.confirm(order);
     return said !== 'no-answer';

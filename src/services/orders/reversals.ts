@@ -75,7 +75,7 @@ export class Reversals {
       reverse: (current, circumstances) =>
         objectionOfSupplier(current, said) ??
         reverse(current, { isConfirmed: said === 'taken-back', by: { actor, note } }, rules, circumstances),
-      unreverse: (current, circumstances) => withdrawReversal(current, given, circumstances),
+      unreverse: (current, circumstances) => withdrawReversal(current, given, rules, circumstances),
       'charge-again': (current, circumstances) =>
         chargeAgain(current, replacement, given, rules, circumstances),
       refund: (current, circumstances) => recordRefund(current, replacement, given, circumstances),
@@ -129,7 +129,7 @@ export class Reversals {
   private async askSupplier(order: Order, { actor, dryRun }: Request): Promise<SuppliersWord> {
     const { request } = order.progress;
     if (!request || request.isStock || stateOf(order.status) !== 'succeeded') return undefined;
-    if (this.setup().rules.suppliers.get(request.supplier)?.identity !== request.identity) return undefined;
+    if (this.setup().rules.suppliers.get(request.supplier)?.identity !== request.identity) return 'unclear';
     const answer = await this.inquiry.ask(order, request);
     if (!answer) return undefined;
     if (!dryRun)

@@ -5,6 +5,9 @@ import type { Fingerprint, NewCard, SealedCard } from '../../cards/card-keys.js'
 import type { Session } from '../sql/session.js';
 import type { CardRow } from '../sql/tables.js';
 
+/** It passes when this process is reloaded with the key. */
+export class MissingKeyError extends RefusedError {}
+
 /** Sorts after every real day. */
 export const NEVER_EXPIRES = '9999-12-31';
 export const CARDS_PER_TRIP = 500;
@@ -85,7 +88,7 @@ export async function findHeld(session: Session, cards: NewCard[]): Promise<Card
   }
   // Last, so that it also sees a rekey that came between the reads above.
   if (cards[0] && (await hasOtherKey(session, cards[0].keyIds)))
-    throw new RefusedError(
+    throw new MissingKeyError(
       'some stored cards are under a key that cardKey lacks here, so a duplicate would go unnoticed; list that key, and reload',
     );
   return held;

@@ -27,6 +27,9 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       handle: (body, { caller }) => operations.act(body, actionOf(body), { ...body, actor: caller.name }),
     });
 
+  const withNoRemedy = common.extend({
+    notRefunded: switchedOn.describe('Confirms that the buyer has had neither a refund nor a new charge'),
+  });
   return [
     endpoint({
       method: 'GET',
@@ -83,18 +86,15 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       name: 'cancel',
     })),
     action('reverse', 'Record that a supplier took a charge back', common, () => ({ name: 'reverse' })),
-    action('unreverse', 'Withdraw a reversal that was a mistake', common, () => ({ name: 'unreverse' })),
+    action('unreverse', 'Withdraw a reversal that was a mistake', withNoRemedy, () => ({
+      name: 'unreverse',
+    })),
     action('refund', 'Record that the buyer of a reversed order was refunded', common, () => ({
       name: 'refund',
     })),
-    action(
-      'charge-again',
-      'Make one new order for a reversed one, with no callback',
-      common.extend({
-        notRefunded: switchedOn.describe('Confirms that the buyer has had neither a refund nor a new charge'),
-      }),
-      () => ({ name: 'charge-again' }),
-    ),
+    action('charge-again', 'Make one new order for a reversed one, with no callback', withNoRemedy, () => ({
+      name: 'charge-again',
+    })),
     action(
       'resolve',
       'Settle parked orders',
