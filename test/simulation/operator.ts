@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { StoredOrder } from '#src/adapters/store/orders/order-search.js';
 import type { OrderFilter } from '#src/domain/orders/filter.js';
 import { keepListedResult, type OrderRequest } from '#src/domain/orders/interventions.js';
+import { heldForReversal } from '#src/domain/orders/reversal.js';
 import type { Order } from '#src/domain/orders/order.js';
 import { OrderStatus } from '#src/domain/orders/status.js';
 import { pauseKeyOf, type PauseScope } from '#src/domain/routing/route-pause.js';
@@ -132,7 +133,11 @@ export class SimulatedOperator {
       this.#world.acceptedPrices.add(this.#world.saleBehind(stored.order.outOrderId).outOrderId);
       await this.#act({ name: 'repush' }, [stored], { ...SIGNED, acceptPrice: true });
     }
-    const outOrderId = parked.filter(hasResult).map(({ order }) => order.outOrderId);
+    // A re-push would only make the view of whoever is choosing its remedy stale.
+    const awaitsRemedy = ({ order }: StoredOrder) => order.status === 'CHARGED' && heldForReversal(order);
+    const outOrderId = parked
+      .filter((stored) => hasResult(stored) && !awaitsRemedy(stored))
+      .map(({ order }) => order.outOrderId);
     if (outOrderId.length > 0) await this.#repush({ outOrderId });
   }
 

@@ -305,6 +305,11 @@ export class World {
         this.ledger.recordAcknowledgement({ ...sale, account: sale.outOrderId });
         return this.#believe(sale, admission);
       }
+      // A restore may lose a finished order's cards, and no repeat is answered without them. The platform has them already.
+      const hasItsCards =
+        sale.productCode === CARD_PRODUCT && this.ledger.resultsOf(sale).includes('succeeded');
+      if (this.hasHadMishap && hasItsCards)
+        return this.ledger.recordAcknowledgement({ ...sale, account: sale.outOrderId });
       await this.timeline.sleep(500);
     }
   }
