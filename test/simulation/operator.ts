@@ -109,7 +109,10 @@ export class SimulatedOperator {
     if (reversalRules.takenBack.size === 0) return;
     const listed = () =>
       this.#process.store.orderSearch.list({ outOrderIds: [...reversalRules.takenBack] }, 100);
-    const unrecorded = (await listed()).filter(({ order }) => !order.progress.reversal);
+    // After a restore, our own stock may have filled an order whose forgotten charge was taken back.
+    const isUnrecorded = ({ order: { progress } }: StoredOrder) =>
+      !progress.reversal && !progress.request?.isStock;
+    const unrecorded = (await listed()).filter(isUnrecorded);
     await this.#act({ name: 'reverse' }, unrecorded, SIGNED);
     const seen = await listed();
     if (timeline.fault(0.5)) await this.clock.sleep(timeline.between(0, 2000));

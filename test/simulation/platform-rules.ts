@@ -58,8 +58,10 @@ export class PlatformRules {
 
   review({ subject: { outOrderId }, history }: Change<Order>) {
     const has = (code: string) => history.some(({ cause }) => cause?.code === code);
-    const marginMs = (this.#limits.get(outOrderId)?.lengthMs ?? 0) / 10;
-    const pastMs = this.#msPastLimit(outOrderId);
+    // A replacement fails at the limit of the order that it makes good.
+    const number = has('time-limit') ? this.#world.saleBehind(outOrderId).outOrderId : outOrderId;
+    const marginMs = (this.#limits.get(number)?.lengthMs ?? 0) / 10;
+    const pastMs = this.#msPastLimit(number);
     if ((has('time-limit') && pastMs < -marginMs - SLACK_MS) || (has('late-success') && pastMs < -SLACK_MS))
       this.#mistimed.add(outOrderId);
 
