@@ -1,5 +1,6 @@
 // What the store tells the lifecycle of our own stock, inside the commit that settles a send.
 import type { Interruption, Settlement, StepContext } from '../../engine/records/lifecycle.js';
+import { doubtAbout } from '../orders/doubt.js';
 import { OrderLifecycle } from '../orders/lifecycle.js';
 import { openRequestOf, revised, type Order } from '../orders/order.js';
 import { OrderStatus } from '../orders/status.js';
@@ -11,7 +12,8 @@ type StockOrder = Order & { shortage?: Shortage };
 
 const WITHHELD: OrderOutcome = {
   status: 'not-sent',
-  message: 'the cards in stock are in doubt, or under a cardKey that this node lacks',
+  message:
+    'the order or the cards in stock are in doubt, or the cards are under a cardKey that this node lacks',
 };
 
 export function isStockSend({ status, progress: { request } }: Order): boolean {
@@ -42,13 +44,10 @@ export class StockLifecycle extends OrderLifecycle {
     if (!isStockSend(given)) return super.settle(given, outcome, context, isWoken);
     const { shortage, ...order } = given;
     const isAsking = outcome.status === 'charged';
+    // A claim may outlive a restore, and the database have forgotten that another supplier filled its order meanwhile.
+    const isWithheld = shortage === 'withheld' || doubtAbout(order, context.trust) !== undefined;
     // Unlike an empty shelf, this spends no retry.
-    const settled = super.settle(
-      order,
-      isAsking && shortage === 'withheld' ? WITHHELD : outcome,
-      context,
-      isWoken,
-    );
+    const settled = super.settle(order, isAsking && isWithheld ? WITHHELD : outcome, context, isWoken);
     // The store looks at no stock for a claim that has ended, so there is no answer to record.
     return isAsking && !shortage && !order.reservedCards ? { ...settled, history: [] } : settled;
   }
