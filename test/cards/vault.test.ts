@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import Sqlite from 'better-sqlite3';
 import { loadConfig } from '#src/app/config/load.js';
 import { TABLE_NAMES } from '#src/adapters/store/maintenance/whole-tables.js';
 import { dayBefore, dayOf } from '#src/lib/time/zoned-time.js';
@@ -13,7 +12,8 @@ import { afterTest } from '../support/cleanup.ts';
 import { offlineConfig } from '../support/configs.ts';
 import { follow, openConsole, press, shows } from '../support/console.ts';
 import { describeEachDatabase, describeMysql, newMysqlDatabase } from '../support/databases.ts';
-import { pathOf, snapshot } from '../support/snapshots.ts';
+import { snapshot } from '../support/snapshots.ts';
+import { lockSqlite } from '../support/sqlite-lock.ts';
 import { TcpRelay } from '../support/tcp-relay.js';
 import { eventually, times } from '../support/waiting.ts';
 import { ADMIN_TOKEN, merged, World } from '../support/world.ts';
@@ -249,19 +249,20 @@ test('a code is in no file, table, log, export, metric or alert, and a look at i
 test('a damaged card is not sold, and an order whose cards cannot be read is not reported', async () => {
   const world = await start({ retry: { callback: { maxRetries: 1 } } });
   await stock(world, ['BAD,2098-01-01', 'GOOD,2099-01-01'], 'secret,expiresAt');
-  const connection = new Sqlite(pathOf(world.settings.database));
-  afterTest(() => connection.close());
-  const damage = (day) =>
+  const damage = async (day) => {
+    const connection = await lockSqlite(world);
     connection
       .prepare("update budan_stored_cards set sealed = 'AAAA' || sealed where expires_on = ?")
       .run(day);
-  damage('2098-01-01');
+    connection.exec('commit').close();
+  };
+  await damage('2098-01-01');
   await api(world, 'pause', { platform: 'shop' });
   await orderCards(world, 'A');
   await world.until('A', { status: 'CHARGED' });
   expect([await secretsOf(world, 'A'), (await stockOf(world)).damaged]).toEqual([['GOOD'], 1]);
 
-  damage('2099-01-01');
+  await damage('2099-01-01');
   await api(world, 'resume', { platform: 'shop' });
   const { history } = await world.until('A', { status: 'CHARGED', parked: true });
   expect(history).toContainEqual(

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import Sqlite from 'better-sqlite3';
 import iconv from 'iconv-lite';
 import { platformSettings, platformTypeOf } from '#src/adapters/platforms/platform-types.js';
 import { callOf, cannedServer } from '../support/canned-server.ts';
+import { lockSqlite } from '../support/sqlite-lock.ts';
 import { eventually, latch } from '../support/waiting.ts';
 import { jdOrder, World } from '../support/world.ts';
 
@@ -126,7 +126,7 @@ describe.each(Object.entries(PROTOCOLS))('platform %s', (name, { codeOf, codes }
     const { world, order, query } = await start({
       platforms: { [name]: { unknownOrders: 'no-such-order' } },
     });
-    const other = new Sqlite(world.settings.database.slice('sqlite:'.length)).exec('begin immediate');
+    const other = await lockSqlite(world);
     expect([await query(ORDER), await order(jdOrder(2))]).toEqual(
       Array(2).fill([codes.askAgain, 'ask-again']),
     );

@@ -1,9 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
-import Sqlite from 'better-sqlite3';
 import { createConnection } from 'mysql2/promise';
 import { afterTest } from '../support/cleanup.ts';
 import { describeMysql, newMysqlDatabase } from '../support/databases.ts';
 import { query, serverBinary, ThrowawayServer } from '../support/mysql-server.js';
+import { lockSqlite } from '../support/sqlite-lock.ts';
 import { TcpRelay } from '../support/tcp-relay.js';
 import { eventually, latch, times } from '../support/waiting.ts';
 import { orderNumber, shortLease, WITH_DOUYIN, World } from '../support/world.ts';
@@ -12,10 +12,6 @@ async function relayedDatabase() {
   const relay = await TcpRelay.to(await newMysqlDatabase());
   afterTest(() => relay.close());
   return relay;
-}
-
-function lockSqlite(world) {
-  return new Sqlite(world.settings.database.slice('sqlite:'.length)).exec('begin immediate');
 }
 
 /** An outage that begins with a send in flight. The answers during it come while the database is still away. */
@@ -49,14 +45,14 @@ test('while another process holds SQLite’s write lock, platforms hear "send ag
   let other;
   await rideOut(
     undefined,
-    (world) => (other = lockSqlite(world)),
+    async (world) => (other = await lockSqlite(world)),
     () => other.close(),
   );
 });
 
 test('an order that heard "send again" before its commit began is not stored behind the platform’s back', async () => {
   const world = await World.start();
-  const other = lockSqlite(world);
+  const other = await lockSqlite(world);
   expect(await world.platforms.shop.sendOnce(world.url, orderNumber(1))).toBe('send-again');
   other.close();
   await world.place(orderNumber(2));

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
-import Sqlite from 'better-sqlite3';
 import { api } from '../support/admin.ts';
 import { afterTest } from '../support/cleanup.ts';
+import { lockSqlite } from '../support/sqlite-lock.ts';
 import { eventually, latch } from '../support/waiting.ts';
 import { orderNumber, World } from '../support/world.ts';
 
@@ -76,14 +76,14 @@ test('a charge-again that cannot store its order says so, and makes it when repe
   const { world, answering } = await reversedDuringCallback();
   answering.open();
   await world.until('N1', { parked: true });
-  const database = new Sqlite(world.settings.database.slice('sqlite:'.length));
+  const database = await lockSqlite(world);
   afterTest(() => database.close());
   database.exec(
-    "create trigger no_room before insert on budan_orders begin select raise(abort, 'no room'); end",
+    "create trigger no_room before insert on budan_orders begin select raise(abort, 'no room'); end; commit",
   );
   expect(await api(world, 'orders/charge-again', { outOrderId: ['N1'], note: 'reversed' })).toMatchObject({
     body: { done: 0, orders: [{ refusalCode: { code: 'interrupted' } }] },
   });
-  database.exec('drop trigger no_room');
+  await eventually(() => database.exec('drop trigger no_room'));
   await world.until(await chargeAgain(world, 'N1'), { status: 'CHARGED_NOTIFIED' });
 });
