@@ -1,5 +1,5 @@
 // An order is in doubt if the database may have forgotten a later request for it, or its result. docs/restoring.md has the rules.
-import type { DatabaseTrust } from '../../engine/records/database-trust.js';
+import { trustedEpoch, type DatabaseTrust } from '../../engine/records/database-trust.js';
 import type { Next, Settlement, StepContext } from '../../engine/records/lifecycle.js';
 import { revised, type Order } from './order.js';
 import { stateOf } from './status.js';
@@ -20,7 +20,7 @@ export function doubtAbout(
   trust: DatabaseTrust,
 ): OrderDoubt | undefined {
   const { restored, unvouched, isHalted } = trust;
-  const beforeEpoch = isHalted ? Infinity : Math.max(restored.beforeEpoch, unvouched.beforeEpoch);
+  const beforeEpoch = isHalted ? Infinity : trustedEpoch(trust);
   if (epoch >= beforeEpoch || stateOf(status) !== 'processing') return undefined;
   if (epoch < restored.beforeEpoch)
     return { cause: 'restored', beforeEpoch, since: Math.max(restored.since, unvouched.since) };
@@ -32,11 +32,8 @@ export function doubtAbout(
 }
 
 /** Whatever its status: the database may have forgotten something that was done about it. */
-export function mayBeOutOfDate(
-  { progress: { epoch = 0 } }: Order,
-  { restored, unvouched }: DatabaseTrust,
-): boolean {
-  return epoch < Math.max(restored.beforeEpoch, unvouched.beforeEpoch);
+export function mayBeOutOfDate({ progress: { epoch = 0 } }: Order, trust: DatabaseTrust): boolean {
+  return epoch < trustedEpoch(trust);
 }
 
 /** What becomes of an order in doubt when nothing more can be learnt of it. `destination` is where it would have gone. */

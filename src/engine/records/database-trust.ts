@@ -19,4 +19,9 @@ export interface Doubt {
   since: number;
 }
 
+/** The database may have forgotten what was done to anything of an earlier epoch. */
+export function trustedEpoch({ restored, unvouched }: DatabaseTrust): number {
+  return Math.max(restored.beforeEpoch, unvouched.beforeEpoch);
+}
+
 export const NO_DOUBT: DatabaseTrust['unvouched'] = { beforeEpoch: 0, since: 0, isPassing: false };

@@ -1,4 +1,3 @@
-import type { DatabaseTrust } from '../../../engine/records/database-trust.js';
 import { RefusedError } from '../../../lib/errors.js';
 import { chunksOf } from '../../../lib/pages.js';
 import type { Fingerprint, NewCard, SealedCard } from '../../cards/card-keys.js';
@@ -14,11 +13,6 @@ export const CARDS_PER_TRIP = 500;
 
 export type CardVersion = Pick<CardRow, 'id' | 'version'>;
 type Printed = Pick<CardRow, 'secret_print' | 'number_print'>;
-
-/** Unsold cards of an earlier epoch may have been sold in a time that the database has forgotten. */
-export function trustedEpoch({ restored, unvouched }: DatabaseTrust): number {
-  return Math.max(restored.beforeEpoch, unvouched.beforeEpoch);
-}
 
 export function toSealed({ id, key_id: keyId, sealed }: CardRow): SealedCard {
   return { id, keyId, sealed };

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { StockCounts } from '../../../domain/views/cards.js';
+import { trustedEpoch } from '../../../engine/records/database-trust.js';
 import type { HistoryEvent } from '../../../engine/records/record.js';
 import type { TransactionTime } from '../../../engine/records/record-store.js';
 import { RefusedError } from '../../../lib/errors.js';
@@ -13,15 +14,7 @@ import { appendHistory } from '../records/history.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { CardRow } from '../sql/tables.js';
-import {
-  CARDS_PER_TRIP,
-  findHeld,
-  insertCards,
-  NEVER_EXPIRES,
-  toCardRow,
-  trustedEpoch,
-  updateCards,
-} from './card-rows.js';
+import { CARDS_PER_TRIP, findHeld, insertCards, NEVER_EXPIRES, toCardRow, updateCards } from './card-rows.js';
 
 /** What people do to the stock is kept in the history, under this id. */
 export const STOCK_HISTORY = 'card-stock';

@@ -4,12 +4,14 @@ import {
   requestIdForCards,
 } from '../../../domain/cards/given-cards.js';
 import type { Order } from '../../../domain/orders/order.js';
+import { trustedEpoch } from '../../../engine/records/database-trust.js';
 import type { NewCard, SealedCard } from '../../cards/card-keys.js';
 import type { DatabaseGuard } from '../guard/guard.js';
+import { lockOrder } from '../orders/order-rows.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { CardRow } from '../sql/tables.js';
-import { findHeld, insertCards, toCardRow, toSealed, trustedEpoch, updateCards } from './card-rows.js';
+import { findHeld, insertCards, toCardRow, toSealed, updateCards } from './card-rows.js';
 
 export interface CardOwner {
   orderId: string;
@@ -56,14 +58,7 @@ export class OrderCards {
     const owner = { orderId: order.id, requestId: requestIdForCards(order) };
     return this.guard.transact(async (session, { trust }) => {
       const orders = session.sql.selectFrom('budan_orders').select(['status', 'request_id']);
-      // A write, since some servers take no lock for a read.
-      if (!dryRun)
-        session.defer(
-          session.sql
-            .updateTable('budan_orders')
-            .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
-            .where('id', '=', owner.orderId),
-        );
+      if (!dryRun) lockOrder(session, owner.orderId);
       const [[current], places, held] = await Promise.all([
         session.run(orders.where('id', '=', owner.orderId)),
         placesOf(session, owner),

@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import { isStockSend, lacking, withReserved } from '../../../domain/cards/stock-lifecycle.js';
 import { openRequestOf, type Order } from '../../../domain/orders/order.js';
 import { stateOf } from '../../../domain/orders/status.js';
+import { trustedEpoch } from '../../../engine/records/database-trust.js';
 import type { Change } from '../../../engine/records/record.js';
 import type { TransactionTime } from '../../../engine/records/record-store.js';
 import { dayOf } from '../../../lib/time/zoned-time.js';
@@ -10,7 +11,7 @@ import type { CardKeys } from '../../cards/card-keys.js';
 import type { Reservation } from '../records/record-store.js';
 import type { Session } from '../sql/session.js';
 import type { CardRow } from '../sql/tables.js';
-import { toSealed, trustedEpoch, updateCards } from './card-rows.js';
+import { toSealed, updateCards } from './card-rows.js';
 import { ownedBy } from './order-cards.js';
 
 export interface SaleTerms {

@@ -5,6 +5,7 @@ import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
 import type { Entry } from '../../../engine/records/record.js';
 import type { SubjectTable } from '../records/record-store.js';
 import { updateChangedColumns } from '../sql/changed-columns.js';
+import type { Session } from '../sql/session.js';
 import type { OrderRow } from '../sql/tables.js';
 import { releaseAmounts } from './daily-limits.js';
 import { toDiscrepancyRow } from './discrepancy-row.js';
@@ -62,6 +63,16 @@ export const orderTable: SubjectTable<Order> = {
     if (discrepancies.length > 0) session.defer(session.dialect.insert('budan_discrepancies', discrepancies));
   },
 };
+
+/** A write, since some servers take no lock for a read. */
+export function lockOrder(session: Session, id: string): void {
+  session.defer(
+    session.sql
+      .updateTable('budan_orders')
+      .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
+      .where('id', '=', id),
+  );
+}
 
 export function toOrder(row: OrderRow): Order {
   return {

@@ -10,7 +10,7 @@ import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { BulkOperation, OnQueued, SharedCommits } from '../sql/shared-commits.js';
 import { DailyUsage, forgetAmounts } from './daily-limits.js';
-import { orderTable, toOrder, toOrderRow } from './order-rows.js';
+import { lockOrder, orderTable, toOrder, toOrderRow } from './order-rows.js';
 
 export interface OrderNumber {
   platform: string;
@@ -62,13 +62,7 @@ export class OrderStore {
     revise: (order: Order, time: TransactionTime) => Change<Order> | undefined,
   ): Promise<Change<Order>[] | false> {
     return this.guard.transact(async (session, time) => {
-      // A write, since some servers take no lock for a read.
-      session.defer(
-        session.sql
-          .updateTable('budan_orders')
-          .set((row) => ({ updated_at: row('updated_at', '+', 1) }))
-          .where('id', '=', id),
-      );
+      lockOrder(session, id);
       const locked = session.sql
         .selectFrom('budan_orders')
         .selectAll()
