@@ -11,6 +11,8 @@ const IMPORTED = '"imported": 1';
 const TOO_LARGE = 'unpacks to more than 64 MiB';
 const MAX_PEAK_MIB = 300;
 const REPORT_PEAK = `data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
+/** A child's peak begins at the size of the process that forked it, which would be jest. */
+const FROM_A_SHELL = ['-c', '"$@"; exit', 'sh', process.execPath, '--import', REPORT_PEAK];
 
 const columnName = (place: number) =>
   (place < 26 ? '' : columnName(Math.floor(place / 26) - 1)) + String.fromCharCode(65 + (place % 26));
@@ -69,8 +71,7 @@ test.each([
   writeFileSync(file, workbook());
   const command = ['orders', 'import', file, '--platform', 'shop', '--json', '--config', world.configFile];
 
-  const { stdout, stderr } = await launch(process.execPath, ['--import', REPORT_PEAK, MAIN, ...command])
-    .ended;
+  const { stdout, stderr } = await launch('sh', [...FROM_A_SHELL, MAIN, ...command]).ended;
 
   const peaksKib = [...stderr.matchAll(/peak (\d+)/g)].map(([, kib]) => Number(kib));
   expect(peaksKib.at(-1) / 1024).toBeLessThan(MAX_PEAK_MIB);
