@@ -1,7 +1,7 @@
 import type { Config } from '../../adapters/settings/schema.js';
 import { OrderStatus } from '../../domain/orders/status.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
-import { formatYuan } from '../../lib/money.js';
+import { formatMoney } from '../../lib/money.js';
 import { formatTime, timeFormatter } from '../../lib/time/zoned-time.js';
 import { formatDetails } from './details-text.js';
 import { formatTable, say } from './output.js';
@@ -26,7 +26,7 @@ export function formatOrderList(orders: OrderView[], config: Config): string {
 }
 
 export function formatOrder(order: OrderDetails, config: Config): string {
-  const yuan = (fen: number | null): string | null => (fen === null ? null : `¥${formatYuan(fen)}`);
+  const yuan = (fen: number | null): string | null => (fen === null ? null : formatMoney(fen));
   const facts = {
     Order: `${order.outOrderId} on ${order.platform} (ours: ${order.orderId})`,
     Product:

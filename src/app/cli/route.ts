@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { orderRulesOf } from '../../adapters/settings/order-rules.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { RouteReport } from '../../domain/views/routes.js';
-import { formatYuan } from '../../lib/money.js';
+import { formatMoney } from '../../lib/money.js';
 import { explainRoute, routeQuery } from '../../services/orders/route-queries.js';
 import { withStore } from './context.js';
 import { readOptions, reportingCommand, type CommonOptions } from './options.js';
@@ -38,7 +38,7 @@ function formatRoute(
     ...routes.map(({ supplier, costFen, reasonCode }, index) => [
       `${index + 1}.`,
       supplier,
-      costFen === null ? '' : `¥${formatYuan(costFen)}`,
+      costFen === null ? '' : formatMoney(costFen),
       say(reasonCode, config),
     ]),
     ...skipped.map(({ supplier, reasonCode }) => ['-', supplier, '', say(reasonCode, config)]),

@@ -3,7 +3,7 @@ import type { Config } from '../../adapters/settings/schema.js';
 import type { RouteFigures } from '../../domain/views/routes.js';
 import type { DestinationStatus, Overview, Pause } from '../../domain/views/status.js';
 import { formatDuration } from '../../lib/duration.js';
-import { formatYuan } from '../../lib/money.js';
+import { formatMoney } from '../../lib/money.js';
 import { readOverview } from '../../services/monitoring/overview.js';
 import { formatStock } from './cards-text.js';
 import { withStore } from './context.js';
@@ -30,7 +30,7 @@ function formatOverview(overview: Overview, config: Config): string {
     const { destination, backlog, oldest, balance } = status;
     const waiting = oldest && `${'id' in oldest ? oldest.id : oldest.outOrderId}, ${ago(oldest.receivedAt)}`;
     const money =
-      balance && `¥${formatYuan(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`;
+      balance && `${formatMoney(balance.balanceFen)}${balance.low ? ' LOW' : ''}, ${ago(balance.checkedAt)}`;
     return [destination, String(backlog), waiting ?? '', money ?? '', describeState(status, ago, now)];
   });
   return [
@@ -85,7 +85,7 @@ function formatRoutes(routes: RouteFigures[]): string {
       String(requests),
       (requests > 0 ? `${((100 * charged) / requests).toFixed(1)}%` : '') + (isResting ? ' resting' : ''),
       meanDurationMs === null ? '' : formatDuration(meanDurationMs),
-      meanMarginFen === null ? '' : `¥${formatYuan(meanMarginFen)}`,
+      meanMarginFen === null ? '' : formatMoney(meanMarginFen),
     ],
   );
   return formatTable([['ROUTE, LAST 24H', 'REQUESTS', 'SUCCESS', 'TIME', 'MARGIN EACH'], ...rows]);

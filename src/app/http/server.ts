@@ -6,7 +6,7 @@ import Fastify, {
 } from 'fastify';
 import type { Config } from '../../adapters/settings/schema.js';
 import { DatabaseUnavailableError } from '../../engine/records/database-errors.js';
-import { InputError, messageOf, NotFoundError, RefusedError } from '../../lib/errors.js';
+import { ExpectedError, messageOf, NotFoundError, RefusedError } from '../../lib/errors.js';
 import { problem, type InboundRequest, type Reply } from '../../lib/http/inbound.js';
 import type { PathDocs } from '../../lib/http/path-docs.js';
 import type { Logger } from '../../lib/logging/logger.js';
@@ -51,9 +51,7 @@ export function createServer(
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
   server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));
   server.setErrorHandler((error: FastifyError, _, reply) => {
-    if (error instanceof InputError) return send(reply, problem(400, error.message));
-    if (error instanceof NotFoundError) return send(reply, problem(404, error.message));
-    if (error instanceof RefusedError) return send(reply, problem(409, error.message));
+    if (error instanceof ExpectedError) return send(reply, problemOf(error));
     if (error instanceof DatabaseUnavailableError)
       return send(reply, problem(503, 'the database is unavailable; try again'));
     if (error.statusCode === 413)
@@ -64,6 +62,11 @@ export function createServer(
     return send(reply, problem(500, 'the request failed; the log says why'));
   });
   return server;
+}
+
+function problemOf(error: ExpectedError): Reply {
+  const status = error instanceof NotFoundError ? 404 : error instanceof RefusedError ? 409 : 400;
+  return problem(status, error.message, { detailCode: error.reason });
 }
 
 export function toInbound({ headers, url, body }: FastifyRequest, wildcard = ''): InboundRequest {

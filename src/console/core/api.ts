@@ -1,10 +1,26 @@
 import type { AdminSession } from '../../domain/views/status.js';
-import { t } from './language.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { sentence, t } from './language.js';
 
 /** Kept for this tab only, and sent as a header. With no cookie, another site has nothing to ride on. */
 const TOKEN_KEY = 'budan-token';
 
 export type Query = Record<string, string | undefined>;
+
+interface Problem {
+  detail?: string;
+  detailCode?: Reason;
+}
+
+/** The service answered, and said no. */
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly reason?: Reason,
+  ) {
+    super(message);
+  }
+}
 
 let signedIn: AdminSession | undefined;
 
@@ -70,6 +86,6 @@ async function request(path: string, options?: RequestInit): Promise<Response> {
   if (response.ok) return response;
   if (response.status === 401 && signedIn) signOut();
   if (response.status === 401) throw wrongToken;
-  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
-  throw new Error(problem.detail ?? `HTTP ${response.status}`);
+  const { detail, detailCode } = (await response.json().catch(() => ({}))) as Problem;
+  throw new ApiError(detailCode ? sentence(detailCode) : (detail ?? `HTTP ${response.status}`), detailCode);
 }

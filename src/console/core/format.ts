@@ -1,3 +1,4 @@
+import { formatMoney } from '../../lib/money.js';
 import { session } from './api.js';
 import { t } from './language.js';
 
@@ -29,5 +30,7 @@ export function formatCount(count: number): string {
 }
 
 export function formatYuan(fen: number | null): string | null {
-  return fen === null ? null : `¥${(fen / 100).toLocaleString('en', { minimumFractionDigits: 2 })}`;
+  return fen === null
+    ? null
+    : formatMoney(fen, (size) => (size / 100).toLocaleString('en', { minimumFractionDigits: 2 }));
 }

@@ -15,6 +15,9 @@ export interface Discrepancy {
     | 'status-mismatch'
     | 'amount-mismatch'
     | 'charged-twice'
+    | 'not-paid'
+    | 'paid-but-failed'
+    | 'refunded-after-charge'
     | 'order-conflict'
     | 'late-success';
   /** These three are absent if no order of ours is known to be involved. */
@@ -26,6 +29,10 @@ export interface Discrepancy {
   /** In the statement, and when the supplier charged. */
   listedFen?: number;
   reportedFen?: number;
+  /** By how much the merchant is better off than the books say, so a loss is negative. Null if it is not known. */
+  amountFen: number | null;
+  /** When the request was sent, or the order came. It decides which day's books it belongs to. */
+  occurredAt: number;
   cause: Reason;
 }
 
@@ -43,7 +50,9 @@ export function statusMismatch(
   const cause: Reason = wasCharged
     ? { code: 'now-charged', supplier, requestId, effect: effectOfCharge(order, requestId) }
     : { code: 'now-failed', supplier, requestId };
-  return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, cause };
+  const costFen = order.progress.request?.id === requestId ? order.progress.request.costFen : undefined;
+  const amountFen = costFen === undefined ? null : wasCharged ? -costFen : costFen;
+  return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, amountFen, cause };
 }
 
 export function orderConflict(
@@ -73,8 +82,9 @@ function effectOfCharge({ status, progress }: Order, requestId: string): Reason 
 }
 
 function about(
-  { id: orderId, platform, outOrderId }: Order,
+  { id: orderId, platform, outOrderId, receivedAt }: Order,
   finding: string,
-): Pick<Discrepancy, 'id' | 'orderId' | 'platform' | 'outOrderId'> {
-  return { id: md5(`${orderId} ${finding}`).slice(0, 16), orderId, platform, outOrderId };
+): Omit<Discrepancy, 'kind' | 'cause'> {
+  const id = md5(`${orderId} ${finding}`).slice(0, 16);
+  return { id, orderId, platform, outOrderId, amountFen: null, occurredAt: receivedAt };
 }

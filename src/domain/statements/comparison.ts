@@ -194,7 +194,19 @@ function differs(
   const id = md5(`${supplier} ${requestId} ${reasonKey(cause)}`).slice(0, 16);
   return {
     verdict: 'differs',
-    difference: { id, kind, supplier, requestId, orderId, platform, outOrderId, cause, ...amounts },
+    difference: {
+      id,
+      kind,
+      supplier,
+      requestId,
+      orderId,
+      platform,
+      outOrderId,
+      cause,
+      amountFen: null,
+      occurredAt: order?.requestSentAt ?? 0,
+      ...amounts,
+    },
   };
 }
 

@@ -13,6 +13,10 @@ const parties = z.object({
 const difference = z.strictObject({
   ...{ id: string, kind: string, message: string, messageCode: reason, ...parties.partial().shape },
   ...{ listedFen: fen.optional(), reportedFen: fen.optional() },
+  amountFen: fen
+    .nullable()
+    .describe('What is at stake: negative if the merchant has less than the books say'),
+  occurredAt: time,
 });
 
 export function differenceViewOf<Found extends Discrepancy>({

@@ -1,6 +1,6 @@
 // A reason is a code with parameters. It is stored and compared as data, and put into words only for a reader.
 import { formatDuration } from '../duration.js';
-import { formatYuan } from '../money.js';
+import { formatMoney } from '../money.js';
 import { CHINESE } from './chinese.js';
 import { ENGLISH, type ReasonCode } from './english.js';
 import { labelOf, type Language } from './terms.js';
@@ -42,7 +42,7 @@ export function describeReason(reason: Nested, language: Language = 'en', namesF
         case 'term':
           return isChinese ? labelOf(String(value), language) : String(value);
         case 'yuan':
-          return `¥${formatYuan(Number(value))}`;
+          return formatMoney(Number(value));
         case 'duration':
           return formatDuration(Number(value));
         case 'flag':

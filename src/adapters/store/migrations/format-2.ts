@@ -1,8 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { SchemaWords } from '../sql/dialect.js';
+import { extendBooks } from './format-2-books.js';
 import { dropSpareIndexes } from './format-2-indexes.js';
 
-export const format2 = ({ text, json, tableOptions, isMysql }: SchemaWords): string[] => [
+export const format2 = (words: SchemaWords): string[] => [...extendCore(words), ...extendBooks(words)];
+
+const extendCore = ({ text, json, tableOptions, isMysql }: SchemaWords): string[] => [
   // A dump is loaded in order of name. This one comes before the orders, so that a running node notices in time.
   `create table if not exists budan_commit_counts (
     id ${text(32)} not null primary key,

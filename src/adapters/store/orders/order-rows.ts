@@ -59,7 +59,7 @@ export const orderTable: SubjectTable<Order> = {
     const discrepancies = [
       ...newly(({ progress }) => progress.isLateSuccess).map(lateSuccess),
       ...failed.filter(({ terms }) => terms.makesGood !== undefined).map(failedReplacement),
-    ].map((discrepancy) => toDiscrepancyRow(discrepancy, now, null));
+    ].map((discrepancy) => toDiscrepancyRow(discrepancy, now));
     if (discrepancies.length > 0) session.defer(session.dialect.insert('budan_discrepancies', discrepancies));
   },
 };

@@ -1,10 +1,9 @@
 import type { Generated } from 'kysely';
 import type { Ending } from '../../../domain/messages/message.js';
-import type { Discrepancy } from '../../../domain/orders/discrepancy.js';
 import type { OrderStatus } from '../../../domain/orders/status.js';
-import type { StatementLine } from '../../../domain/statements/listing.js';
 import type { Queue } from '../../../engine/records/queue.js';
 import type { Slice } from './activity-columns.js';
+import type { BookTables } from './book-tables.js';
 
 export interface OrderRow {
   id: string;
@@ -94,21 +93,6 @@ export interface HistoryRow {
   details: string;
 }
 
-export interface DiscrepancyRow {
-  id: string;
-  kind: Discrepancy['kind'];
-  order_id: string | null;
-  supplier: string | null;
-  request_id: string | null;
-  /** The statement that showed it last. Absent if it came from elsewhere. */
-  statement_id: string | null;
-  found_at: number;
-  /** JSON. */
-  details: string;
-  /** JSON: who closed it, when and why. */
-  closure: string | null;
-}
-
 /** One for each spell of work of one process. Times are steady. */
 export interface CommitCountRow {
   id: string;
@@ -189,7 +173,7 @@ export interface CardRow {
 }
 
 /** The prefix lets budan share a database with tables that are already called `orders`. */
-export interface Tables {
+export interface Tables extends BookTables {
   budan_schema: { version: number };
   budan_database: DatabaseRow;
   budan_commit_counts: CommitCountRow;
@@ -199,24 +183,6 @@ export interface Tables {
   budan_message_log: MessageLogRow;
   budan_retry_records: RecordRow;
   budan_history: HistoryRow;
-  budan_discrepancies: DiscrepancyRow;
-  budan_statements: {
-    id: string;
-    supplier: string;
-    first_day: string;
-    last_day: string;
-    state: 'staged' | 'current' | 'replaced';
-    line_count: number;
-    digest: string;
-    held_count: number;
-  };
-  budan_statement_lines: {
-    statement_id: string;
-    request_id: string;
-    line: number;
-    meaning: StatementLine['meaning'];
-    amount_fen: number | null;
-  };
   budan_processes: { name: string; seen_at: number };
   budan_pauses: {
     destination: string;

@@ -3,11 +3,12 @@ import type { Discrepancy, StoredDiscrepancy } from '../../../domain/orders/disc
 import { findingKey } from '../../../domain/statements/comparison.js';
 import { operatorEvent, type Attribution } from '../../../engine/records/attribution.js';
 import type { HistoryEvent } from '../../../engine/records/record.js';
-import { toDiscrepancyRow } from '../orders/discrepancy-row.js';
+import { toDiscrepancy, toDiscrepancyRow } from '../orders/discrepancy-row.js';
 import { appendHistory } from '../records/history.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
-import type { DiscrepancyRow, Tables } from '../sql/tables.js';
+import type { DiscrepancyRow } from '../sql/book-tables.js';
+import type { Tables } from '../sql/tables.js';
 
 export interface DiscrepancyPage {
   includeClosed: boolean;
@@ -32,7 +33,7 @@ export class DiscrepancyStore {
       )
         return false;
       await session.run(
-        session.sql.insertInto('budan_discrepancies').values(toDiscrepancyRow(discrepancy, now, null)),
+        session.sql.insertInto('budan_discrepancies').values(toDiscrepancyRow(discrepancy, now)),
       );
       appendHistory(session, discrepancyEvent(discrepancy), now);
       return true;
@@ -90,10 +91,4 @@ async function findRow(session: Session, id: string): Promise<DiscrepancyRow | u
 export function discrepancyEvent(discrepancy: Discrepancy): { id: string; history: HistoryEvent[] }[] {
   const { id, orderId, cause } = discrepancy;
   return orderId === undefined ? [] : [{ id: orderId, history: [{ event: 'discrepancy', id, cause }] }];
-}
-
-export function toDiscrepancy(row: DiscrepancyRow): StoredDiscrepancy {
-  const { id, kind, found_at: foundAt, details, closure } = row;
-  const rest = JSON.parse(details) as Omit<Discrepancy, 'id' | 'kind'>;
-  return { id, kind, ...rest, foundAt, closed: JSON.parse(closure ?? 'null') as StoredDiscrepancy['closed'] };
 }

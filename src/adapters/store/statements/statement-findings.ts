@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
 import type { Terms } from '../../../domain/orders/order.js';
 import { findingKey, type BookedOrder, type Difference } from '../../../domain/statements/comparison.js';
-import { toDiscrepancyRow } from '../orders/discrepancy-row.js';
+import { toDiscrepancy, toDiscrepancyRow } from '../orders/discrepancy-row.js';
 import { column } from '../orders/order-conditions.js';
 import { appendHistory } from '../records/history.js';
 import { deleteByIds } from '../records/record-rows.js';
 import type { Database } from '../sql/database.js';
-import { discrepancyEvent, toDiscrepancy } from './discrepancy-store.js';
+import { discrepancyEvent } from './discrepancy-store.js';
 import { hasAny, lineRanges } from './line-ranges.js';
 import { overlapping } from './overlapping.js';
 import { screen, type Screening } from './plain-matches.js';
@@ -130,7 +130,10 @@ export class StatementFindings {
       );
       if (differences.length === 0) return true;
 
-      const rows = differences.map((difference) => toDiscrepancyRow(difference, now, statementId));
+      const rows = differences.map((difference) => ({
+        ...toDiscrepancyRow(difference, now),
+        statement_id: statementId,
+      }));
       session.defer(session.dialect.insert('budan_discrepancies', rows, ['statement_id']));
       appendHistory(
         session,

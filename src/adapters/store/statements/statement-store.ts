@@ -58,6 +58,11 @@ export class StatementStore {
       line_count: 0,
       digest: '',
       held_count: 0,
+      platform: '',
+      origin: null,
+      totals: null,
+      withdrawal: null,
+      is_pruned: 0,
     };
     return this.database.write(({ dialect }) =>
       dialect.insert('budan_statements', [{ ...row, state: 'staged' }]),

@@ -1,11 +1,14 @@
 import { z } from 'zod';
+import { reason } from '../../../domain/views/fields.js';
 import type { PathDocs } from '../../../lib/http/path-docs.js';
 import { VERSION } from '../../../lib/manifest.js';
 
 const ANY_FILE = { 'application/octet-stream': {} };
 const PROBLEM = {
   'application/problem+json': {
-    schema: jsonSchema(z.object({ title: z.string(), status: z.int(), detail: z.string() })),
+    schema: jsonSchema(
+      z.object({ title: z.string(), status: z.int(), detail: z.string(), detailCode: reason.optional() }),
+    ),
   },
 };
 

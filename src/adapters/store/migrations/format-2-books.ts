@@ -1,0 +1,35 @@
+import type { SchemaWords } from '../sql/dialect.js';
+
+export const extendBooks = ({ text, json, tableOptions, clustered }: SchemaWords): string[] => [
+  ...[
+    `platform ${text(64)} not null default ''`,
+    `origin ${json}`,
+    `totals ${json}`,
+    `withdrawal ${json}`,
+    'is_pruned smallint not null default 0',
+  ].map((column) => `alter table budan_statements add column ${column}`),
+
+  ...[
+    `platform ${text(64)}`,
+    'occurred_at bigint not null default 0',
+    'amount_fen bigint',
+    'turnover_fen bigint',
+  ].map((column) => `alter table budan_discrepancies add column ${column}`),
+  `update budan_discrepancies set
+    platform = (select o.platform from budan_orders as o where o.id = order_id),
+    occurred_at = coalesce(
+      (select coalesce(o.request_sent_at, o.received_at) from budan_orders as o where o.id = order_id),
+      found_at
+    )`,
+  `update budan_discrepancies set turnover_fen = (
+    select coalesce(sum(abs(l.amount_fen)), 0) from budan_statement_lines as l
+    join budan_statements as s on s.id = l.statement_id
+    where l.request_id = budan_discrepancies.request_id and s.supplier = budan_discrepancies.supplier
+      and s.state = 'current' and l.meaning in ('charged', 'refunded', 'part-refunded')
+  ) where statement_id is not null`,
+
+  `create table if not exists budan_stated_costs (
+    id ${text(32)} not null primary key,
+    cost_fen bigint not null
+  ) ${tableOptions} ${clustered}`,
+];

@@ -1,0 +1,58 @@
+import type { Discrepancy } from '../../../domain/orders/discrepancy.js';
+import type { StatementLine } from '../../../domain/statements/listing.js';
+
+export interface DiscrepancyRow {
+  id: string;
+  kind: Discrepancy['kind'];
+  order_id: string | null;
+  /** It is a difference with this supplier or, if there is none, with the platform. */
+  supplier: string | null;
+  platform: string | null;
+  /** What a statement lists it under: our request's id, or the platform's order number. */
+  request_id: string | null;
+  /** The statement that showed it last. Absent if it came from elsewhere. */
+  statement_id: string | null;
+  occurred_at: number;
+  found_at: number;
+  amount_fen: number | null;
+  /** All the charges and refunds that statements listed for it, each taken as positive. */
+  turnover_fen: number | null;
+  /** JSON. */
+  details: string;
+  /** JSON: who closed it, when and why. */
+  closure: string | null;
+}
+
+export interface StatementRow {
+  id: string;
+  /** One of these two is empty. */
+  supplier: string;
+  platform: string;
+  first_day: string;
+  last_day: string;
+  /** `replaced` also stands for a withdrawn one whose lines have yet to be taken out. */
+  state: 'staged' | 'current' | 'replaced' | 'withdrawn';
+  line_count: number;
+  digest: string;
+  held_count: number;
+  /** JSON, as are the next two. Format 1 kept neither this nor the totals. */
+  origin: string | null;
+  totals: string | null;
+  withdrawal: string | null;
+  is_pruned: number;
+}
+
+export interface BookTables {
+  budan_discrepancies: DiscrepancyRow;
+  budan_statements: StatementRow;
+  budan_statement_lines: {
+    statement_id: string;
+    /** As in a discrepancy. */
+    request_id: string;
+    line: number;
+    meaning: StatementLine['meaning'];
+    amount_fen: number | null;
+  };
+  /** What statements bill for the orders whose supplier reported no cost, by the order's id. */
+  budan_stated_costs: { id: string; cost_fen: number };
+}
