@@ -21,6 +21,7 @@ import type { AdminParts, Caller, Endpoint } from './api/endpoint.js';
 import { messageEndpoints } from './api/message-endpoints.js';
 import { openApiDocument } from './api/openapi.js';
 import { orderEndpoints } from './api/order-endpoints.js';
+import { reportEndpoints } from './api/report-endpoints.js';
 import { serviceEndpoints } from './api/service-endpoints.js';
 import { addConsoleFiles } from './console-files.js';
 import { receiveFile, sendFile, withScratchFile } from './files.js';
@@ -79,9 +80,14 @@ export function createAdminServer(parts: Parts): FastifyInstance {
 
   // The paths never change, but a reload changes what their schemas and handlers go by.
   const endpoints = perConfig(services, () =>
-    [orderEndpoints, cardEndpoints, messageEndpoints, serviceEndpoints, booksEndpoints].flatMap(
-      (endpointsOf) => endpointsOf(parts),
-    ),
+    [
+      orderEndpoints,
+      cardEndpoints,
+      messageEndpoints,
+      serviceEndpoints,
+      booksEndpoints,
+      reportEndpoints,
+    ].flatMap((endpointsOf) => endpointsOf(parts)),
   );
   for (const [index, { method, path, file }] of endpoints().entries()) {
     const respond: Answer = async (request, caller, reply) => {
