@@ -40,7 +40,12 @@ test('what XML cannot hold is left out, and what looks like an escape comes back
   const path = newPath();
   await writeSheet(path, 'xlsx', { columns, pages: [['a\u0000\u001b\ud800\uffffb', 'A_x0041_x0042_']] });
 
-  const layout = { headers: { value: ['value'] }, required: ['value'], amounts: [], advice: '' };
+  const layout = {
+    headers: { value: ['value'] },
+    required: ['value'],
+    amounts: [],
+    advice: { code: 'rename-column' },
+  };
   const found = [];
   await Sheet.with({ path, name: 'file' }, layout, async (sheet) => {
     for await (const rows of sheet.pages()) for (const { values } of rows) found.push(values.value);

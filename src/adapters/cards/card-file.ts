@@ -30,7 +30,7 @@ const LAYOUT: Layout<Field> = {
   },
   required: ['secret'],
   amounts: [],
-  advice: 'put a header above the codes',
+  advice: { code: 'add-card-header' },
 };
 
 /** Year first. A time of day is dropped. */

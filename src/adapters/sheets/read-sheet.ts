@@ -1,8 +1,9 @@
 import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError } from '../../lib/errors.js';
+import { InputError, reasonOf } from '../../lib/errors.js';
 import { withSmallHeap } from '../../lib/heap.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { plainCell, wordKey, type Unit } from './cells.js';
 import { CsvFile, readHead, type Line, type TableFile } from './csv-file.js';
 import { looksLikeId } from './ids.js';
@@ -23,7 +24,7 @@ export interface Layout<Field extends string> {
   /** Their headers may name a unit. */
   amounts: readonly NoInfer<Field>[];
   /** What to do if the header is not found. */
-  advice: string;
+  advice: Reason;
 }
 
 export interface Row<Field extends string> extends Line {
@@ -69,7 +70,9 @@ export class Sheet<Field extends string> {
     try {
       return await withSmallHeap(async () => use(Sheet.find(await tableFilesOf(path, folder), layout)));
     } catch (error) {
-      throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+      throw error instanceof InputError
+        ? new InputError({ code: 'in-file', name, cause: reasonOf(error) })
+        : error;
     } finally {
       await rm(folder, { recursive: true });
     }
@@ -91,11 +94,19 @@ export class Sheet<Field extends string> {
     const [sheet, other] = sheets;
     if (other) throw new InputError('several of its sheets hold such a table; put them into one');
     if (sheet) return sheet;
-    const wanted = fewestMissing.map(
-      (field) => `${field} (such as ${layout.headers[field].slice(0, 3).join(', ')})`,
-    );
-    const doubt = fewestMissing === layout.required ? 'check that it is the right file, or ' : '';
-    throw new InputError(`no header has a column for ${wanted.join(', or for ')}; ${doubt}${layout.advice}`);
+    const columns = fewestMissing
+      .map((field): Reason => ({
+        code: 'column-example',
+        field,
+        headers: layout.headers[field].slice(0, 3).join(', '),
+      }))
+      .reduceRight((others, column) => ({ code: 'column-or', column, others }));
+    const { advice, required } = layout;
+    throw new InputError({
+      code: 'no-header',
+      columns,
+      advice: fewestMissing === required ? { code: 'check-file-or', advice } : advice,
+    });
   }
 
   /** From 0 to 1. */
@@ -185,7 +196,9 @@ export function atLine<Result>({ number }: Pick<Line, 'number'>, read: () => Res
   try {
     return read();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`line ${number}: ${error.message}`) : error;
+    throw error instanceof InputError
+      ? new InputError({ code: 'at-line', line: number, cause: reasonOf(error) })
+      : error;
   }
 }
 

@@ -31,7 +31,7 @@ export function statementLayout(supplier: string, { columns }: StatementSettings
     headers: columns,
     required: ['requestId', 'amountYuan', 'status'],
     amounts: ['amountYuan'],
-    advice: `set suppliers.${supplier}.statement.columns`,
+    advice: { code: 'set-columns', setting: `suppliers.${supplier}.statement.columns` },
   };
 }
 

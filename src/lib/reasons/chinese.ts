@@ -1,6 +1,8 @@
 import type { ReasonCode } from './english.js';
+import { FILES_CHINESE } from './files.js';
 
 export const CHINESE: Record<ReasonCode, string> = {
+  ...FILES_CHINESE,
   'operator-hold': '人工挂起：{note}',
   'no-supplier': '该商品的供应商均未配置',
   unconfigured: '{party:term} {name} 已不在配置中',

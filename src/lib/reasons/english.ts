@@ -1,4 +1,5 @@
 // The English of each reason. The admin API and `--json` give these texts too, so programs may depend on them.
+import { FILES } from './files.js';
 
 /** Why work waits for a person. */
 export const PARKED = {
@@ -127,6 +128,7 @@ export const CLAUSES = {
 
 export const ENGLISH = {
   ...{ ...PARKED, ...FAILURES, ...ACTIONS, ...DISCREPANCIES, ...CLAUSES },
+  ...FILES,
 
   // Why an action was not carried out.
   'no-such': 'there is no such {subject:term}',

@@ -49,7 +49,7 @@ export const IMPORT_LAYOUT: Layout<ImportField> = {
   headers: HEADERS,
   required: ['outOrderId', 'status'],
   amounts: ['priceYuan', 'costYuan'],
-  advice: 'rename the column',
+  advice: { code: 'rename-column' },
 };
 
 /** What the previous system says of one order. */
