@@ -4,6 +4,7 @@ import type { Cutoff } from '../src/adapters/store/maintenance/pruning.js';
 import type { Job, JobContext } from '../src/engine/job.js';
 import { DAY_MS } from '../src/lib/duration.js';
 import { switchedOn } from '../src/lib/input/fields.js';
+import { spanOfDays } from '../src/lib/time/zoned-time.js';
 import type { Services } from '../src/services/services.js';
 
 /** The next beat goes on, so a stop never waits long. */
@@ -28,9 +29,10 @@ export default class Retention implements Job<typeof parameters> {
   async run(
     { dryRun }: z.output<typeof parameters>,
     { signal }: Pick<JobContext, 'signal'>,
-  ): Promise<{ messages: number; historyRows: number; jobRuns: number }> {
-    const { history, messages } = this.services.config.retention;
-    const { pruning } = this.services.store;
+  ): Promise<{ messages: number; historyRows: number; jobRuns: number; statementLines: number }> {
+    const { retention, timezone } = this.services.config;
+    const { history, messages, statements } = retention;
+    const { pruning, linePruning } = this.services.store;
     const now = await this.services.store.now();
 
     const prune = async (
@@ -51,6 +53,9 @@ export default class Retention implements Job<typeof parameters> {
       jobRuns: await prune(history, (cutoff) => pruning.jobRuns(cutoff)),
       messages: await prune(messages, (cutoff) => pruning.messages(cutoff)),
       historyRows: await prune(history, (cutoff) => pruning.history(cutoff)),
+      statementLines: await prune(statements, (cutoff) =>
+        linePruning.prune(cutoff, ({ firstDay, lastDay }) => spanOfDays(firstDay, lastDay, timezone)),
+      ),
     };
   }
 }

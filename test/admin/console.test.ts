@@ -184,7 +184,7 @@ describeInBrowser('the console', () => {
     const { requestId, receivedAt } = await world.order('N1');
     const page = await open(world);
     await follow(page, 'Books');
-    await page.getByLabel('Supplier', { exact: true }).selectOption('own');
+    await page.getByLabel('Supplier or platform').selectOption('supplier:own');
     await page.getByLabel('Day', { exact: true }).fill(formatTime(receivedAt, 'Asia/Shanghai', 'YYYY-MM-DD'));
     const buffer = Buffer.from(`商户订单号,金额,状态\n${requestId},14.50,成功\n${HOSTILE},1,成功\n`);
     await page.getByLabel('File').setInputFiles({ name: '账单.csv', mimeType: 'text/csv', buffer });

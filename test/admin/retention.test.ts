@@ -5,7 +5,7 @@ import { describeEachDatabase } from '../support/databases.ts';
 import { eventually, times } from '../support/waiting.ts';
 import { orderNumber } from '../support/world.ts';
 
-const NOTHING = { historyRows: 0, messages: 0, jobRuns: 0 };
+const NOTHING = { historyRows: 0, messages: 0, jobRuns: 0, statementLines: 0 };
 
 describeEachDatabase('retention', (newDatabase) => {
   test('prunes nothing by default, then only what is finished and old, and repeats stay known', async () => {

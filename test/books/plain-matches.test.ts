@@ -26,13 +26,15 @@ describeEachDatabase('the screening of a statement', (newDatabase) => {
       .flatMap(({ orderId, requestId }) => [requestId, `${orderId}ANOTHER`, orderId])
       .sort();
 
+    const numbers = ['N0', 'N1', 'N2', 'N3'];
+
     let serial = 0;
     const stage = async (lines) => {
       const id = `S${serial++}`;
-      const rows = requestIds.flatMap((requestId) =>
+      const rows = [...requestIds, ...numbers].flatMap((requestId) =>
         lines.map(([meaning, amountFen], number) => ({ requestId, number, meaning, amountFen })),
       );
-      await store.statements.addLines(id, rows);
+      await store.statementLines.add(id, rows);
       return { id, firstDay: '2026-03-01', lastDay: '2026-03-01' };
     };
     const charge = ['charged', 4950];
@@ -40,24 +42,30 @@ describeEachDatabase('the screening of a statement', (newDatabase) => {
       ...MEANINGS.flatMap((meaning) => AMOUNTS_FEN.map((fen) => [[[meaning, fen]]])),
       ...MEANINGS.flatMap((meaning) => [[[charge, [meaning, 4950]]], [[charge], [[meaning, 4950]]]]),
     ];
-    const passed = { juhe: 0, own: 0 };
+    const references = [...requestIds, ...numbers].sort();
+    const passed = { juhe: 0, own: 0, shop: 0 };
     for (const files of cases) {
       const statements = await Promise.all(files.map(stage));
       const [{ id }] = statements;
-      for (const supplier of ['juhe', 'own']) {
-        const options = { supplier, statements: async () => statements, dryRun: true };
+      for (const name of Object.keys(passed)) {
+        const party = { side: name === 'shop' ? 'platform' : 'supplier', name };
+        const options = { party, statements: async () => statements, timezone: 'UTC', dryRun: true };
         const [whole, screened] = [new StatementReview(store, options), new StatementReview(store, options)];
-        await whole.take(requestIds, id);
-        for await (const count of screened.takeListed(id)) expect(count).toBe(requestIds.length);
+        await whole.take(references, id);
+        for await (const count of screened.takeListed(id)) expect(count).toBe(references.length);
         expect(screened.report).toEqual(whole.report);
 
         const counted = new Set(statements.map((statement) => statement.id));
-        for await (const { plainMatches } of store.statementFindings.screened(supplier, id, counted))
-          passed[supplier] += plainMatches;
+        for await (const { plainMatches } of store.bookedOrders.screened(id, {
+          party,
+          counted,
+          prunedUntil: 0,
+        }))
+          passed[name] += plainMatches;
       }
     }
-    // The reported cost; and without one, each amount up to the price.
-    expect(passed).toEqual({ juhe: 1, own: 4 });
+    // The reported cost; without one, each amount up to the price; and of a bill, each order's price.
+    expect(passed).toEqual({ juhe: 1, own: 4, shop: 2 });
   });
 });
 

@@ -2,31 +2,23 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { statementWithDifferences } from '#src/sandbox/statement.js';
-import { dayBefore, dayOf } from '#src/lib/time/zoned-time.js';
-import { api, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
+import { api, parkOrders } from '../support/admin.ts';
 import { describeEachDatabase } from '../support/databases.ts';
+import {
+  charge,
+  fileOf,
+  openKinds,
+  startOn,
+  timezone,
+  TODAY,
+  upload,
+  YESTERDAY,
+} from '../support/statements.ts';
 import { eventually, times } from '../support/waiting.ts';
-import { merged, orderNumber, World } from '../support/world.ts';
-
-/** A zone in which it is far from midnight, so that a test has one day. */
-const timezone = Math.abs(new Date().getUTCHours() - 12) < 8 ? 'UTC' : 'Pacific/Auckland';
-const TODAY = dayOf(Date.now(), timezone);
-const TOMORROW = dayOf(Date.now() + 86_400_000, timezone);
-
-const fileOf = (...rows) => ['商户订单号,金额,状态', ...rows].join('\n');
-const upload = async (world, text, query = {}) =>
-  (await api(world, `statements?${new URLSearchParams({ supplier: 'juhe', date: TODAY, ...query })}`, text))
-    .body;
-const openKinds = async (world) => (await api(world, 'discrepancies')).body.map(({ kind }) => kind).sort();
+import { orderNumber, World } from '../support/world.ts';
 
 describeEachDatabase('reconciling', (newDatabase) => {
-  const start = async (settings = {}) =>
-    World.start({ ...merged(QUICK_TO_PARK, settings), timezone, database: await newDatabase() });
-  const charge = async (world, count) => {
-    await Promise.all(times(count, (index) => world.place(orderNumber(index, 'phone'))));
-    await world.expectCleanLedger();
-    return [...world.suppliers.juhe.bookings.keys()];
-  };
+  const start = (settings) => startOn(newDatabase, settings);
 
   test('finds each kind once, doubles nothing, keeps what was closed, and lets a new file replace the old', async () => {
     const world = await start({ suppliers: { juhe: { statement: { holdDays: 0 } } } });
@@ -56,7 +48,12 @@ describeEachDatabase('reconciling', (newDatabase) => {
       '--note',
       'by hand',
     );
-    expect(await run(text)).toEqual(first);
+    const again = await run(text);
+    const replaces = [expect.objectContaining({ id: report.statementId, lines: 7, file: 's.csv' })];
+    expect([again.code, JSON.parse(again.stdout)]).toEqual([
+      3,
+      { ...report, statementId: expect.any(String), replaces },
+    ]);
     expect(await openKinds(world)).toEqual([
       'amount-mismatch',
       'charged-twice',
@@ -73,10 +70,10 @@ describeEachDatabase('reconciling', (newDatabase) => {
     expect(await (await world.store()).tables.count('budan_statement_lines')).toBe(6);
   });
 
-  test("a request in the next day's file is held, then a difference, then matched, and comes back if that file is replaced", async () => {
+  test("a request in another day's file is held, then a difference, then matched, and comes back if that file is replaced", async () => {
     const world = await start();
     const [id] = await charge(world, 1);
-    expect(await upload(world, fileOf(), { date: dayBefore(TODAY) })).toMatchObject({
+    expect(await upload(world, fileOf(), { date: YESTERDAY })).toMatchObject({
       held: 0,
       differences: [],
     });
@@ -85,16 +82,16 @@ describeEachDatabase('reconciling', (newDatabase) => {
     await world.service.app.jobRunner.jobs.get('reconcile').tick();
     expect(await openKinds(world)).toEqual(['missing-in-statement']);
 
-    expect(await upload(world, fileOf(`${id},49.5,成功`), { date: TOMORROW })).toMatchObject({
+    expect(await upload(world, fileOf(`${id},49.5,成功`), { date: YESTERDAY })).toMatchObject({
       matched: 1,
       differences: [],
     });
     expect(await openKinds(world)).toEqual([]);
     expect(await upload(world, fileOf())).toMatchObject({ held: 0, differences: [] });
     expect((await upload(world, fileOf(`${id},49.5,成功`))).detail).toContain(
-      `already the statement for ${TOMORROW}`,
+      `already the statement for ${YESTERDAY}`,
     );
-    await upload(world, fileOf(), { date: TOMORROW });
+    await upload(world, fileOf(), { date: YESTERDAY, confirm: true });
     expect(await openKinds(world)).toEqual(['missing-in-statement']);
   });
 
@@ -112,15 +109,13 @@ describeEachDatabase('reconciling', (newDatabase) => {
     expect((await upload(world, fileOf(`${id},49.5,成功`))).differences).toMatchObject([
       { kind: 'charged-twice', outOrderId: 'N1' },
     ]);
-    await upload(world, fileOf(`${id},-49.5,成功`), { date: TOMORROW });
+    await upload(world, fileOf(`${id},-49.5,成功`), { date: YESTERDAY });
     expect(await openKinds(world)).toEqual([]);
     const { requestId: jisus } = await world.order('N1');
     expect((await upload(world, fileOf(`${jisus},49.5,成功`), { dryRun: true })).differences).toMatchObject([
       { kind: 'missing-locally' },
     ]);
-    expect((await upload(world, fileOf(), { until: dayBefore(TODAY) })).detail).toContain(
-      'ends before it starts',
-    );
+    expect((await upload(world, fileOf(), { until: YESTERDAY })).detail).toContain('ends before it starts');
   });
 
   test('--apply settles open requests and tells the platform; absence, doubt and notified results change nothing', async () => {
@@ -296,7 +291,7 @@ describeEachDatabase('reconciling', (newDatabase) => {
     expect(await upload(world, signed('-'))).toMatchObject({ matched: 3, differences: [] });
 
     await world.restart({ suppliers: { juhe: { statement: { negativeCharges: undefined } } } });
-    expect(await upload(world, refunds, { date: TOMORROW })).toMatchObject({ differenceCount: 3 });
+    expect(await upload(world, refunds, { date: YESTERDAY })).toMatchObject({ differenceCount: 3 });
   });
 
   test('a request that a restored backup lacks names its order, and keeps an earlier failure from ending it', async () => {
@@ -319,20 +314,20 @@ describeEachDatabase('reconciling', (newDatabase) => {
   test("a replaced file takes with it what it showed, and what it cleared, on any other day's account", async () => {
     const world = await start({ suppliers: { juhe: { statement: { holdDays: 0 } } } });
     const [id] = await charge(world, 1);
-    const later = { date: dayOf(Date.now() + 3 * 86_400_000, timezone) };
+    const other = { date: YESTERDAY };
     const [charged, refunded] = [`${id},49.5,成功`, `${id},49.5,已退款`];
     for (const [rows, query, kinds] of [
-      [[charged], later, []],
-      [[], later, []],
+      [[charged], other, []],
+      [[], other, []],
       [[charged, `${id},,处理中`], {}, []],
-      [[charged], later, ['charged-twice']],
+      [[charged], other, ['charged-twice']],
       [[], {}, []],
-      [[], later, ['missing-in-statement']],
+      [[], other, ['missing-in-statement']],
       [[charged, charged], {}, ['charged-twice']],
-      [[refunded], later, []],
-      [[], later, ['charged-twice']],
+      [[refunded], other, []],
+      [[], other, ['charged-twice']],
     ]) {
-      expect(await upload(world, fileOf(...rows), query)).toHaveProperty('matched');
+      expect(await upload(world, fileOf(...rows), { ...query, confirm: true })).toHaveProperty('matched');
       expect(await openKinds(world)).toEqual(kinds);
     }
   });
@@ -342,8 +337,10 @@ describeEachDatabase('reconciling', (newDatabase) => {
     const { statements, discrepancies } = await world.store();
     const strangers = (prefix, count) => fileOf(...times(count, (index) => `${prefix}${index},1,成功`));
     const long = upload(world, strangers('A', 12_000));
-    await eventually(async () => expect(await statements.current('juhe')).toHaveLength(1));
-    await upload(world, strangers('B', 5), { date: TOMORROW });
+    await eventually(async () =>
+      expect(await statements.current({ side: 'supplier', name: 'juhe' })).toHaveLength(1),
+    );
+    await upload(world, strangers('B', 5), { date: YESTERDAY });
     expect(await long).toMatchObject({ differenceCount: 12_000 });
     expect(await discrepancies.countOpen()).toBe(12_005);
   });
@@ -361,7 +358,7 @@ describeEachDatabase('reconciling', (newDatabase) => {
 test('the job reads only from the statement folder, and by default takes yesterday', async () => {
   const world = await World.start({ timezone });
   mkdirSync(join(world.folder, 'statements'));
-  world.write(`statements/own-${dayBefore(TODAY)}.csv`, fileOf('A,1,成功'));
+  world.write(`statements/own-${YESTERDAY}.csv`, fileOf('A,1,成功'));
   expect((await api(world, 'jobs/reconcile/run', { supplier: 'own' })).body).toMatchObject({
     differenceCount: 1,
   });

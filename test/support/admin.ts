@@ -28,7 +28,7 @@ export async function parkOrders(world, serials: number[], at: 'platform' | 'sup
 }
 
 export async function raiseDiscrepancy(world, outOrderId: string, message = 'the supplier changed its word') {
-  const { orderId, platform } = await world.order(outOrderId);
+  const { orderId, platform, receivedAt } = await world.order(outOrderId);
   await (
     await world.store()
   ).discrepancies.add({
@@ -37,6 +37,8 @@ export async function raiseDiscrepancy(world, outOrderId: string, message = 'the
     orderId,
     platform,
     outOrderId,
+    amountFen: null,
+    occurredAt: receivedAt,
     cause: { code: 'verbatim', text: message },
   });
 }

@@ -127,7 +127,13 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     });
 
     const store = await world.store();
-    expect(byKey(await store.statements.current('own'), 'firstDay', ({ lineCount }) => lineCount)).toEqual({
+    expect(
+      byKey(
+        await store.statements.current({ side: 'supplier', name: 'own' }),
+        'firstDay',
+        ({ lineCount }) => lineCount,
+      ),
+    ).toEqual({
       '2025-02-28': 1,
       '2025-03-01': 3,
     });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { httpUrl, secretList, text } from '../../lib/input/setting-fields.js';
 import { timeBound } from '../../lib/time/zoned-time.js';
+import { billSettingsWith } from '../statements/bill-settings.js';
 import { checkCredentials, notify, refreshAccessToken } from './pinduoduo-gateway.js';
 import { orderHandlers } from './pinduoduo-orders.js';
 import { commonSettings, type PlatformType } from './platform-type.js';
@@ -17,6 +18,16 @@ const settings = z.strictObject({
   accessTokenExpiresAt: timeBound('Asia/Shanghai', 'start').optional(),
   refreshToken: text.optional(),
   ...commonSettings,
+  // The words under 账务类型 vary for one code, so the codes that begin 业务描述 decide.
+  statement: billSettingsWith({
+    columns: { outOrderId: ['商户订单号', '商品订单号'], type: ['业务描述'] },
+    types: {
+      income: ['0010002*', '0010005*'],
+      refund: ['0020002*', '0020005*'],
+      fee: ['0030001*', '0030002*'],
+      other: ['0040*', '0070004*', '0080001*'],
+    },
+  }),
 });
 
 export const pinduoduo = {

@@ -14,6 +14,7 @@ import { yuanAsFen } from '../../lib/input/amounts.js';
 import { destinationSettings, section } from '../../lib/input/setting-fields.js';
 import { unexplained, type Response } from '../http-client/outbound.js';
 import type { AskWorker } from '../modules/module-request.js';
+import { billSettings } from '../statements/bill-settings.js';
 import { answerDetails } from '../suppliers/supplier-type.js';
 
 /** What every platform may set. */
@@ -21,6 +22,7 @@ export const commonSettings = {
   limits: section(z.strictObject({ yuanPerDay: yuanAsFen.optional() })).transform(({ yuanPerDay }) => ({
     fenPerDay: yuanPerDay,
   })),
+  statement: billSettings,
   ...destinationSettings,
 };
 

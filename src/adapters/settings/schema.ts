@@ -87,7 +87,9 @@ const written = z.strictObject({
   admin: admin.optional(),
   alerts: alertSettings.optional(),
   xxlJob: xxlJobSettings.optional(),
-  retention: section(z.strictObject({ history: age.optional(), messages: age.optional() })),
+  retention: section(
+    z.strictObject({ history: age.optional(), messages: age.optional(), statements: age.prefault('400d') }),
+  ),
   timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
   language: oneOf(...LANGUAGES).default('en'),
   logLevel: oneOf(...LOG_LEVELS).default('info'),

@@ -2,7 +2,13 @@ import { z } from 'zod';
 import { oneOf, oneOrMany, wholeNumber } from '../../lib/input/fields.js';
 import { flag, section, text } from '../../lib/input/setting-fields.js';
 
-const words = (...defaults: string[]): z.ZodType<string[]> => oneOrMany(text).default(defaults);
+export const words = (...defaults: string[]): z.ZodType<string[]> => oneOrMany(text).default(defaults);
+
+export const commonStatementSettings = {
+  /** Of amounts whose header and title name none. */
+  unit: oneOf('yuan', 'fen').default('yuan'),
+  holdDays: wholeNumber(0, 365).default(2),
+};
 
 /** How one supplier writes its statements. */
 export const statementSettings = section(
@@ -87,11 +93,9 @@ export const statementSettings = section(
         pending: words('处理中', '充值中', 'pending', 'processing'),
       }),
     ),
-    /** Of amounts whose header and title name none. */
-    unit: oneOf('yuan', 'fen').default('yuan'),
     /** Unset, it is false, and a file that looks otherwise is refused. */
     negativeCharges: flag.optional(),
-    holdDays: wholeNumber(0, 365).default(2),
+    ...commonStatementSettings,
   }),
 );
 export type StatementSettings = z.output<typeof statementSettings>;

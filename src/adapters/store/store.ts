@@ -33,8 +33,11 @@ import { SqlRecordStore } from './records/record-store.js';
 import { Database } from './sql/database.js';
 import type { Dialect } from './sql/dialect.js';
 import { SharedCommits } from './sql/shared-commits.js';
+import { BookedOrders } from './statements/booked-orders.js';
 import { DiscrepancyStore } from './statements/discrepancy-store.js';
+import { LinePruning } from './statements/line-pruning.js';
 import { StatementFindings } from './statements/statement-findings.js';
+import { StatementLines } from './statements/statement-lines.js';
 import { StatementStore } from './statements/statement-store.js';
 
 const ORDER_COMMITS = { writes: 256, arrivalsBesideWork: 64 };
@@ -67,6 +70,9 @@ export class Store {
   readonly tokens: TokenStore;
   readonly pruning: Pruning;
   readonly statements: StatementStore;
+  readonly statementLines: StatementLines;
+  readonly linePruning: LinePruning;
+  readonly bookedOrders: BookedOrders;
   readonly statementFindings: StatementFindings;
   readonly processes: ProcessStore;
   readonly tables: WholeTables;
@@ -100,7 +106,10 @@ export class Store {
     this.alerts = new AlertStore(database);
     this.tokens = new TokenStore(database);
     this.pruning = new Pruning(database);
-    this.statements = new StatementStore(database);
+    this.statementLines = new StatementLines(database);
+    this.statements = new StatementStore(database, this.statementLines);
+    this.linePruning = new LinePruning(database, this.statementLines);
+    this.bookedOrders = new BookedOrders(database);
     this.statementFindings = new StatementFindings(database);
     this.processes = new ProcessStore(database);
     this.tables = new WholeTables(database);

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { dayBefore, dayOf } from '../../lib/time/zoned-time.js';
+import { fileSource } from '../../services/statements/source.js';
 import type { App } from '../wiring/app.js';
 import { formatReconciliation } from './reconcile.js';
 
@@ -18,8 +19,8 @@ export async function reconcileDemo(
   // Two days, since the demo may have run past midnight.
   const until = dayOf(Date.now(), timezone);
   const report = await app.services.reconciler.reconcile(
-    file,
-    { supplier: 'juhe', date: dayBefore(until), until, apply: false, dryRun: false },
+    fileSource(file),
+    { supplier: 'juhe', date: dayBefore(until), until, apply: false, confirm: false, dryRun: false },
     { actor: 'demo' },
   );
   const found = report.differences.map(({ kind, requestId }) => `${kind} ${requestId}`);

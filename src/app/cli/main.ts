@@ -17,6 +17,7 @@ const COMMANDS: [names: string[], load: () => Promise<{ addCommands: (program: C
   [['pause', 'resume'], () => import('./pause.js')],
   [['discrepancies'], () => import('./discrepancies.js')],
   [['reconcile'], () => import('./reconcile.js')],
+  [['statements'], () => import('./statements.js')],
   [['summary'], () => import('./reports.js')],
   [['db'], () => import('./database.js')],
 ];

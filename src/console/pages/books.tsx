@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { SummaryRow } from '../../domain/views/books.js';
+import type { StatementView } from '../../domain/views/statements.js';
 import { mayAct, type Query } from '../core/api.js';
 import { formatCount, formatYuan } from '../core/format.js';
 import { t, word } from '../core/language.js';
@@ -9,13 +10,21 @@ import { Card, Table, WhenLoaded } from '../parts/display.js';
 import { ExportButtons } from '../parts/export-buttons.js';
 import { Form, TextFilter } from '../parts/form.js';
 import { StatementForm } from '../parts/statement-form.js';
+import { StatementList } from '../parts/statement-list.js';
 
 export function BooksPage({ query }: { query: Query }): JSX.Element {
   const loaded = useLoaded<SummaryRow[]>('summary', query);
+  const statements = useLoaded<StatementView[]>('statements', {
+    since: query.since,
+    until: query.until,
+    all: 'true',
+  });
+  const reload = (): void => [loaded, statements].forEach((part) => part.reload());
   return (
     <>
       <h1>{t('Books', '账务')}</h1>
-      {mayAct() && <StatementForm />}
+      {mayAct() && <StatementForm onReconciled={reload} />}
+      <StatementList loaded={statements} onChanged={reload} />
       <Card title={t('Summary', '汇总')} aside={<ExportButtons name="summary" query={query} />}>
         <Form
           class="filters"

@@ -1,43 +1,44 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { ReconciliationReport } from '../../domain/views/books.js';
-import { post, queryString, session, type Query } from '../core/api.js';
-import { formatCount, formatTime } from '../core/format.js';
-import { sentence, t, word } from '../core/language.js';
+import type { ReconciliationReport } from '../../domain/views/statements.js';
+import { ApiError, post, queryString, session, type Query } from '../core/api.js';
+import { formatTime } from '../core/format.js';
+import { t, word } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
-import { link } from '../core/page-address.js';
-import { Badge, Card, Problem, Table } from './display.js';
+import { Confirmation } from './dialog.js';
+import { Card, Problem } from './display.js';
 import { Field, Form, RunButtons } from './form.js';
+import { ReconciliationResult } from './reconciliation-result.js';
 
-const ROWS_SHOWN = 100;
-
-export function StatementForm(): JSX.Element {
-  const file = useRef<HTMLInputElement>(null);
-  const [result, setResult] = useState<{ report: ReconciliationReport; isDry: boolean }>();
+export function StatementForm({ onReconciled }: { onReconciled: () => void }): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const [isOfPlatform, setOfPlatform] = useState(false);
+  const [report, setReport] = useState<ReconciliationReport>();
+  const [doubt, setDoubt] = useState<{ text: string; query: Query }>();
   const { isBusy, error, attempt } = useAttempt();
-  const upload = async ({ submitter, ...query }: Query): Promise<void> => {
-    const isDry = submitter !== 'real';
-    setResult(undefined);
-    setResult({
-      isDry,
-      report: await post(
-        `statements${queryString({ ...query, dryRun: String(isDry) })}`,
-        file.current?.files?.[0] ?? '',
-      ),
-    });
+
+  const upload = async (query: Query): Promise<void> => {
+    const file = input.current?.files?.[0];
+    setReport(undefined);
+    try {
+      setReport(await post(`statements${queryString({ ...query, name: file?.name })}`, file ?? ''));
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.reason?.code !== 'statement-doubtful') throw error;
+      setDoubt({ text: error.message, query });
+    } finally {
+      // Also after an error: the answer may have been lost, and the file taken.
+      if (query.dryRun === 'false') onReconciled();
+    }
+  };
+  const submit = ({ submitter, party = '', ...values }: Query): void => {
+    const [side = '', name] = party.split(':');
+    attempt(() => upload({ ...values, [side]: name, dryRun: String(submitter !== 'real') }));
   };
 
   return (
-    <Card title={t("Reconcile a supplier's statement", '供应商对账')}>
-      <Form class="filters" onSubmit={(values) => attempt(() => upload(values))}>
-        <Field label={word('supplier')}>
-          <select name="supplier" required aria-label={word('supplier')}>
-            <option value="" />
-            {session().suppliers.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </select>
-        </Field>
+    <Card title={t('Reconcile a statement or a bill', '对账')}>
+      <Form class="filters" onSubmit={submit}>
+        <PartyChoice onChange={(side) => setOfPlatform(side === 'platform')} />
         <Field label={t('Day', '账单日期')}>
           <input
             type="date"
@@ -50,66 +51,54 @@ export function StatementForm(): JSX.Element {
           <input type="date" name="until" />
         </Field>
         <Field label={t('File, CSV or xlsx', '文件（CSV 或 xlsx）')}>
-          <input type="file" required ref={file} />
+          <input type="file" required ref={input} />
         </Field>
-        <label class="tick">
-          <input type="checkbox" name="apply" value="true" />
-          {t('Settle open orders by it', '按账单处理未决订单')}
-        </label>
+        {!isOfPlatform && (
+          <label class="tick">
+            <input type="checkbox" name="apply" value="true" />
+            {t('Settle open orders by it', '按账单处理未决订单')}
+          </label>
+        )}
         <RunButtons title={t('Reconcile', '对账')} isBusy={isBusy} />
       </Form>
       {isBusy && <progress />}
       <Problem text={error} />
-      {result && <Result {...result} />}
+      {report && <ReconciliationResult report={report} />}
+      {doubt && (
+        <Confirmation
+          title={t('Is this the right file?', '确定是这个文件吗？')}
+          explanation={doubt.text}
+          note="none"
+          act={() => upload({ ...doubt.query, confirm: 'true' })}
+          onClose={() => setDoubt(undefined)}
+        />
+      )}
     </Card>
   );
 }
 
-function Result(props: { report: ReconciliationReport; isDry: boolean }): JSX.Element {
-  const { matched, held, applied, settlements, differenceCount, differences } = props.report;
-  const { isDry } = props;
-  const counts: [string, number][] = [
-    [t('Matched', '一致'), matched],
-    [t('Settled', '已处理'), applied],
-    [t('Held for a later file', '待后续账单'), held],
-    [t('Different', '差异'), differenceCount],
-  ];
+function PartyChoice({ onChange }: { onChange: (side?: string) => void }): JSX.Element {
+  const label = t('Supplier or platform', '供应商或平台');
+  const { suppliers, platforms } = session();
   return (
-    <>
-      <p class={`banner ${differenceCount > 0 ? 'warn' : 'good'}`} role="status">
-        {isDry && t('Dry run, nothing changed. ', '试运行，未做任何更改。')}
-        {counts.map(([name, count]) => `${name} ${formatCount(count)}`).join(' · ')}
-      </p>
-      {applied > 0 && (
-        <Table
-          rows={settlements.slice(0, ROWS_SHOWN)}
-          empty=""
-          columns={[
-            [t('Settled as', '处理结果'), ({ wasCharged }) => word(wasCharged ? 'succeeded' : 'failed')],
-            [t('Request', '请求号'), ({ requestId }) => requestId],
-            [
-              t('Order', '订单号'),
-              ({ orderId, outOrderId }) => <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
-              'wide',
-            ],
-          ]}
-        />
-      )}
-      {differenceCount > 0 && (
-        <Table
-          rows={differences.slice(0, ROWS_SHOWN)}
-          empty=""
-          columns={[
-            [t('Kind', '类型'), ({ kind }) => <Badge name={kind} tone="warn" />],
-            [t('Request', '请求号'), ({ requestId }) => requestId],
-            [
-              t('Order', '订单号'),
-              ({ orderId, outOrderId }) => orderId && <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
-            ],
-            [t('What', '内容'), ({ messageCode }) => sentence(messageCode), 'wide'],
-          ]}
-        />
-      )}
-    </>
+    <Field label={label}>
+      <select
+        name="party"
+        required
+        aria-label={label}
+        onChange={(event) => onChange(event.currentTarget.value.split(':')[0])}
+      >
+        <option value="" />
+        {Object.entries({ supplier: suppliers, platform: platforms }).map(([side, names]) => (
+          <optgroup key={side} label={word(side)}>
+            {names.map((name) => (
+              <option key={name} value={`${side}:${name}`}>
+                {name}
+              </option>
+            ))}
+          </optgroup>
+        ))}
+      </select>
+    </Field>
   );
 }

@@ -20,13 +20,13 @@ export interface Discrepancy {
     | 'refunded-after-charge'
     | 'order-conflict'
     | 'late-success';
-  /** These three are absent if no order of ours is known to be involved. */
+  /** Absent if no order of ours is known to be involved, as are the next two unless a bill names them. */
   orderId?: string;
   platform?: string;
   outOrderId?: string;
   supplier?: string;
   requestId?: string;
-  /** In the statement, and when the supplier charged. */
+  /** In the statement; and in the books, as the reported cost or the order's price. */
   listedFen?: number;
   reportedFen?: number;
   /** By how much the merchant is better off than the books say, so a loss is negative. Null if it is not known. */

@@ -188,7 +188,7 @@ export function madeGood(order: Order, replacement: Order | undefined): Order {
 }
 
 /** It follows from the order's id, and numbers are unique, so an order is charged again once at most. */
-export function replacementNumberOf({ id }: Order): string {
+export function replacementNumberOf({ id }: Pick<Order, 'id'>): string {
   return `again-${id}`;
 }
 

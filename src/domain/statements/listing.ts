@@ -1,4 +1,4 @@
-// What the lines for one request add up to.
+// What the lines for one request, or for one order of a platform, add up to.
 
 export interface StatementLine {
   requestId: string;
@@ -13,6 +13,8 @@ export interface Listing {
   /** Those that were not taken back. */
   charges: number;
   amountFen: number | null;
+  /** What the supplier has kept in all. */
+  netFen: number;
   /** Why it could be read another way, and so must not settle an order. */
   doubt?:
     'refund-of-part' | 'refund-unknown' | 'refund-pending' | 'refund-above-charge' | 'charged-and-failed';
@@ -28,8 +30,8 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   const [charge] = charged;
   if (!charge) {
     // The charge may be in a file that has not come, or this supplier may write its charges with a minus.
-    if (refundsFen.reduce((sum, fen) => sum + fen, 0) < 0)
-      return { state: 'refund-only', charges: 0, amountFen: null };
+    const netFen = sum(refundsFen);
+    if (netFen < 0) return { state: 'refund-only', charges: 0, amountFen: null, netFen };
     const mayBeOfPart =
       refunded.some(
         ({ meaning, amountFen }) =>
@@ -39,6 +41,7 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
       state: refunded.length + failed.length > 0 ? 'failed' : 'pending',
       charges: 0,
       amountFen: null,
+      netFen: 0,
       doubt: mayBeOfPart ? 'refund-of-part' : undefined,
     };
   }
@@ -54,6 +57,8 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   const reversals =
     refunded.length - partsFen.length - unknown.length + failed.length + Number(isRefundedInParts);
   const charges = Math.max(0, charged.length - reversals);
+  const { chargedFen, refundedFen } = sumsOf(lines.filter((line) => !unknown.includes(line)));
+  const keptFen = chargedFen - refundedFen;
   const doubts: [boolean, Listing['doubt']][] = [
     [charges > 0 && unknown.length > 0, 'refund-unknown'],
     // The failure may be that of a repeat, and not a reversal.
@@ -66,8 +71,24 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
     state: charges > 0 ? 'charged' : 'failed',
     charges,
     amountFen,
+    netFen: charges > 0 ? keptFen - failed.length * listedFen : Math.min(0, keptFen),
     doubt: doubts.find(([holds]) => holds)?.[1],
   };
+}
+
+/** Both are positive. */
+export function sumsOf(lines: StatementLine[]): { chargedFen: number; refundedFen: number } {
+  const sums = { chargedFen: 0, refundedFen: 0 };
+  for (const line of lines) {
+    if (line.meaning === 'charged') sums.chargedFen += line.amountFen ?? 0;
+    else if (isRefund(line)) sums.refundedFen += Math.abs(line.amountFen ?? 0);
+  }
+  return sums;
+}
+
+export function turnoverOf(lines: StatementLine[]): number {
+  const { chargedFen, refundedFen } = sumsOf(lines);
+  return chargedFen + refundedFen;
 }
 
 export function isRefund({ meaning }: StatementLine): boolean {
@@ -76,4 +97,8 @@ export function isRefund({ meaning }: StatementLine): boolean {
 
 function isNegative({ amountFen }: StatementLine): boolean {
   return (amountFen ?? 0) < 0;
+}
+
+function sum(amounts: number[]): number {
+  return amounts.reduce((total, amount) => total + amount, 0);
 }

@@ -9,7 +9,7 @@ import type { OrderRules } from '../orders/rules.js';
 import { OrderStatus } from '../orders/status.js';
 import { charged, failed } from '../orders/status-changes.js';
 import { mayHaveCopies } from '../orders/supplier-calls.js';
-import type { StatedResult } from '../views/books.js';
+import type { StatedResult } from '../views/statements.js';
 
 /** A failure ends the order, since its buyer has waited a day. */
 export function settlementByStatement(

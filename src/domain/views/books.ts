@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { worded, type Reason } from '../../lib/reasons/reason.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
-import { boolean, count, fen, reason, string, time } from './fields.js';
+import { count, fen, reason, string, time } from './fields.js';
 
 const parties = z.object({
   orderId: string,
@@ -10,7 +10,7 @@ const parties = z.object({
   supplier: string,
   requestId: string,
 });
-const difference = z.strictObject({
+export const differenceView = z.strictObject({
   ...{ id: string, kind: string, message: string, messageCode: reason, ...parties.partial().shape },
   ...{ listedFen: fen.optional(), reportedFen: fen.optional() },
   amountFen: fen
@@ -26,31 +26,11 @@ export function differenceViewOf<Found extends Discrepancy>({
   return { ...rest, ...worded('message', cause) };
 }
 
-export const discrepancyView = difference.extend({
+export const discrepancyView = differenceView.extend({
   foundAt: time,
   closed: z.strictObject({ actor: string, note: string.optional(), at: time }).nullable(),
 });
 export type DiscrepancyView = z.output<typeof discrepancyView>;
-
-/** What the supplier lists for a request of an order that has no result here. */
-const statedResult = z.strictObject({
-  orderId: string,
-  outOrderId: string,
-  requestId: string,
-  wasCharged: boolean,
-  amountFen: fen.nullable(),
-});
-export type StatedResult = z.output<typeof statedResult>;
-
-export const reconciliationReport = z.strictObject({
-  ...{ matched: count, held: count, differenceCount: count },
-  applied: count.describe(
-    'Open requests that it settled. They count as matched, unless their amount differs',
-  ),
-  settlements: z.array(statedResult).describe('The first 10,000'),
-  differences: z.array(difference.required({ requestId: true })).describe('The first 10,000'),
-});
-export type ReconciliationReport = z.output<typeof reconciliationReport>;
 
 export const summaryRow = z.strictObject({
   ...{ period: string, platform: string, supplier: string.nullable(), product: string },

@@ -1,5 +1,6 @@
 import type { ReasonCode } from './english.js';
 import { FILES_CHINESE } from './files.js';
+import { STATEMENTS_IN_CHINESE } from './statements.js';
 
 export const CHINESE: Record<ReasonCode, string> = {
   ...FILES_CHINESE,
@@ -248,4 +249,5 @@ export const CHINESE: Record<ReasonCode, string> = {
     '{finding:reason}；如果该供应商用负数表示扣款，请设置 suppliers.{supplier}.statement.negativeCharges',
   counted: '{total:count} × {cause:reason}',
   verbatim: '{text}',
+  ...STATEMENTS_IN_CHINESE,
 };

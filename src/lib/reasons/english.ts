@@ -1,5 +1,6 @@
 // The English of each reason. The admin API and `--json` give these texts too, so programs may depend on them.
 import { FILES } from './files.js';
+import { STATEMENTS } from './statements.js';
 
 /** Why work waits for a person. */
 export const PARKED = {
@@ -291,6 +292,7 @@ export const ENGLISH = {
     '{finding:reason}; if a minus marks its charges, see suppliers.{supplier}.statement.negativeCharges',
   counted: '{total:count} × {cause:reason}',
   verbatim: '{text}',
+  ...STATEMENTS,
 } as const;
 
 export type ReasonCode = keyof typeof ENGLISH;

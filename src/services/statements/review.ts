@@ -1,36 +1,33 @@
-import type { Statement } from '../../adapters/store/statements/statement-store.js';
+import type { StatedCost } from '../../adapters/store/statements/plain-matches.js';
 import type { Store } from '../../adapters/store/store.js';
-import { orderIdOf } from '../../domain/orders/request-id.js';
-import { OrderStatus } from '../../domain/orders/status.js';
-import {
-  compare,
-  type BookedOrder,
-  type Difference,
-  type Evidence,
-  type Expectation,
-  type Finding,
-} from '../../domain/statements/comparison.js';
-import { differenceViewOf, type ReconciliationReport } from '../../domain/views/books.js';
+import { compare } from '../../domain/statements/comparison.js';
+import type { Difference, Evidence, Expectation, Finding } from '../../domain/statements/finding.js';
+import { countedOf, coversDay, type Party, type Statement } from '../../domain/statements/statement.js';
+import { differenceViewOf } from '../../domain/views/books.js';
+import type { ComparisonReport } from '../../domain/views/statements.js';
+import { spanOfDays, timeFormatter, type DaySpan } from '../../lib/time/zoned-time.js';
 import { MAX_LISTED } from '../operations/selection.js';
+import { bookingsOf } from './bookings.js';
 import type { StatementSettler } from './settler.js';
 
-/** Most pages leave only a few requests to compare, which are not worth a commit of their own. */
+/** Most pages leave only a few references to compare, which are not worth a commit of their own. */
 const LEAST_PER_COMMIT = 500;
 
 export interface ReviewOptions {
-  supplier: string;
-  /** Those whose lines count. Another may be adopted at any moment. */
+  party: Party;
+  /** Those in force. Another may be adopted at any moment. */
   statements: () => Promise<Statement[]>;
-  dayOf: (epochMs: number) => string;
-  heldIfSentAfter: number;
+  timezone: string;
+  /** What happened later may still come in the next statement. */
+  heldIfAfter: number;
   /** Given if open requests are to be settled. */
   settler?: StatementSettler;
   dryRun: boolean;
 }
 
-/** Holds requests against all of a supplier's statements, and brings their stored discrepancies up to date. */
+/** Holds references against all of a party's statements, and brings what is stored of them up to date. */
 export class StatementReview {
-  readonly report: ReconciliationReport = {
+  readonly report: ComparisonReport = {
     matched: 0,
     held: 0,
     applied: 0,
@@ -38,45 +35,66 @@ export class StatementReview {
     differenceCount: 0,
     differences: [],
   };
+  private readonly timeOf: (epochMs: number) => string;
 
   constructor(
     private readonly store: Store,
     private readonly options: ReviewOptions,
-  ) {}
+  ) {
+    this.timeOf = timeFormatter(options.timezone);
+  }
 
-  /** Takes every request that a statement lists. Yields how many are next, so that the caller may stop before them. */
+  /** Takes every reference that a statement lists. Yields how many are next, so that the caller may stop before them. */
   async *takeListed(statementId: string): AsyncIterable<number> {
-    const { supplier, statements } = this.options;
-    // One that is adopted later has its own requests reviewed, against this one's lines too.
-    const counted = new Set((await statements()).map(({ id }) => id));
-    const screenings = this.store.statementFindings.screened(supplier, statementId, counted);
+    const { party } = this.options;
+    // One that is adopted later has its own references reviewed, against this one's lines too.
+    const statements = await this.options.statements();
+    const lastPruned = statements.findLast(({ isPruned }) => isPruned);
+    const scope = {
+      party,
+      counted: countedOf(statements),
+      prunedUntil: lastPruned ? this.spanOf(lastPruned).until : -1,
+    };
     const waiting: string[] = [];
-    for await (const { plainMatches, otherRequestIds } of screenings) {
-      yield plainMatches + otherRequestIds.length;
+    for await (const { plainMatches, costs, otherReferences } of this.store.bookedOrders.screened(
+      statementId,
+      scope,
+    )) {
+      yield plainMatches + otherReferences.length;
       this.report.matched += plainMatches;
-      if (waiting.push(...otherRequestIds) >= LEAST_PER_COMMIT)
-        await this.take(waiting.splice(0), statementId);
+      if (waiting.push(...otherReferences) >= LEAST_PER_COMMIT || costs.length > 0)
+        await this.take(waiting.splice(0), statementId, costs);
     }
     await this.take(waiting, statementId);
   }
 
-  /** `statementId` is the statement on whose account they are looked at. */
-  async take(requestIds: string[], statementId: string): Promise<void> {
-    const { supplier, settler, dryRun } = this.options;
-    if (requestIds.length === 0) return;
+  /** Takes what is expected of a statement's days, and that no statement lists. */
+  async takeUnlisted(statement: Statement): Promise<void> {
+    const { party, statements } = this.options;
+    const unlisted = this.store.bookedOrders.unlisted(
+      party,
+      this.spanOf(statement),
+      countedOf(await statements()),
+    );
+    for await (const references of unlisted) await this.take(references, statement.id);
+  }
+
+  /** `statementId` is the statement on whose account they are looked at, and which gave `plainCosts`. */
+  async take(references: string[], statementId: string, plainCosts: StatedCost[] = []): Promise<void> {
+    const { party, settler, dryRun } = this.options;
+    if (references.length + plainCosts.length === 0) return;
     for (;;) {
       const statements = await this.options.statements();
-      const counted = new Set(statements.map(({ id }) => id));
-      const expectation = this.expectationUnder(statements);
-      const found = (await this.evidenceOn(requestIds, counted)).map((evidence) =>
-        compare(evidence, expectation),
-      );
+      const counted = countedOf(statements);
+      const evidence = await this.evidenceOn(references, statements);
+      const found = evidence.map(compare);
       const findings = settler ? await this.settle(found, settler) : found;
       const differences = findings.flatMap((finding) =>
         finding.verdict === 'differs' ? finding.difference : [],
       );
-      const scope = { supplier, requestIds, statementId, counted };
-      if (dryRun || (await this.store.statementFindings.replace(scope, differences))) {
+      const costs = [...(counted.has(statementId) ? plainCosts : []), ...statedCostsOf(evidence, findings)];
+      const scope = { party, references, statementId, counted };
+      if (dryRun || (await this.store.statementFindings.replace(scope, differences, costs))) {
         this.count(findings, differences);
         return;
       }
@@ -86,9 +104,8 @@ export class StatementReview {
   private count(findings: Finding[], differences: Difference[]): void {
     const { report } = this;
     for (const { verdict } of findings) report[verdict === 'differs' ? 'differenceCount' : verdict]++;
-    report.differences.push(
-      ...differences.slice(0, MAX_LISTED - report.differences.length).map(differenceViewOf),
-    );
+    const listed = differences.slice(0, MAX_LISTED - report.differences.length);
+    report.differences.push(...listed.map(({ discrepancy }) => differenceViewOf(discrepancy)));
   }
 
   private async settle(findings: Finding[], settler: StatementSettler): Promise<Finding[]> {
@@ -99,47 +116,49 @@ export class StatementReview {
     report.applied += settled.size;
     report.settlements.push(...[...settled.values()].slice(0, MAX_LISTED - report.settlements.length));
     return findings.map((finding) =>
-      finding.verdict === 'differs' && settled.has(finding.difference.requestId)
+      finding.verdict === 'differs' && settled.has(finding.difference.reference)
         ? (finding.onceSettled ?? { verdict: 'matched' })
         : finding,
     );
   }
 
-  private expectationUnder(statements: Statement[]): Expectation {
-    const { dayOf, heldIfSentAfter } = this.options;
-    return (sentAt) => {
-      const day = dayOf(sentAt);
-      if (!statements.some(({ firstDay, lastDay }) => firstDay <= day && day <= lastDay)) return 'none';
-      return sentAt > heldIfSentAfter ? 'held' : 'listed';
+  private async evidenceOn(references: string[], statements: Statement[]): Promise<Evidence[]> {
+    const { party } = this.options;
+    if (references.length === 0) return [];
+    const linesByReference = await this.store.statementLines.of(references, countedOf(statements));
+    const starts = new Map<string, number>();
+    const startOf = ({ statementId }: { statementId: string }): number => {
+      if (!starts.has(statementId))
+        for (const statement of statements)
+          if (statement.id === statementId) starts.set(statementId, this.spanOf(statement).from);
+      return starts.get(statementId) ?? 0;
     };
+    return (await bookingsOf(this.store, party, references)).map(({ reference, order, isBooked, at }) => {
+      const lines = linesByReference.get(reference) ?? [];
+      const occurredAt = at ?? lines.reduce((first, line) => Math.min(first, startOf(line)), Infinity);
+      const expectation = at === undefined ? 'none' : this.expectationAt(at, statements);
+      return { party, reference, lines, order, isBooked, occurredAt, expectation };
+    });
   }
 
-  private async evidenceOn(requestIds: string[], statementIds: ReadonlySet<string>): Promise<Evidence[]> {
-    const { supplier } = this.options;
-    const lines = await this.store.statements.linesOf(requestIds, statementIds);
-    const orders = await this.store.statementFindings.bookedOrders(requestIds.map(orderIdOf));
-    const closed = requestIds.filter(
-      (id) => orders.has(orderIdOf(id)) && orders.get(orderIdOf(id))?.requestId !== id,
-    );
-    const sends = await this.store.history.suppliersByRequest(closed.map(orderIdOf));
+  private expectationAt(at: number, statements: Statement[]): Expectation {
+    const day = this.timeOf(at).slice(0, 10);
+    const statement = statements.find((days) => coversDay(days, day));
+    if (!statement) return 'none';
+    if (statement.isPruned) return 'pruned';
+    return at > this.options.heldIfAfter ? 'held' : 'listed';
+  }
 
-    return requestIds.map((requestId) => {
-      const order = orders.get(orderIdOf(requestId));
-      const wasSent = order !== undefined && isSentTo(supplier, requestId, order, sends.get(order.orderId));
-      return { supplier, requestId, lines: lines.get(requestId) ?? [], order, wasSent };
-    });
+  private spanOf({ firstDay, lastDay }: Statement): DaySpan {
+    return spanOfDays(firstDay, lastDay, this.options.timezone);
   }
 }
 
-/** `sends` has the supplier of each request in the order's history. */
-function isSentTo(
-  supplier: string,
-  requestId: string,
-  order: BookedOrder,
-  sends?: Map<string, string>,
-): boolean {
-  if (order.requestId === requestId) return order.supplier === supplier;
-  if (sends) return sends.get(requestId) === supplier;
-  // If its history was pruned there is only the id to go by. An order from a backup may never have had one.
-  return order.requestId !== null || order.status === OrderStatus.FAILED_NOTIFIED;
+/** A cost that was stated once goes with its line, unless that was only pruned. */
+function statedCostsOf(evidence: Evidence[], findings: Finding[]): StatedCost[] {
+  return evidence.flatMap(({ party, reference, order, isBooked, expectation }, place): StatedCost[] => {
+    const isStanding = party.side === 'supplier' && isBooked && order?.requestId === reference;
+    if (!isStanding || order.costFen !== null || expectation === 'pruned') return [];
+    return [[order.orderId, findings[place]?.statedCostFen ?? null]];
+  });
 }

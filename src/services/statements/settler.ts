@@ -3,7 +3,7 @@ import type { Order } from '../../domain/orders/order.js';
 import type { OrderRules } from '../../domain/orders/rules.js';
 import { listingOf, type StatementLine } from '../../domain/statements/listing.js';
 import { settlementByStatement } from '../../domain/statements/settlement.js';
-import type { StatedResult } from '../../domain/views/books.js';
+import type { StatedResult } from '../../domain/views/statements.js';
 import { runParameters } from '../../engine/job.js';
 import type { Rule } from '../../engine/records/lifecycle.js';
 import { chunksOf } from '../../lib/pages.js';
@@ -46,7 +46,7 @@ export class StatementSettler {
     const history = await this.store.history.of(orderId);
     if (history.some((event) => event.requestId === requestId && (event.answer ?? event.claim) === 'charged'))
       return true;
-    const others = (await this.store.statements.linesOfOrder(orderId, this.options.statementId)).filter(
+    const others = (await this.store.statementLines.ofOrder(orderId, this.options.statementId)).filter(
       (line) => line.requestId !== requestId,
     );
     const linesOf = (id: string): StatementLine[] => others.filter((line) => line.requestId === id);

@@ -10,7 +10,7 @@ export interface DiscrepancyRow {
   platform: string | null;
   /** What a statement lists it under: our request's id, or the platform's order number. */
   request_id: string | null;
-  /** The statement that showed it last. Absent if it came from elsewhere. */
+  /** A statement that showed it. Absent if it came from elsewhere. */
   statement_id: string | null;
   occurred_at: number;
   found_at: number;

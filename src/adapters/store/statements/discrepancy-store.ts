@@ -1,6 +1,6 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { Discrepancy, StoredDiscrepancy } from '../../../domain/orders/discrepancy.js';
-import { findingKey } from '../../../domain/statements/comparison.js';
+import { findingKey } from '../../../domain/statements/finding.js';
 import { operatorEvent, type Attribution } from '../../../engine/records/attribution.js';
 import type { HistoryEvent } from '../../../engine/records/record.js';
 import { toDiscrepancy, toDiscrepancyRow } from '../orders/discrepancy-row.js';

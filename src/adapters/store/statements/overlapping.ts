@@ -25,7 +25,7 @@ export async function* overlapping<Page, Result>(
   }
 }
 
-/** For work that has no results. */
-export async function finished(steps: AsyncIterable<void>): Promise<void> {
+/** For work whose results do not matter. */
+export async function finished(steps: AsyncIterable<unknown>): Promise<void> {
   for (const iterator = steps[Symbol.asyncIterator](); !(await iterator.next()).done;);
 }

@@ -1,98 +1,105 @@
-import { sql } from 'kysely';
-import type { StatementLine } from '../../../domain/statements/listing.js';
+import { partyOf, type Party, type Statement } from '../../../domain/statements/statement.js';
+import type { Attribution } from '../../../engine/records/attribution.js';
 import { DAY_MS } from '../../../lib/duration.js';
 import { idFloor } from '../../../lib/ids.js';
+import { given } from '../sql/conditions.js';
 import type { Database } from '../sql/database.js';
-import type { Session } from '../sql/session.js';
-import { distinctRequestIds, hasAny, isIn, lineRanges } from './line-ranges.js';
-import { finished, overlapping } from './overlapping.js';
+import { finished } from './overlapping.js';
+import type { StatementLines } from './statement-lines.js';
+import { lockCurrent, readStatements, toStatement, toStatementRow } from './statement-rows.js';
 
-export interface Statement {
-  id: string;
-  supplier: string;
-  /** YYYY-MM-DD, in the configured zone. */
-  firstDay: string;
-  lastDay: string;
-  lineCount: number;
-  /** Of its requests and what it says of each. */
-  digest: string;
-  /** Requests of those days that no statement lists yet, and that are still given time. */
-  heldCount: number;
+export interface StatementFilter {
+  supplier?: string;
+  platform?: string;
+  /** Days, of which it must cover one. */
+  since?: string;
+  until?: string;
+  includeWithdrawn?: boolean;
 }
 
-/** Suppliers' statements, line by line. One is `staged` while it is read, then `current` until it is `replaced`. */
+/** A statement is `staged` while it is read, then `current` until it is `replaced` or `withdrawn`. */
 export class StatementStore {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly lines: StatementLines,
+  ) {}
 
   /** In order of day. */
-  current(supplier: string): Promise<Statement[]> {
-    return this.database.read((session) => readCurrent(session, supplier), 'report');
+  current(party: Party): Promise<Statement[]> {
+    return this.database.read((session) => readStatements(session, party, 'current'), 'report');
   }
 
-  /** Those with held requests, or with a replaced statement that an interrupted run left. */
-  suppliersToFollowUp(): Promise<string[]> {
-    return this.database.read(async (session) => {
-      const open = session.sql
-        .selectFrom('budan_statements')
-        .where((where) => where('held_count', '>', 0).or('state', '=', 'replaced'));
-      return (await session.run(open.select('supplier').distinct())).map(({ supplier }) => supplier);
-    });
+  /** Those that no longer count, and whose lines have yet to be taken out. */
+  replaced(party: Party): Promise<Statement[]> {
+    return this.database.read((session) => readStatements(session, party, 'replaced'), 'report');
   }
 
-  replacedIds(supplier: string): Promise<string[]> {
-    return this.database.read(async (session) => {
-      const replaced = session.sql
-        .selectFrom('budan_statements')
-        .where('supplier', '=', supplier)
-        .where('state', '=', 'replaced');
-      return (await session.run(replaced.select('id'))).map(({ id }) => id);
-    });
+  /** The latest days first. */
+  async list({ supplier, platform, since, until, includeWithdrawn }: StatementFilter): Promise<Statement[]> {
+    const rows = await this.database.select(
+      (sql) =>
+        sql
+          .selectFrom('budan_statements')
+          .selectAll()
+          .where((where) =>
+            where.and([
+              includeWithdrawn
+                ? where('state', '=', 'current').or('withdrawal', 'is not', null)
+                : where('state', '=', 'current'),
+              ...given(supplier, (name) => where('supplier', '=', name)),
+              ...given(platform, (name) => where('platform', '=', name)),
+              ...given(since, (day) => where('last_day', '>=', day)),
+              ...given(until, (day) => where('first_day', '<=', day)),
+            ]),
+          )
+          .orderBy('first_day', 'desc')
+          .orderBy('id', 'desc'),
+      'report',
+    );
+    return rows.map(toStatement);
   }
 
-  begin({ id, supplier, firstDay, lastDay }: Statement): Promise<void> {
-    const row = {
-      id,
-      supplier,
-      first_day: firstDay,
-      last_day: lastDay,
-      line_count: 0,
-      digest: '',
-      held_count: 0,
-      platform: '',
-      origin: null,
-      totals: null,
-      withdrawal: null,
-      is_pruned: 0,
-    };
+  /** All that have or had a statement. */
+  async parties(): Promise<Party[]> {
+    const rows = await this.database.select(
+      (sql) => sql.selectFrom('budan_statements').select(['supplier', 'platform']).distinct(),
+      'report',
+    );
+    return rows.map(partyOf);
+  }
+
+  begin(statement: Statement): Promise<void> {
     return this.database.write(({ dialect }) =>
-      dialect.insert('budan_statements', [{ ...row, state: 'staged' }]),
+      dialect.insert('budan_statements', [toStatementRow(statement, 'staged')]),
     );
   }
 
-  async addLines(statementId: string, lines: StatementLine[]): Promise<void> {
-    if (lines.length === 0) return;
-    const rows = lines.map(({ requestId, number, meaning, amountFen }) => ({
-      request_id: requestId,
-      statement_id: statementId,
-      line: number,
-      meaning,
-      amount_fen: amountFen,
-    }));
-    await this.database.write(({ dialect }) => dialect.insert('budan_statement_lines', rows));
-  }
-
   /** In one commit, it begins to count and those that it replaces cease to. */
-  adopt(
-    { id, supplier, lineCount, digest }: Statement,
-    replaces: (current: Statement[]) => Statement[],
-  ): Promise<void> {
+  adopt(statement: Statement, replaces: (current: Statement[]) => Statement[]): Promise<void> {
     return this.database.transact(async (session) => {
       const statements = session.sql.updateTable('budan_statements');
-      for (const old of replaces(await lockCurrent(session, supplier)))
+      for (const old of replaces(await lockCurrent(session, statement.party)))
         await session.run(statements.set({ state: 'replaced' }).where('id', '=', old.id));
-      await session.run(
-        statements.set({ state: 'current', line_count: lineCount, digest }).where('id', '=', id),
+      await session.run(statements.set(toStatementRow(statement, 'current')).where('id', '=', statement.id));
+    });
+  }
+
+  /** Undefined if no statement in force has this id. */
+  withdraw(id: string, attribution: Attribution): Promise<Statement | undefined> {
+    return this.database.transact(async (session, { now }) => {
+      const [row] = await session.run(
+        session.sql.selectFrom('budan_statements').selectAll().where('id', '=', id),
       );
+      const current = row && (await lockCurrent(session, partyOf(row))).find((other) => other.id === id);
+      if (!current) return undefined;
+      const withdrawn = { ...current, heldCount: 0, withdrawal: { ...attribution, at: now } };
+      await session.run(
+        session.sql
+          .updateTable('budan_statements')
+          .set(toStatementRow(withdrawn, 'replaced'))
+          .where('id', '=', id),
+      );
+      return withdrawn;
     });
   }
 
@@ -111,86 +118,16 @@ export class StatementStore {
         .where('state', '=', 'staged')
         .where((where) => where('id', '=', ownId).or('id', '<', idFloor(Date.now() - DAY_MS))),
     );
-    for (const { id } of staged) await this.discard(id);
+    for (const { id } of staged) await this.discard({ id, withdrawal: null });
   }
 
-  async discard(id: string): Promise<void> {
-    const table = 'budan_statement_lines';
-    const deletions = overlapping(lineRanges(this.database, id), (range) =>
-      this.database.write(({ dialect }) =>
-        sql`${dialect.deleteFrom(table)} where ${isIn(range, table)}`.compile(dialect.sql),
-      ),
-    );
-    await finished(deletions);
-    await this.database.write(({ sql }) => sql.deleteFrom('budan_statements').where('id', '=', id));
-  }
-
-  /** Each once, however many lines it has. Those that the statement `exceptIn` also lists are left out. */
-  requestIds(statementId: string, exceptIn = ''): AsyncIterable<string[]> {
-    return overlapping(lineRanges(this.database, statementId), (range) =>
-      this.database.read(async (session) => {
-        const primary = session.dialect.through('primary');
-        const excepted = sql`budan_statement_lines as e ${primary}
-          where e.statement_id = ${exceptIn} and e.request_id = l.request_id`;
-        const query = sql<{ request_id: string }>`
-          select l.request_id from budan_statement_lines as l ${primary}
-          where ${isIn(range)} and not ${hasAny(excepted)} order by l.request_id`;
-        return distinctRequestIds(await session.run(query.compile(session.sql)));
-      }, 'report'),
+  /** Of a withdrawn one, who did that and why is kept. */
+  async discard({ id, withdrawal }: Pick<Statement, 'id' | 'withdrawal'>): Promise<void> {
+    await finished(this.lines.deleting(id));
+    await this.database.write(({ sql }) =>
+      withdrawal
+        ? sql.updateTable('budan_statements').set({ state: 'withdrawn' }).where('id', '=', id)
+        : sql.deleteFrom('budan_statements').where('id', '=', id),
     );
   }
-
-  /** In this statement and any supplier's current ones. Each request id begins with its order's id. */
-  linesOfOrder(orderId: string, statementId: string): Promise<StatementLine[]> {
-    return this.database.read((session) => {
-      const query = sql<StatementLine>`
-        select l.request_id as requestId, l.line as number, l.meaning, l.amount_fen as amountFen
-        from budan_statement_lines as l ${session.dialect.through('budan_lines_by_request')}
-        where l.request_id > ${orderId} and l.request_id < ${`${orderId}~`}
-          and exists (select 1 from budan_statements where id = l.statement_id and (state = 'current' or id = ${statementId}))`;
-      return session.run(query.compile(session.sql));
-    });
-  }
-
-  linesOf(requestIds: string[], statementIds: ReadonlySet<string>): Promise<Map<string, StatementLine[]>> {
-    return this.database.read(async (session) => {
-      const query = sql<StatementLine & { statementId: string }>`
-        select request_id as requestId, statement_id as statementId, line as number, meaning, amount_fen as amountFen
-        from budan_statement_lines where request_id in ${session.dialect.list(requestIds)}`;
-      const lines = new Map<string, StatementLine[]>();
-      for (const line of await session.run(query.compile(session.sql))) {
-        if (!statementIds.has(line.statementId)) continue;
-        const known = lines.get(line.requestId);
-        if (known) known.push(line);
-        else lines.set(line.requestId, [line]);
-      }
-      return lines;
-    }, 'report');
-  }
-}
-
-/** Whoever adopts a statement, or stores what the current ones show, takes turns here. */
-export async function lockCurrent(session: Session, supplier: string): Promise<Statement[]> {
-  const all = session.sql.selectFrom('budan_statements').select('id').where('supplier', '=', supplier);
-  await session.run(all.orderBy('id').modifyEnd(session.dialect.lockClause('wait')));
-  return readCurrent(session, supplier);
-}
-
-function readCurrent(session: Session, supplier: string): Promise<Statement[]> {
-  return session.run(
-    session.sql
-      .selectFrom('budan_statements')
-      .select([
-        'id',
-        'supplier',
-        'first_day as firstDay',
-        'last_day as lastDay',
-        'line_count as lineCount',
-        'digest',
-        'held_count as heldCount',
-      ])
-      .where('supplier', '=', supplier)
-      .where('state', '=', 'current')
-      .orderBy('first_day'),
-  );
 }

@@ -1,0 +1,63 @@
+// What statements have shown changes without a new file: with time, with the books, and when one ceases to count.
+import type { Config } from '../../adapters/settings/schema.js';
+import { finished } from '../../adapters/store/statements/overlapping.js';
+import type { Store } from '../../adapters/store/store.js';
+import type { Party, Statement } from '../../domain/statements/statement.js';
+import { DAY_MS } from '../../lib/duration.js';
+import { dayOf } from '../../lib/time/zoned-time.js';
+import { StatementReview, type ReviewOptions } from './review.js';
+import { holdDaysOf } from './settings.js';
+
+export class FollowUp {
+  private constructor(
+    private readonly store: Store,
+    readonly options: ReviewOptions,
+  ) {}
+
+  static async of(party: Party, store: Store, config: Config): Promise<FollowUp> {
+    return new FollowUp(store, {
+      party,
+      statements: () => store.statements.current(party),
+      timezone: config.timezone,
+      heldIfAfter: (await store.now()) - holdDaysOf(config, party) * DAY_MS,
+      dryRun: false,
+    });
+  }
+
+  /** What a replaced file had shown or cleared may be so no longer. The references of `reviewed` are up to date. */
+  async afterChange(reviewed?: Statement): Promise<void> {
+    const { statements, statementLines } = this.store;
+    const { party, heldIfAfter, timezone } = this.options;
+    const replaced = await statements.replaced(party);
+    for (const { id } of replaced)
+      for await (const references of statementLines.references(id, reviewed?.id))
+        await this.review().take(references, id);
+    // What a withdrawn one lacked is in none of its lines.
+    if (replaced.some(({ withdrawal }) => withdrawal)) await this.recheckOpen();
+
+    const firstHeldDay = dayOf(heldIfAfter, timezone);
+    for (const statement of await statements.current(party)) {
+      const mayHold = statement.heldCount > 0 || (replaced.length > 0 && statement.lastDay >= firstHeldDay);
+      if (mayHold && statement.id !== reviewed?.id) await this.recheckHeld(statement);
+    }
+    for (const statement of replaced) await statements.discard(statement);
+  }
+
+  /** The books may agree by now, as when an order was resolved or marked as reversed. */
+  async recheckOpen(): Promise<void> {
+    for await (const { references, statementId } of this.store.statementFindings.open(this.options.party))
+      await this.review().take(references, statementId);
+  }
+
+  private async recheckHeld(statement: Statement): Promise<void> {
+    const review = this.review();
+    // A bill's payment for an unfinished order is held too.
+    if (statement.party.side === 'platform') await finished(review.takeListed(statement.id));
+    await review.takeUnlisted(statement);
+    await this.store.statements.noteHeld(statement.id, review.report.held);
+  }
+
+  private review(): StatementReview {
+    return new StatementReview(this.store, this.options);
+  }
+}
