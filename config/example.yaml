@@ -33,7 +33,7 @@ cardKey: ${BUDAN_CARD_KEY} # encrypts card codes; keep a copy of it apart from y
 
 # Off unless set.
 # alerts: { webhookUrl: 'http://127.0.0.1:9300/alerts' }
-# retention: { history: 180d, messages: 30d }
+# retention: { history: 180d, messages: 30d, statements: 400d }
 # xxlJob: { adminUrl: 'http://127.0.0.1:8088/xxl-job-admin', accessToken: '${XXL_JOB_TOKEN}' }
 
 # Where orders come from.
