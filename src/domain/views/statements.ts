@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import { timeOfId } from '../../lib/ids.js';
-import type { Statement } from '../statements/statement.js';
 import { differenceView } from './books.js';
 import { boolean, count, fen, reason, string, time } from './fields.js';
 
@@ -20,16 +18,6 @@ export const statementView = z.strictObject({
   withdrawn: z.strictObject({ actor: string, note: string.optional(), at: time }).nullable(),
 });
 export type StatementView = z.output<typeof statementView>;
-
-export function statementViewOf(statement: Statement): StatementView {
-  const { id, party, firstDay, lastDay, lineCount, heldCount, totals, origin, isPruned } = statement;
-  return {
-    ...{ id, supplier: null, platform: null, [party.side]: party.name },
-    ...{ firstDay, lastDay, lines: lineCount, held: heldCount, totals },
-    ...{ file: origin?.name ?? null, isFetched: origin?.isFetched ?? false },
-    ...{ addedAt: timeOfId(id), addedBy: origin?.actor ?? null, isPruned, withdrawn: statement.withdrawal },
-  };
-}
 
 /** What the supplier lists for a request of an order that has no result here. */
 const statedResult = z.strictObject({

@@ -1,12 +1,7 @@
 import type { Store } from '../../adapters/store/store.js';
 import { clashOf, doubtAboutFile, replacedBy, type Likeness } from '../../domain/statements/replacement.js';
 import { countedOf, partyOf, type Statement } from '../../domain/statements/statement.js';
-import {
-  statementViewOf,
-  type ComparisonReport,
-  type ReconciliationReport,
-  type StatementView,
-} from '../../domain/views/statements.js';
+import type { ComparisonReport, ReconciliationReport, StatementView } from '../../domain/views/statements.js';
 import type { JobContext } from '../../engine/job.js';
 import type { Attribution } from '../../engine/records/attribution.js';
 import { InputError, NotFoundError, RefusedError } from '../../lib/errors.js';
@@ -18,6 +13,7 @@ import type { Setup } from '../operations/context.js';
 import type { OrderEngine } from '../orders/order-engine.js';
 import { bookingsOf } from './bookings.js';
 import { FollowUp } from './follow-up.js';
+import { statementViewOf } from './queries.js';
 import type { ReconciliationRequest } from './request.js';
 import { StatementReview, type ReviewOptions } from './review.js';
 import { StatementSettler } from './settler.js';
