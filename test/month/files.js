@@ -2,7 +2,6 @@
 import iconv from 'iconv-lite';
 import { formatYuan } from '#src/lib/money.js';
 import { pinduoduoBill } from '../support/bills.js';
-import { DAYS, FIRST_DAY, LAST_DAY } from './generating.js';
 
 const STATUS = { charged: '成功', failed: '失败', refund: '已退款' };
 const PINDUODUO_ROW = {
@@ -58,14 +57,13 @@ const MONTHLY = {
 };
 
 /** The days come out of order, as files do. */
-export function* filesOf(entries) {
+export function* filesOf({ days, entries }) {
   const of = (name, wanted) =>
     entries.filter(({ party, day }) => party === name && (!wanted || day === wanted));
-  for (const place of DAYS.keys()) {
-    const date = DAYS[(place * 7) % DAYS.length];
+  for (const date of [1, 0].flatMap((rest) => days.filter((_, place) => place % 2 === rest))) {
     for (const [party, write] of Object.entries(DAILY))
       yield { party, date, content: write(of(party, date)) };
   }
   for (const [party, write] of Object.entries(MONTHLY))
-    yield { party, date: FIRST_DAY, until: LAST_DAY, content: write(of(party)) };
+    yield { party, date: days[0], until: days.at(-1), content: write(of(party)) };
 }

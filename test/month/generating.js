@@ -3,8 +3,7 @@ import { daysBetween, spanOfDays } from '#src/lib/time/zoned-time.js';
 import { Sandbox } from '#src/sandbox/sandbox.js';
 import { play, storeOrders } from '../support/played-orders.js';
 
-export const [FIRST_DAY, LAST_DAY, ZONE] = ['2026-03-01', '2026-03-31', 'Asia/Shanghai'];
-export const DAYS = daysBetween(FIRST_DAY, LAST_DAY, 31);
+const ZONE = 'Asia/Shanghai';
 /** The second never reports a cost. */
 export const SUPPLIERS = ['alpha', 'beta', 'gamma'];
 export const PLATFORMS = ['pdd', 'shop'];
@@ -91,17 +90,18 @@ export function settingsOf(database) {
 }
 
 /** Stores the orders. An entry is one row of some file: `{ party, day, reference, type, fen }`. */
-export async function generateMonth(configFile, count) {
-  const { from, until } = spanOfDays(FIRST_DAY, LAST_DAY, ZONE);
-  const dayAt = (at) => Math.floor((at - from) / 86_400_000);
-  const month = { entries: [], planted: [], orders: count };
+export async function generateMonth(configFile, count, dayCount) {
+  const days = daysBetween('2026-03-01', '2026-03-31', dayCount);
+  const { from, until } = spanOfDays(days[0], days.at(-1), ZONE);
+  const month = { days, entries: [], planted: [] };
   await storeOrders(configFile, count, (rules, serial) => {
     const at = Math.round(from + ((until - from) * (serial - 1)) / (count - 1));
     const plant = serial % PLANT_EVERY ? '' : PLANT_NAMES[(serial / PLANT_EVERY) % PLANT_NAMES.length];
     const story = storyOf(serial, plant);
     const changes = play(rules, story, at);
-    const days = { day: DAYS[dayAt(at)], laterDay: DAYS[Math.min(dayAt(at) + 1, DAYS.length - 1)] };
-    const entries = entriesOf(story, changes, { serial, ...days });
+    const place = Math.floor((at - from) / 86_400_000);
+    const [day, laterDay = day] = days.slice(place);
+    const entries = entriesOf(story, changes, { serial, day, laterDay });
     if (plant) {
       const [kind, { party, reference }, amountFen] = PLANTS[plant](entries);
       month.planted.push({ kind, party, reference, amountFen });

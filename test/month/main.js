@@ -1,17 +1,16 @@
 // npm run month -- --help
 import { deepStrictEqual } from 'node:assert';
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { program } from 'commander';
-import { parse } from 'csv-parse/sync';
 import { formatMoney } from '#src/lib/money.js';
 import { ThrowawayServer } from '../support/mysql-server.js';
 import { countOption, databaseOption } from '../support/options.js';
 import { filesOf } from './files.js';
-import { FIRST_DAY, generateMonth, LAST_DAY, PLATFORMS, settingsOf, SUPPLIERS } from './generating.js';
+import { generateMonth, PLATFORMS, settingsOf, SUPPLIERS } from './generating.js';
 
 const MAIN = new URL('../../dist/bin/budan.js', import.meta.url).pathname;
 const HAS_DIFFERENCES = 3;
@@ -19,12 +18,13 @@ const SIGNS = { charged: 1, income: 1, coupon: 1, refund: -1 };
 
 const values = program
   .addOption(countOption('--orders <count>', 'on each database', 300_000))
+  .addOption(countOption('--days <count>', 'of the month', 31))
   .addOption(databaseOption())
   .parse()
   .opts();
-for (const kind of values.database) await run(kind, values.orders);
+for (const kind of values.database) await run(kind, values);
 
-async function run(kind, count) {
+async function run(kind, { orders: count, days }) {
   const folder = mkdtempSync(join(tmpdir(), 'budan-month-'));
   const server = kind === 'mysql' ? await ThrowawayServer.create() : undefined;
   try {
@@ -33,7 +33,7 @@ async function run(kind, count) {
       join(folder, 'budan.yaml'),
       JSON.stringify({ ...settingsOf(database), stateFolder: folder }),
     );
-    const month = await generateMonth(join(folder, 'budan.yaml'), count);
+    const month = await generateMonth(join(folder, 'budan.yaml'), count, days);
 
     const startedAt = performance.now();
     const files = await reconcileAll(folder, month);
@@ -58,9 +58,9 @@ async function budan(folder, ...args) {
   return JSON.parse(stdout);
 }
 
-async function reconcileAll(folder, { entries }) {
+async function reconcileAll(folder, month) {
   let files = 0;
-  for (const { party, date, until = date, content } of filesOf(entries)) {
+  for (const { party, date, until = date, content } of filesOf(month)) {
     writeFileSync(join(folder, 'file.csv'), content);
     const side = PLATFORMS.includes(party) ? '--platform' : '--supplier';
     await budan(folder, 'reconcile', side, party, '--date', date, '--until', until, 'file.csv');
@@ -70,17 +70,24 @@ async function reconcileAll(folder, { entries }) {
 }
 
 async function checkDifferences(folder, { planted }) {
-  await budan(folder, 'discrepancies', 'export', 'found.csv');
-  const found = parse(readFileSync(join(folder, 'found.csv')), { columns: true, bom: true, trim: true }).map(
-    (row) => ({
-      kind: row.kind,
-      party: row.supplier || row.platform,
-      reference: row.requestId || row.outOrderId,
-      amountFen: row.amountYuan === '' ? null : Math.round(row.amountYuan * 100),
-    }),
+  const found = (await budan(folder, 'discrepancies', 'list')).map((row) => ({
+    kind: row.kind,
+    party: row.supplier ?? row.platform,
+    reference: row.requestId ?? row.outOrderId,
+    amountFen: row.amountFen,
+  }));
+  const [foundTexts, plantedTexts] = [found, planted].map(
+    (all) => new Set(all.map((one) => JSON.stringify(one))),
   );
-  const sorted = (differences) => differences.map((difference) => JSON.stringify(difference)).sort();
-  deepStrictEqual(sorted(found), sorted(planted));
+  const lacking = (texts, others) => [...texts].filter((text) => !others.has(text)).slice(0, 20);
+  deepStrictEqual(
+    {
+      count: found.length,
+      missed: lacking(plantedTexts, foundTexts),
+      unplanted: lacking(foundTexts, plantedTexts),
+    },
+    { count: planted.length, missed: [], unplanted: [] },
+  );
   const kinds = new Set(planted.map(({ kind }) => kind));
   console.log(
     `  ${planted.length} differences of ${kinds.size} kinds were planted; each is found once, and nothing else`,
@@ -88,8 +95,8 @@ async function checkDifferences(folder, { planted }) {
 }
 
 /** What the books say, with the differences, must be what the files say. */
-async function checkTotals(folder, { entries, planted }) {
-  const period = ['--since', FIRST_DAY, '--until', LAST_DAY];
+async function checkTotals(folder, { days, entries, planted }) {
+  const period = ['--since', days[0], '--until', days.at(-1)];
   const summary = await budan(folder, 'summary', '--by', 'month', ...period);
   const statements = await budan(folder, 'statements', 'list', ...period);
   const sum = (items, isOfParty, fenOf) =>

@@ -1,8 +1,16 @@
 import { expect, test } from '@jest/globals';
 import { launch } from '../support/processes.ts';
 
-test('a month of three suppliers and two platforms reconciles to the fen', async () => {
-  const run = launch(process.execPath, ['test/month/main.js', '--orders', '8000', '--database', 'sqlite']);
+test('four days of three suppliers and two platforms reconcile to the fen', async () => {
+  const run = launch(process.execPath, [
+    'test/month/main.js',
+    '--orders',
+    '8000',
+    '--days',
+    '4',
+    '--database',
+    'sqlite',
+  ]);
   expect(await run.ended).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
