@@ -115,9 +115,12 @@ describeEachDatabase('the admin API', (newDatabase) => {
       payloadJson: '{"id":"m1"}',
     });
 
+    expect(await call('discrepancies/totals')).toMatchObject({ count: 1, withoutAmount: 1 });
+    expect(await call('discrepancies/selection')).toMatchObject({ count: 1 });
     expect(await call('discrepancies/close', { id: ['d-N1'], note: 'refunded' })).toEqual({
       closed: ['d-N1'],
       notOpen: [],
+      changed: [],
     });
     expect(await call('discrepancies?all=true')).toMatchObject([{ closed: { actor: 'lead' } }]);
     await eventually(async () =>
@@ -131,6 +134,8 @@ describeEachDatabase('the admin API', (newDatabase) => {
     expect(await call('session')).toMatchObject({ name: 'lead', access: 'full' });
 
     expect(await call('summary')).toMatchObject([{ succeeded: 1, failed: 1 }]);
+    expect(await call('summary/totals')).toMatchObject({ total: { orders: 2 } });
+    expect(await call('reconciled')).toMatchObject({ total: { reconciledDays: 0 } });
     await call('jobs/retry-failed-orders/run', { limit: 5, dryRun: true });
     await world.cliJson('job', 'run', 'retry-messages', '{"id":9007199254740993}');
     expect(await call('job-runs')).toMatchObject([

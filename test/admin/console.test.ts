@@ -193,7 +193,10 @@ describeInBrowser('the console', () => {
     await shows(page.getByRole('main'), /Settled 1 .*Different 1[^]*Not in our books\s+<img src=x/);
     await world.until('N1', { status: 'CHARGED_NOTIFIED' });
 
-    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export csv')]);
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      press(page.getByRole('region', { name: 'Summary' }), 'Export csv'),
+    ]);
     expect(readFileSync(await download.path(), 'utf8')).toContain(',shop,own,vip,1,1,0,0,15,14.5,0.5,0');
     expect(page.complaints).toEqual([]);
   });

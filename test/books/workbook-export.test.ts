@@ -5,7 +5,7 @@ import { readSheet } from 'read-excel-file/node';
 import { Sheet } from '#src/adapters/sheets/read-sheet.js';
 import { writeSheet } from '#src/adapters/sheets/write-sheet.js';
 import { loadConfig } from '#src/app/config/load.js';
-import { discrepancyTable, orderTable } from '#src/services/orders/reports.js';
+import { discrepancyExport, orderExport } from '#src/services/books/record-exports.js';
 import { raiseDiscrepancy } from '../support/admin.ts';
 import { temporaryFolder } from '../support/cleanup.ts';
 import { describeEachDatabase } from '../support/databases.ts';
@@ -99,10 +99,10 @@ describeEachDatabase('an export', (newDatabase) => {
     const context = { store: await world.store(), config: loadConfig(world.configFile) };
 
     for (const [table, rows] of [
-      [orderTable(context, {}), 3],
-      [orderTable(context, { status: ['CHARGED_NOTIFIED'] }), 2],
-      [discrepancyTable(context, true), 3],
-      [discrepancyTable(context, false), 2],
+      [await orderExport(context, {}, 'en'), 3],
+      [await orderExport(context, { status: ['CHARGED_NOTIFIED'] }, 'en'), 2],
+      [await discrepancyExport(context, { all: true }, 'en'), 3],
+      [await discrepancyExport(context, {}, 'en'), 2],
     ])
       expect([await table.hasMoreThan(rows - 1), await table.hasMoreThan(rows)]).toEqual([true, false]);
   });

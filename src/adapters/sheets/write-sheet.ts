@@ -3,13 +3,14 @@ import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../lib/errors.js';
 import { withSmallHeap } from '../../lib/heap.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { writeWorkbook, type Cell } from './xlsx-writer.js';
 
 export const SHEET_FORMATS = ['csv', 'xlsx'] as const;
 export type SheetFormat = (typeof SHEET_FORMATS)[number];
 
 const MAX_WORKBOOK_ROWS = 100_000;
-const TOO_MANY_ROWS = `a workbook takes at most ${MAX_WORKBOOK_ROWS} rows; export to CSV, or narrow the filter`;
+const TOO_MANY_ROWS: Reason = { code: 'workbook-too-long', rows: MAX_WORKBOOK_ROWS };
 const RUNS_AS_FORMULA = /^\s*[=+@＝＋－＠-]/;
 /** Excel would round it, drop its zeros, or take it for a date. */
 const TAKEN_FOR_NUMBER = /^[\d.,/e -]+$/i;

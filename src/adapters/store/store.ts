@@ -33,6 +33,7 @@ import { SqlRecordStore } from './records/record-store.js';
 import { Database } from './sql/database.js';
 import type { Dialect } from './sql/dialect.js';
 import { SharedCommits } from './sql/shared-commits.js';
+import { BookTallies } from './statements/book-tallies.js';
 import { BookedOrders } from './statements/booked-orders.js';
 import { DiscrepancyStore } from './statements/discrepancy-store.js';
 import { LinePruning } from './statements/line-pruning.js';
@@ -62,6 +63,7 @@ export class Store {
   readonly messageRecords: SqlRecordStore<Message>;
   readonly messageSearch: MessageSearch;
   readonly destinations: DestinationStore;
+  readonly bookTallies: BookTallies;
   readonly discrepancies: DiscrepancyStore;
   readonly jobRuns: JobRunStore;
   readonly activity: ActivityStore;
@@ -99,6 +101,7 @@ export class Store {
     this.messageRecords = new SqlRecordStore(database, messageCommits, messageTable);
     this.messageSearch = new MessageSearch(database);
     this.destinations = new DestinationStore(database);
+    this.bookTallies = new BookTallies(database);
     this.discrepancies = new DiscrepancyStore(database);
     this.jobRuns = new JobRunStore(database);
     this.activity = new ActivityStore(database);

@@ -18,7 +18,7 @@ const COMMANDS: [names: string[], load: () => Promise<{ addCommands: (program: C
   [['discrepancies'], () => import('./discrepancies.js')],
   [['reconcile'], () => import('./reconcile.js')],
   [['statements'], () => import('./statements.js')],
-  [['summary'], () => import('./reports.js')],
+  [['summary', 'reconciled'], () => import('./reports.js')],
   [['db'], () => import('./database.js')],
 ];
 

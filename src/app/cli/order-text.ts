@@ -48,6 +48,7 @@ export function formatOrder(order: OrderDetails, config: Config): string {
         : `${order.requestId ?? ''}, sent at ${formatTime(order.requestSentAt, config.timezone)}`,
     Price: yuan(order.priceFen),
     Cost: yuan(order.costFen),
+    'Cost from': order.isCostStated ? 'the statement' : null,
     Retries: String(order.retryCount),
     Trace: order.traceId,
     Next: describeNext(order, config),

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
+import { orderExport } from '../../services/books/record-exports.js';
 import { listOrders, showOrder } from '../../services/orders/queries.js';
-import { orderTable } from '../../services/orders/reports.js';
 import { printList, withStore } from './context.js';
+import { exportTo, withLanguageOption, type ExportOptions } from './exporting.js';
 import { reportingCommand, withLimitOption, type CommonOptions } from './options.js';
 import { addActionCommands } from './order-actions.js';
 import { readQuery, withFilterOptions } from './order-filter.js';
 import { addImportCommand } from './order-import.js';
 import { formatOrder, formatOrderList } from './order-text.js';
 import { printReport } from './output.js';
-import { exportTo } from './reports.js';
 
 export function addCommands(program: Command): void {
   const orders = program.command('orders').description('look at orders, and act on them');
@@ -21,11 +21,15 @@ export function addCommands(program: Command): void {
     .action(show);
   addActionCommands(orders);
   addImportCommand(orders);
-  withFilterOptions(reportingCommand(orders, 'export', 'write the orders that match to a file'))
+  withLanguageOption(
+    withFilterOptions(reportingCommand(orders, 'export', 'write the orders that match to a file')),
+  )
     .argument('<file>', 'a new .csv or .xlsx file')
-    .action((file: string, options: CommonOptions) =>
+    .action((file: string, options: ExportOptions) =>
       withStore(options, (context) =>
-        exportTo(file, orderTable(context, readQuery([], options, context.config)), options),
+        exportTo(file, options, context.config, (language) =>
+          orderExport(context, readQuery([], options, context.config), language),
+        ),
       ),
     );
 }

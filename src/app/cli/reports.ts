@@ -1,41 +1,59 @@
 import type { Command } from 'commander';
-import type { Table } from '../../adapters/sheets/write-sheet.js';
-import type { SummaryRow } from '../../domain/views/books.js';
-import { summarise, SUMMARY_COLUMNS, summaryQuery } from '../../services/orders/reports.js';
+import { reconciledDays, reconciledQuery } from '../../services/books/reconciled-days.js';
+import { reconciledExport, summaryExport } from '../../services/books/report-exports.js';
+import { summarise, summaryQuery, summaryRows } from '../../services/books/summary.js';
 import { withStore } from './context.js';
-import { readOptions, reportingCommand, type CommonOptions } from './options.js';
-import { formatTable, printReport } from './output.js';
+import { exportTo, withLanguageOption, type ExportOptions } from './exporting.js';
+import { readOptions, reportingCommand } from './options.js';
+import { printReport } from './output.js';
+import { formatReconciled, formatSummary } from './report-text.js';
+
+type Options = ExportOptions & { output?: string };
 
 export function addCommands(program: Command): void {
-  reportingCommand(program, 'summary', 'counts, revenue, cost and margin by platform, supplier and product')
+  periodCommand(program, 'summary', 'counts, revenue, cost and margin by platform, supplier and product')
     .option('--by <period>', 'day or month', 'day')
-    .option('--since <day>', 'YYYY-MM-DD; by default the first of the month')
-    .option('--until <day>', 'by default today')
-    .option('--output <file>', 'write it to a new .csv or .xlsx file')
-    .action((options: CommonOptions & { output?: string }) =>
-      withStore(options, async (context) => {
-        const rows = await summarise(context, readOptions(summaryQuery, options));
-        if (options.output === undefined) printReport(options, rows, () => formatSummary(rows));
-        else await exportTo(options.output, { columns: SUMMARY_COLUMNS, pages: [rows] }, options);
-      }),
-    );
+    .option('--totals', "with --json: an object with the rows, their totals and the platforms' fees")
+    .action(summary);
+  periodCommand(program, 'reconciled', 'how far each day is reconciled, by supplier and platform').action(
+    reconciled,
+  );
 }
 
-export async function exportTo<Item>(
-  file: string,
-  table: Table<Item>,
-  options: CommonOptions,
-): Promise<void> {
-  const { writeSheet, formatOfFile } = await import('../../adapters/sheets/write-sheet.js');
-  const rows = await writeSheet(file, formatOfFile(file), table);
-  printReport(options, { file, rows }, () => `Wrote ${rows} ${rows === 1 ? 'row' : 'rows'} to ${file}.`);
+function periodCommand(program: Command, name: string, description: string): Command {
+  return withLanguageOption(
+    reportingCommand(program, name, description)
+      .option('--since <day>', 'YYYY-MM-DD; by default the first of the month')
+      .option('--until <day>', 'by default today')
+      .option('--output <file>', 'write it to a new .csv or .xlsx file'),
+  );
 }
 
-function formatSummary(rows: SummaryRow[]): string {
-  if (rows.length === 0) return 'No orders arrived in that time.';
-  const cellsOf = (row: SummaryRow): string[] =>
-    SUMMARY_COLUMNS.map(([header, cell]) =>
-      header.endsWith('Yuan') ? Number(cell(row)).toFixed(2) : String(cell(row) ?? ''),
-    );
-  return formatTable([SUMMARY_COLUMNS.map(([header]) => header), ...rows.map(cellsOf)]);
+function summary(options: Options & { totals?: boolean }): Promise<void> {
+  const query = readOptions(summaryQuery, options);
+  return withStore(options, async (context) => {
+    const { config } = context;
+    if (options.output !== undefined) {
+      await exportTo(options.output, options, config, async (language) =>
+        summaryExport(await summarise(context, query), language),
+      );
+    } else if (options.json && !options.totals) {
+      printReport(options, await summaryRows(context, query), String);
+    } else {
+      const report = await summarise(context, query);
+      printReport(options, report, () => formatSummary(report, config));
+    }
+  });
+}
+
+function reconciled(options: Options): Promise<void> {
+  const query = readOptions(reconciledQuery, options);
+  return withStore(options, async (context) => {
+    const report = await reconciledDays(context, query);
+    if (options.output === undefined) printReport(options, report, () => formatReconciled(report));
+    else
+      await exportTo(options.output, options, context.config, (language) =>
+        reconciledExport(report, language),
+      );
+  });
 }

@@ -17,6 +17,7 @@ import { readGauges } from '../../services/monitoring/gauges.js';
 import type { Metrics } from '../../services/monitoring/metrics.js';
 import { booksEndpoints } from './api/books-endpoints.js';
 import { cardEndpoints } from './api/card-endpoints.js';
+import { discrepancyEndpoints } from './api/discrepancy-endpoints.js';
 import type { AdminParts, Caller, Endpoint } from './api/endpoint.js';
 import { messageEndpoints } from './api/message-endpoints.js';
 import { openApiDocument } from './api/openapi.js';
@@ -87,6 +88,7 @@ export function createAdminServer(parts: Parts): FastifyInstance {
       serviceEndpoints,
       booksEndpoints,
       reportEndpoints,
+      discrepancyEndpoints,
     ].flatMap((endpointsOf) => endpointsOf(parts)),
   );
   for (const [index, { method, path, file }] of endpoints().entries()) {

@@ -62,8 +62,10 @@ export async function post<Answer>(path: string, given: object | string): Promis
   return (await (await request(path, { method: 'POST', body })).json()) as Answer;
 }
 
-export async function download(path: string, query: Query, name: string): Promise<void> {
-  const href = URL.createObjectURL(await (await request(path + queryString(query))).blob());
+export async function download(path: string, query: Query): Promise<void> {
+  const response = await request(path + queryString(query));
+  const [, name] = /filename="(.+)"/.exec(response.headers.get('content-disposition') ?? '') ?? [];
+  const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

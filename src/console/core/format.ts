@@ -14,6 +14,10 @@ export function formatTime(epochMs: number): string {
   return wallClock.format(epochMs);
 }
 
+export function formatDay(epochMs: number): string {
+  return formatTime(epochMs).slice(0, 10);
+}
+
 export function formatSpan(ms: number): string {
   const units: [size: number, name: string][] = [
     [86_400_000, t('d', '天')],
@@ -33,4 +37,8 @@ export function formatYuan(fen: number | null): string | null {
   return fen === null
     ? null
     : formatMoney(fen, (size) => (size / 100).toLocaleString('en', { minimumFractionDigits: 2 }));
+}
+
+export function formatAmount(fen: number | null): string {
+  return formatYuan(fen) ?? t('unknown', '未知');
 }

@@ -5,7 +5,7 @@ const KEY = 'budan-language';
 
 export const isChinese = (localStorage.getItem(KEY) ?? navigator.language).startsWith('zh');
 
-const LANGUAGE = isChinese ? 'zh' : 'en';
+export const LANGUAGE = isChinese ? 'zh' : 'en';
 
 /** Both languages stand side by side, so that neither can be forgotten. */
 export function t(english: string, chinese: string): string {

@@ -1,99 +1,176 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { DiscrepancyView } from '../../domain/views/books.js';
-import { mayAct, post, type Query } from '../core/api.js';
-import { formatTime } from '../core/format.js';
+import type { DiscrepancyTotals } from '../../domain/views/reports.js';
+import { mayAct, type Query } from '../core/api.js';
+import { formatAmount, formatDay } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
 import { useLoaded } from '../core/loading.js';
-import { link } from '../core/page-address.js';
-import { Confirmation } from '../parts/dialog.js';
-import { Badge, Card, Table, WhenLoaded } from '../parts/display.js';
+import { go, link } from '../core/page-address.js';
+import { ClosingDialog, describeAmounts, type ClosingTarget } from '../parts/closing-dialog.js';
+import { describeFilter, DiscrepancyFilters, filterIn } from '../parts/discrepancy-filters.js';
+import { Badge, Card, Table, WhenLoaded, type Column } from '../parts/display.js';
 import { ExportButtons } from '../parts/export-buttons.js';
+import { Form } from '../parts/form.js';
+import { useTicks } from '../parts/ticks.js';
 
-const MAX_LISTED = 1000;
+const PAGE_SIZE = 50;
 
-export function DiscrepanciesPage({ query: { all } }: { query: Query }): JSX.Element {
-  const loaded = useLoaded<DiscrepancyView[]>('discrepancies', { all, limit: String(MAX_LISTED) });
-  const [closing, setClosing] = useState<DiscrepancyView>();
-  const finish = (): void => {
+const STATES = { open: t('Open', '未关闭'), closed: t('Closed', '已关闭'), all: t('All', '全部') };
+
+const COLUMNS: Column<DiscrepancyView>[] = [
+  [t('Amount', '差额'), ({ amountFen }) => formatAmount(amountFen), 'number'],
+  [
+    t('Order or request', '订单号或请求号'),
+    (row) => (row.orderId ? <a href={link(`orders/${row.orderId}`)}>{numberOf(row)}</a> : numberOf(row)),
+  ],
+  [t('Kind', '类型'), ({ kind }) => word(kind)],
+  [t('With', '对方'), ({ supplier, platform }) => supplier ?? platform],
+  [t('Day', '日期'), ({ occurredAt }) => formatDay(occurredAt)],
+  [t('What', '内容'), ({ messageCode }) => sentence(messageCode), 'wide'],
+];
+
+export function DiscrepanciesPage({ query }: { query: Query }): JSX.Element {
+  const { before, state = query.all ? 'all' : 'open' } = query;
+  const filter = filterIn(query);
+  const ofState = state === 'open' ? {} : { [state]: 'true' };
+  const page = useLoaded<DiscrepancyView[]>('discrepancies', {
+    ...filter,
+    ...ofState,
+    before,
+    limit: String(PAGE_SIZE + 1),
+  });
+  const totals = useLoaded<DiscrepancyTotals>('discrepancies/totals', { ...filter, ...ofState });
+  const [typedFilter, setTypedFilter] = useState(filter);
+  const [closing, setClosing] = useState<ClosingTarget>();
+  const rows = page.data?.slice(0, PAGE_SIZE) ?? [];
+  const last = page.data && page.data.length > PAGE_SIZE ? rows.at(-1) : undefined;
+  const ticks = useTicks(rows, ({ id, closed }) => (closed ? undefined : id));
+
+  const startOver = (): void => {
     setClosing(undefined);
-    loaded.reload();
+    ticks.clear();
+    page.reload();
+    totals.reload();
   };
-  const close = async (id: string, note: string | undefined): Promise<void> => {
-    const { notOpen } = await post<{ notOpen: string[] }>('discrepancies/close', { id, note });
-    if (notOpen.length > 0) throw new Error(t('Somebody else has closed it.', '已被他人关闭。'));
+  const search = (values: Query): void => {
+    go('discrepancies', { ...values, state });
+    startOver();
   };
-  const stateOf = (row: DiscrepancyView): JSX.Element =>
-    row.closed ? (
-      <>
-        <Badge name={t('Closed', '已关闭')} />
-        <small>{`${row.closed.actor}: ${row.closed.note ?? ''}`}</small>
-      </>
-    ) : (
-      <Badge name={t('Open', '未关闭')} tone="warn" />
-    );
+  const closeRows = (chosen: DiscrepancyView[]): void =>
+    setClosing({ filter: { id: chosen.map(({ id }) => id).join() }, names: chosen.map(nameOf) });
+  const closeAll = (): void =>
+    setClosing({
+      filter,
+      names: [t('All open ones that match', '所有未关闭的匹配项'), ...describeFilter(filter)],
+    });
+  const stateColumn: Column<DiscrepancyView> = [
+    t('State', '状态'),
+    (row) =>
+      row.closed || !mayAct() ? (
+        <State {...row} />
+      ) : (
+        <button class="small" onClick={() => closeRows([row])}>
+          {t('Close', '关闭')}
+        </button>
+      ),
+  ];
+  // Until a search is made, the list is not what the form says.
+  const isFormEdited = JSON.stringify(typedFilter) !== JSON.stringify(filter);
+  const mayClose = mayAct() && state !== 'closed';
+  const isFiltered = Object.keys(filter).length > 0 || state === 'closed' || before !== undefined;
 
   return (
     <>
       <div class="heading">
         <h1>{t('Discrepancies', '差异')}</h1>
-        <ExportButtons name="discrepancies" query={{ all }} />
+        <ExportButtons name="discrepancies" query={{ ...typedFilter, ...ofState }} />
         <nav class="segments">
-          <a href={link('discrepancies')} aria-current={all ? undefined : 'true'}>
-            {t('Open', '未关闭')}
-          </a>
-          <a href={link('discrepancies', { all: 'true' })} aria-current={all ? 'true' : undefined}>
-            {t('All', '全部')}
-          </a>
+          {Object.entries(STATES).map(([name, title]) => (
+            <a
+              href={link('discrepancies', { ...typedFilter, state: name })}
+              aria-current={name === state ? 'true' : undefined}
+            >
+              {title}
+            </a>
+          ))}
         </nav>
       </div>
       <Card>
-        <WhenLoaded loaded={loaded}>
-          {(rows) => (
+        <Form class="filters" onSubmit={search} onInput={(values) => setTypedFilter(filterIn(values))}>
+          <DiscrepancyFilters query={filter} />
+          <button class="primary">{t('Search', '查询')}</button>
+          <a href={link('discrepancies')}>{t('Clear', '清空')}</a>
+        </Form>
+      </Card>
+      <Card>
+        <div class="toolbar">
+          {totals.data && <Totals {...totals.data} />}
+          {isFormEdited && <span class="quiet">{t('Press Search first.', '请先点击查询。')}</span>}
+          {mayClose && (
+            <div class="buttons">
+              <button disabled={ticks.rows.length === 0} onClick={() => closeRows(ticks.rows)}>
+                {t('Close the ticked', '关闭勾选项')}
+              </button>
+              <button disabled={isFormEdited || !totals.data?.open} onClick={closeAll}>
+                {t('Close all that match', '关闭全部匹配项')}
+              </button>
+            </div>
+          )}
+        </div>
+        <WhenLoaded loaded={{ ...page, error: page.error ?? totals.error }}>
+          {() => (
             <Table
               rows={rows}
-              empty={t('The outside world agrees with the books.', '没有差异。')}
-              columns={[
-                [
-                  t('Order or request', '订单号或请求号'),
-                  ({ orderId, outOrderId, requestId }) =>
-                    orderId ? <a href={link(`orders/${orderId}`)}>{outOrderId}</a> : requestId,
-                ],
-                [t('Kind', '类型'), ({ kind }) => word(kind)],
-                [t('Found', '发现时间'), ({ foundAt }) => formatTime(foundAt)],
-                [t('What', '内容'), ({ messageCode }) => sentence(messageCode), 'wide'],
-                [t('State', '状态'), stateOf],
-                [
-                  '',
-                  (row) =>
-                    !row.closed &&
-                    mayAct() && (
-                      <button class="small" onClick={() => setClosing(row)}>
-                        {t('Close', '关闭')}
-                      </button>
-                    ),
-                  'number',
-                ],
-              ]}
+              columns={[...(mayClose ? [ticks.column] : []), ...COLUMNS, stateColumn]}
+              empty={
+                isFiltered
+                  ? t('Nothing matches.', '没有匹配的记录。')
+                  : t('The outside world agrees with the books.', '没有差异。')
+              }
             />
           )}
         </WhenLoaded>
-        {loaded.data?.length === MAX_LISTED && (
-          <p class="empty">{t(`These are the newest ${MAX_LISTED}.`, `仅显示最新的 ${MAX_LISTED} 条。`)}</p>
-        )}
-      </Card>
-      {closing && (
-        <Confirmation
-          title={t('Close the discrepancy', '关闭差异')}
-          explanation={t(
-            'Say what was done about it. The order itself does not change.',
-            '请说明处理方式。订单本身不会改变。',
+        <nav class="paging">
+          {before && <a href={link('discrepancies', { ...filter, state })}>{t('Newest', '回到最新')}</a>}
+          {last && (
+            <a href={link('discrepancies', { ...filter, state, before: `${last.foundAt}-${last.id}` })}>
+              {t('Older', '更早')}
+            </a>
           )}
-          note="required"
-          act={({ note }) => close(closing.id, note)}
-          onClose={finish}
-        />
-      )}
+        </nav>
+      </Card>
+      {closing && <ClosingDialog {...closing} onClose={startOver} />}
     </>
+  );
+}
+
+function Totals(totals: DiscrepancyTotals): JSX.Element {
+  const { unexplainedFen } = totals;
+  return (
+    <span role="status">
+      {describeAmounts(totals)}
+      {unexplainedFen > 0 && ` · ${t('unexplained', '未解释金额')} ${formatAmount(unexplainedFen)}`}
+    </span>
+  );
+}
+
+function State({ closed }: DiscrepancyView): JSX.Element {
+  if (!closed) return <Badge name={STATES.open} tone="warn" />;
+  return (
+    <>
+      <Badge name={STATES.closed} />
+      <small>{`${closed.actor}: ${closed.note ?? ''}`}</small>
+    </>
+  );
+}
+
+function numberOf({ outOrderId, requestId }: DiscrepancyView): string | undefined {
+  return outOrderId ?? requestId;
+}
+
+function nameOf(row: DiscrepancyView): string {
+  return [numberOf(row) ?? formatDay(row.occurredAt), row.supplier ?? row.platform, word(row.kind)].join(
+    ' · ',
   );
 }

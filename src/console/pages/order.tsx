@@ -193,6 +193,7 @@ function Details(order: OrderView): JSX.Element {
           [t('Request', '请求号'), order.requestId],
           [t('Price', '售价'), formatYuan(order.priceFen)],
           [t('Cost', '成本'), formatYuan(order.costFen)],
+          [t('Cost is from', '成本来源'), order.isCostStated ? word('statement') : null],
           [t('Retries', '重试次数'), String(order.retryCount)],
           [t("budan's id", 'budan 单号'), order.orderId],
           [t('Makes good', '补充的订单'), order.makesGood],

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { OrderView } from '../../domain/views/orders.js';
 import { ORDER_ACTIONS } from '../core/actions.js';
 import { session, type Query } from '../core/api.js';
@@ -19,6 +20,7 @@ const YES_OR_NO = {
 
 export function OrdersPage({ query }: { query: Query }): JSX.Element {
   const { platforms, suppliers } = session();
+  const [typedFilter, setTypedFilter] = useState<Query>({ ...query, before: undefined });
   const filters = (
     <>
       <TextFilter label={t('Order or account', '订单号或账号')} name="search" query={query} />
@@ -39,13 +41,14 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
     <>
       <div class="heading">
         <h1>{t('Orders', '订单')}</h1>
-        <ExportButtons name="orders" query={{ ...query, before: undefined }} />
+        <ExportButtons name="orders" query={typedFilter} />
       </div>
       <WorkList<OrderView>
         page="orders"
         source={['orders', {}]}
         query={query}
         filters={filters}
+        onFilterEdited={setTypedFilter}
         actions={ORDER_ACTIONS}
         filterNames={['search', 'status', 'parked', 'reversed', 'platform', 'supplier']}
         identify={({ orderId, outOrderId }) => ({ id: orderId, name: outOrderId })}

@@ -77,9 +77,15 @@ export function WhenLoaded<Data>({
 }
 
 /** A fact without a value is left out. */
-export function Facts({ facts }: { facts: [name: string, value: string | null | undefined][] }): JSX.Element {
+export function Facts({
+  facts,
+  ...rest
+}: {
+  facts: [name: string, value: string | null | undefined][];
+  class?: string;
+}): JSX.Element {
   return (
-    <dl>
+    <dl {...rest}>
       {facts.map(
         ([name, value]) =>
           value && (
@@ -99,9 +105,21 @@ export type Column<Row> = [
   style?: 'number' | 'tight' | 'wide',
 ];
 
-export function Table<Row>(props: { rows: Row[]; columns: Column<Row>[]; empty: string }): JSX.Element {
-  const { rows, columns, empty } = props;
+export function Table<Row>(props: {
+  rows: Row[];
+  total?: Row;
+  columns: Column<Row>[];
+  empty: string;
+}): JSX.Element {
+  const { rows, total, columns, empty } = props;
   if (rows.length === 0) return <p class="empty">{empty}</p>;
+  const line = (row: Row): JSX.Element => (
+    <tr>
+      {columns.map(([, cell, style]) => (
+        <td class={style}>{cell(row)}</td>
+      ))}
+    </tr>
+  );
   return (
     <div class="scroll">
       <table>
@@ -112,15 +130,8 @@ export function Table<Row>(props: { rows: Row[]; columns: Column<Row>[]; empty: 
             ))}
           </tr>
         </thead>
-        <tbody>
-          {rows.map((row) => (
-            <tr>
-              {columns.map(([, cell, style]) => (
-                <td class={style}>{cell(row)}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
+        <tbody>{rows.map(line)}</tbody>
+        {total && <tfoot>{line(total)}</tfoot>}
       </table>
     </div>
   );

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { download, type Query } from '../core/api.js';
-import { t } from '../core/language.js';
+import { LANGUAGE, t } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
 
 export function ExportButtons({ name, query }: { name: string; query: Query }): JSX.Element {
@@ -16,7 +16,7 @@ export function ExportButtons({ name, query }: { name: string; query: Query }): 
         <button
           key={format}
           disabled={isBusy}
-          onClick={() => attempt(() => download(`${name}/export`, { ...query, format }, `${name}.${format}`))}
+          onClick={() => attempt(() => download(`${name}/export`, { ...query, format, language: LANGUAGE }))}
         >
           {t(`Export ${format}`, `导出 ${format}`)}
         </button>

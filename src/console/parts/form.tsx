@@ -6,18 +6,22 @@ import { t } from '../core/language.js';
 interface FormProps {
   /** `submitter` is the value of the button that was pressed. */
   onSubmit: (values: Query & { submitter?: string }) => void;
-  onInput?: () => void;
+  onInput?: (values: Query) => void;
   class?: string;
   children: ComponentChildren;
 }
 
-export function Form({ onSubmit, ...rest }: FormProps): JSX.Element {
+export function Form({ onSubmit, onInput, ...rest }: FormProps): JSX.Element {
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    const values = [...new FormData(event.target as HTMLFormElement, event.submitter)];
-    onSubmit(Object.fromEntries(values.map(([name, value]) => [name, (value as string).trim()])));
+    onSubmit(valuesOf(event.target as HTMLFormElement, event.submitter));
   };
-  return <form {...rest} onSubmit={submit} />;
+  return <form {...rest} onSubmit={submit} onInput={(event) => onInput?.(valuesOf(event.currentTarget))} />;
+}
+
+function valuesOf(form: HTMLFormElement, submitter?: HTMLElement | null): Query {
+  const values = [...new FormData(form, submitter)];
+  return Object.fromEntries(values.map(([name, value]) => [name, (value as string).trim()]));
 }
 
 export function Field({ label, children }: { label: string; children: ComponentChildren }): JSX.Element {
@@ -61,7 +65,7 @@ export function ChoiceFilter(
         name={name}
         aria-label={label}
         value={chosen}
-        onChange={(event) => choose(event.currentTarget.value)}
+        onInput={(event) => choose(event.currentTarget.value)}
       >
         <option value="">{t('All', '全部')}</option>
         {all.map((choice) => (

@@ -9,6 +9,7 @@ import { ActionButtons } from './action-buttons.js';
 import type { Target } from './action-dialog.js';
 import { Card, Table, WhenLoaded, type Column } from './display.js';
 import { Form, TextFilter } from './form.js';
+import { useTicks } from './ticks.js';
 
 const PAGE_SIZE = 50;
 
@@ -23,6 +24,7 @@ interface Props<Row> {
   filterNames: string[];
   identify: (row: Row) => { id: string; name: string };
   actions: Action[];
+  onFilterEdited?: (filter: Query) => void;
 }
 
 /** Filters, a page of rows to tick, and what can be done to them. */
@@ -31,7 +33,6 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
   const [path, fixed] = source;
   const { before, ...filter } = query;
   const loaded = useLoaded<Row[]>(path, { ...query, ...fixed, limit: String(PAGE_SIZE + 1) });
-  const [ticked, setTicked] = useState<string[]>([]);
   const [takesAll, setTakesAll] = useState(false);
   // Until a search is made, the list is not what the form says.
   const [isFormEdited, setFormEdited] = useState(false);
@@ -43,34 +44,28 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
   const rows = loaded.data?.slice(0, PAGE_SIZE) ?? [];
   const last = loaded.data && loaded.data.length > PAGE_SIZE ? rows.at(-1) : undefined;
 
-  const tick = (ids: string[], isOn: boolean): void =>
-    setTicked([...ticked.filter((id) => !ids.includes(id)), ...(isOn ? ids : [])]);
-  const box = (ids: string[], label: string): JSX.Element => (
-    <input
-      type="checkbox"
-      aria-label={label}
-      checked={takesAll || ids.every((id) => ticked.includes(id))}
-      disabled={takesAll}
-      onChange={(event) => tick(ids, event.currentTarget.checked)}
-    />
-  );
-  const boxes: Column<Row> = [
-    box(rows.map(idOf), t('Tick this page', '勾选本页')),
-    (row) => box([idOf(row)], t('Tick', '勾选')),
-    'tight',
-  ];
+  const ticks = useTicks(rows, idOf, takesAll);
+
   const startOver = (): void => {
-    setTicked([]);
+    ticks.clear();
     setTakesAll(false);
     loaded.reload();
   };
+  const filterOf = (values: Query): Query => ({
+    ...fromLink,
+    ...Object.fromEntries(Object.entries(values).filter(([, value]) => value)),
+  });
+  const edit = (values: Query): void => {
+    setFormEdited(true);
+    props.onFilterEdited?.(filterOf(values));
+  };
   const search = (values: Query): void => {
-    go(page, { ...fromLink, ...Object.fromEntries(Object.entries(values).filter(([, value]) => value)) });
+    go(page, filterOf(values));
     setFormEdited(false);
     startOver();
   };
 
-  const tickedRows = rows.filter((row) => ticked.includes(idOf(row)));
+  const tickedRows = ticks.rows;
   const target: Target = takesAll
     ? {
         filter: { ...filter, ...fixed },
@@ -85,7 +80,7 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
   return (
     <>
       <Card>
-        <Form class="filters" onSubmit={search} onInput={() => setFormEdited(true)}>
+        <Form class="filters" onSubmit={search} onInput={edit}>
           {filters}
           <TextFilter label={t('From', '开始时间')} name="since" type="datetime-local" query={query} />
           <TextFilter label={t('Until', '结束时间')} name="until" type="datetime-local" query={query} />
@@ -107,7 +102,9 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
             </label>
             <span class="quiet">
               {isFormEdited && t('Press Search first. ', '请先点击查询。')}
-              {!takesAll && ticked.length > 0 && t(`${ticked.length} ticked`, `已勾选 ${ticked.length} 条`)}
+              {!takesAll &&
+                tickedRows.length > 0 &&
+                t(`${tickedRows.length} ticked`, `已勾选 ${tickedRows.length} 条`)}
             </span>
             <ActionButtons actions={actions} target={canAct ? target : undefined} onDone={startOver} />
           </div>
@@ -116,7 +113,7 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
           {() => (
             <Table
               rows={rows}
-              columns={mayAct() ? [boxes, ...columns] : columns}
+              columns={mayAct() ? [ticks.column, ...columns] : columns}
               empty={t('Nothing matches.', '没有匹配的记录。')}
             />
           )}

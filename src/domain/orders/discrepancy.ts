@@ -1,5 +1,6 @@
 import type { Attribution } from '../../engine/records/attribution.js';
 import { md5 } from '../../lib/digest.js';
+import type { DiscrepancyKind } from '../../lib/reasons/discrepancy-kinds.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import type { IncomingOrder } from './admission.js';
 import type { Order } from './order.js';
@@ -9,17 +10,7 @@ import { stateOf } from './status.js';
 export interface Discrepancy {
   /** The same finding always has the same id, so that it is stored once. */
   id: string;
-  kind:
-    | 'missing-locally'
-    | 'missing-in-statement'
-    | 'status-mismatch'
-    | 'amount-mismatch'
-    | 'charged-twice'
-    | 'not-paid'
-    | 'paid-but-failed'
-    | 'refunded-after-charge'
-    | 'order-conflict'
-    | 'late-success';
+  kind: DiscrepancyKind;
   /** Absent if no order of ours is known to be involved, as are the next two unless a bill names them. */
   orderId?: string;
   platform?: string;

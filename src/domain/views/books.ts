@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { worded, type Reason } from '../../lib/reasons/reason.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
-import { count, fen, reason, string, time } from './fields.js';
+import { fen, reason, string, time } from './fields.js';
 
 const parties = z.object({
   orderId: string,
@@ -31,13 +31,3 @@ export const discrepancyView = differenceView.extend({
   closed: z.strictObject({ actor: string, note: string.optional(), at: time }).nullable(),
 });
 export type DiscrepancyView = z.output<typeof discrepancyView>;
-
-export const summaryRow = z.strictObject({
-  ...{ period: string, platform: string, supplier: string.nullable(), product: string },
-  ...{ orders: count, succeeded: count, failed: count, unfinished: count },
-  reversed: count.describe('Charged and taken back. They count in none of the other figures but `orders`'),
-  ...{ revenueFen: fen.describe('Of the orders that were charged, as is the cost'), costFen: fen },
-  marginFen: fen.describe('Of those whose price and cost are both known'),
-  withoutMargin: count.describe('How many of the charged lack one or the other'),
-});
-export type SummaryRow = z.output<typeof summaryRow>;

@@ -24,6 +24,7 @@ export const orderView = z.strictObject({
     supplierOrderId: string.nullable(),
     priceFen: fen.nullable(),
     costFen: fen.nullable(),
+    isCostStated: boolean.describe('The supplier reported no cost, so this one is from its statement'),
     traceId: string,
   },
   ...{ receivedAt: time, updatedAt: time, inFlight: boolean, nextAttemptAt: time.nullable() },

@@ -1,8 +1,10 @@
 import type { ReasonCode } from './english.js';
+import { REPORTS_IN_CHINESE } from './reports.js';
 import { FILES_CHINESE } from './files.js';
 import { STATEMENTS_IN_CHINESE } from './statements.js';
 
 export const CHINESE: Record<ReasonCode, string> = {
+  ...REPORTS_IN_CHINESE,
   ...FILES_CHINESE,
   'operator-hold': '人工挂起：{note}',
   'no-supplier': '该商品的供应商均未配置',

@@ -1,4 +1,5 @@
 // The English of each reason. The admin API and `--json` give these texts too, so programs may depend on them.
+import { REPORTS } from './reports.js';
 import { FILES } from './files.js';
 import { STATEMENTS } from './statements.js';
 
@@ -129,6 +130,7 @@ export const CLAUSES = {
 
 export const ENGLISH = {
   ...{ ...PARKED, ...FAILURES, ...ACTIONS, ...DISCREPANCIES, ...CLAUSES },
+  ...REPORTS,
   ...FILES,
 
   // Why an action was not carried out.

@@ -3,7 +3,7 @@ import { formatDuration } from '../duration.js';
 import { formatMoney } from '../money.js';
 import { CHINESE } from './chinese.js';
 import { ENGLISH, type ReasonCode } from './english.js';
-import { labelOf, type Language } from './terms.js';
+import { termIn, type Language } from './terms.js';
 
 /** `{name}` or `{name:format}`. */
 export const PLACEHOLDER = /\{([\w-]+)(?::(\w+))?\}/g;
@@ -40,7 +40,7 @@ export function describeReason(reason: Nested, language: Language = 'en', namesF
             .map((part) => describeReason(part, language))
             .join(isChinese ? '；' : '; ');
         case 'term':
-          return isChinese ? labelOf(String(value), language) : String(value);
+          return termIn(language, String(value));
         case 'yuan':
           return formatMoney(Number(value));
         case 'duration':

@@ -70,6 +70,14 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   callback: ['Callback', '回调'],
   delivery: ['Delivery', '投递'],
   call: ['The original call', '首次调用'],
+
+  reconciled: ['Reconciled', '已对平'],
+  'has-discrepancies': ['Open discrepancies', '有差异'],
+  awaiting: ['Awaits a later statement', '待后续账单'],
+  'not-reconciled': ['Not reconciled', '未对账'],
+  total: ['Total', '合计'],
+  fees: ['Platform fees', '平台费用'],
+  statement: ['Statement', '账单'],
 };
 
 export const LANGUAGES = ['en', 'zh'] as const;
@@ -79,4 +87,9 @@ export type Language = (typeof LANGUAGES)[number];
 /** A name that is not listed stands for itself. */
 export function labelOf(name: string, language: Language): string {
   return (Object.hasOwn(TERMS, name) ? TERMS[name]?.[LANGUAGES.indexOf(language)] : undefined) ?? name;
+}
+
+/** In English a term stays as it is, since programs read it. */
+export function termIn(language: Language, name: string): string {
+  return language === 'zh' ? labelOf(name, language) : name;
 }

@@ -11,7 +11,7 @@ dayjs.extend(timezone);
 const WALL_CLOCK = 'YYYY-MM-DD HH:mm:ss';
 const DAY = 'YYYY-MM-DD';
 /** No zone changes its offset within one. */
-const QUARTER_HOUR_MS = 900_000;
+export const QUARTER_HOUR_MS = 900_000;
 /** As spreadsheets write it, with the year first. */
 const LOOSE_TIME =
   /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ]+(\d\d?):(\d\d)(?::([0-5]\d)(?:\.\d+)?)?)?$/;

@@ -23,7 +23,7 @@ import { messageOf } from '../../lib/errors.js';
 import { warnThrottled } from '../../lib/logging/throttle.js';
 import { within } from '../../lib/time/clock.js';
 import type { Setup } from '../operations/context.js';
-import { raiseDiscrepancy } from './discrepancies.js';
+import { raiseDiscrepancy } from './raise-discrepancy.js';
 import { stateForPlatform } from '../../domain/orders/reversal.js';
 import type { OrderEngine } from './order-engine.js';
 

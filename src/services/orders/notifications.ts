@@ -7,7 +7,7 @@ import { OrderStatus, stateOf } from '../../domain/orders/status.js';
 import { WAKE, type Rule } from '../../engine/records/lifecycle.js';
 import type { HistoryEvent } from '../../engine/records/record.js';
 import { messageOf } from '../../lib/errors.js';
-import { raiseDiscrepancy } from './discrepancies.js';
+import { raiseDiscrepancy } from './raise-discrepancy.js';
 import type { OrderEngine } from './order-engine.js';
 import type { Reversals } from './reversals.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';

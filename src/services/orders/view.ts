@@ -5,7 +5,7 @@ import { isClaimed, isParked } from '../../engine/records/record.js';
 import { worded } from '../../lib/reasons/reason.js';
 
 export function orderViewOf(
-  { order, record, version, supplier, retryCount, updatedAt }: StoredOrder,
+  { order, record, version, supplier, retryCount, updatedAt, statedCostFen }: StoredOrder,
   now: number,
 ): OrderView {
   const { id: orderId, platform, outOrderId, product, account, quantity, status, progress } = order;
@@ -23,7 +23,8 @@ export function orderViewOf(
     requestSentAt: ownRequest?.sentAt ?? null,
     supplierOrderId: request?.supplierOrderId ?? null,
     priceFen: order.priceFen,
-    costFen: request?.costFen ?? null,
+    costFen: request?.costFen ?? statedCostFen ?? null,
+    isCostStated: statedCostFen !== undefined,
     traceId: order.traceId,
     receivedAt: order.receivedAt,
     updatedAt,

@@ -14,6 +14,7 @@ import {
 import { newRequestId } from '../../domain/orders/request-id.js';
 import type { NamedProduct, OrderRules } from '../../domain/orders/rules.js';
 import { OrderStatus, stateOf } from '../../domain/orders/status.js';
+import { statusOfChineseWord } from '../../domain/orders/status-words.js';
 import type { StepContext } from '../../engine/records/lifecycle.js';
 import { InputError } from '../../lib/errors.js';
 import { newId } from '../../lib/ids.js';
@@ -172,12 +173,14 @@ export function importedOrder(
 
 /** JD's codes do not count, since a digit under the statuses may as well be a total. */
 export function isStatusName(word: string): boolean {
-  return /^[a-z]/i.test(word) && statusTerms.safeParse(word).success;
+  return (
+    statusOfChineseWord(word) !== undefined || (/^[a-z]/i.test(word) && statusTerms.safeParse(word).success)
+  );
 }
 
 /** A code that leaves it open whether the order was charged makes it `CHARGING`. */
 function readStatus(word: string): OrderStatus {
-  const [only, other] = validate(statusTerms, word, 'the status');
+  const [only, other] = validate(statusTerms, statusOfChineseWord(word) ?? word, 'the status');
   return only === undefined || only === 'CALLBACK_FAILED' || other !== undefined
     ? OrderStatus.CHARGING
     : only;

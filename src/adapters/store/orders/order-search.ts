@@ -1,6 +1,7 @@
 import type { SelectQueryBuilder } from 'kysely';
 import type { OrderFilter } from '../../../domain/orders/filter.js';
 import type { Order } from '../../../domain/orders/order.js';
+import { stateOf } from '../../../domain/orders/status.js';
 import type { ParkedGroup } from '../../../domain/views/status.js';
 import type { RetryRecord, StoredSubject } from '../../../engine/records/record.js';
 import type { Page, RecordSearch } from '../../../engine/records/record-store.js';
@@ -19,6 +20,8 @@ export interface StoredOrder extends StoredSubject {
   supplier: string | null;
   retryCount: number;
   updatedAt: number;
+  /** What a statement bills for it, if its supplier reported no cost. */
+  statedCostFen?: number;
 }
 
 /** Read-only questions about orders, for people and jobs. */
@@ -31,6 +34,7 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
       const found = await newestOrders(session, filter, limit, beforeId);
       const time = await this.database.timeIn(session);
       const [rows, records] = await Promise.all([rowsOf(session, found), recordsOf(session, found, time)]);
+      const statedCosts = await statedCostsOf(session, rows);
       return rows.map((row) => ({
         id: row.id,
         version: records.get(row.id)?.version ?? 0,
@@ -38,6 +42,7 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
         supplier: row.supplier,
         retryCount: row.retry_count,
         updatedAt: row.updated_at,
+        statedCostFen: statedCosts.get(row.id),
         record: records.get(row.id),
       }));
     });
@@ -118,4 +123,15 @@ async function rowsOf(session: Session, found: { id: string }[]): Promise<OrderR
   return session.run(
     ordersThrough(session, 'primary').selectAll().where('o.id', 'in', ids).orderBy('o.id', 'desc'),
   );
+}
+
+async function statedCostsOf(session: Session, orders: OrderRow[]): Promise<Map<string, number>> {
+  const ids = orders.flatMap((row) =>
+    row.cost_fen === null && stateOf(row.status) === 'succeeded' ? row.id : [],
+  );
+  if (ids.length === 0) return new Map();
+  const costs = await session.run(
+    session.sql.selectFrom('budan_stated_costs').selectAll().where('id', 'in', session.dialect.list(ids)),
+  );
+  return new Map(costs.map((row) => [row.id, row.cost_fen]));
 }

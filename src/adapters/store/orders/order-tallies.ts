@@ -1,7 +1,9 @@
 import { sql, type SelectQueryBuilder } from 'kysely';
 import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
-import type { SummaryRow } from '../../../domain/views/books.js';
+import type { SummaryRow } from '../../../domain/views/reports.js';
+import type { DaySpan } from '../../../lib/time/zoned-time.js';
 import { idRangeOf, isInRange } from '../search/id-range.js';
+import { distinctValues } from '../search/indexes.js';
 import { tallyInSlices } from '../search/slices.js';
 import type { Database } from '../sql/database.js';
 import { column, type WithOrders } from './order-conditions.js';
@@ -13,20 +15,27 @@ export interface OpenRequests {
   count: number;
 }
 
+interface OrderCount {
+  party: 'supplier' | 'platform';
+  name: string;
+  orders: number;
+}
+
 type Sales = Omit<SummaryRow, 'period'>;
 
 /** MySQL gives a sum as text, and a sum of nothing is null. */
 type Sum = string | number | null;
 
 type StatusSums = Pick<Sales, 'platform' | 'supplier' | 'product'> &
-  Record<'price' | 'cost' | 'margin', Sum> & { status: OrderStatus; orders: number; withMargin: number };
+  Record<'price' | 'cost' | 'margin', Sum> &
+  Record<'orders' | 'withPrice' | 'withCost' | 'withMargin', number> & { status: OrderStatus };
 
 /** Counts and sums over orders. */
 export class OrderTallies {
   constructor(private readonly database: Database) {}
 
   /** In parts, which the caller adds up: a platform, supplier and product may come many times. */
-  async sales({ from, until }: { from: number; until: number }): Promise<Sales[]> {
+  async sales({ from, until }: DaySpan): Promise<Sales[]> {
     const slices = tallyInSlices(
       this.database,
       {
@@ -43,6 +52,33 @@ export class OrderTallies {
       'report',
     );
     return [...sales, ...reversed.map(toSales).map(takenBack)];
+  }
+
+  /** What statements of that time should list: the open or charged requests that were sent, and the orders that came. */
+  byCounterparty({ from, until }: DaySpan): Promise<OrderCount[]> {
+    return this.database.read(async (session) => {
+      const requests = await session.run(
+        ordersThrough(session, 'budan_orders_by_request_time')
+          .select(({ fn }) => ['o.supplier', fn.countAll<number>().as('orders')])
+          .where((where) => where.between('o.request_sent_at', from, until))
+          .groupBy(column('supplier', false)),
+      );
+      const counts = requests.map(({ supplier, orders }): OrderCount => ({
+        party: 'supplier',
+        name: supplier ?? '',
+        orders,
+      }));
+      const byPlatform = ordersThrough(session, 'budan_orders_by_platform');
+      for (const name of await distinctValues(session, byPlatform, column('platform', true))) {
+        const orders = await session.count(
+          byPlatform
+            .where('o.platform', '=', name)
+            .where((where) => where.between('o.received_at', from, until)),
+        );
+        if (orders > 0) counts.push({ party: 'platform', name, orders });
+      }
+      return counts;
+    }, 'report');
   }
 
   async openRequests(): Promise<OpenRequests[]> {
@@ -75,7 +111,9 @@ export class OrderTallies {
 function sumsByStatus(
   orders: SelectQueryBuilder<WithOrders, 'o', object>,
 ): SelectQueryBuilder<WithOrders, 'o', StatusSums> {
-  const margin = sql`o.price_fen - o.cost_fen`;
+  // `coalesce` looks no further if the supplier reported a cost.
+  const cost = sql`coalesce(o.cost_fen, (select s.cost_fen from budan_stated_costs as s where s.id = o.id))`;
+  const margin = sql`o.price_fen - ${cost}`;
   return orders
     .select(({ fn }) => [
       'o.platform',
@@ -84,8 +122,10 @@ function sumsByStatus(
       'o.status',
       fn.countAll<number>().as('orders'),
       fn.sum<Sum>('o.price_fen').as('price'),
-      fn.sum<Sum>('o.cost_fen').as('cost'),
+      fn.sum<Sum>(cost).as('cost'),
       fn.sum<Sum>(margin).as('margin'),
+      fn.count<number>('o.price_fen').as('withPrice'),
+      fn.count<number>(cost).as('withCost'),
       fn.count<number>(margin).as('withMargin'),
     ])
     .groupBy([column('platform', false), column('supplier', false), 'o.product', 'o.status']);
@@ -104,14 +144,17 @@ function toSales({ platform, supplier, product, status, orders, ...sums }: Statu
     costFen: ifCharged(sums.cost),
     marginFen: ifCharged(sums.margin),
     withoutMargin: ifCharged(orders - sums.withMargin),
+    withoutPrice: ifCharged(orders - sums.withPrice),
+    withoutCost: ifCharged(orders - sums.withCost),
   };
 }
 
 /** Cancels what these orders added as sales. */
 function takenBack(sales: Sales): Sales {
-  const { succeeded, revenueFen, costFen, marginFen, withoutMargin } = sales;
+  const { succeeded, revenueFen, costFen, marginFen, withoutMargin, withoutPrice, withoutCost } = sales;
   return {
     ...{ ...sales, orders: 0, succeeded: -succeeded, reversed: succeeded },
-    ...{ revenueFen: -revenueFen, costFen: -costFen, marginFen: -marginFen, withoutMargin: -withoutMargin },
+    ...{ revenueFen: -revenueFen, costFen: -costFen, marginFen: -marginFen },
+    ...{ withoutMargin: -withoutMargin, withoutPrice: -withoutPrice, withoutCost: -withoutCost },
   };
 }

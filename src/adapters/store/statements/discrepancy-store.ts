@@ -1,17 +1,25 @@
-import type { SelectQueryBuilder } from 'kysely';
 import type { Discrepancy, StoredDiscrepancy } from '../../../domain/orders/discrepancy.js';
 import { findingKey } from '../../../domain/statements/finding.js';
 import { operatorEvent, type Attribution } from '../../../engine/records/attribution.js';
 import type { HistoryEvent } from '../../../engine/records/record.js';
+import { pagesOf } from '../../../lib/pages.js';
 import { toDiscrepancy, toDiscrepancyRow } from '../orders/discrepancy-row.js';
 import { appendHistory } from '../records/history.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { DiscrepancyRow } from '../sql/book-tables.js';
-import type { Tables } from '../sql/tables.js';
+import { discrepanciesMatching, type DiscrepancyFilter } from './discrepancy-conditions.js';
 
-export interface DiscrepancyPage {
-  includeClosed: boolean;
+const PAGE_SIZE = 5000;
+
+/** Enough to tell whether it has changed. */
+export interface OpenDiscrepancy {
+  id: string;
+  amountFen: number | null;
+  turnoverFen: number | null;
+}
+
+export interface DiscrepancyPage extends DiscrepancyFilter {
   limit: number;
   before?: { foundAt: number; id: string };
 }
@@ -40,23 +48,62 @@ export class DiscrepancyStore {
     });
   }
 
-  /** False if no open discrepancy has this id. */
-  close(id: string, attribution: Attribution): Promise<boolean> {
+  /** Those of the matches that are open, in the order of their ids. */
+  async open(filter: DiscrepancyFilter): Promise<OpenDiscrepancy[]> {
+    const pages = pagesOf<OpenDiscrepancy>(PAGE_SIZE, (last) =>
+      this.database.select(
+        (_, session) =>
+          discrepanciesMatching(session, { ...filter, includeClosed: false })
+            .select(['id', 'amount_fen as amountFen', 'turnover_fen as turnoverFen'])
+            .where('id', '>', last?.id ?? '')
+            .orderBy('id')
+            .limit(PAGE_SIZE),
+        'report',
+      ),
+    );
+    const found: OpenDiscrepancy[] = [];
+    for await (const page of pages) found.push(...page);
+    return found;
+  }
+
+  /** In one commit, and only those that are as they were seen. One that is no longer open has no outcome. */
+  close(seen: OpenDiscrepancy[], attribution: Attribution): Promise<[id: string, 'closed' | 'changed'][]> {
+    const seenById = new Map(seen.map((one) => [one.id, one]));
+    const isAsSeen = (row: Pick<DiscrepancyRow, 'id' | 'amount_fen' | 'turnover_fen'>): boolean => {
+      const { amountFen, turnoverFen } = seenById.get(row.id) ?? {};
+      return row.amount_fen === amountFen && row.turnover_fen === turnoverFen;
+    };
     return this.database.transact(async (session, { now }) => {
-      const row = await findRow(session, id);
-      if (row?.closure !== null) return false;
-      const closure = JSON.stringify({ ...attribution, at: now });
-      await session.run(session.sql.updateTable('budan_discrepancies').set({ closure }).where('id', '=', id));
-      const history = [operatorEvent({ code: 'close-discrepancy', id }, attribution)];
-      if (row.order_id !== null) appendHistory(session, [{ id: row.order_id, history }], now);
-      return true;
+      const rows = await session.run(
+        discrepanciesMatching(session, { includeClosed: false, ids: [...seenById.keys()] })
+          .select(['id', 'order_id', 'amount_fen', 'turnover_fen'])
+          .modifyEnd(session.dialect.lockClause('wait')),
+      );
+      const closing = rows.filter(isAsSeen);
+      if (closing.length > 0)
+        session.defer(
+          session.sql
+            .updateTable('budan_discrepancies')
+            .set({ closure: JSON.stringify({ ...attribution, at: now }) })
+            .where('id', 'in', session.dialect.list(closing.map(({ id }) => id))),
+        );
+      const events = closing.flatMap(({ id, order_id: orderId }) =>
+        orderId === null
+          ? []
+          : { id: orderId, history: [operatorEvent({ code: 'close-discrepancy', id }, attribution)] },
+      );
+      appendHistory(session, events, now);
+      return rows.map((row): [string, 'closed' | 'changed'] => [
+        row.id,
+        isAsSeen(row) ? 'closed' : 'changed',
+      ]);
     });
   }
 
   /** Newest first. */
-  async list({ includeClosed, limit, before }: DiscrepancyPage): Promise<StoredDiscrepancy[]> {
+  async list({ limit, before, ...filter }: DiscrepancyPage): Promise<StoredDiscrepancy[]> {
     const rows = await this.database.read((session) => {
-      let found = selected(session, includeClosed).selectAll();
+      let found = discrepanciesMatching(session, filter).selectAll();
       if (before)
         found = found
           .where('found_at', '<=', before.foundAt)
@@ -67,20 +114,12 @@ export class DiscrepancyStore {
   }
 
   countOpen(): Promise<number> {
-    return this.count(false);
+    return this.count({ includeClosed: false });
   }
 
-  count(includeClosed: boolean): Promise<number> {
-    return this.database.read((session) => session.count(selected(session, includeClosed)), 'report');
+  count(filter: DiscrepancyFilter): Promise<number> {
+    return this.database.read((session) => session.count(discrepanciesMatching(session, filter)), 'report');
   }
-}
-
-function selected(
-  { sql }: Session,
-  includeClosed: boolean,
-): SelectQueryBuilder<Tables, 'budan_discrepancies', object> {
-  const all = sql.selectFrom('budan_discrepancies');
-  return includeClosed ? all : all.where('closure', 'is', null);
 }
 
 async function findRow(session: Session, id: string): Promise<DiscrepancyRow | undefined> {

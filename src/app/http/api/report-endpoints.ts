@@ -1,23 +1,12 @@
 import { z } from 'zod';
-import {
-  SHEET_FORMATS,
-  writeSheet,
-  type SheetFormat,
-  type Table,
-} from '../../../adapters/sheets/write-sheet.js';
-import { summaryRow } from '../../../domain/views/books.js';
-import { oneOf, truth } from '../../../lib/input/fields.js';
+import { reconciledReport, summaryReport, summaryRow } from '../../../domain/views/reports.js';
+import { reconciledDays, reconciledQuery } from '../../../services/books/reconciled-days.js';
+import { orderExport } from '../../../services/books/record-exports.js';
+import { reconciledExport, summaryExport } from '../../../services/books/report-exports.js';
+import { summarise, summaryQuery, summaryRows } from '../../../services/books/summary.js';
 import { orderQuery } from '../../../services/orders/queries.js';
-import {
-  discrepancyTable,
-  orderTable,
-  summarise,
-  SUMMARY_COLUMNS,
-  summaryQuery,
-} from '../../../services/orders/reports.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
-
-const format = oneOf(...SHEET_FORMATS).default('csv');
+import { exportEndpoint, exportFields } from './export-endpoint.js';
 
 export function reportEndpoints({ services }: AdminParts): Endpoint[] {
   return [
@@ -27,36 +16,32 @@ export function reportEndpoints({ services }: AdminParts): Endpoint[] {
       summary: 'Counts, revenue, cost and margin by period, platform, supplier and product',
       input: summaryQuery,
       output: z.array(summaryRow),
+      handle: (query) => summaryRows(services, query),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/summary/totals',
+      summary: "The summary with its totals, and the platforms' fees",
+      input: summaryQuery,
+      output: summaryReport,
       handle: (query) => summarise(services, query),
     }),
-    download('summary', summaryQuery.extend({ format }), async (query) => ({
-      columns: SUMMARY_COLUMNS,
-      pages: [await summarise(services, query)],
-    })),
-    download('orders', orderQuery(services.config.timezone).extend({ format }), (query) =>
-      orderTable(services, query),
+    endpoint({
+      method: 'GET',
+      path: '/api/reconciled',
+      summary: 'How far each day is reconciled with each supplier and platform',
+      input: reconciledQuery,
+      output: reconciledReport,
+      handle: (query) => reconciledDays(services, query),
+    }),
+    exportEndpoint('summary', summaryQuery.extend(exportFields), async (query) =>
+      summaryExport(await summarise(services, query), query.language),
     ),
-    download('discrepancies', z.strictObject({ all: truth.default(false), format }), ({ all }) =>
-      discrepancyTable(services, all),
+    exportEndpoint('reconciled', reconciledQuery.extend(exportFields), async (query) =>
+      reconciledExport(await reconciledDays(services, query), query.language),
+    ),
+    exportEndpoint('orders', orderQuery(services.config.timezone).extend(exportFields), (query) =>
+      orderExport(services, query, query.language),
     ),
   ];
-}
-
-function download<Input extends { format: SheetFormat }, Item>(
-  name: string,
-  input: z.ZodType<Input>,
-  tableOf: (input: Input) => Table<Item> | Promise<Table<Item>>,
-): Endpoint {
-  return endpoint({
-    method: 'GET',
-    path: `/api/${name}/export`,
-    summary: `The ${name} as a file`,
-    file: 'download',
-    input,
-    output: z.string(),
-    async handle(query, { filePath }) {
-      await writeSheet(filePath, query.format, await tableOf(query));
-      return `${name}.${query.format}`;
-    },
-  });
 }

@@ -1,17 +1,15 @@
 import { z } from 'zod';
-import { discrepancyView } from '../../../domain/views/books.js';
 import { checkReport } from '../../../domain/views/check.js';
 import { anyObject } from '../../../domain/views/fields.js';
 import { recoveryReport } from '../../../domain/views/orders.js';
 import { routeReport } from '../../../domain/views/routes.js';
 import { activityReport, adminSession, jobRun, overview } from '../../../domain/views/status.js';
 import { noteText } from '../../../engine/records/attribution.js';
-import { identifier, oneOf, oneOrMany, switchedOn, truth } from '../../../lib/input/fields.js';
+import { oneOf, switchedOn, truth } from '../../../lib/input/fields.js';
 import { checkRequest, runChecks } from '../../../services/check/check.js';
 import { RANGES, readActivity, type Range } from '../../../services/monitoring/activity.js';
 import { readOverview } from '../../../services/monitoring/overview.js';
 import { pause, pauseEnd, pauseTarget, resume } from '../../../services/operations/pauses.js';
-import { closeDiscrepancies, listDiscrepancies } from '../../../services/orders/discrepancies.js';
 import { recoverDatabase, recoveryRequest } from '../../../services/orders/recovery.js';
 import { explainRoute, routeQuery } from '../../../services/orders/route-queries.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
@@ -102,22 +100,6 @@ export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endp
       input: recoveryRequest,
       output: recoveryReport,
       handle: (input, { caller }) => recoverDatabase(services, { actor: caller.name, ...input }),
-    }),
-    endpoint({
-      method: 'GET',
-      path: '/api/discrepancies',
-      summary: 'List open discrepancies, newest first',
-      input: z.strictObject({ all: truth.default(false).describe('Closed ones too'), limit }),
-      output: z.array(discrepancyView),
-      handle: ({ all, limit }) => listDiscrepancies(services, { includeClosed: all, limit }),
-    }),
-    endpoint({
-      method: 'POST',
-      path: '/api/discrepancies/close',
-      summary: 'Mark discrepancies as dealt with',
-      input: z.strictObject({ id: oneOrMany(identifier), note: noteText }),
-      output: z.strictObject({ closed: z.array(z.string()), notOpen: z.array(z.string()) }),
-      handle: ({ id, note }, { caller }) => closeDiscrepancies(services, id, { actor: caller.name, note }),
     }),
     endpoint({
       method: 'GET',

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import type { Config } from '../../adapters/settings/schema.js';
+import type { Counterparty, StatementInForce } from '../../adapters/store/statements/book-tallies.js';
+import { TEST_PLATFORM } from '../../domain/orders/test-order.js';
+import type { DaysTotal, ReconciledDay, ReconciledReport } from '../../domain/views/reports.js';
+import { groupsOf, sumsOf } from '../../lib/sums.js';
+import { spanOfDays } from '../../lib/time/zoned-time.js';
+import type { ServiceContext } from '../operations/context.js';
+import { periodFields, periodOf, type Period, type PeriodQuery } from './period.js';
+import { tallyDiscrepancies } from './unexplained.js';
+
+const UNEXPLAINED = ['open', 'unexplainedFen', 'withoutAmount'] as const;
+const FIGURES = ['orders', ...UNEXPLAINED] as const;
+const NOTHING = sumsOf([], FIGURES);
+
+/** Something that is known of one party on one day. */
+type Entry = Omit<ReconciledDay, 'state'> & { statement?: StatementInForce };
+
+export const reconciledQuery = z.strictObject(periodFields);
+
+/** How far each day is reconciled with each supplier and platform. */
+export async function reconciledDays(context: ServiceContext, query: PeriodQuery): Promise<ReconciledReport> {
+  const period = await periodOf(context, query);
+  const entries = [
+    ...(await orderEntries(context, period)),
+    ...(await statementEntries(context, period)),
+    ...(await discrepancyEntries(context, period)),
+  ];
+  const days = groupsOf(entries, (entry) => [entry.day, ...suppliersFirst(entry)]).map(reconciledDayOf);
+  const parties = groupsOf(days, suppliersFirst).map((group) => ({
+    ...{ party: group[0].party, name: group[0].name },
+    ...totalOf(group),
+  }));
+  return { since: period.since, until: period.until, days, parties, total: totalOf(days) };
+}
+
+async function orderEntries({ store, config }: ServiceContext, { days }: Period): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const day of days)
+    for (const tally of await store.orderTallies.byCounterparty(spanOfDays(day, day, config.timezone)))
+      if (needsStatements(tally, config)) entries.push({ ...NOTHING, ...tally, day });
+  return entries;
+}
+
+async function statementEntries({ store }: ServiceContext, { since, until, days }: Period): Promise<Entry[]> {
+  return (await store.bookTallies.statementsInForce(since, until)).flatMap((statement) =>
+    days
+      .filter((day) => statement.firstDay <= day && day <= statement.lastDay)
+      .map((day) => ({ ...NOTHING, party: statement.party, name: statement.name, day, statement })),
+  );
+}
+
+async function discrepancyEntries(context: ServiceContext, { since, until }: Period): Promise<Entry[]> {
+  const span = spanOfDays(since, until, context.config.timezone);
+  const filter = { includeClosed: false, occurredFrom: span.from, occurredUntil: span.until };
+  return (await tallyDiscrepancies(context, filter)).map((tally) => ({
+    ...tally,
+    orders: 0,
+    open: tally.count,
+  }));
+}
+
+function needsStatements({ party, name }: Counterparty, { suppliers }: Config): boolean {
+  return party === 'supplier' ? suppliers.get(name)?.type !== 'stock' : name !== TEST_PLATFORM;
+}
+
+function reconciledDayOf(entries: [Entry, ...Entry[]]): ReconciledDay {
+  const [{ day, party, name }] = entries;
+  const figures = sumsOf(entries, FIGURES);
+  const statement = entries.find((entry) => entry.statement)?.statement;
+  return { day, party, name, state: stateOf(figures, statement), ...figures };
+}
+
+function stateOf({ orders, open }: typeof NOTHING, statement?: StatementInForce): ReconciledDay['state'] {
+  if (orders > 0 && !statement) return 'not-reconciled';
+  if (open > 0) return 'has-discrepancies';
+  return orders > 0 && statement?.isAwaiting ? 'awaiting' : 'reconciled';
+}
+
+function totalOf(cells: ReconciledDay[]): DaysTotal {
+  const days = groupsOf(cells, ({ day }) => [day]);
+  const reconciled = days.filter((group) => group.every(({ state }) => state === 'reconciled'));
+  return { ...sumsOf(cells, UNEXPLAINED), days: days.length, reconciledDays: reconciled.length };
+}
+
+function suppliersFirst({ party, name }: Counterparty): unknown[] {
+  return [party === 'platform', name];
+}
