@@ -4,6 +4,11 @@ import { supplierDestination } from '../src/domain/orders/destination.js';
 import type { Job } from '../src/engine/job.js';
 import { InputError } from '../src/lib/errors.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
+import {
+  BalanceAudit,
+  forgetUnwatchedAccounts,
+  type BalanceComparison,
+} from '../src/services/orders/balance-audit.js';
 import { askBalance } from '../src/services/orders/balances.js';
 import type { Services } from '../src/services/services.js';
 
@@ -14,9 +19,20 @@ interface Finding {
   error: string | null;
 }
 
+interface Check {
+  finding: Finding;
+  comparison?: BalanceComparison;
+}
+
+interface Report {
+  suppliers: Finding[];
+  comparisons: BalanceComparison[];
+  failed: number;
+}
+
 const parameters = z.strictObject({ supplier: identifier.optional(), dryRun: switchedOn });
 
-/** Asks the suppliers that can tell what is left in the account, and stores it for `status`. */
+/** Asks the suppliers that can tell what is left in the account, stores it for `status`, and holds it against our requests. */
 export default class CheckBalances implements Job<typeof parameters> {
   readonly parameters = parameters;
 
@@ -31,15 +47,17 @@ export default class CheckBalances implements Job<typeof parameters> {
   }
 
   /** A person may want to see a top-up arrive before they resume, so paused suppliers are asked too. */
-  async run({
-    supplier,
-    dryRun,
-  }: z.output<typeof parameters>): Promise<{ suppliers: Finding[]; failed: number }> {
+  async run({ supplier, dryRun }: z.output<typeof parameters>): Promise<Report> {
     if (supplier !== undefined && !this.ableSuppliers.includes(supplier)) {
       throw new InputError(`supplier ${supplier} is not configured, or cannot tell its balance`);
     }
-    const suppliers = await this.checkAll(supplier === undefined ? this.ableSuppliers : [supplier], dryRun);
-    return { suppliers, failed: suppliers.filter(({ error }) => error !== null).length };
+    const checks = await this.checkAll(supplier === undefined ? this.ableSuppliers : [supplier], dryRun);
+    const suppliers = checks.map(({ finding }) => finding);
+    return {
+      suppliers,
+      comparisons: checks.flatMap(({ comparison }) => comparison ?? []),
+      failed: suppliers.filter(({ error }) => error !== null).length,
+    };
   }
 
   private get ableSuppliers(): string[] {
@@ -48,20 +66,29 @@ export default class CheckBalances implements Job<typeof parameters> {
       .map(([name]) => name);
   }
 
-  private checkAll(suppliers: string[], dryRun = false): Promise<Finding[]> {
+  private async checkAll(suppliers: string[], dryRun = false): Promise<Check[]> {
+    if (!dryRun) await forgetUnwatchedAccounts(this.services);
     return Promise.all(suppliers.map((supplier) => this.check(supplier, dryRun)));
   }
 
-  private async check(supplier: string, dryRun: boolean): Promise<Finding> {
-    const answer = await askBalance(this.services.setup(), supplier);
+  private async check(supplier: string, dryRun: boolean): Promise<Check> {
+    const {
+      store,
+      runtime: { log },
+    } = this.services;
+    // One setup throughout, or a reload could put another account's balance under this one's watch.
+    const setup = this.services.setup();
+    const audit = await BalanceAudit.begin({ store, config: setup.config }, supplier);
+    const answer = await askBalance(setup, supplier);
     if (!('balanceFen' in answer)) {
-      this.services.runtime.log.warn({ supplier, cause: answer.message }, 'could not check the balance');
-      return { supplier, balanceFen: null, low: false, error: answer.message };
+      log.warn({ supplier, cause: answer.message }, 'could not check the balance');
+      return { finding: { supplier, balanceFen: null, low: false, error: answer.message } };
     }
     const { balanceFen } = answer;
-    if (!dryRun) await this.services.store.destinations.saveBalance(supplier, balanceFen);
-    const low = isLowBalance(balanceFen, this.services.config.suppliers.get(supplier));
-    if (low) this.services.runtime.log.warn({ supplier, balanceFen }, 'the balance is low');
-    return { supplier, balanceFen, low, error: null };
+    if (!dryRun) await store.destinations.saveBalance(supplier, balanceFen);
+    const low = isLowBalance(balanceFen, setup.config.suppliers.get(supplier));
+    if (low) log.warn({ supplier, balanceFen }, 'the balance is low');
+    const comparison = await audit.finish(balanceFen, { dryRun, log });
+    return { finding: { supplier, balanceFen, low, error: null }, comparison };
   }
 }

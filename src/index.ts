@@ -24,6 +24,9 @@ export { OrderStatus } from './domain/orders/status.js';
 export type {
   ChargeRequest,
   DeclineReason,
+  ListAnswer,
+  ListedRequest,
+  ListQuery,
   NotificationReading,
   Supplier,
   SupplierAnswer,

@@ -20,8 +20,8 @@ export type Fault =
   | 'refuse';
 
 export interface Call {
-  kind: 'charge' | 'query' | 'balance' | 'callback';
-  /** The account, or for a callback the order number. */
+  kind: 'charge' | 'query' | 'balance' | 'list' | 'callback';
+  /** The account, for a callback the order number, or for a list the page. */
   subject: string;
   /** Which call of this kind for this subject it is, from 1. */
   nth: number;

@@ -1,11 +1,13 @@
 import { md5 } from '../lib/digest.js';
 import { jsonReply, readParameters, type FormFields, type Reply } from '../lib/http/inbound.js';
+import { formatChinaTime } from '../lib/time/zoned-time.js';
 import type { Fault } from './faults.js';
 import { formSubmission, type Exchange, type PartyRequest, type Submission } from './party.js';
 import { SandboxSupplier, type Booking, type Refusal } from './supplier.js';
 
 const OPEN_ID = 'JHsandbox';
 const KEY = 'sandbox-juhe-key';
+const MAX_PAGE_SIZE = 100;
 const GAME_STATES = { pending: '0', charged: '1', failed: '9' };
 const REFUSALS: Record<Refusal, Reply> = {
   decline: error(208503, '运营商地区维护，暂不能充值'),
@@ -38,6 +40,8 @@ export class Juhe extends SandboxSupplier {
         return this.queryFor(requestId, () => this.query(requestId));
       case '/yue':
         return { kind: 'balance', subject: '', answer: () => this.balance(parameters) };
+      case '/orderlist':
+        return { kind: 'list', subject: parameters.page ?? '1', answer: () => this.list(parameters) };
       default:
         return error(10022, '接口地址不存在');
     }
@@ -65,6 +69,23 @@ export class Juhe extends SandboxSupplier {
   private balance({ timestamp = '', sign }: FormFields): Reply {
     if (sign !== md5(OPEN_ID + KEY + timestamp)) return error(208515, '校验值sign错误');
     return success({ money: (this.balanceFen / 100).toFixed(3) });
+  }
+
+  /** Newest first. */
+  private list({ page = '1', pagesize = '50' }: FormFields): Reply {
+    const size = Math.min(Number(pagesize), MAX_PAGE_SIZE);
+    const all = [...this.bookings.values()].reverse().sort((a, b) => b.bookedAt - a.bookedAt);
+    return success({
+      ...{ totalcount: all.length, totalpage: Math.ceil(all.length / size), page, pagesize: size },
+      data: all.slice((Number(page) - 1) * size, Number(page) * size).map((booking) => ({
+        sporder_id: booking.supplierOrderId,
+        uorderid: booking.requestId,
+        game_userid: booking.account,
+        uordercash: (booking.costFen / 100).toFixed(3),
+        game_state: GAME_STATES[this.stateOf(booking)],
+        addtime: formatChinaTime(booking.bookedAt, 'YYYY-MM-DD HH:mm:ss'),
+      })),
+    });
   }
 
   private query(requestId: string): Reply {

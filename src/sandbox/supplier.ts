@@ -15,6 +15,7 @@ export interface Booking {
   account: string;
   costFen: number;
   outcome: 'charged' | 'failed';
+  bookedAt: number;
   /** Until then it is reported as pending. */
   knownAt: number;
   /** Of an order for cards that was charged. */
@@ -58,6 +59,7 @@ export abstract class SandboxSupplier extends Party {
       account,
       costFen,
       outcome,
+      bookedAt: Date.now(),
       knownAt: Date.now() + this.pendingMs,
     };
     this.bookings.set(requestId, booking);

@@ -18,6 +18,7 @@ import { orderKind, type OrderEngine } from './orders/order-engine.js';
 import { Reversals } from './orders/reversals.js';
 import { RouteMonitor } from './orders/route-monitor.js';
 import { SupplierInquiry } from './orders/supplier-inquiry.js';
+import { StatementFetcher } from './statements/fetcher.js';
 import { Reconciler } from './statements/reconciler.js';
 
 /** All that can be asked of one process. The ways in and the jobs are given this. */
@@ -31,6 +32,7 @@ export class Services implements ServiceContext {
   readonly orderOperations: OrderOperations;
   readonly notifications: Notifications;
   readonly reconciler: Reconciler;
+  readonly statementFetcher: StatementFetcher;
   readonly messageEngine: MessageEngine;
   readonly messageIntake: MessageIntake;
   readonly messageOperations: MessageOperations;
@@ -66,6 +68,7 @@ export class Services implements ServiceContext {
     this.orderOperations = new OrderOperations(store, this.orderEngine, inquiry, reversals, setup);
     this.notifications = new Notifications(store, this.orderEngine, inquiry, reversals);
     this.reconciler = new Reconciler(setup, store, this.orderEngine);
+    this.statementFetcher = new StatementFetcher(setup, store, this.reconciler, this.runtime);
 
     this.messageEngine = new Engine(messageKind(setup), store.messageRecords, this.runtime);
     this.messageIntake = new MessageIntake(store.messages, this.messageEngine, () => this.config);

@@ -201,6 +201,21 @@ describeInBrowser('the console', () => {
     expect(page.complaints).toEqual([]);
   });
 
+  test('a statement is fetched from its supplier', async () => {
+    const { world } = await start();
+    await world.place(orderNumber(1, 'phone'));
+    await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+    const [{ bookedAt }] = world.suppliers.juhe.bookings.values();
+    const page = await open(world);
+    await follow(page, 'Books');
+    await page.getByLabel('Supplier or platform').selectOption('supplier:juhe');
+    await page.getByLabel('Day', { exact: true }).fill(formatTime(bookedAt, 'Asia/Shanghai', 'YYYY-MM-DD'));
+    await page.getByLabel('Fetch from the supplier').check();
+    await press(page, 'Reconcile');
+    await shows(page.getByRole('main'), /Matched 1 /);
+    expect(page.complaints).toEqual([]);
+  });
+
   test('a job runs dry, then for real, with long numbers intact, and both runs are listed', async () => {
     const { world } = await start();
     await parkOrders(world, [1], 'platform');

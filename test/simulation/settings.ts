@@ -158,6 +158,7 @@ function setupOf(
       orderRulesOf(config, (name) => ({
         canQuery: SUPPLIER_HABITS[name]?.canQuery ?? name === STOCK,
         canTellBalance: false,
+        canList: false,
       })),
       { longestLockoutMs: LONGEST_LOCKOUT_MS },
     ),

@@ -12,7 +12,7 @@ export function orderRulesOf(
   const suppliers = new Map<string, SupplierTraits>();
   for (const [name, settings] of config.suppliers) {
     const type = supplierTypeOf(settings);
-    const { canQuery = false, canTellBalance = false } = abilitiesOf(name) ?? {};
+    const { canQuery = false, canTellBalance = false, canList = false } = abilitiesOf(name) ?? {};
     const identity = md5(`${settings.type} ${type.identity(settings)}`).slice(0, 12);
     const [limitsOn, deduplicates] = [supplyLimitsOf(settings), type.deduplicates(settings)];
     const quietPeriodMs = settings.quietPeriod ?? Math.max(config.quietPeriodMs, type.quietPeriodMs ?? 0);
@@ -24,6 +24,7 @@ export function orderRulesOf(
       isStock: type.isStock === true,
       canQuery,
       canTellBalance,
+      canList,
     });
   }
   const { directory, phoneData } = config;

@@ -2,6 +2,7 @@ import type { Message } from '../../domain/messages/message.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { DatabaseTrouble } from '../../domain/views/status.js';
 import type { Clock } from '../../lib/time/clock.js';
+import { BalanceWatches } from './balances/balance-watches.js';
 import { CardSeals } from './cards/card-seals.js';
 import { CardStock } from './cards/card-stock.js';
 import { OrderCards } from './cards/order-cards.js';
@@ -37,6 +38,7 @@ import { BookTallies } from './statements/book-tallies.js';
 import { BookedOrders } from './statements/booked-orders.js';
 import { DiscrepancyStore } from './statements/discrepancy-store.js';
 import { LinePruning } from './statements/line-pruning.js';
+import { FetchStore } from './statements/fetch-store.js';
 import { StatementFindings } from './statements/statement-findings.js';
 import { StatementLines } from './statements/statement-lines.js';
 import { StatementStore } from './statements/statement-store.js';
@@ -64,6 +66,7 @@ export class Store {
   readonly messageSearch: MessageSearch;
   readonly destinations: DestinationStore;
   readonly bookTallies: BookTallies;
+  readonly balanceWatches: BalanceWatches;
   readonly discrepancies: DiscrepancyStore;
   readonly jobRuns: JobRunStore;
   readonly activity: ActivityStore;
@@ -76,6 +79,7 @@ export class Store {
   readonly linePruning: LinePruning;
   readonly bookedOrders: BookedOrders;
   readonly statementFindings: StatementFindings;
+  readonly fetches: FetchStore;
   readonly processes: ProcessStore;
   readonly tables: WholeTables;
 
@@ -102,6 +106,7 @@ export class Store {
     this.messageSearch = new MessageSearch(database);
     this.destinations = new DestinationStore(database);
     this.bookTallies = new BookTallies(database);
+    this.balanceWatches = new BalanceWatches(database, this.guard);
     this.discrepancies = new DiscrepancyStore(database);
     this.jobRuns = new JobRunStore(database);
     this.activity = new ActivityStore(database);
@@ -114,6 +119,7 @@ export class Store {
     this.linePruning = new LinePruning(database, this.statementLines);
     this.bookedOrders = new BookedOrders(database);
     this.statementFindings = new StatementFindings(database);
+    this.fetches = new FetchStore(database);
     this.processes = new ProcessStore(database);
     this.tables = new WholeTables(database);
   }

@@ -4,7 +4,7 @@ import { isSecretName } from '../../lib/logging/named-secrets.js';
 import { dataFields } from './description/data-fields.js';
 import { dataFieldProblems, withMappedData } from './description/data-mapping.js';
 import { describedSupplier } from './description/described-supplier.js';
-import { identityOf } from './description/identity.js';
+import { accountOf, identityOf } from './description/identity.js';
 import { readNotification } from './description/notification.js';
 import { problemsIn } from './description/problems.js';
 import { namesSentBy } from './description/request.js';
@@ -12,13 +12,13 @@ import { description, givesCards, type Description } from './description/schema.
 import { textsSentBy } from './description/sent-texts.js';
 import { namesIn } from './description/template.js';
 import { vendorNotifications } from './notification.js';
-import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { balanceSettings, commonSettings, type SupplierType } from './supplier-type.js';
 
 const settings = description.extend({
   type: z.literal('custom'),
   deduplicates: flag.default(false),
   dataFields: dataFields(text),
-  lowBalanceYuan,
+  ...balanceSettings,
   ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
@@ -28,6 +28,7 @@ export const customSupplier = {
   problems: (settings) => [...problemsIn(settings), ...dataFieldProblems(settings)],
   deduplicates: ({ deduplicates }) => deduplicates,
   identity: identityOf,
+  account: accountOf,
   ...fromDescription((settings: Settings) => settings),
   connect: (settings) => withMappedData(describedSupplier(settings), settings),
   givesCards,
@@ -54,8 +55,8 @@ export function fromDescription<Own>(
     problemWithCards: (settings) => (givesCards(describe(settings)) ? undefined : 'cannot deliver cards'),
     secrets(settings) {
       const described = describe(settings);
-      const { secret = [], secrets, charge, query, balance } = described;
-      const written = [charge, query, balance]
+      const { secret = [], secrets, charge, query, balance, list } = described;
+      const written = [charge, query, balance, list]
         .flatMap((call) => (call ? textsSentBy(described, call) : []))
         .filter(([name, value]) => isSecretName(name) && namesIn(value).length === 0);
       return [...secret, ...Object.values(secrets), ...written.map(([, value]) => value)];

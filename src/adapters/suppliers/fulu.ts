@@ -19,7 +19,7 @@ import { READINGS } from './description/readings.js';
 import { errorCodes, readingsOf, type CodeTable } from './error-codes.js';
 import { callGateway, decryptCardField, type FuluReply } from './fulu-gateway.js';
 import { vendorNotifications } from './notification.js';
-import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { balanceSettings, commonSettings, type SupplierType } from './supplier-type.js';
 import { declineIfUnsendable } from './description/unsendable.js';
 import { balanceIn, readError, undecided } from './vendor-reply.js';
 
@@ -39,7 +39,7 @@ const settings = z.strictObject({
   deduplicates: flag.default(true),
   errorCodes,
   dataFields: dataFields(oneOf(...GAME_FIELDS, IGNORE)),
-  lowBalanceYuan,
+  ...balanceSettings,
   ...commonSettings,
 });
 type Settings = z.output<typeof settings>;

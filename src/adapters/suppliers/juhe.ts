@@ -3,7 +3,7 @@ import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.
 import { fromDescription } from './custom.js';
 import { description, type Description } from './description/schema.js';
 import { errorCodes, HTTP_OK, rulesOf, type CodeTable } from './error-codes.js';
-import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { balanceSettings, commonSettings, type SupplierType } from './supplier-type.js';
 
 const settings = z.strictObject({
   type: z.literal('juhe'),
@@ -12,7 +12,7 @@ const settings = z.strictObject({
   key: secretList(),
   deduplicates: flag.default(true),
   errorCodes,
-  lowBalanceYuan,
+  ...balanceSettings,
   ...commonSettings,
 });
 type Settings = z.output<typeof settings>;
@@ -27,6 +27,8 @@ const CHARGE_CODES: CodeTable = {
   pending: [208516],
 };
 const QUERY_CODES: CodeTable = { 'not-found': [208509] };
+
+const LISTED_STATES = { '0': 'pending', '1': 'charged', '9': 'failed' };
 
 const STATES = [
   { state: '0', is: 'pending' },
@@ -80,6 +82,21 @@ function describe({ baseUrl, openId, key, errorCodes }: Settings): Description {
       sign: { text: '{openId}{secret}{timestamp}' },
       when: { ...HTTP_OK, error_code: '0' },
       balanceYuan: 'result.money',
+    },
+    // It cannot be asked for a day.
+    list: {
+      path: '/orderlist',
+      encoding: 'form',
+      fields: { page: '{page}', pagesize: '100' },
+      sign: 'none',
+      when: { ...HTTP_OK, error_code: '0' },
+      rows: 'result.data',
+      pageCount: 'result.totalpage',
+      requestId: 'uorderid',
+      supplierOrderId: 'sporder_id',
+      costYuan: 'uordercash',
+      time: 'addtime',
+      results: Object.entries(LISTED_STATES).map(([state, is]) => ({ when: { game_state: state }, is })),
     },
     notification: {
       requestId: 'orderid',

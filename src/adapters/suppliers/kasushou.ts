@@ -26,7 +26,7 @@ import { asText, readFields, textAt, valueAt } from './description/documents.js'
 import { READINGS, type Reading } from './description/readings.js';
 import { ownReadings } from './error-codes.js';
 import { vendorNotifications } from './notification.js';
-import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { balanceSettings, commonSettings, type SupplierType } from './supplier-type.js';
 import { declineIfUnsendable } from './description/unsendable.js';
 import { balanceIn, readError, undecided, type VendorError, type VendorReply } from './vendor-reply.js';
 
@@ -40,7 +40,7 @@ const settings = z.strictObject({
   dataFields: dataFields(text),
   deduplicates: flag.default(false),
   errorMessages: ownReadings(text),
-  lowBalanceYuan,
+  ...balanceSettings,
   ...commonSettings,
 });
 type Settings = z.output<typeof settings>;

@@ -14,7 +14,7 @@ import {
   type ModuleParts,
 } from '../modules/module-settings.js';
 import { answerNotification, bearerNotifications, NOTIFY_PATH } from './notification.js';
-import { commonSettings, lowBalanceYuan, type SupplierType } from './supplier-type.js';
+import { balanceSettings, commonSettings, type SupplierType } from './supplier-type.js';
 
 export interface SupplierModule extends Supplier {
   /** Checks a request to `/suppliers/NAME/notify`, and says which request it is about. */
@@ -32,7 +32,7 @@ export type SupplierFactory<Options = Record<string, unknown>, Secret extends st
 const settings = moduleSettings.extend({
   /** For notifications in the form of the `http` supplier's. */
   token: secretList(bearerToken).optional(),
-  lowBalanceYuan,
+  ...balanceSettings,
   deduplicates: flag.default(false),
   ...commonSettings,
 });
@@ -52,6 +52,7 @@ export const moduleSupplier = {
   settings,
   deduplicates: ({ deduplicates }) => deduplicates,
   identity: identityOfModule,
+  account: (settings) => JSON.stringify([identityOfModule(settings), secretsOfModule(settings).sort()]),
   secrets: (settings) => [...(settings.token ?? []), ...secretsOfModule(settings)],
   connect,
   notifications: ({ token }, { onNotification, askWorker }) =>
@@ -67,7 +68,7 @@ export const moduleSupplier = {
 
 async function connect(settings: Settings, directory: string): Promise<Supplier> {
   const loaded = await loadModule(settings, directory, 'charge');
-  if (!hasMethods(loaded, ['charge'], ['query', 'balance', 'readNotification']))
+  if (!hasMethods(loaded, ['charge'], ['query', 'balance', 'list', 'readNotification']))
     throw new InputError(
       `${settings.path} must be an ES module that exports by default an object with a charge function, or a function that returns one`,
     );
@@ -78,6 +79,7 @@ async function connect(settings: Settings, directory: string): Promise<Supplier>
   const supplier: Supplier = {
     ...(own.query && { query: own.query.bind(own) }),
     ...(own.balance && { balance: own.balance.bind(own) }),
+    ...(own.list && { list: own.list.bind(own) }),
     charge: (request, call) =>
       Date.now() < call.deadlineAt
         ? own.charge(request, call)

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { Supplier, SupplierAnswer, SupplyLimits } from '../../domain/orders/supplier.js';
 import type { HttpHandler } from '../../lib/http/inbound.js';
 import { fenAmount, yuanAsFen } from '../../lib/input/amounts.js';
-import { durationMs } from '../../lib/input/durations.js';
-import { numberAsText } from '../../lib/input/fields.js';
-import { destinationSettings } from '../../lib/input/setting-fields.js';
+import { durationMs, timerMs } from '../../lib/input/durations.js';
+import { numberAsText, oneOf } from '../../lib/input/fields.js';
+import { destinationSettings, flag, text } from '../../lib/input/setting-fields.js';
 import { MAX_FEN } from '../../lib/money.js';
 import type { AskWorker } from '../modules/module-request.js';
 import { statementSettings } from '../statements/settings.js';
@@ -35,6 +35,8 @@ export interface SupplierType<Settings> {
   deduplicates(settings: Settings): boolean;
   /** Whose books a request is in. If this changes, what the supplier says of older requests proves nothing. */
   identity(settings: Settings): string;
+  /** Whose money pays, if `identity` does not tell. Two suppliers with the same share one balance. */
+  account?(settings: Settings): string;
   secrets(settings: Settings): string[];
   connect(settings: Settings, directory: string): Supplier | Promise<Supplier>;
   /** Served under `/suppliers/NAME`, if the vendor sends any. */
@@ -47,12 +49,19 @@ export interface SupplierType<Settings> {
 /** What every supplier may set. */
 export const commonSettings = {
   quietPeriod: durationMs.optional(),
+  /** Suppliers with the same name here draw on one balance. */
+  balanceAccount: text.optional(),
+  autoReconcile: oneOf('compare', 'apply', 'off').default('compare'),
   statement: statementSettings,
   ...destinationSettings,
 };
 
 /** For types that can tell their balance. */
-export const lowBalanceYuan = yuanAsFen.transform((fen) => fen / 100).optional();
+export const balanceSettings = {
+  lowBalanceYuan: yuanAsFen.transform((fen) => fen / 100).optional(),
+  watchBalance: flag.default(true),
+  balanceLag: timerMs.optional(),
+};
 
 export function isLowBalance(
   balanceFen: number,

@@ -17,22 +17,26 @@ const HOW_TO_CONFIRM = ' (--confirm)';
 
 export function addCommands(program: Command): void {
   reportingCommand(program, 'reconcile', "compare a supplier's statement or a platform's bill with the books")
-    .argument('<file>', 'CSV or xlsx')
+    .argument('[file]', 'CSV or xlsx')
     .option('--supplier <name>', 'whose statement it is')
     .option('--platform <name>', 'or whose bill')
     .requiredOption('--date <day>', 'the day that it is for, or its first: YYYY-MM-DD')
     .option('--until <day>', 'its last day')
+    .option('--fetch', 'in place of a file, ask the supplier for its list of that day')
     .option('--apply', 'settle the open requests that it lists as charged or failed')
     .option('--confirm', 'take it although it matches next to nothing')
     .option(...DRY_RUN)
     .action(reconcile);
 }
 
-function reconcile(path: string, options: CommonOptions): Promise<void> {
+function reconcile(path: string | undefined, options: CommonOptions & { fetch?: true }): Promise<void> {
+  if ((path === undefined) === !options.fetch) throw new InputError('give either a file or --fetch');
   const request = readOptions(reconciliationRequest, options);
   return withApp(options, async (app) => {
     const report = await withProgress('{percentage}%', (context) =>
-      app.services.reconciler.reconcile(fileSource({ path, name: path }), request, context),
+      path === undefined
+        ? app.services.statementFetcher.reconcile(request, context)
+        : app.services.reconciler.reconcile(fileSource({ path, name: path }), request, context),
     ).catch((error: unknown) => {
       throw reasonOf(error).code === 'statement-doubtful'
         ? new InputError(messageOf(error) + HOW_TO_CONFIRM)

@@ -4,6 +4,7 @@ import { supplierTypeOf, type SupplierSettings } from '../../adapters/suppliers/
 import type { ChargeRequest, DeclineReason, Supplier } from '../../domain/orders/supplier.js';
 import type { HttpHandler } from '../../lib/http/inbound.js';
 import { answering, FAULTS, NONSENSE, type Behaviour } from './faulty-vendor.js';
+import { checkList, type ListSample } from './order-list.js';
 import { deliverSample, forged, type SampleAnswer, type SampleRequest } from './samples.js';
 import { Trial, type Subject } from './trial.js';
 
@@ -27,6 +28,8 @@ export interface SupplierConformance extends Subject {
   order?: Partial<ChargeRequest>;
   /** Answers from the vendor's API page, each with what it must be read as. */
   answers?: { to: Call; answer: SampleAnswer; is: Reading }[];
+  /** A page of the vendor's list of orders, with what it must be read as. */
+  list?: ListSample;
   /** An authentic notification about this request. */
   notification?(requestId: string): SampleRequest;
 }
@@ -46,6 +49,7 @@ export function assertSupplierConforms(subject: SupplierConformance): Promise<st
       await trial.check(`sample answer ${index + 1} is ${is}`, () =>
         checks.misreading(to, answering(answer), is),
       );
+    if (supplier.list ?? subject.list) await checkList(trial, supplier, subject.list);
     if (!subject.notification) return;
 
     const taken: Notification[] = [];

@@ -68,6 +68,11 @@ export function withoutPeersWords(
   return outcome;
 }
 
+/** In place of what was thrown: how the last request ended. */
+export function withheld(transcript: TranscriptEntry[]): string {
+  return [...transcript.slice(-1).map(endingOf), WITHHELD].join(' ');
+}
+
 /** A request after the first may quote what an answer gave. */
 export function withoutAnswers(transcript: TranscriptEntry[]): TranscriptEntry[] {
   return transcript.map((entry, index) => ({

@@ -53,7 +53,11 @@ export async function inspect(): Promise<Inspection> {
   try {
     const suppliers = new Map<string, SupplierAbilities>();
     for (const [name, supplier] of (await container).get(SUPPLIERS))
-      suppliers.set(name, { canQuery: 'query' in supplier, canTellBalance: 'balance' in supplier });
+      suppliers.set(name, {
+        canQuery: 'query' in supplier,
+        canTellBalance: 'balance' in supplier,
+        canList: 'list' in supplier,
+      });
     const renewablePlatforms = new Set<string>();
     for (const [name, platform] of (await container).get(PLATFORMS))
       if (typeof platform.renewToken === 'function') renewablePlatforms.add(name);

@@ -1,5 +1,6 @@
 import { proxyFor } from '../../adapters/http-client/proxy.js';
 import type { Config } from '../../adapters/settings/schema.js';
+import { readListAnswer } from '../../adapters/suppliers/list-answer.js';
 import { supplierAnswer } from '../../adapters/suppliers/supplier-type.js';
 import type { Card } from '../../domain/orders/card.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
@@ -16,7 +17,7 @@ import type { PartyOutcome, PartyTask } from '../../services/operations/party-ca
 import {
   cardMask,
   isCardSupplier,
-  WITHHELD,
+  withheld,
   withoutAnswers,
   withoutPeersWords,
   markingUnwantedCards,
@@ -35,8 +36,11 @@ export function executePartyTask(
   runtime: WorkerRuntime & { config: Config },
 ): Promise<PartyOutcome | Interruption> {
   const settings = runtime.config[group].get(name);
+  // A list has all of the account's orders, and those that were not ours may be for cards too.
+  const isList = group === 'suppliers' && method === 'list';
   const mayQuoteCards =
-    group === 'suppliers' && ABOUT_AN_ORDER.includes(method) && isCardSupplier(runtime.config, name);
+    isList ||
+    (group === 'suppliers' && ABOUT_AN_ORDER.includes(method) && isCardSupplier(runtime.config, name));
   // A platform module may print what it is to answer with.
   if (group === 'platforms' && method === 'answer') cardMask.add((args[0] as { cards?: Card[] }).cards);
   const transcript: TranscriptEntry[] = [];
@@ -44,6 +48,7 @@ export function executePartyTask(
     const party = parties.get(name) as Methods;
     if (!party[method]) return { status: 'no-such-method', message: `${name} has no ${method} call` };
     const given = await party[method](...args, call);
+    if (isList) return listOutcome(given);
     const value = mayQuoteCards ? withoutCodes(method, given, transcript) : given;
     // Only this thread knows the secrets that a module loaded.
     if (!hasMessage(value)) return { status: 'returned', value };
@@ -58,11 +63,19 @@ export function executePartyTask(
     },
     bindings: { traceId: traceIdFrom(undefined) },
     make,
-    unknown: (message) => ({ status: 'failed', message: mayQuoteCards ? WITHHELD : message }),
+    unknown: (message) => ({ status: 'failed', message: mayQuoteCards ? withheld(transcript) : message }),
   };
   if (!mayQuoteCards) return callInTime(timed, attempt, runtime);
   const keep = (): TranscriptEntry[] | undefined => (isRecorded ? withoutAnswers(transcript) : undefined);
   return cardMask.during(() => callInTime({ ...timed, keep }, attempt, runtime));
+}
+
+/** As a message, a problem has the secrets taken out of it. */
+function listOutcome(given: unknown): PartyOutcome {
+  const answer = readListAnswer(given);
+  return 'problem' in answer
+    ? { status: 'failed', message: answer.problem }
+    : { status: 'returned', value: answer };
 }
 
 function withoutCodes(method: string, value: unknown, transcript: TranscriptEntry[]): unknown {

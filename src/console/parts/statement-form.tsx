@@ -13,6 +13,8 @@ import { ReconciliationResult } from './reconciliation-result.js';
 export function StatementForm({ onReconciled }: { onReconciled: () => void }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [isOfPlatform, setOfPlatform] = useState(false);
+  const [wantsFetch, setWantsFetch] = useState(false);
+  const isFetched = wantsFetch && !isOfPlatform;
   const [report, setReport] = useState<ReconciliationReport>();
   const [doubt, setDoubt] = useState<{ text: string; query: Query }>();
   const { isBusy, error, attempt } = useAttempt();
@@ -21,7 +23,14 @@ export function StatementForm({ onReconciled }: { onReconciled: () => void }): J
     const file = input.current?.files?.[0];
     setReport(undefined);
     try {
-      setReport(await post(`statements${queryString({ ...query, name: file?.name })}`, file ?? ''));
+      setReport(
+        await (isFetched
+          ? post<ReconciliationReport>('statements/fetch', query)
+          : post<ReconciliationReport>(
+              `statements${queryString({ ...query, name: file?.name })}`,
+              file ?? '',
+            )),
+      );
     } catch (error) {
       if (!(error instanceof ApiError) || error.reason?.code !== 'statement-doubtful') throw error;
       setDoubt({ text: error.message, query });
@@ -48,11 +57,21 @@ export function StatementForm({ onReconciled }: { onReconciled: () => void }): J
           />
         </Field>
         <Field label={t('Last day, if several', '截止日期（多日账单）')}>
-          <input type="date" name="until" />
+          <input type="date" name="until" disabled={isFetched} />
         </Field>
         <Field label={t('File, CSV or xlsx', '文件（CSV 或 xlsx）')}>
-          <input type="file" required ref={input} />
+          <input type="file" required ref={input} disabled={isFetched} />
         </Field>
+        {!isOfPlatform && (
+          <label class="tick">
+            <input
+              type="checkbox"
+              checked={wantsFetch}
+              onChange={(event) => setWantsFetch(event.currentTarget.checked)}
+            />
+            {t('Fetch from the supplier', '从供应商拉取')}
+          </label>
+        )}
         {!isOfPlatform && (
           <label class="tick">
             <input type="checkbox" name="apply" value="true" />

@@ -11,6 +11,7 @@ import type { OrderTask } from './task.js';
 export interface SupplierAbilities {
   canQuery: boolean;
   canTellBalance: boolean;
+  canList: boolean;
 }
 
 export interface SupplierTraits extends SupplierAbilities {

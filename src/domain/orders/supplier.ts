@@ -55,12 +55,46 @@ export type SupplierAnswer = {
   | { status: 'unknown'; isWorking?: boolean }
 );
 
+/** Asks for one page of the requests of a day. */
+export interface ListQuery {
+  /** As `YYYY-MM-DD`, in the configured time zone. */
+  day: string;
+  /** Its first and last millisecond. */
+  from: number;
+  until: number;
+  /** From 1. */
+  page: number;
+  /** How many rows the pages before it had. */
+  offset: number;
+}
+
+export interface ListedRequest {
+  requestId: string;
+  /** One row of the day that is `unknown` fails the whole day. */
+  status: 'charged' | 'failed' | 'pending' | 'unknown';
+  costFen?: number;
+  supplierOrderId?: string;
+  /** When the supplier took it. With this, the rows of other days are left out. */
+  at?: number;
+}
+
+export interface ListPage {
+  rows: ListedRequest[];
+  /** Of the whole list. With neither, it ends at the first page with no rows. */
+  pageCount?: number;
+  rowCount?: number;
+}
+
+/** A `problem` is shown to a person, so it must quote no answer. */
+export type ListAnswer = ListPage | { problem: string };
+
 /** Anything thrown counts as `unknown`. */
 export interface Supplier {
   charge(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer>;
   query?(request: ChargeRequest, call: CallContext): Promise<SupplierAnswer>;
   /** What is left in our account, in fen. */
   balance?(call: CallContext): Promise<number>;
+  list?(query: ListQuery, call: CallContext): Promise<ListAnswer>;
 }
 
 /** What a supplier's adapter makes of a notification. */

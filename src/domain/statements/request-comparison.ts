@@ -15,7 +15,7 @@ import {
 import { listingOf, type Listing } from './listing.js';
 
 /** A supplier may ask a little more than the order sold for. */
-const MAX_PERCENT_OF_PRICE = 105;
+export const MAX_PERCENT_OF_PRICE = 105;
 
 export function compareRequest(evidence: Evidence): Finding {
   const { party, reference, lines, order, isBooked } = evidence;

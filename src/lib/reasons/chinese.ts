@@ -2,6 +2,7 @@ import type { ReasonCode } from './english.js';
 import { REPORTS_IN_CHINESE } from './reports.js';
 import { FILES_CHINESE } from './files.js';
 import { STATEMENTS_IN_CHINESE } from './statements.js';
+import { UNATTENDED_IN_CHINESE } from './unattended.js';
 
 export const CHINESE: Record<ReasonCode, string> = {
   ...REPORTS_IN_CHINESE,
@@ -249,6 +250,7 @@ export const CHINESE: Record<ReasonCode, string> = {
 
   'check-signs':
     '{finding:reason}；如果该供应商用负数表示扣款，请设置 suppliers.{supplier}.statement.negativeCharges',
+  ...UNATTENDED_IN_CHINESE,
   counted: '{total:count} × {cause:reason}',
   verbatim: '{text}',
   ...STATEMENTS_IN_CHINESE,

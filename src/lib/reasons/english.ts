@@ -2,6 +2,7 @@
 import { REPORTS } from './reports.js';
 import { FILES } from './files.js';
 import { STATEMENTS } from './statements.js';
+import { UNATTENDED } from './unattended.js';
 
 /** Why work waits for a person. */
 export const PARKED = {
@@ -132,6 +133,7 @@ export const ENGLISH = {
   ...{ ...PARKED, ...FAILURES, ...ACTIONS, ...DISCREPANCIES, ...CLAUSES },
   ...REPORTS,
   ...FILES,
+  ...UNATTENDED,
 
   // Why an action was not carried out.
   'no-such': 'there is no such {subject:term}',

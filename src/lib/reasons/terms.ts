@@ -43,6 +43,7 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   'refunded-after-charge': ['Refunded after the charge', '充值后被退款'],
   'order-conflict': ['Number reused', '订单号冲突'],
   'late-success': ['Succeeded too late', '超时后成功'],
+  'balance-shortfall': ['Balance is short', '余额短缺'],
   'platform-cancel': ['Cancelled by the platform', '平台取消'],
   selected: ['Selected', '选中'],
   rescheduled: ['Rescheduled', '稍后重试'],

@@ -29,43 +29,54 @@ export class JobRunner {
 
   async run(name: string, given: unknown, context: JobContext): Promise<object> {
     const { job, parameters } = this.check(name, given);
-    const { actor, signal } = context;
-    const id = newId(Date.now(), secureRandom);
-    await this.runs.start({ id, job: name, actor, parametersJson: stringify(given) ?? '{}' });
+    return recordRun(this.runs, this.log, { job: name, given, context }, (watched) =>
+      job.run(parameters, watched),
+    );
+  }
+}
 
-    let progress: RunProgress = { done: 0, total: 0 };
-    // The work matters more than the account of it.
-    const onError = (error: unknown): void =>
-      this.log.warn({ err: error, job: name }, 'could not record a job run');
-    const heartbeat = new RepeatingTask(
-      systemClock,
-      RUN_HEARTBEAT_MS,
-      () => this.runs.update(id, progress),
-      onError,
-    ).startAfter(RUN_HEARTBEAT_MS);
-    const end: JobRunStore['update'] = (...args) =>
-      heartbeat
-        .stop()
-        .then(() => this.runs.update(...args))
-        .catch(onError);
-    try {
-      const report = await job.run(parameters, {
-        actor,
-        signal,
-        onProgress: (done, total) => {
-          progress = { done, total };
-          context.onProgress?.(done, total);
-        },
-      });
-      await end(id, progress, {
-        state: signal?.aborted ? 'interrupted' : hasFailures(report) ? 'failed' : 'finished',
-        report,
-      });
-      return report;
-    } catch (error) {
-      await end(id, progress, { state: 'failed', error: messageOf(error) });
-      throw error;
-    }
+/** Keeps an account of `work`: who asked for what, its progress, and how it ended. */
+export async function recordRun(
+  runs: JobRunStore,
+  log: Logger,
+  { job, given, context }: { job: string; given: unknown; context: JobContext },
+  work: (context: JobContext) => Promise<object>,
+): Promise<object> {
+  const { actor, signal } = context;
+  const id = newId(Date.now(), secureRandom);
+  await runs.start({ id, job, actor, parametersJson: stringify(given) ?? '{}' });
+
+  let progress: RunProgress = { done: 0, total: 0 };
+  // The work matters more than the account of it.
+  const onError = (error: unknown): void => log.warn({ err: error, job }, 'could not record a job run');
+  const heartbeat = new RepeatingTask(
+    systemClock,
+    RUN_HEARTBEAT_MS,
+    () => runs.update(id, progress),
+    onError,
+  ).startAfter(RUN_HEARTBEAT_MS);
+  const end: JobRunStore['update'] = (...args) =>
+    heartbeat
+      .stop()
+      .then(() => runs.update(...args))
+      .catch(onError);
+  try {
+    const report = await work({
+      actor,
+      signal,
+      onProgress: (done, total) => {
+        progress = { done, total };
+        context.onProgress?.(done, total);
+      },
+    });
+    await end(id, progress, {
+      state: signal?.aborted ? 'interrupted' : hasFailures(report) ? 'failed' : 'finished',
+      report,
+    });
+    return report;
+  } catch (error) {
+    await end(id, progress, { state: 'failed', error: messageOf(error) });
+    throw error;
   }
 }
 

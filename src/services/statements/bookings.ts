@@ -30,7 +30,12 @@ async function requestsTo(store: Store, supplier: string, requestIds: string[]):
     const order = orders.get(orderIdOf(reference));
     const isStanding = order?.requestId === reference;
     if (!order || !isSentTo(supplier, reference, order, sends.get(order.orderId)))
-      return { reference, order, isBooked: false, isForeign: isStanding };
+      return {
+        reference,
+        order,
+        isBooked: false,
+        isForeign: isStanding || sends.get(orderIdOf(reference))?.has(reference) === true,
+      };
     const at = (isStanding ? order.requestSentAt : null) ?? order.receivedAt;
     return { reference, order, isBooked: true, isForeign: false, at };
   });

@@ -23,6 +23,8 @@ const TABLES: { [Table in Kept]: { key: (keyof Tables[Table] & string)[]; pageSi
   budan_statement_lines: { key: ['statement_id', 'request_id', 'line'], pageSize: 2000 },
   budan_stated_costs: { key: ['id'], pageSize: 2000 },
   budan_balances: { key: ['supplier'], pageSize: 1000 },
+  budan_balance_watches: { key: ['account'], pageSize: 1000 },
+  budan_statement_fetches: { key: ['supplier', 'day'], pageSize: 1000 },
   budan_job_runs: { key: ['id'], pageSize: 3 },
   budan_activity: { key: ['at', 'process'], pageSize: 2000 },
   budan_alerts: { key: ['id'], pageSize: 1 },

@@ -28,6 +28,21 @@ export const extendBooks = ({ text, json, tableOptions, clustered }: SchemaWords
       and s.state = 'current' and l.meaning in ('charged', 'refunded', 'part-refunded')
   ) where statement_id is not null`,
 
+  `create table if not exists budan_balance_watches (
+    account ${text(32)} not null primary key,
+    version integer not null,
+    era ${text(128)} not null,
+    watch ${json} not null
+  ) ${tableOptions}`,
+
+  `create table if not exists budan_statement_fetches (
+    supplier ${text(64)} not null,
+    day ${text(10)} not null,
+    tried_at bigint not null,
+    state ${text(16)} not null,
+    primary key (supplier, day)
+  ) ${tableOptions}`,
+
   `create table if not exists budan_stated_costs (
     id ${text(32)} not null primary key,
     cost_fen bigint not null

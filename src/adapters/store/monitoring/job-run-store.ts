@@ -11,7 +11,7 @@ export type RunProgress = Pick<JobRun, 'done' | 'total'>;
 type RunEnding = Pick<JobRun, 'state' | 'report' | 'error'>;
 type RunStart = Pick<JobRun, 'id' | 'job' | 'actor' | 'parametersJson'>;
 
-/** The runs that somebody asked for. A schedule's beats are not among them. */
+/** The runs that somebody asked for, and scheduled fetches of statements. A schedule's other beats are not among them. */
 export class JobRunStore {
   constructor(private readonly database: Database) {}
 

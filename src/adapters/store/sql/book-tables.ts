@@ -1,4 +1,5 @@
 import type { Discrepancy } from '../../../domain/orders/discrepancy.js';
+import type { Fetch } from '../../../domain/statements/fetch-plan.js';
 import type { StatementLine } from '../../../domain/statements/listing.js';
 
 export interface DiscrepancyRow {
@@ -52,6 +53,15 @@ export interface BookTables {
     line: number;
     meaning: StatementLine['meaning'];
     amount_fen: number | null;
+  };
+  /** `watch` is JSON. */
+  budan_balance_watches: { account: string; version: number; era: string; watch: string };
+  /** The latest try at fetching each recent day. */
+  budan_statement_fetches: {
+    supplier: string;
+    day: string;
+    tried_at: number;
+    state: Fetch['state'];
   };
   /** What statements bill for the orders whose supplier reported no cost, by the order's id. */
   budan_stated_costs: { id: string; cost_fen: number };

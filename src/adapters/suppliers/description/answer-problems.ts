@@ -39,15 +39,18 @@ function problemWithStatuses({ when, is }: AnswerRule): string | undefined {
   );
 }
 
-export function* shadowedRules(rules: AnswerRule[]): Iterable<string> {
+export function* shadowedRules(
+  rules: { when: Conditions; is: string }[],
+  setting = 'answers',
+): Iterable<string> {
   for (const [index, rule] of rules.entries()) {
     for (const [earlierIndex, earlier] of rules.slice(0, index).entries()) {
       const [name, earlierName] = [`rule ${index + 1}`, `rule ${earlierIndex + 1}`];
       const shadow = shadowOf(earlier.when, rule.when);
       if (shadow === 'all')
-        yield `.answers: ${name} is never used, since ${earlierName} holds first; put the narrower rule first`;
+        yield `.${setting}: ${name} is never used, since ${earlierName} holds first; put the narrower rule first`;
       else if (shadow === 'part' && earlier.is !== rule.is)
-        yield `.answers: ${name} reads as ${rule.is} a value that ${earlierName} reads as ${earlier.is} first; list each value under one reading, or put the narrower rule first`;
+        yield `.${setting}: ${name} reads as ${rule.is} a value that ${earlierName} reads as ${earlier.is} first; list each value under one reading, or put the narrower rule first`;
     }
   }
 }

@@ -76,19 +76,19 @@ export function readBalance(response: Response, call: BalanceDescription, format
 }
 
 /** The fields of the body that the rules look at. */
-function pathsIn(rules: AnswerRule[]): string[] {
+export function pathsIn(rules: Pick<AnswerRule, 'when'>[]): string[] {
   return [...new Set(rules.flatMap(({ when }) => Object.keys(when)))].filter(
     (path) => !path.startsWith('http.'),
   );
 }
 
-function errorCodesAt(paths: string[], fieldAt: FieldAt): string[] {
+export function errorCodesAt(paths: string[], fieldAt: FieldAt): string[] {
   return paths
     .filter((path) => ERROR_CODE.test(fieldAt(path) ?? ''))
     .map((path) => `${path}=${fieldAt(path)}`);
 }
 
-function fieldsOf({ httpStatus, text }: Response, document: unknown): FieldAt {
+export function fieldsOf({ httpStatus, text }: Response, document: unknown): FieldAt {
   return (path) => {
     if (path === HTTP_STATUS) return String(httpStatus);
     return path === HTTP_BODY ? text.trim() : textAt(document, path);
@@ -96,13 +96,13 @@ function fieldsOf({ httpStatus, text }: Response, document: unknown): FieldAt {
 }
 
 /** A rule that names no status is about the vendor's ordinary answers, not about a gateway's error page. */
-function coversStatus(when: Conditions, { httpStatus }: Response): boolean {
+export function coversStatus(when: Conditions, { httpStatus }: Response): boolean {
   const statuses = when[HTTP_STATUS];
   if (!statuses) return httpStatus >= 200 && httpStatus < 300;
   return meets(String(httpStatus), statuses);
 }
 
-function holds(when: Conditions, fieldAt: FieldAt): boolean {
+export function holds(when: Conditions, fieldAt: FieldAt): boolean {
   return Object.entries(when).every(([path, condition]) => meets(fieldAt(path), condition));
 }
 

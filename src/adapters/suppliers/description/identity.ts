@@ -22,6 +22,13 @@ export function identityOf(description: Description): string {
   return JSON.stringify([baseUrl, ...naming]);
 }
 
+/** Two descriptions that ask for the balance with the same request get the same one. */
+export function accountOf(description: Description): string {
+  const { baseUrl, secret, secrets, balance } = description;
+  const asking = balance ? textsSentBy(description, balance).sort() : identityOf(description);
+  return JSON.stringify([baseUrl, asking, secret?.[0], Object.entries(secrets).sort()]);
+}
+
 function mayNameAccount([name, text]: NamedText): boolean {
   const isOurAddress = ADDRESS.test(text) && FOR_NOTIFICATIONS.test(`${name} ${text}`);
   return !isOurAddress && !PASSWORD_NAME.test(name) && fill(text, () => '') !== '';

@@ -1,25 +1,31 @@
 // What makes a description unsafe or unusable, although each of its settings is valid alone.
 import { isSecretName } from '../../../lib/logging/named-secrets.js';
 import { answerProblems, queryProblems, shadowedRules } from './answer-problems.js';
+import { listProblems } from './list-problems.js';
 import { isUnknownInNotification } from './notification.js';
 import { headerNamed, namesSentBy } from './request.js';
 import type { Description, NotificationDescription, RequestDescription } from './schema.js';
 import { IN_A_PAIR, OF_BODY, REQUEST_LINE, signRuleOf, WHOLE_MESSAGE, type SignRule } from './sign-rule.js';
 import { malformedIn, namesIn, textsIn, type FieldTemplate } from './template.js';
-import { isOfMoment, isOfOrder, secretNamed, valueNames } from './values.js';
+import { isOfDay, isOfMoment, isOfOrder, isOfPage, secretNamed, valueNames, type Topic } from './values.js';
 
 /** A value that is filled into these would not be escaped. */
 const HAND_WRITTEN_MARKUP = /^\s*(?:\{\s*"|\[\s*["{]|<[?\w])/;
 
+const TOPICS: Partial<Record<string, keyof Topic>> = { charge: 'order', query: 'order', list: 'page' };
+
 /** Each begins with the name of a setting. */
 export function* problemsIn(description: Description): Iterable<string> {
-  const { charge, query, balance, notification, secrets } = description;
+  const { charge, query, balance, list, notification, secrets } = description;
   for (const name of Object.keys(secrets)) {
-    if (['secret', ...WHOLE_MESSAGE].includes(name) || isOfOrder(name) || isOfMoment(name))
+    if (
+      ['secret', ...WHOLE_MESSAGE].includes(name) ||
+      [isOfOrder, isOfMoment, isOfDay, isOfPage].some((has) => has(name))
+    )
       yield `secrets.${name} must have another name, since {${name}} means something else`;
   }
-  for (const [name, call] of Object.entries({ charge, query, balance })) {
-    if (call) yield* within(name, requestProblems(description, call, name !== 'balance'));
+  for (const [name, call] of Object.entries({ charge, query, balance, list })) {
+    if (call) yield* within(name, requestProblems(description, call, TOPICS[name]));
   }
   yield* within('charge', answerProblems(charge.answers));
   if (query) yield* within('query', [...answerProblems(query.answers), ...queryProblems(query.answers)]);
@@ -29,6 +35,7 @@ export function* problemsIn(description: Description): Iterable<string> {
     yield 'query.cards is required, or paid cards could not be fetched after the answer to the charge was lost';
   if (balance && !balance.balanceYuan === !balance.balanceFen)
     yield 'balance must have either balanceYuan or balanceFen';
+  if (list) yield* within('list', listProblems(description, list));
   if (notification) yield* within('notification', notificationProblems(description, notification));
 }
 
@@ -39,12 +46,12 @@ function within(setting: string, problems: Iterable<string>): string[] {
 function* requestProblems(
   description: Description,
   call: RequestDescription,
-  hasOrder: boolean,
+  topic: keyof Topic | undefined,
 ): Iterable<string> {
-  const isValue = (name: string): boolean =>
-    isOfMoment(name) || secretNamed(description, name) !== undefined || (hasOrder && isOfOrder(name));
+  const hasOrder = topic === 'order';
+  const values = valueNames(description, topic);
+  const isValue = (name: string): boolean => values.includes(name) || (hasOrder && isOfOrder(name));
   const fields = { ...description.fields, ...call.fields };
-  const values = valueNames(description, hasOrder);
   const names = namesSentBy(description, call);
   for (const name of names)
     if (!isValue(name)) yield ` names {${name}}, which is not a value that it has; it has ${listed(values)}`;

@@ -1,6 +1,5 @@
 // Makes the HTTP request that a description asks for. Each value is encoded for the place where it stands.
 import { isNumber, LosslessNumber, stringify } from 'lossless-json';
-import type { ChargeRequest } from '../../../domain/orders/supplier.js';
 import { decodeIn, encodeIn } from '../../../lib/http/charsets.js';
 import { formatForm } from '../../../lib/http/forms.js';
 import { sign } from '../../../lib/http/signatures.js';
@@ -10,7 +9,7 @@ import { asText } from './documents.js';
 import type { Description, RequestDescription } from './schema.js';
 import { signingOf, signRuleOf } from './sign-rule.js';
 import { fill, namesIn, type FieldTemplate } from './template.js';
-import { valuesFor } from './values.js';
+import { valuesFor, type Topic } from './values.js';
 
 const CONTENT_TYPES = { form: 'application/x-www-form-urlencoded', json: 'application/json' };
 
@@ -21,10 +20,10 @@ type ValueOf = (name: string) => string;
 export function requestOf(
   description: Description,
   call: RequestDescription,
-  order?: ChargeRequest,
+  topic: Topic = {},
 ): OutboundRequest {
   const { baseUrl, charset, secret: [secret] = [''] } = description;
-  const valueOf = writableIn(charset, valuesFor(description, order));
+  const valueOf = writableIn(charset, valuesFor(description, topic));
   const fields = filled({ ...description.fields, ...call.fields }, '', call.numbers, valueOf) as Fields;
   const headers = filledHeaders({ ...description.headers, ...call.headers }, valueOf);
   const encoded = (): string => encode(fields, call, charset);

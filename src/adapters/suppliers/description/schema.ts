@@ -92,6 +92,24 @@ export type OrderCallDescription = z.output<typeof orderCall> & { answers: Answe
 const balance = request.extend({ when: conditions.optional(), balanceYuan: paths, balanceFen: paths });
 export type BalanceDescription = z.output<typeof balance>;
 
+const list = request.extend({
+  paged: flag.default(true),
+  when: conditions,
+  /** For a vendor that answers an empty page with an error. */
+  empty: conditions.optional(),
+  rows: text,
+  pageCount: text.optional(),
+  rowCount: text.optional(),
+  // The rest are paths within a row.
+  requestId: text,
+  supplierOrderId: paths,
+  costYuan: paths,
+  costFen: paths,
+  time: text.optional(),
+  results: oneOrMany(z.strictObject({ when: conditions, is: oneOf('charged', 'failed', 'pending') })),
+});
+export type ListDescription = z.output<typeof list>;
+
 const notification = z.strictObject({
   requestId: text,
   reply: z.string('must be text; put JSON in quotes, as in \'{"code":0}\''),
@@ -119,6 +137,7 @@ export const description = z.strictObject({
     .extend({ answers: answerRules('charged', 'try-another', 'final', ...ERROR_READINGS.query) })
     .optional(),
   balance: balance.optional(),
+  list: list.optional(),
   notification: notification.optional(),
 });
 export type Description = z.output<typeof description>;

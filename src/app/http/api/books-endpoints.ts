@@ -24,6 +24,15 @@ export function booksEndpoints({ services, stopping }: AdminParts): Endpoint[] {
         }),
     }),
     endpoint({
+      method: 'POST',
+      path: '/api/statements/fetch',
+      summary: "Fetch a day's statement from a supplier that can list its orders, and reconcile it",
+      input: reconciliationRequest,
+      output: reconciliationReport,
+      handle: (request, { caller }) =>
+        services.statementFetcher.reconcile(request, { actor: caller.name, signal: stopping }),
+    }),
+    endpoint({
       method: 'GET',
       path: '/api/statements',
       summary: 'The statements and bills in force, the latest days first',
