@@ -83,7 +83,7 @@ describeEachDatabase('the month', (newDatabase) => {
     await books.discrepancies(
       ...[-40, 40, null].map((amountFen) => ({ ...own, amountFen })),
       { ...own, id: 'dealt-with', amountFen: -7000 },
-      { ...own, kind: 'balance-shortfall', amountFen: -40 },
+      { ...own, kind: 'balance-shortfall', amountFen: -65 },
       { ...own, kind: 'balance-shortfall', amountFen: -500, at: '2026-03-04T00:00' },
       { platform: 'shop', kind: 'not-paid', amountFen: -1000, at: '2026-03-03T00:00' },
       { ...own, amountFen: -9000, at: '2026-04-01T00:00' },
@@ -94,7 +94,7 @@ describeEachDatabase('the month', (newDatabase) => {
     expect(report.days.map((cell) => Object.values(cell).join(' '))).toEqual([
       '2026-03-01 supplier own reconciled 1 0 0 0',
       '2026-03-01 platform shop reconciled 2 0 0 0',
-      '2026-03-02 supplier own has-discrepancies 1 4 80 1',
+      '2026-03-02 supplier own has-discrepancies 1 4 105 1',
       '2026-03-02 platform shop reconciled 1 0 0 0',
       '2026-03-03 supplier own awaiting 1 0 0 0',
       '2026-03-03 platform shop has-discrepancies 1 1 1000 0',
@@ -103,17 +103,17 @@ describeEachDatabase('the month', (newDatabase) => {
     ]);
     expect(report).toMatchObject({
       parties: [
-        { name: 'own', days: 4, reconciledDays: 1, unexplainedFen: 580 },
+        { name: 'own', days: 4, reconciledDays: 1, unexplainedFen: 605 },
         { name: 'shop', days: 4, reconciledDays: 3, unexplainedFen: 1000 },
       ],
-      total: { days: 4, reconciledDays: 1, open: 6, unexplainedFen: 1580, withoutAmount: 1 },
+      total: { days: 4, reconciledDays: 1, open: 6, unexplainedFen: 1605, withoutAmount: 1 },
     });
     expect(await world.cliJson('discrepancies', 'totals', ...MARCH)).toMatchObject({
       open: 6,
-      unexplainedFen: 1580,
+      unexplainedFen: 1605,
     });
     expect((await world.cli('reconciled', ...MARCH)).stdout).toMatch(
-      /2026-03-04 +supplier own +not reconciled[^]*Total +all +1 of 4 days reconciled +6 +¥15\.80 +1/,
+      /2026-03-04 +supplier own +not reconciled[^]*Total +all +1 of 4 days reconciled +6 +¥16\.05 +1/,
     );
     const sheet = await exported(
       world,
@@ -125,8 +125,19 @@ describeEachDatabase('the month', (newDatabase) => {
       '--language',
       'zh',
     );
-    expect(sheet[3].slice(0, 8)).toEqual(['2026-03-02', '供应商', 'own', '有差异', 1, 4, 0.8, 1]);
-    expect(sheet.at(-1)).toEqual(['合计 2026-03-01 至 2026-03-31', null, null, null, null, 6, 15.8, 1, 4, 1]);
+    expect(sheet[3].slice(0, 8)).toEqual(['2026-03-02', '供应商', 'own', '有差异', 1, 4, 1.05, 1]);
+    expect(sheet.at(-1)).toEqual([
+      '合计 2026-03-01 至 2026-03-31',
+      null,
+      null,
+      null,
+      null,
+      6,
+      16.05,
+      1,
+      4,
+      1,
+    ]);
   });
 });
 

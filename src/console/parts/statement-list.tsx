@@ -50,14 +50,14 @@ export function StatementList(props: {
 
 export function statementColumns(): Column<StatementView>[] {
   return [
-    [t('Days', '账单日期'), daysOf, 'tight'],
-    [t('Of', '来源'), partyOf, 'tight'],
+    [t('Days', '账单日期'), daysOf],
+    [t('Of', '来源'), partyOf],
     [t('Lines', '行数'), ({ lines }) => formatCount(lines), 'number'],
     [t('Amount', '金额'), ({ totals }) => formatYuan(totals?.chargedFen ?? null), 'number'],
     [t('Refunded', '退款'), ({ totals }) => formatYuan(totals?.refundedFen ?? null), 'number'],
     [t('Fees', '服务费'), ({ platform, totals }) => platform && formatYuan(totals?.feeFen ?? null), 'number'],
     [t('File', '文件'), ({ file, isFetched }) => (isFetched ? t('Fetched', '自动获取') : file)],
-    [t('Added', '提交'), ({ addedAt, addedBy }) => `${formatTime(addedAt)} ${addedBy ?? ''}`, 'tight'],
+    [t('Added', '提交'), ({ addedAt, addedBy }) => `${formatTime(addedAt)} ${addedBy ?? ''}`],
   ];
 }
 

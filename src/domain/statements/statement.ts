@@ -37,8 +37,8 @@ export interface Statement extends Days {
   isPruned: boolean;
 }
 
-export function partyOf({ supplier, platform = '' }: { supplier?: string; platform?: string }): Party {
-  return supplier ? { side: 'supplier', name: supplier } : { side: 'platform', name: platform };
+export function partyOf({ supplier, platform }: Partial<Record<Party['side'], string | null>>): Party {
+  return supplier ? { side: 'supplier', name: supplier } : { side: 'platform', name: platform ?? '' };
 }
 
 export function coversDay({ firstDay, lastDay }: Days, day: string): boolean {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Config } from '../../adapters/settings/schema.js';
-import type { Counterparty, StatementInForce } from '../../adapters/store/statements/book-tallies.js';
 import { TEST_PLATFORM } from '../../domain/orders/test-order.js';
+import { coversDay, type Party, type Statement } from '../../domain/statements/statement.js';
 import type { DaysTotal, ReconciledDay, ReconciledReport } from '../../domain/views/reports.js';
 import { groupsOf, sumsOf } from '../../lib/sums.js';
 import { spanOfDays } from '../../lib/time/zoned-time.js';
@@ -14,7 +14,7 @@ const FIGURES = ['orders', ...UNEXPLAINED] as const;
 const NOTHING = sumsOf([], FIGURES);
 
 /** Something that is known of one party on one day. */
-type Entry = Omit<ReconciledDay, 'state'> & { statement?: StatementInForce };
+type Entry = Omit<ReconciledDay, 'state'> & { statement?: Statement };
 
 export const reconciledQuery = z.strictObject(periodFields);
 
@@ -37,31 +37,38 @@ export async function reconciledDays(context: ServiceContext, query: PeriodQuery
 async function orderEntries({ store, config }: ServiceContext, { days }: Period): Promise<Entry[]> {
   const entries: Entry[] = [];
   for (const day of days)
-    for (const tally of await store.orderTallies.byCounterparty(spanOfDays(day, day, config.timezone)))
-      if (needsStatements(tally, config)) entries.push({ ...NOTHING, ...tally, day });
+    for (const { orders, ...party } of await store.orderTallies.byParty(
+      spanOfDays(day, day, config.timezone),
+    ))
+      if (needsStatements(party, config)) entries.push({ ...entryOf(party, day), orders });
   return entries;
 }
 
 async function statementEntries({ store }: ServiceContext, { since, until, days }: Period): Promise<Entry[]> {
-  return (await store.bookTallies.statementsInForce(since, until)).flatMap((statement) =>
+  return (await store.statements.list({ since, until })).flatMap((statement) =>
     days
-      .filter((day) => statement.firstDay <= day && day <= statement.lastDay)
-      .map((day) => ({ ...NOTHING, party: statement.party, name: statement.name, day, statement })),
+      .filter((day) => coversDay(statement, day))
+      .map((day) => ({ ...entryOf(statement.party, day), statement })),
   );
 }
 
 async function discrepancyEntries(context: ServiceContext, { since, until }: Period): Promise<Entry[]> {
   const span = spanOfDays(since, until, context.config.timezone);
   const filter = { includeClosed: false, occurredFrom: span.from, occurredUntil: span.until };
-  return (await tallyDiscrepancies(context, filter)).map((tally) => ({
-    ...tally,
-    orders: 0,
-    open: tally.count,
-  }));
+  return (await tallyDiscrepancies(context, filter)).map(
+    ({ party, day, count, unexplainedFen, withoutAmount }) => ({
+      ...entryOf(party, day),
+      ...{ open: count, unexplainedFen, withoutAmount },
+    }),
+  );
 }
 
-function needsStatements({ party, name }: Counterparty, { suppliers }: Config): boolean {
-  return party === 'supplier' ? suppliers.get(name)?.type !== 'stock' : name !== TEST_PLATFORM;
+function entryOf({ side, name }: Party, day: string): Entry {
+  return { ...NOTHING, party: side, name, day };
+}
+
+function needsStatements({ side, name }: Party, { suppliers }: Config): boolean {
+  return side === 'supplier' ? suppliers.get(name)?.type !== 'stock' : name !== TEST_PLATFORM;
 }
 
 function reconciledDayOf(entries: [Entry, ...Entry[]]): ReconciledDay {
@@ -71,10 +78,10 @@ function reconciledDayOf(entries: [Entry, ...Entry[]]): ReconciledDay {
   return { day, party, name, state: stateOf(figures, statement), ...figures };
 }
 
-function stateOf({ orders, open }: typeof NOTHING, statement?: StatementInForce): ReconciledDay['state'] {
+function stateOf({ orders, open }: typeof NOTHING, statement?: Statement): ReconciledDay['state'] {
   if (orders > 0 && !statement) return 'not-reconciled';
   if (open > 0) return 'has-discrepancies';
-  return orders > 0 && statement?.isAwaiting ? 'awaiting' : 'reconciled';
+  return orders > 0 && statement?.heldCount ? 'awaiting' : 'reconciled';
 }
 
 function totalOf(cells: ReconciledDay[]): DaysTotal {
@@ -83,6 +90,6 @@ function totalOf(cells: ReconciledDay[]): DaysTotal {
   return { ...sumsOf(cells, UNEXPLAINED), days: days.length, reconciledDays: reconciled.length };
 }
 
-function suppliersFirst({ party, name }: Counterparty): unknown[] {
+function suppliersFirst({ party, name }: Pick<Entry, 'party' | 'name'>): unknown[] {
   return [party === 'platform', name];
 }

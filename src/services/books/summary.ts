@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { StatementInForce } from '../../adapters/store/statements/book-tallies.js';
+import { covers, type Statement } from '../../domain/statements/statement.js';
 import type {
   KnownSales,
   PlatformFees,
@@ -26,16 +26,15 @@ export async function summarise(context: ServiceContext, query: SummaryQuery): P
   const { since, until } = await periodOf(context, query);
   const rows = await summaryRows(context, { by: query.by, since, until });
   const total = sumsOf(rows, FIGURES);
-  const statements = await context.store.bookTallies.statementsInForce(since, until);
-  const bills = statements.filter(({ party }) => party === 'platform');
-  const isWithin = ({ firstDay, lastDay }: StatementInForce): boolean =>
-    firstDay >= since && lastDay <= until;
+  const statements = await context.store.statements.list({ since, until });
+  const bills = statements.filter(({ party }) => party.side === 'platform').reverse();
+  const isWithin = (bill: Statement): boolean => covers({ firstDay: since, lastDay: until }, bill);
 
   const notes: Reason[] = bills
     .filter((bill) => !isWithin(bill))
-    .map(({ name, firstDay, lastDay }) => ({
+    .map(({ party, firstDay, lastDay }) => ({
       code: 'bill-partly-in-period',
-      platform: name,
+      platform: party.name,
       firstDay,
       lastDay,
     }));
@@ -80,10 +79,13 @@ function whatIsKnown(sales: Sales): KnownSales {
   };
 }
 
-function feesOf(bills: StatementInForce[]): PlatformFees[] {
-  return groupsOf(bills, ({ name }) => [name]).map((group) => ({
-    platform: group[0].name,
+function feesOf(bills: Statement[]): PlatformFees[] {
+  return groupsOf(bills, ({ party }) => [party.name]).map((group) => ({
+    platform: group[0].party.name,
     billedDays: sumOf(group, ({ firstDay, lastDay }) => daysBetween(firstDay, lastDay, Infinity).length),
-    ...sumsOf(group, ['feeFen', 'otherFen']),
+    ...sumsOf(
+      group.flatMap(({ totals }) => totals ?? []),
+      ['feeFen', 'otherFen'],
+    ),
   }));
 }

@@ -1,5 +1,6 @@
-import type { DiscrepancyTally, StatementInForce } from '../../adapters/store/statements/book-tallies.js';
+import type { DiscrepancyTally } from '../../adapters/store/statements/book-tallies.js';
 import type { DiscrepancyFilter } from '../../adapters/store/statements/discrepancy-conditions.js';
+import { groupsOf, sumOf } from '../../lib/sums.js';
 import { dayOf, spanOfDayAt } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';
 
@@ -11,37 +12,23 @@ export async function tallyDiscrepancies(
   filter: DiscrepancyFilter,
 ): Promise<DatedTally[]> {
   const tallies = (await store.bookTallies.discrepancies(filter)).sort((a, b) => a.at - b.at);
-  const [first, last] = [tallies[0], tallies.at(-1)];
-  if (!first || !last) return [];
-  const statements = await store.bookTallies.statementsInForce(
-    dayOf(first.at, timezone),
-    dayOf(last.at, timezone),
-  );
-
   // Working out a day is slow, and the tallies are in order.
   let current = { day: '', until: -Infinity };
-  return tallies.map((tally) => {
+  const dated = tallies.map((tally) => {
     if (tally.at > current.until)
       current = { day: dayOf(tally.at, timezone), ...spanOfDayAt(tally.at, timezone) };
-    const dated = { ...tally, day: current.day };
-    // The statement's own discrepancies show that money.
-    const isShownElsewhere =
-      tally.kind === 'balance-shortfall' && statements.some((one) => covers(one, dated));
-    return {
-      ...dated,
-      unexplainedFen: tally.isOpen && !isShownElsewhere ? tally.gainFen - tally.lossFen : 0,
-    };
+    return { ...tally, day: current.day, unexplainedFen: tally.isOpen ? tally.gainFen - tally.lossFen : 0 };
   });
+  return groupsOf(dated, ({ day, party }) => [day, party.side, party.name]).flatMap(countedOnce);
 }
 
-function covers(
-  statement: StatementInForce,
-  { party, name, day }: Omit<DatedTally, 'unexplainedFen'>,
-): boolean {
-  return (
-    statement.party === party &&
-    statement.name === name &&
-    statement.firstDay <= day &&
-    day <= statement.lastDay
-  );
+/** The losses that a day's statement shows are the money that left the balance on that day. */
+function countedOnce(tallies: DatedTally[]): DatedTally[] {
+  const isShortfall = ({ kind }: DatedTally): boolean => kind === 'balance-shortfall';
+  let shownFen = sumOf(tallies, (tally) => (tally.isOpen && !isShortfall(tally) ? -tally.lossFen : 0));
+  return tallies.map((tally) => {
+    const twiceFen = isShortfall(tally) ? Math.min(shownFen, tally.unexplainedFen) : 0;
+    shownFen -= twiceFen;
+    return { ...tally, unexplainedFen: tally.unexplainedFen - twiceFen };
+  });
 }

@@ -1,5 +1,6 @@
 import { sql, type SelectQueryBuilder } from 'kysely';
 import { OrderStatus, stateOf } from '../../../domain/orders/status.js';
+import type { Party } from '../../../domain/statements/statement.js';
 import type { SummaryRow } from '../../../domain/views/reports.js';
 import type { DaySpan } from '../../../lib/time/zoned-time.js';
 import { idRangeOf, isInRange } from '../search/id-range.js';
@@ -16,7 +17,7 @@ export interface OpenRequests {
 }
 
 interface OrderCount {
-  party: 'supplier' | 'platform';
+  side: 'supplier' | 'platform';
   name: string;
   orders: number;
 }
@@ -55,7 +56,7 @@ export class OrderTallies {
   }
 
   /** What statements of that time should list: the open or charged requests that were sent, and the orders that came. */
-  byCounterparty({ from, until }: DaySpan): Promise<OrderCount[]> {
+  byParty({ from, until }: DaySpan): Promise<OrderCount[]> {
     return this.database.read(async (session) => {
       const requests = await session.run(
         ordersThrough(session, 'budan_orders_by_request_time')
@@ -64,7 +65,7 @@ export class OrderTallies {
           .groupBy(column('supplier', false)),
       );
       const counts = requests.map(({ supplier, orders }): OrderCount => ({
-        party: 'supplier',
+        side: 'supplier',
         name: supplier ?? '',
         orders,
       }));
@@ -75,7 +76,7 @@ export class OrderTallies {
             .where('o.platform', '=', name)
             .where((where) => where.between('o.received_at', from, until)),
         );
-        if (orders > 0) counts.push({ party: 'platform', name, orders });
+        if (orders > 0) counts.push({ side: 'platform', name, orders });
       }
       return counts;
     }, 'report');
