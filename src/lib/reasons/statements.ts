@@ -14,7 +14,6 @@ export const STATEMENTS = {
   'paid-otherwise': '{platform} paid {paidFen:yuan}, for an order whose price is {priceFen:yuan}',
 
   days: '{firstDay} to {lastDay}',
-  'range-reversed': 'the range ends before it starts',
   'day-in-future': '{day} has not come yet; today is {today}',
   'name-one-party': 'name either a supplier or a platform',
   'party-unknown': '{side:term} {name} is not configured and has no orders',
@@ -50,7 +49,6 @@ export const STATEMENTS_IN_CHINESE: Record<keyof typeof STATEMENTS, string> = {
   'paid-otherwise': '{platform} 入账 {paidFen:yuan}，订单售价为 {priceFen:yuan}',
 
   days: '{firstDay} 至 {lastDay}',
-  'range-reversed': '截止日期早于开始日期',
   'day-in-future': '{day} 还没有到，今天是 {today}',
   'name-one-party': '请指定一个供应商或一个平台',
   'party-unknown': '{side:term} {name} 不在配置中，也没有订单',

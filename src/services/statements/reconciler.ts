@@ -84,7 +84,7 @@ export class Reconciler {
     if ((supplier === undefined) === (platform === undefined))
       throw new InputError({ code: 'name-one-party' });
     if (apply && party.side === 'platform') throw new InputError({ code: 'bill-settles-nothing' });
-    if (lastDay < firstDay) throw new InputError({ code: 'range-reversed' });
+    if (lastDay < firstDay) throw new InputError({ code: 'period-reversed' });
     if (lastDay > today) throw new InputError({ code: 'day-in-future', day: lastDay, today });
     if (
       !config[`${party.side}s`].has(party.name) &&
