@@ -8,17 +8,15 @@ const REPORT_PEAK = `data:text/javascript,
   import { writeSync } from 'node:fs';
   import { isMainThread } from 'node:worker_threads';
   if (isMainThread) process.on('exit', () => writeSync(3, String(process.resourceUsage().maxRSS)));`;
+/** On Linux a child's peak begins at the size of the process that forked it, so a small shell forks it. */
+const FROM_A_SHELL = ['-c', '"$@"; exit', 'sh', process.execPath, '--import', REPORT_PEAK];
 
 /** Runs a command with `--json`, and resolves to what it printed and what it took. */
 export async function measureCommand(configFile, ...args) {
   const startedAt = performance.now();
-  const child = spawn(
-    process.execPath,
-    ['--import', REPORT_PEAK, BUDAN, ...args, '--json', '--config', configFile],
-    {
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    },
-  );
+  const child = spawn('sh', [...FROM_A_SHELL, BUDAN, ...args, '--json', '--config', configFile], {
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  });
   const [output, errors, peakKib] = await Promise.all([
     ...child.stdio.slice(1).map(text),
     once(child, 'exit'),

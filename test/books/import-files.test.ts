@@ -98,3 +98,41 @@ test('among thousands of orders, a repeat is imported once and a contradiction i
   const { stdout } = await run(...rows.toReversed(), 'LAST,PDD5', rows[0]);
   expect(JSON.parse(stdout)).toMatchObject({ imported: 3001, alreadyThere: 0 });
 });
+
+test.each([
+  ['01/03/2026 08:00', '14/03/2026 20:00'],
+  ['3/1/2026 8:00:00 AM', '3/14/2026 8:00:00 PM'],
+  ['01.03.2026 08:00', '14.03.2026 20:00'],
+  ['1 Mar 2026 08:00', '14-Mar-2026 20:00'],
+  ['March 1, 2026 08:00', '2026/3/14 20:00'],
+])('the date %s is read in the order that %s shows', async (first, second) => {
+  const { orders } = await importFile(['订单号,状态,下单时间', `N1,PDD6,"${first}"`, `N2,PDD6,${second}`]);
+  expect(orders.map(({ receivedAt }) => receivedAt)).toEqual([
+    Date.UTC(2026, 2, 1),
+    Date.UTC(2026, 2, 14, 12),
+  ]);
+});
+
+test.each([
+  ['02/03/2026', 'line 2: receivedAt is "01/03/2026"; it must have the year first'],
+  ['14/03/2026\nN3,PDD6,03/14/2026', 'line 4: receivedAt is "03/14/2026"'],
+])('dates whose order nothing shows, or that disagree, are refused: case %#', async (rest, cause) => {
+  expect(await importFile(['订单号,状态,下单时间', 'N1,PDD6,01/03/2026', `N2,PDD6,${rest}`])).toMatchObject(
+    refusal(cause),
+  );
+});
+
+test("a database's NULL is no value, and so is never charged as an account", async () => {
+  const header = '订单号,状态,商品,账号,售价,下单时间';
+  expect((await importFile([header, 'N1,PDD6,vip,NULL,\\N,NULL'])).orders).toMatchObject([
+    { account: '', priceFen: null },
+  ]);
+  expect(await importFile([header, 'N1,RECEIVED,vip,NULL,,'])).toMatchObject(
+    refusal('needs its product, account'),
+  );
+});
+
+test('a supplier is known in any letter case and width', async () => {
+  const { orders } = await importFile(['订单号,状态,供应商', 'N1,ＰＤＤ６,Ｏｗｎ']);
+  expect(orders).toMatchObject([{ supplier: 'own' }]);
+});

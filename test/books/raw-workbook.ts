@@ -19,15 +19,22 @@ export const row = (number: number, ...cells: string[]) => `<row r="${number}">$
 export const textRow = (number: number, texts: string[], ...more: string[]) =>
   row(number, ...texts.map((text, place) => textCell(`${'ABCDEFGH'[place]}${number}`, text)), ...more);
 
-export function rawWorkbook(rows: string[], { properties = '', dimension = 'A1', strings = [] } = {}) {
+export function rawWorkbook(
+  rows: string[],
+  { properties = '', dimension = 'A1', strings = [], hasChartSheet = false } = {},
+) {
   const relations = {
     worksheet: 'worksheets/sheet1.xml',
+    ...(hasChartSheet && { chartsheet: 'chartsheets/sheet1.xml' }),
     styles: 'styles.xml',
     sharedStrings: 'strings.xml',
   };
   const parts = {
+    '[Content_Types].xml': '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>',
+    '_rels/.rels': `<Relationships><Relationship Id="a" Type="${RELATION}/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+    ...(hasChartSheet && { 'xl/chartsheets/sheet1.xml': `<chartsheet ${MAIN}/>` }),
     'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${RELATION}"><workbookPr ${properties}/>
-      <sheets><sheet name="S" sheetId="1" r:id="worksheet"/></sheets></workbook>`,
+      <sheets>${hasChartSheet ? '<sheet name="图" sheetId="2" r:id="chartsheet"/>' : ''}<sheet name="S" sheetId="1" r:id="worksheet"/></sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships>${Object.entries(relations)
       .map(([type, target]) => `<Relationship Id="${type}" Type="${RELATION}/${type}" Target="${target}"/>`)
       .join('')}</Relationships>`,

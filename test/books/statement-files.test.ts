@@ -116,6 +116,10 @@ test.each(
         .replace('B2', '`B2')
         .replace('C3', '"C3\t"'),
     'other amounts': () => CLEAN.replace('49.80', '¥49.800').replace('1000.00', '"1,000.00"'),
+    'exponents and points between thousands': () =>
+      CLEAN.replace('49.80', '4.980E+01').replace('1000.00', '"1.000,00"'),
+    'NULL for the amount of a failure': () => CLEAN.replace('C3,', 'C3,NULL'),
+    'a tab after a closing quote': () => CLEAN.replace('B2', '"B2"\t').replace('C3', '\t"C3"'),
     'full-width brackets': () => CLEAN.replace('金额', ' 金额（元）').replace('49.80', '49.8'),
     'English, reordered, with more columns': () =>
       csv([
@@ -137,6 +141,13 @@ test('each of thousands of shared texts is found by its place', async () => {
     ids.map((id) => `${id} charged 100`),
   );
 });
+
+test.each(['-10.00', '10.00-', '(10.00)', '-¥10', '¥-10', '(10元)'])(
+  '%s is a refund of ten yuan',
+  async (amount) => {
+    expect(await read(`${HEADER}\nA,${amount},成功`)).toEqual(['A refunded -1000']);
+  },
+);
 
 test("a supplier's own headers and words can be set", async () => {
   const settings = {
@@ -276,7 +287,7 @@ test.each([
   [() => `${HEADER},备注\nA,1,成功,"urgent\nB,1,成功,\nC,1,成功,said ok"\n`, 'line 2: a quote opens here'],
   [() => `${HEADER},备注\nA,x,成功,\nB,1,成功,"urgent\nC,1,成功,ok"\n`, 'line 2: the amount is "x"'],
   [() => Buffer.from('d0cf11e0a1b11ae1', 'hex'), 'old .xls'],
-  [async () => (await xlsx([HEADER])).subarray(0, 300), 'cannot be read as an xlsx workbook'],
+  [async () => (await xlsx([HEADER])).subarray(0, 300), 'may be cut off'],
   [() => xlsx([HEADER], [HEADER]), 'several of its sheets'],
   [
     () => xlsx(Array.from({ length: 2200 }, (_, row) => [String(row).padEnd(32_000, 'x')])),

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import iconv from 'iconv-lite';
 import { databaseUrl } from '#src/adapters/settings/database-url.js';
 import { loadConfig, parseConfig } from '#src/app/config/load.js';
 import { temporaryFolder } from '../support/cleanup.ts';
@@ -62,8 +63,26 @@ test.each(['\r\n', '\r'])('a BOM and lines that end in %j change nothing', (endi
   expect(load(`\uFEFF${PINDUODUO.replaceAll('\n', ending)}`).platforms).toEqual(parse(PINDUODUO).platforms);
 });
 
-test('a file that is not UTF-8 is refused as such', () => {
-  expect(() => load(Buffer.from(`\uFEFF${PINDUODUO}`, 'utf16le'))).toThrow('is not UTF-8');
+const PLAIN = '# 配置\nadmin:\n  listen: 127.0.0.1:8081\n  token: admin-token-0123456789\nphoneData: 号段.dat\n';
+
+test.each(
+  Object.entries({
+    'UTF-16': Buffer.from(`\uFEFF${PLAIN}`, 'utf16le'),
+    GBK: iconv.encode(PLAIN, 'gbk'),
+    tabs: PLAIN.replaceAll('  ', '\t'),
+    'the spaces of a web page': PLAIN.replaceAll(' ', '\u00a0').replace('789', '789\u00a0'),
+    'full-width colons': PLAIN.replace(/: |:$/gm, '：'),
+    'a Markdown fence': `\`\`\`yaml\n${PLAIN}\`\`\`\n`,
+  }),
+)('a file with %s is read as the plain one is', (_, content) => {
+  expect(load(content)).toMatchObject({ admin: { token: ['admin-token-0123456789'] }, phoneData: '号段.dat' });
+});
+
+test.each([
+  [Buffer.from('# caf\xe9\n', 'latin1'), 'save it as UTF-8'],
+  [PLAIN.replace('  token', '\ttoken'), 'line 4: Tabs are not allowed'],
+])('a file that could be read in several ways is refused: case %#', (content, cause) => {
+  expect(() => load(content)).toThrow(cause);
 });
 
 test('the environment is read inside flow maps too, as text, and not in comments', () => {

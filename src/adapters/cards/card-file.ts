@@ -2,8 +2,10 @@
 import type { Card } from '../../domain/orders/card.js';
 import { InputError } from '../../lib/errors.js';
 import { calendarDay } from '../../lib/time/zoned-time.js';
+import { dateNormaliser } from '../sheets/dates.js';
 import { LongIds, readId } from '../sheets/ids.js';
 import { atLine, Sheet, type Layout, type Row } from '../sheets/read-sheet.js';
+import { refusalAt } from '../sheets/refusals.js';
 
 /** A file is stored in one commit, which orders wait for on SQLite. */
 const MAX_CARDS_PER_FILE = 10_000;
@@ -39,7 +41,6 @@ const DAY =
 const NO_EXPIRY = /^(|-|永久|永久有效|长期|长期有效)$/;
 /** What a person or an export writes below a table. A code that read so would be worthless. */
 const NOT_A_CODE = /^([-=*_]+$|(sub|grand )?totals?\b|(n\/a|null|none|nan|end)$)/i;
-const REMARK = 'looks like a remark or a total; delete that line';
 /** In fewer cards, a short code tells nothing. */
 const TELLING_CARDS = 10;
 /** Shorter numbers may just count the rows. */
@@ -63,50 +64,50 @@ export interface CardTable {
 /** With `forSale`, each card must also be one that every platform can take. */
 export function readCardFile(file: CardFile, { forSale }: { forSale: boolean }): Promise<CardTable> {
   return Sheet.with(file, LAYOUT, async (sheet) => {
+    const yearFirst = await dateNormaliser(sheet, 'expiresAt');
     const lines: CardLine[] = [];
     const longIds = { number: new LongIds('number', true), secret: new LongIds('secret', true) };
     for await (const rows of sheet.pages()) {
       for (const row of rows) {
         if (!row.isBelowHeader) continue;
-        const card = atLine(row, () => cardIn(row, forSale));
+        const card = atLine(row, () => cardIn(row, forSale, yearFirst));
         longIds.number.add(card.number ?? '', row.number);
         longIds.secret.add(card.secret, row.number);
         if (lines.push({ line: row.number, card }) > MAX_CARDS_PER_FILE)
-          throw new InputError(`it has more than ${MAX_CARDS_PER_FILE} cards; split it`);
+          throw new InputError({ code: 'card-file-too-long', most: MAX_CARDS_PER_FILE });
       }
     }
     for (const ids of Object.values(longIds)) ids.refuseIfRounded();
     for (const field of ['number', 'secret'] as const) refuseLostZeros(lines, field);
-    if (lines.length === 0) throw new InputError('it has no cards below its header');
+    if (lines.length === 0) throw new InputError({ code: 'card-file-empty' });
     return { lines, ignoredColumns: sheet.ignoredColumns };
   });
 }
 
 /** Any other line is refused. Skipped, it might be a card that was paid for; taken, a remark would be sold. */
-function cardIn({ values, fits, isShort }: Row<Field>, forSale: boolean): Card {
-  if (!fits || isShort)
-    throw new InputError('it has too few or too many cells; if it is a remark or a total, delete it');
+function cardIn(
+  { values, fits, isShort }: Row<Field>,
+  forSale: boolean,
+  yearFirst: (day: string) => string,
+): Card {
+  if (!fits || isShort) throw new InputError({ code: 'card-misshapen' });
   const secret = readCode(values.secret ?? '', 'secret', forSale);
   const number =
     values.number && values.number !== '-' ? readCode(values.number, 'number', forSale) : undefined;
   if (isProse(secret) || (number === undefined && secret.startsWith('#')))
-    throw new InputError(`secret ${REMARK}`);
-  if (forSale && !/^[!-~]+( [!-~]+)*$/.test(secret))
-    throw new InputError('secret has a character that is not printable ASCII, which a platform may refuse');
-  if (forSale && !/^[\w-]*$/.test(number ?? ''))
-    throw new InputError(
-      'number may hold only ASCII letters, digits, "-" and "_", or a platform may refuse it',
-    );
-  return { number, secret, expiresAt: readDay(values.expiresAt ?? '') };
+    throw new InputError({ code: 'card-remark', field: 'secret' });
+  if (forSale && !/^[!-~]+( [!-~]+)*$/.test(secret)) throw new InputError({ code: 'card-secret-characters' });
+  if (forSale && !/^[\w-]*$/.test(number ?? '')) throw new InputError({ code: 'card-number-characters' });
+  return { number, secret, expiresAt: readDay(yearFirst(values.expiresAt ?? '')) };
 }
 
 function readCode(text: string, name: Field, forSale: boolean): string {
   const isLong = text.length > MAX_LENGTH;
-  if (isLong && forSale) throw new InputError(`${name} is longer than ${MAX_LENGTH} characters`);
-  if (isLong && /\p{Cc}/u.test(text)) throw new InputError(`${name} is not one line`);
+  if (isLong && forSale) throw new InputError({ code: 'card-code-too-long', field: name, most: MAX_LENGTH });
+  if (isLong && /\p{Cc}/u.test(text)) throw new InputError({ code: 'card-code-broken', field: name });
   // A link is too long for an id, and no spreadsheet takes it for a number or a day.
   const code = isLong ? text : readId(text, name, true);
-  if (NOT_A_CODE.test(code)) throw new InputError(`${name} ${REMARK}`);
+  if (NOT_A_CODE.test(code)) throw new InputError({ code: 'card-remark', field: name });
   return code;
 }
 
@@ -122,17 +123,13 @@ function refuseLostZeros(lines: CardLine[], field: 'number' | 'secret'): void {
   const longest = Math.max(...codes.map(({ length }) => length));
   const short = lines.filter(({ card }) => card[field]?.length !== longest);
   if (longest >= LEAST_CODE_DIGITS && short[0] && short.length < lines.length / 2)
-    throw new InputError(
-      `line ${short[0].line}: ${field} has fewer digits than most, and none begins with 0: a spreadsheet dropped leading zeros; use the file as it was downloaded, or import the short ones from a file of their own`,
-    );
+    throw refusalAt(short[0].line, { code: 'card-lost-zeros', field });
 }
 
 function readDay(text: string): string | undefined {
   if (NO_EXPIRY.test(text)) return undefined;
-  const [, year, ...parts] = DAY.exec(text.normalize('NFKC')) ?? [];
+  const [, year, ...parts] = DAY.exec(text) ?? [];
   const day = [year, ...parts.filter(Boolean).map((part) => part.padStart(2, '0'))].join('-');
   if (calendarDay.safeParse(day).success) return day;
-  throw new InputError(
-    'expiresAt must be empty, or a day with the year first and no time zone, as in 2030-03-01',
-  );
+  throw new InputError({ code: 'card-bad-expiry' });
 }

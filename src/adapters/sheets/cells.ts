@@ -5,12 +5,27 @@ import { roundToFen } from '../../lib/input/amounts.js';
 export type Unit = 'yuan' | 'fen';
 
 const GUARDED = /^(?:="(.*)"|`(.*)|'([\d=+@-].*))$/s;
-const AMOUNT =
-  /^(\(|-)?(?:[¥￥]|CNY|RMB)?([+-])?([1-9]\d{0,2}(?:,\d{3})+|\d+)(\.\d+|,\d\d?)?(?:元|CNY|RMB)?\)?$/i;
+/** With a tab or a space outside them, the parser does not take them for the cell's own quotes. */
+const QUOTED = /^"([^"]*)"$/;
+const CURRENCY = /^([(+-]?)(?:[¥￥]|CNY|RMB)|(?:元|CNY|RMB)(?=[)-]?$)/gi;
+const NEGATIVE = /^(?:-(.*)|(.*)-|\((.*)\))$/;
+/** A comma before three digits parts thousands, and before one or two it is the point. */
+const NOTATIONS: [pattern: RegExp, toDecimal: (text: string) => string][] = [
+  [/^(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/, (text) => text.replaceAll(',', '')],
+  [/^(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+),\d\d?$/, (text) => text.replaceAll('.', '').replace(',', '.')],
+  [/^\d(?:\.\d+)?E[+-]?0*\d$/i, (text) => Number(text).toFixed(6)],
+];
+const NO_VALUE = /^(?:-*|null|\\N|n\/a|nan)$/i;
+
+/** Empty, or what a database or a script writes for that. */
+export function isBlank(text: string): boolean {
+  return NO_VALUE.test(text);
+}
 
 /** Without the spaces and the guards that keep a spreadsheet from taking it for a number. */
 export function plainCell(cell: string): string {
-  const text = cell.trim();
+  const trimmed = cell.trim();
+  const text = trimmed === cell ? cell : trimmed.replace(QUOTED, '$1').trim();
   const [, formula, backticked, quoted] = GUARDED.exec(text) ?? [];
   return (formula ?? backticked ?? quoted)?.trim() ?? text;
 }
@@ -23,20 +38,25 @@ export function wordKey(text: string): string {
     .replace(/\((元|yuan|cny|rmb|¥)\)|[\s_#-]/g, '');
 }
 
-/** Undefined if it is not an amount. A comma before three digits parts thousands, and before one or two it is the point. */
+/** Undefined if it is not an amount. */
 export function parseFen(text: string): number | undefined {
-  const [, minus, sign, whole, decimals = ''] =
-    AMOUNT.exec(text.normalize('NFKC').replace(/\s/g, '').replace('−', '-')) ?? [];
-  const fen =
-    whole === undefined ? undefined : roundToFen(whole.replaceAll(',', '') + decimals.replace(',', '.'));
-  return fen && (minus ?? sign === '-') ? -fen : fen;
+  const signed = text.normalize('NFKC').replace(/\s/g, '').replace('−', '-').replace(CURRENCY, '$1');
+  const [, before, after, bracketed] = NEGATIVE.exec(signed) ?? [];
+  const negated = before ?? after ?? bracketed;
+  const digits = negated ?? signed.replace(/^\+/, '');
+  const [, toDecimal] = NOTATIONS.find(([pattern]) => pattern.test(digits)) ?? [];
+  const fen = toDecimal && roundToFen(toDecimal(digits));
+  return fen && negated !== undefined ? -fen : fen;
 }
 
 export function readFen(text: string, name: string, unit: Unit = 'yuan'): number {
   const fen = unit === 'fen' ? parseWholeFen(text) : parseFen(text);
   if (fen !== undefined) return fen;
-  const expected = unit === 'fen' ? 'a whole number of fen such as 4980' : 'an amount in yuan such as 49.80';
-  throw new InputError(`${name} is "${text.slice(0, 40)}", which is not ${expected}`);
+  throw new InputError({
+    code: unit === 'fen' ? 'cell-not-fen' : 'cell-not-yuan',
+    field: name,
+    text: text.slice(0, 40),
+  });
 }
 
 /** A fraction, or a mark of yuan, shows that the column is not in fen after all. */

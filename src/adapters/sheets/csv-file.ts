@@ -1,21 +1,24 @@
-import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
-import { analyse } from 'chardet';
 import { CsvError, parse, type Options } from 'csv-parse';
 import { parse as parseText } from 'csv-parse/sync';
 import { InputError } from '../../lib/errors.js';
+import { encodingOf } from '../../lib/input/encoding.js';
+import { refusalAt } from './refusals.js';
 
-const HEAD_BYTES = 64 * 1024;
+/** The encoding and the header are found in it. Judging more would hold up an acknowledgement. */
+const HEAD_BYTES = 2 ** 20;
+const MAX_LINE_BYTES = 64 * 1024;
 /** Small enough that parsing one does not hold up an acknowledgement. */
 const CHUNK_BYTES = 32 * 1024;
-const ENCODINGS = ['UTF-8', 'UTF-16LE', 'UTF-16BE', 'GB18030'];
+/** As web systems export one under the name of an .xls. */
+const MARKUP_TABLE = /^\s*(?:<|MIME-Version:).*<(?:\w+:)?(?:table|workbook|excelworkbook)\b/is;
 const PARSING: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
   relax_column_count: true,
   relax_quotes: true,
-  max_record_size: HEAD_BYTES,
+  max_record_size: MAX_LINE_BYTES,
 };
 
 export interface Line {
@@ -43,14 +46,16 @@ export class CsvFile implements TableFile {
   private constructor(
     private readonly path: string,
     private readonly sizeBytes: number,
-    private readonly encoding: string | undefined,
+    private readonly encoding: string,
     private readonly head: string,
   ) {}
 
   static async open(path: string): Promise<CsvFile> {
-    const head = await readHead(path);
-    const encoding = analyse(await firstBeyondAscii(path)).find(({ name }) => ENCODINGS.includes(name))?.name;
-    return new CsvFile(path, (await stat(path)).size, encoding, new TextDecoder(encoding).decode(head));
+    const head = await readHead(path, HEAD_BYTES);
+    const encoding = encodingOf(head);
+    const text = new TextDecoder(encoding).decode(head.subarray(0, MAX_LINE_BYTES));
+    if (MARKUP_TABLE.test(text)) throw new InputError({ code: 'markup-table' });
+    return new CsvFile(path, (await stat(path)).size, encoding, text);
   }
 
   firstRows(delimiter: string): string[][] {
@@ -82,14 +87,9 @@ export class CsvFile implements TableFile {
         yield page;
       }
     } catch (error) {
-      if (error instanceof CsvError)
-        throw new InputError(
-          `line ${String(error.lines)}: a quote is never closed, or the line is longer than 64 KiB`,
-        );
+      if (error instanceof CsvError) throw refusalAt(Number(error.lines), { code: 'open-quote' });
       if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
-      throw new InputError(
-        `line ${number} or a later one is not ${decoder.encoding.toUpperCase()} text; the file is damaged, cut off, or in another encoding; save it as UTF-8`,
-      );
+      throw new InputError({ code: 'not-text', line: number, encoding: decoder.encoding.toUpperCase() });
     }
   }
 }
@@ -98,15 +98,8 @@ function lineBreaksIn(cell: string): number {
   return cell.includes('\n') ? cell.split('\n').length - 1 : 0;
 }
 
-/** Nothing before it can tell one encoding from another. */
-async function firstBeyondAscii(path: string): Promise<Buffer> {
-  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>)
-    if (!isAscii(chunk)) return chunk;
-  return Buffer.alloc(0);
-}
-
-export async function readHead(path: string): Promise<Buffer> {
+export async function readHead(path: string, bytes: number): Promise<Buffer> {
   const file = await open(path);
-  const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES)).finally(() => file.close());
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(bytes)).finally(() => file.close());
   return buffer.subarray(0, bytesRead);
 }

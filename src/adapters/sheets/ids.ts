@@ -1,5 +1,7 @@
 // An id that a spreadsheet has changed is refused: stored as it is, it would not match the real one.
 import { InputError } from '../../lib/errors.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { refusalAt } from './refusals.js';
 
 /** A spreadsheet keeps no more digits of a number than this. */
 export const EXACT_DIGITS = 15;
@@ -9,7 +11,7 @@ const CENTURY = '(?:19|20)';
 
 const anyOf = (...patterns: string[]): RegExp => new RegExp(`^(?:${patterns.join('|')})$`);
 
-const DAMAGES: [pattern: RegExp, cause: string][] = [
+const DAMAGES: [pattern: RegExp, code: `id-as-${'number' | 'date' | 'error'}`][] = [
   [
     anyOf(
       String.raw`\d(?:[.,]\d+)?[Ee]\+\d+`,
@@ -17,7 +19,7 @@ const DAMAGES: [pattern: RegExp, cause: string][] = [
       String.raw`[¥￥]?\d+[.,]0+`,
       String.raw`[¥￥]?[1-9]\d{0,2}(?:(?:[,'’\s]\d{3})+|(?:\.\d{3}){2,})(?:[.,]0+)?`,
     ),
-    'took it for a number and changed its digits',
+    'id-as-number',
   ],
   [
     anyOf(
@@ -26,17 +28,13 @@ const DAMAGES: [pattern: RegExp, cause: string][] = [
       String.raw`\d\d?-${MONTH}(?:-\d\d)?|${MONTH}-\d\d`,
       String.raw`\d{4}年\d\d?月(?:\d\d?日)?|\d\d?月\d\d?日`,
     ),
-    'took it for a date',
+    'id-as-date',
   ],
-  [
-    anyOf('#N/A', '#(?:VALUE|REF|NUM|NULL|DIV/0)!', String.raw`#NAME\?`, '#{3,}'),
-    'shows that in place of a value',
-  ],
+  [anyOf('#N/A', '#(?:VALUE|REF|NUM|NULL|DIV/0)!', String.raw`#NAME\?`, '#{3,}'), 'id-as-error'],
 ];
 const LONG_NUMBER = new RegExp(String.raw`^\d{${EXACT_DIGITS + 1},}$`);
 /** By chance, one file in 10,000 that has so few long numbers has only zeros there. */
 const TELLING_ZEROS = 4;
-const CURE = 'use the file as it was downloaded, or export that column as text';
 
 export function looksLikeId(text: string): boolean {
   return /^#?[\w-]+$/.test(text);
@@ -44,16 +42,15 @@ export function looksLikeId(text: string): boolean {
 
 /** One that `isSecret` is not quoted. */
 export function readId(text: string, name: string, isSecret = false): string {
-  const [, cause] = DAMAGES.find(([pattern]) => pattern.test(text)) ?? [];
-  if (cause)
-    throw new InputError(`${name} is ${isSecret ? 'damaged' : text}: a spreadsheet ${cause}; ${CURE}`);
+  const [, code] = DAMAGES.find(([pattern]) => pattern.test(text)) ?? [];
+  if (code) throw new InputError({ code, cell: damagedCell(name, text, isSecret) });
   return readName(text, name);
 }
 
 export function readName(text: string, name: string): string {
-  if (text === '') throw new InputError(`${name} is empty`);
+  if (text === '') throw new InputError({ code: 'cell-empty', field: name });
   if (text.length > 128 || /\p{Cc}/u.test(text))
-    throw new InputError(`${name} is not one line of up to 128 characters`);
+    throw new InputError({ code: 'cell-not-a-name', field: name });
   return text;
 }
 
@@ -78,8 +75,10 @@ export class LongIds {
   refuseIfRounded(): void {
     if (!this.first || this.isIntact || this.zeros < TELLING_ZEROS) return;
     const { id, lineNumber } = this.first;
-    throw new InputError(
-      `line ${lineNumber}: ${this.name} is ${this.areSecret ? 'damaged' : id}, and every number of over ${EXACT_DIGITS} digits ends in zeros: a spreadsheet lost their last digits; ${CURE}`,
-    );
+    throw refusalAt(lineNumber, { code: 'ids-rounded', cell: damagedCell(this.name, id, this.areSecret) });
   }
+}
+
+function damagedCell(field: string, text: string, isSecret: boolean): Reason {
+  return isSecret ? { code: 'cell-damaged', field } : { code: 'cell-is', field, text };
 }

@@ -1,18 +1,15 @@
-import { mkdtemp, rm, stat } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError, reasonOf } from '../../lib/errors.js';
 import { withSmallHeap } from '../../lib/heap.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { plainCell, wordKey, type Unit } from './cells.js';
-import { CsvFile, readHead, type Line, type TableFile } from './csv-file.js';
+import type { Line, TableFile } from './csv-file.js';
 import { looksLikeId } from './ids.js';
+import { refusalAt } from './refusals.js';
+import { tableFilesOf } from './table-files.js';
 import { keyWithoutUnit, unitOfHeader, unitOfTitle } from './units.js';
-import { unpackWorkbook } from './workbook.js';
-import { WorksheetFile } from './worksheet-file.js';
-
-export const MAX_FILE_BYTES = 256 * 2 ** 20;
-export const TOO_LARGE = 'the file is larger than 256 MiB';
 
 /** For each field, the headers that it may have, the likeliest first. */
 export type Headers<Field extends string> = Record<Field, readonly string[]>;
@@ -50,7 +47,7 @@ interface Heading<Field extends string> {
   header?: Header<Field>;
 }
 
-/** A table in a CSV or xlsx file, wherever its header is. */
+/** A table in a CSV or xlsx file, packed or not, wherever its header is. */
 export class Sheet<Field extends string> {
   private heading: Heading<Field> | undefined;
 
@@ -92,7 +89,7 @@ export class Sheet<Field extends string> {
       if (delimiter !== undefined) sheets.push(new Sheet(file, delimiter, layout));
     }
     const [sheet, other] = sheets;
-    if (other) throw new InputError('several of its sheets hold such a table; put them into one');
+    if (other) throw new InputError({ code: 'several-tables' });
     if (sheet) return sheet;
     const columns = fewestMissing
       .map((field): Reason => ({
@@ -155,7 +152,7 @@ export class Sheet<Field extends string> {
     const { cells: names, places, units, leastCells } = header;
     if (places.every(([, place]) => cells[place] === names[place])) return undefined;
     if (cells.some((cell, place) => cell.includes('\n') && this.holdsRows(cell, place, places, names.length)))
-      throw new InputError(`line ${number}: a quote opens here, and takes in what look like further rows`);
+      throw refusalAt(number, { code: 'stray-quote' });
     const fits = cells.length >= leastCells && cells.slice(names.length).every((cell) => cell === '');
     const values: Partial<Record<Field, string>> = {};
     for (const [field, place] of places) values[field] = cells[place] ?? '';
@@ -170,7 +167,8 @@ export class Sheet<Field extends string> {
     let leastCells = 0;
     for (const [field, place] of places) {
       const name = cells[place] ?? '';
-      if (keys.lastIndexOf(wordKey(name)) !== place) throw new InputError(`two columns are called ${name}`);
+      if (keys.lastIndexOf(wordKey(name)) !== place)
+        throw new InputError({ code: 'repeated-column', header: name });
       if (amounts.includes(field)) units[field] = unitOfHeader(name) ?? titleUnit;
       if (required.includes(field)) leastCells = Math.max(leastCells, place + 1);
     }
@@ -196,24 +194,8 @@ export function atLine<Result>({ number }: Pick<Line, 'number'>, read: () => Res
   try {
     return read();
   } catch (error) {
-    throw error instanceof InputError
-      ? new InputError({ code: 'at-line', line: number, cause: reasonOf(error) })
-      : error;
+    throw error instanceof InputError ? refusalAt(number, reasonOf(error)) : error;
   }
-}
-
-async function tableFilesOf(path: string, folder: string): Promise<TableFile[]> {
-  const stats = await stat(path).catch(() => undefined);
-  if (!stats?.isFile()) throw new InputError('there is no such file');
-  if (stats.size === 0) throw new InputError('it is empty');
-  if (stats.size > MAX_FILE_BYTES) throw new InputError(TOO_LARGE);
-  const signature = (await readHead(path)).toString('hex', 0, 4);
-  if (signature === 'd0cf11e0')
-    throw new InputError('it is an old .xls or a password-protected workbook; save it as .xlsx or CSV');
-  if (signature !== '504b0304') return [await CsvFile.open(path)];
-  const sheets: TableFile[] = [];
-  for (const sheet of await unpackWorkbook(path, folder)) sheets.push(await WorksheetFile.open(sheet));
-  return sheets;
 }
 
 function placesIn<Field extends string>(

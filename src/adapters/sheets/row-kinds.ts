@@ -3,9 +3,6 @@ import { looksLikeId } from './ids.js';
 import type { Row } from './read-sheet.js';
 import { isTotalsLabel, type StatedTotals } from './stated-totals.js';
 
-const MISSHAPEN =
-  'it has too few or too many cells; the file may be cut off, or a value with a comma may lack its quotes';
-
 /** With `status`, a line that looks like a remark is a record if it has one: a status may be a bare digit. */
 type KeyCells = Partial<Record<'id' | 'status' | 'amount', string>> & { hasKnownStatus: boolean };
 
@@ -16,7 +13,7 @@ export function isRecord(row: Row<string>, cells: KeyCells, stated: StatedTotals
   if (hasKnownStatus && !isTotalsLabel(id) && (row.fits || id !== '')) stated.passOver();
   else if (stated.read(row, id, amount) || !row.isBelowHeader) return false;
   else if (isRemark(row) && !(row.fits && /[^#=-]/.test(status))) return false;
-  if (!row.fits) throw new InputError(MISSHAPEN);
+  if (!row.fits) throw new InputError({ code: 'misshapen-row' });
   return true;
 }
 

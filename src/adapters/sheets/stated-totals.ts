@@ -1,7 +1,8 @@
-import { InputError } from '../../lib/errors.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { parseFen } from './cells.js';
 import { looksLikeId } from './ids.js';
 import type { Row } from './read-sheet.js';
+import { refusalAt } from './refusals.js';
 
 const TOTALS_LINE = /^#?\s*((交易)?(合\s*计|总\s*计|汇总|共计)|共\s*\d|((grand\s+)?totals?|sum)(?![\w-]))/i;
 const SUBTOTAL_LINE = /^#?\s*(小\s*计|sub-?total)/i;
@@ -30,6 +31,9 @@ interface Total {
   /** An amount is in hundredths of what is written. Several if it is not plain which number on the line is meant. */
   candidates: number[];
 }
+
+/** A bare number needs no words. */
+type Figure = Reason | string;
 
 type Labelled = [label: string, value: string];
 
@@ -63,13 +67,12 @@ export class StatedTotals {
   }
 
   /** Throws unless each stated total fits the rows. `disagreement` gives what it says and what was found, if it does not. */
-  verify(disagreement: (total: Total) => [said: string, found: string] | undefined): void {
+  verify(disagreement: (total: Total) => [said: Figure, found: Figure] | undefined): void {
     for (const total of this.all) {
-      const [said, found] = disagreement(total) ?? [];
-      if (said !== undefined)
-        throw new InputError(
-          `line ${total.lineNumber}: the total says ${said}, but the file has ${String(found)}; the download may be cut off`,
-        );
+      const [said, found] = (disagreement(total) ?? []).map((figure): Reason =>
+        typeof figure === 'string' ? { code: 'verbatim', text: figure } : figure,
+      );
+      if (said && found) throw refusalAt(total.lineNumber, { code: 'other-total', said, found });
     }
   }
 

@@ -26,13 +26,13 @@ export function keyWithoutUnit(header: string): string {
 
 export function unitOfHeader(header: string): Unit | undefined {
   if (YUAN_IN_BRACKETS.test(header.normalize('NFKC'))) return 'yuan';
-  return unitNamed(suffixOf(header), `the column ${header}`);
+  return unitNamed(suffixOf(header), header);
 }
 
 /** Of a line such as `金额单位：分`. */
 export function unitOfTitle(cells: string[]): Unit | undefined {
   const [, word] = UNIT_REMARK.exec(cells.join('|').normalize('NFKC').toLowerCase()) ?? [];
-  return unitNamed(word, 'the table');
+  return unitNamed(word);
 }
 
 export function isLabelInFen(label: string): boolean {
@@ -44,9 +44,11 @@ function suffixOf(header: string): string | undefined {
   return bracketed ?? bare;
 }
 
-function unitNamed(word: string | undefined, subject: string): Unit | undefined {
+function unitNamed(word: string | undefined, header?: string): Unit | undefined {
   if (word === undefined) return undefined;
   const unit = UNITS[word];
-  if (!unit) throw new InputError(`${subject} is in ${word}; convert its amounts to yuan or fen`);
-  return unit;
+  if (unit) return unit;
+  throw new InputError(
+    header === undefined ? { code: 'table-unit', unit: word } : { code: 'column-unit', header, unit: word },
+  );
 }

@@ -1,11 +1,26 @@
 // On the main thread, parsing a workbook would hold up acknowledgements.
 import { join } from 'node:path';
+import { InputError, reasonOf } from '../../lib/errors.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { SharedTexts } from './shared-texts.js';
 import { WorksheetWriter, type UnpackedSheet } from './worksheet-file.js';
 import { refuseIfTooLarge } from './xlsx-archive.js';
 import { readWorkbook } from './xlsx-reader.js';
 
-export default async function unpack(task: { path: string; folder: string }): Promise<UnpackedSheet[]> {
+export interface WorkbookTask {
+  path: string;
+  folder: string;
+}
+
+/** A refusal is returned, since an error loses its reason between threads. */
+export default function run(task: WorkbookTask): Promise<UnpackedSheet[] | Reason> {
+  return unpack(task).catch((error: unknown) => {
+    if (error instanceof InputError) return reasonOf(error);
+    throw error;
+  });
+}
+
+async function unpack(task: WorkbookTask): Promise<UnpackedSheet[]> {
   const sheets: UnpackedSheet[] = [];
   let earlierSize = 0;
   const texts = new SharedTexts(join(task.folder, 'texts'));

@@ -1,5 +1,6 @@
 import { SaxesParser } from 'saxes';
-import { openPromise, type Entry, type ZipFile } from 'yauzl';
+import { InputError } from '../../lib/errors.js';
+import { withZip, type ZipMember } from './archives.js';
 
 const MAX_UNPACKED_BYTES = 64 * 2 ** 20;
 
@@ -16,29 +17,20 @@ export interface XmlListener {
 export class XlsxArchive {
   private bytesRead = 0;
 
-  private constructor(
-    private readonly zip: ZipFile,
-    private readonly entries: Map<string, Entry>,
-  ) {}
+  private constructor(private readonly entries: Map<string, ZipMember>) {}
 
-  static async with<Result>(path: string, use: (archive: XlsxArchive) => Promise<Result>): Promise<Result> {
-    const zip = await openPromise(path, { autoClose: false });
-    try {
-      const entries = new Map<string, Entry>();
-      for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
-      return await use(new XlsxArchive(zip, entries));
-    } finally {
-      zip.close();
-    }
+  static with<Result>(path: string, use: (archive: XlsxArchive) => Promise<Result>): Promise<Result> {
+    const keyOf = ({ name }: ZipMember): string => name.toLowerCase().replaceAll('\\', '/');
+    return withZip(path, (members) => use(new XlsxArchive(new Map(members.map((member) => [keyOf(member), member])))));
   }
 
   has(part: string): boolean {
     return this.entries.has(part.toLowerCase());
   }
 
-  /** Throws if reading these too would pass the limit. yauzl holds an entry to the size that it claims. */
+  /** Throws if reading these too would pass the limit. */
   expect(parts: string[]): void {
-    const sizes = parts.map((part) => this.entries.get(part.toLowerCase())?.uncompressedSize ?? 0);
+    const sizes = parts.map((part) => this.entries.get(part.toLowerCase())?.sizeBytes ?? 0);
     refuseIfTooLarge(sizes.reduce((sum, size) => sum + size, this.bytesRead));
   }
 
@@ -46,17 +38,17 @@ export class XlsxArchive {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) throw new Error(`it has no ${part}`);
     this.expect([part]);
-    this.bytesRead += entry.uncompressedSize;
+    this.bytesRead += entry.sizeBytes;
 
     const [parser, decoder] = [parserFor(part, listener), new TextDecoder()];
-    for await (const chunk of (await this.zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>)
+    for await (const chunk of entry.read())
       parser.write(decoder.decode(chunk, { stream: true }));
     parser.close();
   }
 }
 
 export function refuseIfTooLarge(unpackedBytes: number): void {
-  if (unpackedBytes > MAX_UNPACKED_BYTES) throw new Error('it unpacks to more than 64 MiB; save it as CSV');
+  if (unpackedBytes > MAX_UNPACKED_BYTES) throw new InputError({ code: 'workbook-too-large' });
 }
 
 function parserFor(fileName: string, listener: XmlListener): SaxesParser {

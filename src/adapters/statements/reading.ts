@@ -1,6 +1,6 @@
 import type { StatementLine } from '../../domain/statements/listing.js';
 import { InputError } from '../../lib/errors.js';
-import { readFen, wordKey, type Unit } from '../sheets/cells.js';
+import { isBlank, readFen, wordKey, type Unit } from '../sheets/cells.js';
 import { readId } from '../sheets/ids.js';
 import { atLine, type Layout, type Row, type Sheet } from '../sheets/read-sheet.js';
 import { isRecord } from '../sheets/row-kinds.js';
@@ -75,15 +75,12 @@ function readRow(
   const status = statusOf(word);
   if (!isRecord(row, { id: requestId, amount: amountYuan, hasKnownStatus: status !== undefined }, stated))
     return undefined;
-  if (word === '') throw new InputError('it has no status, and is not a totals line');
-  if (!status)
-    throw new InputError(
-      `the status "${word.slice(0, 40)}" is not known; list it under the supplier's statement.statuses`,
-    );
+  if (word === '') throw new InputError({ code: 'row-without-status' });
+  if (!status) throw new InputError({ code: 'unlisted-status', word: word.slice(0, 40) });
 
   const id = readId(requestId, 'the request id');
   const writtenFen =
-    status !== 'charged' && /^-*$/.test(amountYuan) ? null : readFen(amountYuan, 'the amount', unit);
+    status !== 'charged' && isBlank(amountYuan) ? null : readFen(amountYuan, 'the amount', unit);
   const amountFen = negativeCharges && writtenFen ? -writtenFen : writtenFen;
   const line = { requestId: id, number: row.number, ...meaningOf(status, word, type, amountFen) };
   if (status === 'charged' && amountFen && !isRefundType(type)) signs?.count(line);

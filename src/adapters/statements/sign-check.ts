@@ -31,10 +31,6 @@ export class SignCheck {
     const charged = (await lookUp([...this.refundedIds])).length;
     if (this.refundedIds.size - charged <= Math.max(1, charged)) return;
     const setting = `suppliers.${supplier}.statement.negativeCharges`;
-    throw new InputError(
-      negativeCharges
-        ? `most amounts are positive, which ${setting} makes refunds, and no statement has their charges; remove that setting, or give the file with the charges first`
-        : `most amounts are negative, as refunds are, and no statement has their charges; if they are charges, set ${setting} to true; if they are refunds, give the file with the charges first, or set it to false`,
-    );
+    throw new InputError({ code: negativeCharges ? 'mostly-positive' : 'mostly-negative', setting });
   }
 }

@@ -37,8 +37,8 @@ export class Totals {
       if (candidates.some((value) => readings.includes(value))) return undefined;
       const [value = 0] = candidates;
       return kind === 'count'
-        ? [`${value} rows`, `${rows}`]
-        : [formatYuan(value), `${formatYuan(chargedFen)} in charges`];
+        ? [{ code: 'row-count', rows: value }, `${rows}`]
+        : [formatYuan(value), { code: 'sum-of-charges', amount: formatYuan(chargedFen) }];
     });
   }
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { LineCounter, parseDocument, visit } from 'yaml';
 import { configSchema, type Config } from '../../adapters/settings/schema.js';
 import { InputError, messageOf } from '../../lib/errors.js';
-import { decodeText } from '../../lib/input/fields.js';
+import { encodingOf } from '../../lib/input/encoding.js';
 import { validate } from '../../lib/input/validate.js';
 import { inconsistencies } from './consistency.js';
 
@@ -35,12 +35,29 @@ function readText(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError('there is no such file; `budan init` writes one');
   if (stats.size > MAX_FILE_BYTES) throw new InputError('the file is larger than 4 MiB');
-  return decodeText(readFileSync(file), 'the file');
+  if (stats.size === 0) throw new InputError('it is empty; `budan init` writes one');
+  const bytes = readFileSync(file);
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    throw new InputError('the file is not UTF-8, UTF-16 or GBK; save it as UTF-8');
+  }
+}
+
+/** Undoes what a web page, an editor or a Chinese keyboard does to the spaces and colons that YAML goes by. */
+function withPlainLayout(source: string): string {
+  const text = source
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w*$/gm, '')
+    .replace(/^[ \u00A0]+|[ \u00A0\u3000]+$/gm, (spaces) => ' '.repeat(spaces.length))
+    .replace(/^([ \t]*(?:- )?[\w-]+)(?:：|:(?=[\u00A0\u3000]))[ \u00A0\u3000]*/gm, '$1: ');
+  // Beside spaces, nothing tells how wide a tab is.
+  return /^\t* +[^\s#]/m.test(text) ? text : text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length));
 }
 
 function readYaml(source: string, environment: Environment): unknown {
   const lineCounter = new LineCounter();
-  const document = parseDocument(source.replace(/\r\n?/g, '\n').replace(REFERENCE, '\uE000$1$2\uE001'), {
+  const document = parseDocument(withPlainLayout(source).replace(REFERENCE, '\uE000$1$2\uE001'), {
     schema: 'failsafe',
     merge: true,
     prettyErrors: false,

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { MAX_FILE_BYTES, TOO_LARGE } from '../../adapters/sheets/read-sheet.js';
+import { MAX_FILE_BYTES } from '../../adapters/sheets/archives.js';
 import { InputError } from '../../lib/errors.js';
 
 /** Lends a path for the time of `use`. A file that is being sent by then stays readable. */
@@ -18,11 +18,11 @@ export async function withScratchFile<Result>(use: (path: string) => Promise<Res
 }
 
 export async function receiveFile({ raw, headers }: FastifyRequest, path: string): Promise<void> {
-  if (Number(headers['content-length']) > MAX_FILE_BYTES) throw new InputError(TOO_LARGE);
+  if (Number(headers['content-length']) > MAX_FILE_BYTES) throw new InputError({ code: 'file-too-large' });
   async function* bounded(): AsyncIterable<Buffer> {
     let bytes = 0;
     for await (const chunk of raw as AsyncIterable<Buffer>) {
-      if ((bytes += chunk.length) > MAX_FILE_BYTES) throw new InputError(TOO_LARGE);
+      if ((bytes += chunk.length) > MAX_FILE_BYTES) throw new InputError({ code: 'file-too-large' });
       yield chunk;
     }
   }

@@ -46,9 +46,11 @@ const STATUS_TERMS = new Map<string, StatusTerm[]>([
   ['2', [OrderStatus.FAILED_NOTIFIED]],
 ]);
 
+export const STATUS_NAMES = [...STATUS_TERMS.keys()].join(', ');
+
 const statusTerm = identifier.transform((name, context) => {
   const terms = STATUS_TERMS.get(name.trim().toUpperCase());
-  if (!terms) context.addIssue(`must be one of ${[...STATUS_TERMS.keys()].join(', ')}, not ${name}`);
+  if (!terms) context.addIssue(`must be one of ${STATUS_NAMES}, not ${name}`);
   return terms ?? [];
 });
 

@@ -1,5 +1,6 @@
 import type { ReasonCode } from './english.js';
 import { REPORTS_IN_CHINESE } from './reports.js';
+import { FILE_ROWS_CHINESE } from './file-rows.js';
 import { FILES_CHINESE } from './files.js';
 import { STATEMENTS_IN_CHINESE } from './statements.js';
 import { UNATTENDED_IN_CHINESE } from './unattended.js';
@@ -7,6 +8,7 @@ import { UNATTENDED_IN_CHINESE } from './unattended.js';
 export const CHINESE: Record<ReasonCode, string> = {
   ...REPORTS_IN_CHINESE,
   ...FILES_CHINESE,
+  ...FILE_ROWS_CHINESE,
   'operator-hold': '人工挂起：{note}',
   'no-supplier': '该商品的供应商均未配置',
   unconfigured: '{party:term} {name} 已不在配置中',

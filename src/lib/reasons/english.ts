@@ -1,5 +1,6 @@
 // The English of each reason. The admin API and `--json` give these texts too, so programs may depend on them.
 import { REPORTS } from './reports.js';
+import { FILE_ROWS } from './file-rows.js';
 import { FILES } from './files.js';
 import { STATEMENTS } from './statements.js';
 import { UNATTENDED } from './unattended.js';
@@ -134,6 +135,7 @@ export const ENGLISH = {
   ...REPORTS,
   ...FILES,
   ...UNATTENDED,
+  ...FILE_ROWS,
 
   // Why an action was not carried out.
   'no-such': 'there is no such {subject:term}',

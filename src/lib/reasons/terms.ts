@@ -1,5 +1,8 @@
+import { COLUMN_TERMS } from './files.js';
+
 /** The names of statuses, answers and kinds, as a label in English and in Chinese. */
 const TERMS: Record<string, [english: string, chinese: string]> = {
+  ...COLUMN_TERMS,
   RECEIVED: ['Received', '已接收'],
   CHARGING: ['Charging', '充值中'],
   CHARGED: ['Charged, not yet told', '已充值，待通知'],

@@ -64,9 +64,7 @@ export function timeReader(zone: string): (text: string, name: string) => number
   return (text, name) => {
     const time = read(text);
     if (time === undefined || time < 0)
-      throw new InputError(
-        `${name} is "${text.slice(0, 40)}"; it must have the year first, as in 2026-03-01 08:00:00`,
-      );
+      throw new InputError({ code: 'cell-not-a-time', field: name, text: text.slice(0, 40) });
     return time;
   };
 }

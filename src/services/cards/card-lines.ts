@@ -3,6 +3,7 @@ import type { NewCard } from '../../adapters/cards/card-keys.js';
 import { CardIndex } from '../../adapters/store/cards/card-rows.js';
 import { InputError } from '../../lib/errors.js';
 import { chunksOf } from '../../lib/pages.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { systemClock } from '../../lib/time/clock.js';
 import type { CardVault } from './card-vault.js';
 
@@ -27,22 +28,36 @@ export async function sealLines(vault: CardVault, lines: CardLine[]): Promise<Li
 
 export function refuseRepeats(cards: ListedCard[], { name }: CardFile): void {
   const seen = new CardIndex<number>();
-  const repeats: string[] = [];
+  const repeats: Reason[] = [];
   for (const card of cards) {
     const first = seen.find(card);
     if (first === undefined) seen.add(card.fingerprints[0], card.line);
-    else repeats.push(`line ${card.line} repeats line ${first}`);
+    else repeats.push({ code: 'line-repeats', line: card.line, first });
   }
-  if (repeats.length > 0) throw new InputError(`${name}: ${listed(repeats)}; nothing was changed`);
+  if (repeats.length > 0)
+    throw new InputError({
+      code: 'in-file',
+      name,
+      cause: { code: 'card-lines-repeat', lines: listOf(repeats) },
+    });
 }
 
 /** `positions` are in `cards`. */
 export function refuseHeld(positions: number[], cards: ListedCard[], { name }: CardFile): void {
-  const lines = listed(positions.map((position) => `line ${String(cards[position]?.line)}`));
-  if (positions.length > 0)
-    throw new InputError(
-      `${name}: these cards are already in stock, sold or removed: ${lines}; nothing was changed`,
-    );
+  const lines = positions.map((position): Reason => ({
+    code: 'line-number',
+    line: cards[position]?.line ?? 0,
+  }));
+  if (lines.length > 0)
+    throw new InputError({ code: 'in-file', name, cause: { code: 'card-lines-held', lines: listOf(lines) } });
+}
+
+function listOf(items: Reason[]): Reason {
+  const lines = items
+    .slice(0, LINES_NAMED)
+    .reduceRight((rest, first) => ({ code: 'line-list', first, rest }));
+  const more = items.length - LINES_NAMED;
+  return more > 0 ? { code: 'more-lines', lines, more } : lines;
 }
 
 export function listed(items: (string | number)[]): string {

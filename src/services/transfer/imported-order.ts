@@ -1,9 +1,9 @@
 import { platformTypeOf } from '../../adapters/platforms/platform-types.js';
-import { readFen } from '../../adapters/sheets/cells.js';
+import { isBlank, readFen, wordKey } from '../../adapters/sheets/cells.js';
 import { readId, readName } from '../../adapters/sheets/ids.js';
 import type { Layout, Row } from '../../adapters/sheets/read-sheet.js';
 import { accountUnder, quantity as quantitySchema, termsOf } from '../../domain/orders/admission.js';
-import { statusTerms } from '../../domain/orders/filter.js';
+import { STATUS_NAMES, statusTerms } from '../../domain/orders/filter.js';
 import {
   freshProgress,
   PREVIOUS_SYSTEM,
@@ -18,7 +18,6 @@ import { statusOfChineseWord } from '../../domain/orders/status-words.js';
 import type { StepContext } from '../../engine/records/lifecycle.js';
 import { InputError } from '../../lib/errors.js';
 import { newId } from '../../lib/ids.js';
-import { validate } from '../../lib/input/validate.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
 import { timeReader } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';
@@ -69,14 +68,21 @@ export interface OldOrder extends Pick<
 export function oldOrderReader(
   { config, rules }: Setup,
   givenPlatform: string | undefined,
+  yearFirst: (time: string) => string,
 ): (row: Row<ImportField>) => OldOrder {
   const readTime = timeReader(config.timezone);
+  const suppliers = new Map([...config.suppliers.keys()].map((name) => [wordKey(name), name]));
+  const readSupplier = (text: string, name: string): string =>
+    config.suppliers.has(text) ? text : (suppliers.get(wordKey(text)) ?? readName(text, name).slice(0, 64));
   const statuses = new Map<string, OrderStatus>();
   return ({ values, units }) => {
     const given = <Value>(
       field: ImportField,
       read: (text: string, name: string) => Value,
-    ): Value | undefined => (values[field] ? read(values[field], field) : undefined);
+    ): Value | undefined => {
+      const text = values[field] ?? '';
+      return isBlank(text) ? undefined : read(text, field);
+    };
     const amount = (field: ImportField): number | undefined =>
       given(field, (text) => readFen(text, field, units[field]));
     const word = values.status ?? '';
@@ -90,21 +96,18 @@ export function oldOrderReader(
       status: statuses.get(word) ?? OrderStatus.CHARGING,
       product: given('product', isConfigured ? readName : readId) ?? '',
       account: given('account', readId) ?? '',
-      quantity:
-        given('quantity', (text) => (text === '0' ? 0 : validate(quantitySchema, text, 'quantity'))) ?? 1,
+      quantity: given('quantity', readQuantity) ?? 1,
       priceFen: amount('priceYuan') ?? null,
-      receivedAt: given('receivedAt', readTime),
-      supplier: given('supplier', (text, name) => readName(text, name).slice(0, 64)),
+      receivedAt: given('receivedAt', (text, name) => readTime(yearFirst(text), name)),
+      supplier: given('supplier', readSupplier),
       costFen: amount('costYuan'),
       hasTimeLimit: (settings && platformTypeOf(settings).setsTimeLimits?.(settings)) || undefined,
     };
     // In any other system, a bare number may mean anything.
-    if (/^\d$/.test(word) && !settings?.type.startsWith('jd-'))
-      throw new InputError(
-        `the status ${word} is one of JD's codes, and ${order.platform} is not a JD platform; write the status by name`,
-      );
+    if (/^\d$/.test(word.normalize('NFKC')) && !settings?.type.startsWith('jd-'))
+      throw new InputError({ code: 'import-jd-status', word, platform });
     if ((order.receivedAt ?? 0) > Date.now())
-      throw new InputError(`receivedAt is ${String(values.receivedAt)}, which is in the future`);
+      throw new InputError({ code: 'import-future', text: String(values.receivedAt) });
     if (!order.status.endsWith('_NOTIFIED')) refuseIfUnworkable(order, rules);
     return order;
   };
@@ -180,29 +183,37 @@ export function isStatusName(word: string): boolean {
 
 /** A code that leaves it open whether the order was charged makes it `CHARGING`. */
 function readStatus(word: string): OrderStatus {
-  const [only, other] = validate(statusTerms, statusOfChineseWord(word) ?? word, 'the status');
+  if (word === '') throw new InputError({ code: 'import-blank-status' });
+  const terms = statusTerms.safeParse(statusOfChineseWord(word) ?? word.normalize('NFKC')).data;
+  if (!terms)
+    throw new InputError({ code: 'import-bad-status', names: STATUS_NAMES, word: word.slice(0, 40) });
+  const [only, other] = terms;
   return only === undefined || only === 'CALLBACK_FAILED' || other !== undefined
     ? OrderStatus.CHARGING
     : only;
 }
 
+function readQuantity(text: string): number {
+  const quantity = text === '0' ? 0 : quantitySchema.safeParse(text).data;
+  if (quantity === undefined) throw new InputError({ code: 'import-bad-quantity' });
+  return quantity;
+}
+
 function platformOf(inFile: string | undefined, given: string | undefined, { config }: OrderRules): string {
   const platform = inFile ?? given;
-  if (platform === undefined) throw new InputError('it names no platform; give --platform');
+  if (platform === undefined) throw new InputError({ code: 'import-no-platform' });
   if (given !== undefined && platform !== given)
-    throw new InputError(`its platform is ${platform}, and --platform says ${given}`);
-  if (!config.platforms.has(platform)) throw new InputError(`platform ${platform} is not configured`);
+    throw new InputError({ code: 'import-other-platform', platform, given });
+  if (!config.platforms.has(platform)) throw new InputError({ code: 'import-unknown-platform', platform });
   return platform;
 }
 
 function refuseIfUnworkable(order: OldOrder, rules: OrderRules): void {
   const product = productOf(order, rules);
   if ((order.account === '' && !product?.deliversCards) || order.product === '' || order.quantity === 0)
-    throw new InputError('an unfinished order needs its product, account and quantity');
+    throw new InputError({ code: 'import-incomplete' });
   if (stateOf(order.status) === 'processing' && !product)
-    throw new InputError(
-      `product ${order.product} is not configured, and this order may yet have to be charged`,
-    );
+    throw new InputError({ code: 'import-unknown-product', product: order.product });
 }
 
 /** By the platform's code, or by our name. */

@@ -1,8 +1,9 @@
+import { dateNormaliser } from '../../adapters/sheets/dates.js';
 import { LongIds } from '../../adapters/sheets/ids.js';
 import { atLine, Sheet } from '../../adapters/sheets/read-sheet.js';
+import { refusalAt } from '../../adapters/sheets/refusals.js';
 import { isRecord } from '../../adapters/sheets/row-kinds.js';
 import { StatedTotals } from '../../adapters/sheets/stated-totals.js';
-import { TextIndex } from '../../adapters/sheets/text-index.js';
 import type { OrderStore } from '../../adapters/store/orders/order-store.js';
 import { keepListedResult } from '../../domain/orders/interventions.js';
 import type { ListedResult, Order } from '../../domain/orders/order.js';
@@ -12,7 +13,6 @@ import { operatorEvent } from '../../engine/records/attribution.js';
 import type { Rule } from '../../engine/records/lifecycle.js';
 import { isParked, type Change } from '../../engine/records/record.js';
 import type { TransactionTime } from '../../engine/records/record-store.js';
-import { InputError } from '../../lib/errors.js';
 import type { Setup } from '../operations/context.js';
 import type { OrderEngine } from '../orders/order-engine.js';
 import {
@@ -53,8 +53,8 @@ export class OrderImport {
     { actor, signal, onProgress }: JobContext,
   ): Promise<ImportReport> {
     return Sheet.with({ path, name: path }, IMPORT_LAYOUT, async (sheet) => {
-      const keys = new TextIndex();
-      const total = await this.check(sheet, platform, keys);
+      const untaken = await this.check(sheet, platform);
+      const total = untaken.size;
       const report: ImportReport = {
         dryRun,
         imported: 0,
@@ -66,7 +66,7 @@ export class OrderImport {
       const batch: OldOrder[] = [];
       let taken = 0;
       for await (const [, order] of this.read(sheet, platform)) {
-        const isFirstMention = taken < total && keys.placeOf(keyOf(order)) === taken;
+        const isFirstMention = untaken.delete(keyOf(order));
         if (!isFirstMention) continue;
         taken++;
         batch.push(order);
@@ -79,33 +79,32 @@ export class OrderImport {
     });
   }
 
-  /** Resolves to the number of distinct orders, each of which is then in `keys`. */
+  /** Resolves to the status of each distinct order, by its key. */
   private async check(
     sheet: Sheet<ImportField>,
     platform: string | undefined,
-    keys: TextIndex,
-  ): Promise<number> {
-    const statuses: OrderStatus[] = [];
+  ): Promise<Map<string, OrderStatus>> {
+    const statuses = new Map<string, OrderStatus>();
     const [numbers, accounts] = [new LongIds('the order number'), new LongIds('account')];
     for await (const [lineNumber, order] of this.read(sheet, platform)) {
       numbers.add(order.outOrderId, lineNumber);
       accounts.add(order.account, lineNumber);
-      const earlier = (statuses[keys.placeOf(keyOf(order))] ??= order.status);
-      if (earlier !== order.status)
-        throw new InputError(
-          `line ${lineNumber}: order ${order.outOrderId} is ${order.status} here, and ${earlier} further up`,
-        );
+      const { outOrderId, status } = order;
+      const earlier = statuses.get(keyOf(order)) ?? status;
+      if (earlier !== status)
+        throw refusalAt(lineNumber, { code: 'import-two-statuses', outOrderId, status, earlier });
+      statuses.set(keyOf(order), status);
     }
     numbers.refuseIfRounded();
     accounts.refuseIfRounded();
-    return statuses.length;
+    return statuses;
   }
 
   private async *read(
     sheet: Sheet<ImportField>,
     platform: string | undefined,
   ): AsyncIterable<[lineNumber: number, order: OldOrder]> {
-    const readOrder = oldOrderReader(this.setup, platform);
+    const readOrder = oldOrderReader(this.setup, platform, await dateNormaliser(sheet, 'receivedAt'));
     const stated = new StatedTotals();
     let rows = 0;
     for await (const page of sheet.pages()) {
@@ -119,7 +118,7 @@ export class OrderImport {
     }
     stated.verify(({ kind, label, candidates }) => {
       const isWrong = kind === 'count' && !SUCCEEDED_LABEL.test(label) && !candidates.includes(rows);
-      return isWrong ? [`${String(candidates[0])} rows`, String(rows)] : undefined;
+      return isWrong ? [{ code: 'row-count', rows: candidates[0] ?? 0 }, String(rows)] : undefined;
     });
   }
 
