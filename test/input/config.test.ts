@@ -63,7 +63,8 @@ test.each(['\r\n', '\r'])('a BOM and lines that end in %j change nothing', (endi
   expect(load(`\uFEFF${PINDUODUO.replaceAll('\n', ending)}`).platforms).toEqual(parse(PINDUODUO).platforms);
 });
 
-const PLAIN = '# 配置\nadmin:\n  listen: 127.0.0.1:8081\n  token: admin-token-0123456789\nphoneData: 号段.dat\n';
+const PLAIN =
+  '# 配置\nadmin:\n  listen: 127.0.0.1:8081\n  token: admin-token-0123456789\nphoneData: 号段.dat\n';
 
 test.each(
   Object.entries({
@@ -75,7 +76,10 @@ test.each(
     'a Markdown fence': `\`\`\`yaml\n${PLAIN}\`\`\`\n`,
   }),
 )('a file with %s is read as the plain one is', (_, content) => {
-  expect(load(content)).toMatchObject({ admin: { token: ['admin-token-0123456789'] }, phoneData: '号段.dat' });
+  expect(load(content)).toMatchObject({
+    admin: { token: ['admin-token-0123456789'] },
+    phoneData: '号段.dat',
+  });
 });
 
 test.each([

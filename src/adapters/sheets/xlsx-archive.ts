@@ -21,7 +21,9 @@ export class XlsxArchive {
 
   static with<Result>(path: string, use: (archive: XlsxArchive) => Promise<Result>): Promise<Result> {
     const keyOf = ({ name }: ZipMember): string => name.toLowerCase().replaceAll('\\', '/');
-    return withZip(path, (members) => use(new XlsxArchive(new Map(members.map((member) => [keyOf(member), member])))));
+    return withZip(path, (members) =>
+      use(new XlsxArchive(new Map(members.map((member) => [keyOf(member), member])))),
+    );
   }
 
   has(part: string): boolean {
@@ -41,8 +43,7 @@ export class XlsxArchive {
     this.bytesRead += entry.sizeBytes;
 
     const [parser, decoder] = [parserFor(part, listener), new TextDecoder()];
-    for await (const chunk of entry.read())
-      parser.write(decoder.decode(chunk, { stream: true }));
+    for await (const chunk of entry.read()) parser.write(decoder.decode(chunk, { stream: true }));
     parser.close();
   }
 }
