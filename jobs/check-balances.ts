@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { isLowBalance } from '../src/adapters/suppliers/supplier-type.js';
 import { supplierDestination } from '../src/domain/orders/destination.js';
 import type { Job } from '../src/engine/job.js';
-import { InputError } from '../src/lib/errors.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
+import { InputError } from '../src/lib/reasons/errors.js';
 import {
   BalanceAudit,
   forgetUnwatchedAccounts,

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { tokenStatusOf } from '../src/domain/alerts/token-status.js';
 import type { Job } from '../src/engine/job.js';
-import { InputError, RefusedError } from '../src/lib/errors.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
 import { warnThrottled } from '../src/lib/logging/throttle.js';
+import { InputError, RefusedError } from '../src/lib/reasons/errors.js';
 import type { Services } from '../src/services/services.js';
 
 const WARN_AGAIN_MS = 3_600_000;

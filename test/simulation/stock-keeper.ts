@@ -1,5 +1,5 @@
 import type { Card } from '#src/domain/orders/card.js';
-import { RefusedError } from '#src/lib/errors.js';
+import { RefusedError } from '#src/lib/reasons/errors.js';
 import { CARD_PRODUCT } from './card-rules.js';
 import { tolerateOutage, type SimulatedNode } from './node.js';
 import { LEASE_MS, QUIET_PERIOD_MS } from './settings.js';

@@ -1,6 +1,6 @@
 // A file of card codes. No message quotes a cell, since any of them may hold a code.
 import type { Card } from '../../domain/orders/card.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { calendarDay } from '../../lib/time/zoned-time.js';
 import { dateNormaliser } from '../sheets/dates.js';
 import { LongIds, readId } from '../sheets/ids.js';

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 import type { Card } from '../../domain/orders/card.js';
-import { InputError } from '../../lib/errors.js';
 import { secretList, text } from '../../lib/input/setting-fields.js';
+import { InputError } from '../../lib/reasons/errors.js';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;

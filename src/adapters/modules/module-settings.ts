@@ -3,8 +3,8 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { isSameSecret } from '../../lib/http/signatures.js';
 import { secretList, section, text } from '../../lib/input/setting-fields.js';
+import { importUserModule } from '../../lib/input/user-module.js';
 import { isSecretName } from '../../lib/logging/named-secrets.js';
-import { importUserModule } from '../../lib/user-module.js';
 import { send } from '../http-client/outbound.js';
 
 export const moduleSettings = z.strictObject({

@@ -5,10 +5,10 @@ import type { Refusal } from '../../domain/orders/order.js';
 import { orderData } from '../../domain/orders/order-data.js';
 import type { Failure } from '../../domain/orders/platform.js';
 import type { OrderState } from '../../domain/orders/status.js';
-import { InputError } from '../../lib/errors.js';
 import { identifier, numberAsText, requiredOr, wholeNumber } from '../../lib/input/fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { MAX_FEN } from '../../lib/money.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import { timeBound } from '../../lib/time/zoned-time.js';
 

@@ -4,7 +4,6 @@ import type { Lookup } from '../../domain/orders/admission.js';
 import type { Order } from '../../domain/orders/order.js';
 import { stateForPlatform } from '../../domain/orders/reversal.js';
 import { stateOf } from '../../domain/orders/status.js';
-import { InputError } from '../../lib/errors.js';
 import { douyinJson, douyinSigning, withMarkupEscaped } from '../../lib/http/douyin-signature.js';
 import {
   jsonReply,
@@ -19,6 +18,7 @@ import { isSignedBy, signedTextOf, type Signing } from '../../lib/http/signature
 import { identifier } from '../../lib/input/fields.js';
 import { parseJson } from '../../lib/input/json.js';
 import { validate } from '../../lib/input/validate.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { connectDouyin } from './douyin-gateway.js';
 import { readDouyinOrder, statusFields } from './douyin-order.js';
 import { douyinSettings, type DouyinSettings } from './douyin-settings.js';

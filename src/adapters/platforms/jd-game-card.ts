@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { quantity } from '../../domain/orders/admission.js';
 import type { CallbackAnswer, Failure, Platform } from '../../domain/orders/platform.js';
-import { InputError } from '../../lib/errors.js';
 import {
   readParameters,
   type FormFields,
@@ -17,6 +16,7 @@ import { parseJson } from '../../lib/input/json.js';
 import { httpUrl, text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { HIDDEN } from '../../lib/logging/redaction.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { compactTimestamp } from '../../lib/time/zoned-time.js';
 import {
   callJd,

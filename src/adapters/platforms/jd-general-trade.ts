@@ -4,7 +4,6 @@ import type { Refusal } from '../../domain/orders/order.js';
 import type { CallbackAnswer, Platform } from '../../domain/orders/platform.js';
 import { stateForPlatform } from '../../domain/orders/reversal.js';
 import type { OrderState } from '../../domain/orders/status.js';
-import { InputError } from '../../lib/errors.js';
 import {
   jsonReply,
   readParameters,
@@ -20,6 +19,7 @@ import { text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { HIDDEN } from '../../lib/logging/redaction.js';
 import { MAX_FEN } from '../../lib/money.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import { compactTimestamp } from '../../lib/time/zoned-time.js';
 import {

@@ -5,11 +5,11 @@ import type { Card } from '../../domain/orders/card.js';
 import type { Order } from '../../domain/orders/order.js';
 import type { CallbackAnswer } from '../../domain/orders/platform.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
-import { InputError } from '../../lib/errors.js';
 import { FORM_HEADERS, type FormFields, type InboundRequest } from '../../lib/http/inbound.js';
 import { numberAsText, oneOf, requiredOr } from '../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
 import { httpUrl, secretList } from '../../lib/input/setting-fields.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { send } from '../http-client/outbound.js';
 import { commonSettings, undelivered, type PlatformIntake, type WithCards } from './platform-type.js';
 

@@ -4,7 +4,7 @@ import type { Admission, Lookup } from '../../domain/orders/admission.js';
 import type { Platform } from '../../domain/orders/platform.js';
 import { isReversedForPlatform, stateForPlatform } from '../../domain/orders/reversal.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import {
   jsonReply,
   problem,
@@ -16,6 +16,7 @@ import {
 import { identifier } from '../../lib/input/fields.js';
 import { flag, text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { systemClock, within } from '../../lib/time/clock.js';
 import { moduleHandlers, unpack, type AskWorker, type PackedRequest } from '../modules/module-request.js';
 import { hasMethods, loadModule, moduleSettings, secretsOfModule } from '../modules/module-settings.js';

@@ -1,6 +1,5 @@
 import { quantity, type Admission } from '../../domain/orders/admission.js';
 import { provinceNamed } from '../../domain/routing/placement.js';
-import { InputError } from '../../lib/errors.js';
 import {
   jsonReply,
   readParameters,
@@ -15,6 +14,7 @@ import { identifier } from '../../lib/input/fields.js';
 import type { Secrets } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { maskAccount } from '../../lib/logging/redaction.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { describeReason } from '../../lib/reasons/reason.js';
 import type { PlatformIntake } from './platform-type.js';
 

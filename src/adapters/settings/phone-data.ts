@@ -1,7 +1,8 @@
 // Reads a `phone.dat`: a header of 8 bytes, records of text, and a sorted index of the first seven digits.
 import { readFileSync } from 'node:fs';
 import { isMobileNumber, provinceNamed, type ProvinceLookup } from '../../domain/routing/placement.js';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 
 const HEADER_BYTES = 8;
 const ENTRY_BYTES = 9;

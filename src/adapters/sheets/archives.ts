@@ -2,7 +2,8 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { crc32, createGunzip } from 'node:zlib';
 import { openPromise, type Entry, type ZipFile } from 'yauzl';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 
 /** Also of what an archive holds. */
 export const MAX_FILE_BYTES = 256 * 2 ** 20;

@@ -1,6 +1,6 @@
 // How values look after a supplier's export or a spreadsheet has had them.
-import { InputError } from '../../lib/errors.js';
 import { roundToFen } from '../../lib/input/amounts.js';
+import { InputError } from '../../lib/reasons/errors.js';
 
 export type Unit = 'yuan' | 'fen';
 

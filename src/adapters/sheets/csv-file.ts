@@ -3,8 +3,8 @@ import { open, stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { CsvError, parse, type Options } from 'csv-parse';
 import { parse as parseText } from 'csv-parse/sync';
-import { InputError } from '../../lib/errors.js';
 import { encodingOf } from '../../lib/input/encoding.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { refusalAt } from './refusals.js';
 
 /** The encoding and the header are found in it. Judging more would hold up an acknowledgement. */

@@ -1,5 +1,5 @@
 // An id that a spreadsheet has changed is refused: stored as it is, it would not match the real one.
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { refusalAt } from './refusals.js';
 

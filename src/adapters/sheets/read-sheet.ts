@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InputError, reasonOf } from '../../lib/errors.js';
 import { withSmallHeap } from '../../lib/heap.js';
+import { InputError, reasonOf } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { plainCell, wordKey, type Unit } from './cells.js';
 import type { Line, TableFile } from './csv-file.js';

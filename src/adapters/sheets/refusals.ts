@@ -1,4 +1,4 @@
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 
 export function refusalAt(line: number, cause: Reason): InputError {

@@ -1,4 +1,4 @@
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { looksLikeId } from './ids.js';
 import type { Row } from './read-sheet.js';
 import { isTotalsLabel, type StatedTotals } from './stated-totals.js';

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { gunzip, isLitter, MAX_FILE_BYTES, sizeOf, withZip, type ZipMember } from './archives.js';
 import { CsvFile, readHead, type TableFile } from './csv-file.js';
 import { readWorkbook } from './workbook.js';

@@ -1,5 +1,5 @@
 // How a header or a title says which unit its amounts are in.
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { wordKey, type Unit } from './cells.js';
 
 const UNITS: Partial<Record<string, Unit>> = {

@@ -1,6 +1,6 @@
 // On the main thread, parsing a workbook would hold up acknowledgements.
 import { join } from 'node:path';
-import { InputError, reasonOf } from '../../lib/errors.js';
+import { InputError, reasonOf } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { SharedTexts } from './shared-texts.js';
 import { WorksheetWriter, type UnpackedSheet } from './worksheet-file.js';

@@ -1,8 +1,9 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Piscina } from 'piscina';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { packageFile } from '../../lib/manifest.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import type { TableFile } from './csv-file.js';
 import type { WorkbookTask } from './workbook-thread.js';

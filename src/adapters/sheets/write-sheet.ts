@@ -1,8 +1,8 @@
 import { open, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { stringify } from 'csv-stringify/sync';
-import { InputError } from '../../lib/errors.js';
 import { withSmallHeap } from '../../lib/heap.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { writeWorkbook, type Cell } from './xlsx-writer.js';
 

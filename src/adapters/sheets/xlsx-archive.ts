@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { withZip, type ZipMember } from './archives.js';
 
 const MAX_UNPACKED_BYTES = 64 * 2 ** 20;

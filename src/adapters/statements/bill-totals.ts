@@ -1,6 +1,6 @@
 import type { UnknownType } from '../../domain/views/statements.js';
-import { InputError } from '../../lib/errors.js';
 import { formatYuan } from '../../lib/money.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { parseFen } from '../sheets/cells.js';
 import { atLine, type Row } from '../sheets/read-sheet.js';
 import type { StatedTotals } from '../sheets/stated-totals.js';

@@ -1,5 +1,5 @@
 import type { StatementLine } from '../../domain/statements/listing.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { isBlank, readFen, wordKey, type Unit } from '../sheets/cells.js';
 import { readId } from '../sheets/ids.js';
 import { atLine, type Layout, type Row, type Sheet } from '../sheets/read-sheet.js';

@@ -1,5 +1,5 @@
 import type { StatementLine } from '../../domain/statements/listing.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 
 const SAMPLE_SIZE = 2000;
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { NotificationReading, Supplier } from '../../domain/orders/supplier.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
-import { InputError } from '../../lib/errors.js';
 import { oneOf } from '../../lib/input/fields.js';
 import { bearerToken, flag, secretList } from '../../lib/input/setting-fields.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { moduleHandlers, unpack, type ModuleRequest, type PackedRequest } from '../modules/module-request.js';
 import {
   hasMethods,

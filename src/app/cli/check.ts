@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { CheckReport, Finding } from '../../domain/views/check.js';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { parseJson } from '../../lib/input/json.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { checkRequest, runChecks } from '../../services/check/check.js';
 import { findingOf } from '../../services/check/finding.js';
 import { currentActor, stopSignal, withApp } from './context.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { describeUnknownJob } from '../../engine/job.js';
-import { InputError } from '../../lib/errors.js';
 import { parseJson } from '../../lib/input/json.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { hasFailures } from '../../services/operations/job-runner.js';
 import { JOBS } from '../config/job-table.js';
 import { untilAborted, withApp } from './context.js';

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { DESCRIPTION, VERSION } from '../../lib/manifest.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { EXIT } from './exit-codes.js';
 
 /** Each module is loaded only for the commands that it adds, so that a command starts quickly. */

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Config } from '../../adapters/settings/schema.js';
 import type { ReconciliationReport } from '../../domain/views/statements.js';
-import { InputError, messageOf, reasonOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { formatMoney } from '../../lib/money.js';
+import { InputError, reasonOf } from '../../lib/reasons/errors.js';
 import { reconciliationRequest } from '../../services/statements/request.js';
 import { fileSource } from '../../services/statements/source.js';
 import { withApp } from './context.js';

@@ -2,9 +2,10 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { LineCounter, parseDocument, visit } from 'yaml';
 import { configSchema, type Config } from '../../adapters/settings/schema.js';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { encodingOf } from '../../lib/input/encoding.js';
 import { validate } from '../../lib/input/validate.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { inconsistencies } from './consistency.js';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;

@@ -3,7 +3,6 @@ import { parse as parseQuery } from 'node:querystring';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
 import type { Config } from '../../adapters/settings/schema.js';
-import { InputError } from '../../lib/errors.js';
 import {
   hasBearerToken,
   jsonReply,
@@ -13,6 +12,7 @@ import {
   type Reply,
 } from '../../lib/http/inbound.js';
 import { validate } from '../../lib/input/validate.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { readGauges } from '../../services/monitoring/gauges.js';
 import type { Metrics } from '../../services/monitoring/metrics.js';
 import { booksEndpoints } from './api/books-endpoints.js';

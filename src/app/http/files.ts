@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { MAX_FILE_BYTES } from '../../adapters/sheets/archives.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 
 /** Lends a path for the time of `use`. A file that is being sent by then stays readable. */
 export async function withScratchFile<Result>(use: (path: string) => Promise<Result>): Promise<Result> {

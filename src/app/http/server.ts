@@ -6,10 +6,11 @@ import Fastify, {
 } from 'fastify';
 import type { Config } from '../../adapters/settings/schema.js';
 import { DatabaseUnavailableError } from '../../engine/records/database-errors.js';
-import { ExpectedError, messageOf, NotFoundError, RefusedError } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { problem, type InboundRequest, type Reply } from '../../lib/http/inbound.js';
 import type { PathDocs } from '../../lib/http/path-docs.js';
 import type { Logger } from '../../lib/logging/logger.js';
+import { ExpectedError, NotFoundError, RefusedError } from '../../lib/reasons/errors.js';
 import { mendContentTypes } from './content-type.js';
 import { endSlowBodies } from './slow-bodies.js';
 

@@ -9,9 +9,10 @@ import type { Platform } from '../../domain/orders/platform.js';
 import { UNFINISHED_STATUSES, type UnfinishedStatus } from '../../domain/orders/status.js';
 import type { Supplier } from '../../domain/orders/supplier.js';
 import type { FailedOrderStrategy, StrategyFactory } from '../../domain/orders/task.js';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
+import { importUserModule } from '../../lib/input/user-module.js';
 import { Registry } from '../../lib/registry.js';
-import { importUserModule } from '../../lib/user-module.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { PLATFORMS, PUSH_MESSAGE, STRATEGIES, strategyFor, SUPPLIERS } from './strategy-table.js';
 
 /** One worker thread's suppliers, platforms and strategies. */

@@ -1,5 +1,6 @@
 import { XXL_JOB_ACTOR } from '../../adapters/store/monitoring/job-run-store.js';
-import { InputError, messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { hasFailures, type JobRunner } from '../../services/operations/job-runner.js';
 import type { RunReference, RunResult } from './admin-client.js';
 

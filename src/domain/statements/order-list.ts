@@ -1,5 +1,5 @@
 // Makes a day's statement of the pages in which a supplier lists our requests.
-import { ExpectedError } from '../../lib/errors.js';
+import { ExpectedError } from '../../lib/reasons/errors.js';
 import type { DaySpan } from '../../lib/time/zoned-time.js';
 import type { ListedRequest, ListPage, ListQuery } from '../orders/supplier.js';
 import type { StatementLine } from './listing.js';

@@ -1,6 +1,6 @@
 import { TextDecoder } from 'node:util';
 import iconv from 'iconv-lite';
-import { InputError } from '../errors.js';
+import { InputError } from '../reasons/errors.js';
 
 export const UTF_8 = 'utf-8';
 /** What ISO-8859-1 is read as. Java's libraries declare it by default, whatever the bytes are. */

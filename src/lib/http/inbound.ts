@@ -1,8 +1,8 @@
 import { STATUS_CODES, type IncomingHttpHeaders } from 'node:http';
 import { stringify } from 'lossless-json';
-import { InputError } from '../errors.js';
 import { decodeText, numberAsText } from '../input/fields.js';
 import { parseJson } from '../input/json.js';
+import { InputError } from '../reasons/errors.js';
 import { declaredCharset, decodeIn, requireCharset, UTF_8 } from './charsets.js';
 import { parseForm } from './forms.js';
 import type { PathDocs } from './path-docs.js';

@@ -1,6 +1,6 @@
 import { LosslessNumber } from 'lossless-json';
 import { z } from 'zod';
-import { InputError } from '../errors.js';
+import { InputError } from '../reasons/errors.js';
 
 const MAX_FIELD_LENGTH = 128;
 

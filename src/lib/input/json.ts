@@ -1,5 +1,6 @@
 import { isSafeNumber, LosslessNumber, parse } from 'lossless-json';
-import { InputError, messageOf } from '../errors.js';
+import { messageOf } from '../errors.js';
+import { InputError } from '../reasons/errors.js';
 
 const MAX_NESTING = 16;
 const OPENING_BRACKET = /[[{]/;

@@ -1,5 +1,6 @@
 import { parseTree, type Node } from 'jsonc-parser';
-import { InputError, messageOf } from '../errors.js';
+import { messageOf } from '../errors.js';
+import { InputError } from '../reasons/errors.js';
 import { parseJson, refuseDeepNesting } from './json.js';
 
 const MAX_NESTING = 64;

@@ -2,8 +2,8 @@ import dayjs from 'dayjs';
 import timezone from 'dayjs/plugin/timezone.js';
 import utc from 'dayjs/plugin/utc.js';
 import { z } from 'zod';
-import { InputError } from '../errors.js';
 import { requiredOr } from '../input/fields.js';
+import { InputError } from '../reasons/errors.js';
 
 dayjs.extend(utc);
 dayjs.extend(timezone);

@@ -3,8 +3,8 @@ import type { OpenDiscrepancy } from '../../adapters/store/statements/discrepanc
 import type { ClosingReport, DiscrepancySelection } from '../../domain/views/reports.js';
 import type { Attribution } from '../../engine/records/attribution.js';
 import { md5 } from '../../lib/digest.js';
-import { InputError, RefusedError } from '../../lib/errors.js';
 import { chunksOf } from '../../lib/pages.js';
+import { InputError, RefusedError } from '../../lib/reasons/errors.js';
 import { sumOf } from '../../lib/sums.js';
 import type { ServiceContext } from '../operations/context.js';
 import { discrepancyFilterOf, type OpenDiscrepancyQuery } from './discrepancies.js';

@@ -3,9 +3,9 @@ import type { DiscrepancyFilter } from '../../adapters/store/statements/discrepa
 import type { DiscrepancyPage } from '../../adapters/store/statements/discrepancy-store.js';
 import { differenceViewOf, type DiscrepancyView } from '../../domain/views/books.js';
 import type { DiscrepancyTotals } from '../../domain/views/reports.js';
-import { InputError } from '../../lib/errors.js';
 import { commaSeparated, identifier, oneOf, oneOrMany, truth } from '../../lib/input/fields.js';
 import { DISCREPANCY_KINDS } from '../../lib/reasons/discrepancy-kinds.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { sumOf, sumsOf } from '../../lib/sums.js';
 import { calendarDay, spanOfDays } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';

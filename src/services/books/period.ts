@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { calendarDay, dayOf, daysBetween } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';
 

@@ -1,8 +1,8 @@
 import { readCardFile, type CardFile, type CardLine } from '../../adapters/cards/card-file.js';
 import type { NewCard } from '../../adapters/cards/card-keys.js';
 import { CardIndex } from '../../adapters/store/cards/card-rows.js';
-import { InputError } from '../../lib/errors.js';
 import { chunksOf } from '../../lib/pages.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { systemClock } from '../../lib/time/clock.js';
 import type { CardVault } from './card-vault.js';

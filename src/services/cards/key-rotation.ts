@@ -1,6 +1,6 @@
 import { CardKeys } from '../../adapters/cards/card-keys.js';
 import type { RekeyReport } from '../../domain/views/cards.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { sleep, systemClock } from '../../lib/time/clock.js';
 import type { ServiceContext } from '../operations/context.js';
 

@@ -9,7 +9,7 @@ import type { MessageActionReport } from '../../domain/views/messages.js';
 import type { Decision } from '../../engine/records/lifecycle.js';
 import { changedSince, type Versions } from '../../engine/records/staleness.js';
 import type { NewSubject } from '../../engine/transitions.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { worded, type Reason } from '../../lib/reasons/reason.js';
 import { applyAction, ROWS_PER_COMMIT, type Action, type ActionRequest } from '../operations/actions.js';
 import { isEmpty, MAX_LISTED, previewOf } from '../operations/selection.js';

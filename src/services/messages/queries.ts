@@ -2,8 +2,8 @@ import type { z } from 'zod';
 import { messageStates, type MessageFilter } from '../../domain/messages/filter.js';
 import { historyViewOf } from '../../domain/views/fields.js';
 import type { MessageDetails, MessageView } from '../../domain/views/messages.js';
-import { InputError, NotFoundError } from '../../lib/errors.js';
 import { commaSeparated, identifier, oneOrMany, truth } from '../../lib/input/fields.js';
+import { InputError, NotFoundError } from '../../lib/reasons/errors.js';
 import type { ServiceContext } from '../operations/context.js';
 import {
   querySchema,

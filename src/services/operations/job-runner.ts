@@ -5,10 +5,11 @@ import {
   type RunProgress,
 } from '../../adapters/store/monitoring/job-run-store.js';
 import { describeUnknownJob, type Job, type JobContext } from '../../engine/job.js';
-import { messageOf, NotFoundError } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
 import { newId, secureRandom } from '../../lib/ids.js';
 import { validate } from '../../lib/input/validate.js';
 import type { Logger } from '../../lib/logging/logger.js';
+import { NotFoundError } from '../../lib/reasons/errors.js';
 import { systemClock } from '../../lib/time/clock.js';
 import { RepeatingTask } from '../../lib/time/repeating-task.js';
 

@@ -4,8 +4,8 @@ import { accountSpellings, statusTerms, type OrderFilter } from '../../domain/or
 import { replacementNumberOf } from '../../domain/orders/reversal.js';
 import { historyViewOf } from '../../domain/views/fields.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
-import { InputError, NotFoundError } from '../../lib/errors.js';
 import { commaSeparated, identifier, oneOrMany, truth } from '../../lib/input/fields.js';
+import { InputError, NotFoundError } from '../../lib/reasons/errors.js';
 import type { ServiceContext } from '../operations/context.js';
 import {
   MAX_LISTED,

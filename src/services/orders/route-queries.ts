@@ -12,9 +12,9 @@ import { planRoutes } from '../../domain/routing/routing.js';
 import type { RouteFigures, RouteReport } from '../../domain/views/routes.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
 import { DAY_MS } from '../../lib/duration.js';
-import { InputError } from '../../lib/errors.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
 import { identifier, wholeNumber } from '../../lib/input/fields.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { worded, type Reason } from '../../lib/reasons/reason.js';
 import type { ServiceContext } from '../operations/context.js';
 

@@ -3,7 +3,7 @@ import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
 import type { OrderFilter } from '../../domain/orders/filter.js';
 import type { Resolution } from '../../domain/orders/resolution.js';
 import { OrderStatus } from '../../domain/orders/status.js';
-import { InputError } from '../../lib/errors.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { isEmpty } from '../operations/selection.js';
 import type { ReversalAction } from './reversals.js';
 

@@ -9,7 +9,7 @@ import {
 import type { Statement } from '../../domain/statements/statement.js';
 import type { Runtime } from '../../engine/runner.js';
 import { DAY_MS } from '../../lib/duration.js';
-import { RefusedError } from '../../lib/errors.js';
+import { RefusedError } from '../../lib/reasons/errors.js';
 import { dayBefore, dayOf, daysBetween, spanOfDays } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';
 

@@ -5,7 +5,7 @@ import { OrderList } from '../../domain/statements/order-list.js';
 import type { ReconciliationReport } from '../../domain/views/statements.js';
 import type { JobContext } from '../../engine/job.js';
 import type { Runtime } from '../../engine/runner.js';
-import { ExpectedError, InputError, reasonOf, RefusedError } from '../../lib/errors.js';
+import { ExpectedError, InputError, reasonOf, RefusedError } from '../../lib/reasons/errors.js';
 import { sleep } from '../../lib/time/clock.js';
 import { spanOfDays } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';

@@ -4,9 +4,9 @@ import { countedOf, partyOf, type Statement } from '../../domain/statements/stat
 import type { ComparisonReport, ReconciliationReport, StatementView } from '../../domain/views/statements.js';
 import type { JobContext } from '../../engine/job.js';
 import type { Attribution } from '../../engine/records/attribution.js';
-import { InputError, NotFoundError, RefusedError } from '../../lib/errors.js';
 import { withSmallHeap } from '../../lib/heap.js';
 import { newId, secureRandom } from '../../lib/ids.js';
+import { InputError, NotFoundError, RefusedError } from '../../lib/reasons/errors.js';
 import { worded } from '../../lib/reasons/reason.js';
 import { dayOf, spanOfDays } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';

@@ -3,7 +3,7 @@ import { link, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Store } from '../../adapters/store/store.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
-import { RefusedError } from '../../lib/errors.js';
+import { RefusedError } from '../../lib/reasons/errors.js';
 import { systemClock } from '../../lib/time/clock.js';
 
 /** The copy is stopped and paused, since whoever restores it must first find out what happened after it was taken. */

@@ -4,7 +4,8 @@ import { TABLE_NAMES, type TableName } from '../../adapters/store/maintenance/wh
 import type { Store } from '../../adapters/store/store.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
 import type { JobContext } from '../../engine/job.js';
-import { messageOf, RefusedError } from '../../lib/errors.js';
+import { messageOf } from '../../lib/errors.js';
+import { RefusedError } from '../../lib/reasons/errors.js';
 
 /** Copied apart from the rest, since a pause is what keeps an unfinished copy from being worked on. */
 const PAUSES: TableName = 'budan_pauses';

@@ -16,9 +16,9 @@ import type { NamedProduct, OrderRules } from '../../domain/orders/rules.js';
 import { OrderStatus, stateOf } from '../../domain/orders/status.js';
 import { statusOfChineseWord } from '../../domain/orders/status-words.js';
 import type { StepContext } from '../../engine/records/lifecycle.js';
-import { InputError } from '../../lib/errors.js';
 import { newId } from '../../lib/ids.js';
 import { traceIdFrom } from '../../lib/logging/trace.js';
+import { InputError } from '../../lib/reasons/errors.js';
 import { timeReader } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';
 

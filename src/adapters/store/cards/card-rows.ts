@@ -1,5 +1,5 @@
-import { RefusedError } from '../../../lib/errors.js';
 import { chunksOf } from '../../../lib/pages.js';
+import { RefusedError } from '../../../lib/reasons/errors.js';
 import type { Fingerprint, NewCard, SealedCard } from '../../cards/card-keys.js';
 import type { Session } from '../sql/session.js';
 import type { CardRow } from '../sql/tables.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../../../lib/errors.js';
+import { InputError } from '../../../lib/reasons/errors.js';
 import type { Database } from '../sql/database.js';
 import type { SchemaWords } from '../sql/dialect.js';
 import type { Session } from '../sql/session.js';

@@ -1,5 +1,6 @@
 // What budan asks of a MySQL server before it relies on it.
-import { errorCode, InputError } from '../../../lib/errors.js';
+import { errorCode } from '../../../lib/errors.js';
+import { InputError } from '../../../lib/reasons/errors.js';
 import type { Reason } from '../../../lib/reasons/reason.js';
 import type { SqlRunner } from '../sql/dialect.js';
 

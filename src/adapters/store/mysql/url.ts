@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import type { SslOptions } from 'mysql2';
-import { InputError, messageOf } from '../../../lib/errors.js';
+import { messageOf } from '../../../lib/errors.js';
+import { InputError } from '../../../lib/reasons/errors.js';
 
 const SSL_MODES = ['DISABLED', 'PREFERRED', 'REQUIRED', 'VERIFY_CA', 'VERIFY_IDENTITY'];
 const FILE_OPTIONS = ['ssl-ca', 'ssl-cert', 'ssl-key'];

@@ -1,7 +1,7 @@
 import type { NotificationReading } from '../../../domain/orders/supplier.js';
-import { InputError } from '../../../lib/errors.js';
 import { readText, type InboundRequest } from '../../../lib/http/inbound.js';
 import { isSignedBy, signedTextOf } from '../../../lib/http/signatures.js';
+import { InputError } from '../../../lib/reasons/errors.js';
 import { firstMatch } from './answers.js';
 import { asText, parseDocument, readFields, textAt } from './documents.js';
 import { READINGS } from './readings.js';

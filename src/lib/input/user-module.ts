@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InputError, messageOf } from './errors.js';
+import { messageOf } from '../errors.js';
+import { InputError } from '../reasons/errors.js';
 
 /** The default export of a file that the configuration names. */
 export async function importUserModule(path: string, directory: string): Promise<unknown> {
