@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { CHINESE } from '#src/lib/reasons/chinese.js';
-import { ENGLISH, FAILURES, PARKED } from '#src/lib/reasons/english.js';
+import { ENGLISH } from '#src/lib/reasons/english.js';
+import { FAILURES, PARKED } from '#src/lib/reasons/endings.js';
 import { describeReason, PLACEHOLDER, reasonKey } from '#src/lib/reasons/reason.js';
 
 const placeholdersIn = (text) =>

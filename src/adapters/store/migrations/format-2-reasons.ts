@@ -1,7 +1,9 @@
 // Format 1 stored reasons as English sentences. This is the only code that reads one.
 // It reads them by the catalogue's English. A test holds format 1's own sentences, and fails if one of those is reworded.
 import { chunksOf } from '../../../lib/pages.js';
-import { ACTIONS, CLAUSES, DISCREPANCIES, FAILURES, PARKED } from '../../../lib/reasons/english.js';
+import { ACTIONS } from '../../../lib/reasons/changes.js';
+import { CLAUSES, DISCREPANCIES } from '../../../lib/reasons/discrepancies.js';
+import { FAILURES, PARKED } from '../../../lib/reasons/endings.js';
 import { PLACEHOLDER, reasonKey, type Reason } from '../../../lib/reasons/reason.js';
 import type { Session } from '../sql/session.js';
 import type { Tables } from '../sql/tables.js';
