@@ -85,6 +85,8 @@ async function startNginx(world, ports) {
     await world.untilAll(5, { status: 'CHARGED_NOTIFIED' });
 
     expect(orders.connections).toBe(1);
+    for (const path of ['/messages', '/messages/pull'])
+      expect((await orders.call(path, 'no-such-token', '{}')).status).toBe(401);
     expect((await orders.call('/api/status', ADMIN_TOKEN)).status).toBe(404);
     expect((await operators.call('/api/status', ADMIN_TOKEN)).status).toBe(200);
     const statement = [

@@ -88,6 +88,21 @@ describeEachDatabase('the schedule', (newDatabase) => {
     expect(await statements(world)).toMatchObject([{ firstDay: DAY, origin: { isFetched: true } }]);
   });
 
+  test('goes on fetching a day that differs, and keeps what a list that has lost its oldest rows had shown', async () => {
+    const world = await start();
+    const [first] = await sell(world, 2);
+    await backdate(world);
+    const { bookings } = world.suppliers.juhe;
+    bookings.set('LEAK', { ...first, requestId: 'LEAK', supplierOrderId: 'W1' });
+    bookings.set('REFUSED', { ...first, supplierOrderId: 'W2', outcome: 'failed' });
+    expect([await tick(world), await tick(world, 7), await tick(world, 7)]).toEqual([1, 1, 1]);
+
+    bookings.delete('LEAK');
+    await tick(world, 7);
+    expect((await lastRun(world)).error).toContain('lacks 1 of the charges');
+    expect(await openKinds(world)).toEqual(['missing-locally']);
+  });
+
   test('fetches a day again while it lists pending requests or has discrepancies', async () => {
     const world = await start();
     const [first, second] = await sell(world, 3);

@@ -41,9 +41,7 @@ export function statusMismatch(
   const cause: Reason = wasCharged
     ? { code: 'now-charged', supplier, requestId, effect: effectOfCharge(order, requestId) }
     : { code: 'now-failed', supplier, requestId };
-  const costFen = order.progress.request?.id === requestId ? order.progress.request.costFen : undefined;
-  const amountFen = costFen === undefined ? null : wasCharged ? -costFen : costFen;
-  return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, amountFen, cause };
+  return { ...about(order, requestId), kind: 'status-mismatch', supplier, requestId, cause };
 }
 
 export function orderConflict(
@@ -72,6 +70,7 @@ function effectOfCharge({ status, progress }: Order, requestId: string): Reason 
   return { code: state === 'failed' ? 'also-refunded' : 'also-open' };
 }
 
+/** It has no amount, since a statement will show the same money. */
 function about(
   { id: orderId, platform, outOrderId, receivedAt }: Order,
   finding: string,

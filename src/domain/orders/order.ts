@@ -41,6 +41,8 @@ export interface Terms extends Placement {
   /** With `over-limit`: the setting. */
   exceeded?: Limit;
   isImported?: true;
+  /** It was imported without its time, so no day's bill is expected to list it. */
+  isUndated?: true;
   /** It was imported, and its platform has set it a time limit that the file does not give. */
   isTimeLimitUnknown?: true;
   /** It goes to its one supplier once, its calls are recorded in full, and no platform is told. */

@@ -19,9 +19,11 @@ export function compareSale(evidence: Evidence): Finding {
   const state = stateOf(order.status);
   if (state === 'failed' || order.remedy === 'refunded') return compareRefunded(evidence, order, payment);
   if (state === 'processing') return compareOpen(evidence, payment);
+  const finding = compareSucceeded(evidence, order, payment);
+  if (!order.isReversed) return finding;
   // Until a person chooses its remedy, it is right both to keep the money and to have given it back.
-  if (order.isReversed) return payment.keptFen === 0 ? MATCHED : HELD;
-  return compareSucceeded(evidence, order, payment);
+  if (payment.keptFen === 0) return MATCHED;
+  return finding === MATCHED ? HELD : finding;
 }
 
 function compareUnknown(evidence: Evidence, { platform, keptFen }: Payment): Finding {

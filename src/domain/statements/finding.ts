@@ -1,6 +1,7 @@
 // What comparing a request with a supplier's statements, and an order with a platform's bills, have in common.
 import { md5 } from '../../lib/digest.js';
 import { reasonKey, type Reason } from '../../lib/reasons/reason.js';
+import { sumOf } from '../../lib/sums.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
 import type { StatedResult } from '../views/statements.js';
@@ -98,12 +99,14 @@ export function differenceKey({ reference, turnoverFen, discrepancy }: Differenc
   return `${reference} ${findingKey(discrepancy)} ${turnoverFen}`;
 }
 
-/** What is left of an amount once the discrepancies that were closed for the same reference are taken off. */
-export function unexplainedOf(amountFen: number | null, closedFen: (number | null)[]): number | null {
-  if (amountFen === null) return null;
-  const explainedFen = closedFen.reduce<number>(
-    (sum, fen) => (fen && fen * amountFen > 0 ? sum + fen : sum),
-    0,
-  );
-  return Math.abs(explainedFen) < Math.abs(amountFen) ? amountFen - explainedFen : amountFen;
+/** What has moved since a person closed the differences that earlier lines of the same reference had made. */
+export function unexplainedOf(
+  { reference, turnoverFen, discrepancy }: Difference,
+  closed: Difference[],
+): number | null {
+  if (discrepancy.amountFen === null) return null;
+  const earlier = closed.filter((other) => other.reference === reference && other.turnoverFen < turnoverFen);
+  const restFen = discrepancy.amountFen - sumOf(earlier, (other) => other.discrepancy.amountFen ?? 0);
+  // What was explained has been given back, and taken again.
+  return restFen === 0 ? discrepancy.amountFen : restFen;
 }

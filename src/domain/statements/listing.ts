@@ -48,17 +48,17 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
 
   const listedFen = charge.amountFen ?? 0;
   const partsFen = refundsFen.map(Math.abs).filter((fen) => fen < listedFen);
-  const amountFen = partsFen.reduce((rest, fen) => rest - fen, listedFen);
-  const isRefundedInParts = partsFen.length > 0 && amountFen === 0;
+  const isRefundedInParts = partsFen.length > 0 && sum(partsFen) === listedFen;
   // Its cell is empty or 0.00, or repeats the whole charge beside words that say it is of a part.
   const unknown = refunded.filter(
     (line) => !line.amountFen || (line.meaning === 'part-refunded' && Math.abs(line.amountFen) >= listedFen),
   );
   const reversals =
     refunded.length - partsFen.length - unknown.length + failed.length + Number(isRefundedInParts);
-  const charges = Math.max(0, charged.length - reversals);
   const { chargedFen, refundedFen } = sumsOf(lines.filter((line) => !unknown.includes(line)));
-  const keptFen = chargedFen - refundedFen;
+  const keptFen = chargedFen - refundedFen - failed.length * listedFen;
+  // Charges may differ in amount, so as many refunds need not give all back.
+  const charges = Math.max(Number(keptFen > 0), charged.length - reversals);
   const doubts: [boolean, Listing['doubt']][] = [
     [charges > 0 && unknown.length > 0, 'refund-unknown'],
     // The failure may be that of a repeat, and not a reversal.
@@ -70,8 +70,8 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   return {
     state: charges > 0 ? 'charged' : 'failed',
     charges,
-    amountFen,
-    netFen: charges > 0 ? keptFen - failed.length * listedFen : Math.min(0, keptFen),
+    amountFen: charge.amountFen === null ? null : keptFen,
+    netFen: charges > 0 ? keptFen : Math.min(0, chargedFen - refundedFen),
     doubt: doubts.find(([holds]) => holds)?.[1],
   };
 }

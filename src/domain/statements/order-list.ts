@@ -17,6 +17,9 @@ export class OrderList {
   private reachesDay = false;
   /** New orders shift the pages, so a row may come twice. */
   private readonly seen = new Set<string>();
+  private readonly chargedIds = new Set<string>();
+  /** Kept to the end: beside a charge of its id, one is another order of the supplier's, and takes nothing back. */
+  private readonly failed: StatementLine[] = [];
   private lastAt: number | undefined;
   private order: 'unproved' | 'newest-first' | 'other' = 'unproved';
 
@@ -49,7 +52,12 @@ export class OrderList {
     if (this.isComplete && !this.reachesDay) throw new ExpectedError({ code: 'list-lacks-day' });
     if (!this.isComplete && ++this.page > MAX_LIST_PAGES)
       throw new ExpectedError({ code: 'list-too-long', pages: MAX_LIST_PAGES });
-    return lines;
+    for (const { requestId, meaning } of lines) if (meaning === 'charged') this.chargedIds.add(requestId);
+    this.failed.push(...lines.filter(({ meaning }) => meaning === 'failed'));
+    const failed = this.isComplete
+      ? this.failed.filter(({ requestId }) => !this.chargedIds.has(requestId))
+      : [];
+    return [...lines.filter(({ meaning }) => meaning !== 'failed'), ...failed];
   }
 
   private note(row: ListedRequest): void {

@@ -62,7 +62,8 @@ function compareRepeated(evidence: Evidence, order: BookedOrder | undefined, lis
     supplier: evidence.party.name,
     charges: listed.charges,
   } as const;
-  if (!order || order.isReversed || isOpen(order)) return billed(evidence, 'charged-twice', cause, listed);
+  if (!order || order.isReversed || isOpen(order) || listed.amountFen === null)
+    return billed(evidence, 'charged-twice', cause, listed);
   const onceFen = Math.round(listed.netFen / listed.charges);
   const finding = billed(evidence, 'charged-twice', cause, listed, order.costFen ?? onceFen);
   return order.costFen === null ? { ...finding, statedCostFen: onceFen } : finding;
@@ -137,11 +138,15 @@ function settling(
   const { orderId, outOrderId } = order;
   const wasCharged = state === 'charged';
   const costFen = order.requestId === requestId ? order.costFen : null;
-  const compared = wasCharged ? compareAmount(evidence, { ...order, costFen }, amountFen) : MATCHED;
-  const isMatched = compared.verdict === 'matched';
-  // An amount that differs must not become the order's cost, or it would match from then on.
-  const settles = { orderId, outOrderId, requestId, wasCharged, amountFen: isMatched ? amountFen : null };
-  return { ...finding, settles, onceSettled: isMatched ? MATCHED : compared };
+  const onceSettled = wasCharged ? compareAmount(evidence, { ...order, costFen }, amountFen) : MATCHED;
+  const settles = {
+    orderId,
+    outOrderId,
+    requestId,
+    wasCharged,
+    amountFen: onceSettled.verdict === 'matched' && wasCharged ? amountFen : null,
+  };
+  return { ...finding, settles, onceSettled };
 }
 
 /** `bookedFen` is the request's cost in the books, or null if that is not known. */
@@ -149,10 +154,11 @@ function billed(
   evidence: Evidence,
   kind: Discrepancy['kind'],
   cause: Reason,
-  { netFen }: Listing,
+  { charges, amountFen, netFen }: Listing,
   bookedFen: number | null = 0,
 ): Differing {
-  return differs(evidence, { kind, cause, amountFen: bookedFen === null ? null : bookedFen - netFen });
+  const isUnknown = bookedFen === null || (charges > 0 && amountFen === null);
+  return differs(evidence, { kind, cause, amountFen: isUnknown ? null : bookedFen - netFen });
 }
 
 /** An open request seldom has a reported cost. It is then taken to be over half of the price. */

@@ -14,7 +14,7 @@ import type { StatedResult } from '../views/statements.js';
 /** A failure ends the order, since its buyer has waited a day. */
 export function settlementByStatement(
   { subject: order, record }: Entry<Order>,
-  { requestId, wasCharged, amountFen }: StatedResult,
+  { requestId, wasCharged }: StatedResult,
   { supplier, actor, rules }: { supplier: string; actor: string; rules: OrderRules },
   { now, trust }: StepContext,
 ): Settlement<Order> | undefined {
@@ -31,9 +31,8 @@ export function settlementByStatement(
   const request = open?.id === requestId ? open : isForgotten && forgottenRequest(order, supplier, requestId);
   if (!request || (wasCharged && lacksCards(revised(order, { request })))) return undefined;
 
-  const costFen = request.costFen ?? amountFen ?? undefined;
   const subject = wasCharged
-    ? charged(revised(order, { request: { ...request, costFen } }), now)
+    ? charged(revised(order, { request }), now)
     : failed(order, 'charge-failed', now);
   const event = {
     event: 'statement',

@@ -33,6 +33,8 @@ export interface Statement extends Days {
   origin: { name: string; actor: string; isFetched?: true } | null;
   totals: StatementTotals | null;
   withdrawal: (Attribution & { at: number }) | null;
+  /** False until all of it has been compared with the books. */
+  isReviewed: boolean;
   /** Its days stay reconciled, but its lines are gone. */
   isPruned: boolean;
 }

@@ -24,6 +24,8 @@ export const STATEMENTS = {
     'this file is already the statement for {days:reason}; if that was a mistake, withdraw that one first',
   'statement-overtaken': 'another statement for these days came meanwhile; look at it, and then try again',
   'statement-doubtful': '{findings:reason}. If it is the right file for these days, confirm it',
+  'fetch-lacks-requests':
+    'the list lacks {requests:count} of the charges that it had when this day was last fetched',
   'file-is-empty': 'the file lists no order',
   'file-is-unlike':
     'only {known:count} of {sampled:count} checked in the file are orders of {side:term} {name} on these days',
@@ -57,6 +59,7 @@ export const STATEMENTS_IN_CHINESE: Record<keyof typeof STATEMENTS, string> = {
   'statement-repeated': '该文件已是 {days:reason} 的账单；如果当时传错了，请先撤回那一份',
   'statement-overtaken': '刚刚有人提交了这些日期的另一份账单；请先查看，再重试',
   'statement-doubtful': '{findings:reason}。如果文件和日期确实无误，请确认',
+  'fetch-lacks-requests': '与上次获取时相比，列表少了当天的 {requests:count} 笔扣款',
   'file-is-empty': '文件中没有订单',
   'file-is-unlike':
     '抽查了文件中的 {sampled:count} 笔，只有 {known:count} 笔是{side:term} {name} 在这些日期的订单',

@@ -79,7 +79,7 @@ function reconciledDayOf(entries: [Entry, ...Entry[]]): ReconciledDay {
 }
 
 function stateOf({ orders, open }: typeof NOTHING, statement?: Statement): ReconciledDay['state'] {
-  if (orders > 0 && !statement) return 'not-reconciled';
+  if (statement ? !statement.isReviewed : orders > 0) return 'not-reconciled';
   if (open > 0) return 'has-discrepancies';
   return orders > 0 && statement?.heldCount ? 'awaiting' : 'reconciled';
 }

@@ -66,7 +66,7 @@ export class FetchSchedule {
     const facts = {
       ...{ day, statements, lastFetch },
       expectsRequests: !current && (mayListHeld || (await fetches.hasRequests(supplier, span))),
-      hasOpenDiscrepancies: current !== undefined && (await fetches.hasOpenDiscrepancies(current.id)),
+      hasOpenDiscrepancies: current !== undefined && (await fetches.hasOpenDiscrepancies(supplier, span)),
     };
     const isDue = isFetchDue(facts, { now: await this.store.now(), runEveryMs });
     return isDue && fetches.claim({ supplier, day }, lastFetch);

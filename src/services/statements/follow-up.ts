@@ -24,6 +24,21 @@ export class FollowUp {
     });
   }
 
+  async periodically(): Promise<void> {
+    const { statements, bookedOrders } = this.store;
+    const { party } = this.options;
+    const current = await statements.current(party);
+    // A stop or a crash may have come between adopting one and comparing it.
+    for (const statement of current) if (!statement.isReviewed) await this.recheck(statement);
+    await this.afterChange();
+    await this.recheckOpen();
+    // A reversal changes the books after a statement has matched them.
+    const latest = current.at(-1);
+    if (!latest) return;
+    for await (const references of bookedOrders.reversed(party))
+      await this.review().take(references, latest.id);
+  }
+
   /** What a replaced file had shown or cleared may be so no longer. The references of `reviewed` are up to date. */
   async afterChange(reviewed?: Statement): Promise<void> {
     const { statements, statementLines } = this.store;
@@ -38,23 +53,24 @@ export class FollowUp {
     const firstHeldDay = dayOf(heldIfAfter, timezone);
     for (const statement of await statements.current(party)) {
       const mayHold = statement.heldCount > 0 || (replaced.length > 0 && statement.lastDay >= firstHeldDay);
-      if (mayHold && statement.id !== reviewed?.id) await this.recheckHeld(statement);
+      if (mayHold && statement.isReviewed && statement.id !== reviewed?.id) await this.recheck(statement);
     }
     for (const statement of replaced) await statements.discard(statement);
   }
 
   /** The books may agree by now, as when an order was resolved or marked as reversed. */
-  async recheckOpen(): Promise<void> {
+  private async recheckOpen(): Promise<void> {
     for await (const { references, statementId } of this.store.statementFindings.open(this.options.party))
       await this.review().take(references, statementId);
   }
 
-  private async recheckHeld(statement: Statement): Promise<void> {
+  private async recheck(statement: Statement): Promise<void> {
     const review = this.review();
     // A bill's payment for an unfinished order is held too.
-    if (statement.party.side === 'platform') await finished(review.takeListed(statement.id));
+    if (!statement.isReviewed || statement.party.side === 'platform')
+      await finished(review.takeListed(statement.id));
     await review.takeUnlisted(statement);
-    await this.store.statements.noteHeld(statement.id, review.report.held);
+    await this.store.statements.noteReviewed(statement.id, review.report.held);
   }
 
   private review(): StatementReview {

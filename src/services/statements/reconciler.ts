@@ -1,6 +1,6 @@
 import type { Store } from '../../adapters/store/store.js';
-import { clashOf, doubtAboutFile, replacedBy, type Likeness } from '../../domain/statements/replacement.js';
-import { countedOf, partyOf, type Statement } from '../../domain/statements/statement.js';
+import { clashOf, replacedBy } from '../../domain/statements/replacement.js';
+import { partyOf, type Statement } from '../../domain/statements/statement.js';
 import type { ComparisonReport, ReconciliationReport, StatementView } from '../../domain/views/statements.js';
 import type { JobContext } from '../../engine/job.js';
 import type { Attribution } from '../../engine/records/attribution.js';
@@ -8,10 +8,10 @@ import { withSmallHeap } from '../../lib/heap.js';
 import { newId, secureRandom } from '../../lib/ids.js';
 import { InputError, NotFoundError, RefusedError } from '../../lib/reasons/errors.js';
 import { worded } from '../../lib/reasons/reason.js';
-import { dayOf, spanOfDays } from '../../lib/time/zoned-time.js';
+import { dayOf } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';
 import type { OrderEngine } from '../orders/order-engine.js';
-import { bookingsOf } from './bookings.js';
+import { doubtAbout } from './doubt.js';
 import { FollowUp } from './follow-up.js';
 import { statementViewOf } from './queries.js';
 import type { ReconciliationRequest } from './request.js';
@@ -66,11 +66,8 @@ export class Reconciler {
 
   /** What was held becomes a difference with time, and a difference may end, even if no further file comes. */
   async followUp(): Promise<void> {
-    for (const party of await this.store.statements.parties()) {
-      const followUp = await FollowUp.of(party, this.store, this.setup().config);
-      await followUp.afterChange();
-      await followUp.recheckOpen();
-    }
+    for (const party of await this.store.statements.parties())
+      await (await FollowUp.of(party, this.store, this.setup().config)).periodically();
   }
 
   private async newStatement(
@@ -93,7 +90,15 @@ export class Reconciler {
       throw new InputError({ code: 'party-unknown', ...party });
     return {
       ...{ id: newId(now, secureRandom), party, firstDay, lastDay, origin: { name, actor, isFetched } },
-      ...{ lineCount: 0, digest: '', heldCount: 0, totals: null, withdrawal: null, isPruned: false },
+      ...{
+        lineCount: 0,
+        digest: '',
+        heldCount: 0,
+        totals: null,
+        withdrawal: null,
+        isReviewed: false,
+        isPruned: false,
+      },
     };
   }
 
@@ -108,11 +113,12 @@ export class Reconciler {
     const { id, party } = statement;
     refuseIfClashing(statement, earlier);
     const replaced = replacedBy(statement, earlier);
-    const doubt = doubtAboutFile(
-      statement,
+    const doubt = await doubtAbout(statement, {
+      store,
       replaced,
-      await this.likenessOf(statement, staging.sample, replaced),
-    );
+      sample: staging.sample,
+      timezone: staging.config.timezone,
+    });
     if (doubt && !confirm && !dryRun) throw new InputError(doubt);
     if (!dryRun)
       await store.statements.adopt(statement, (latest) => stillReplaced(statement, replaced, latest));
@@ -127,7 +133,7 @@ export class Reconciler {
       settler: apply ? new StatementSettler(store, this.engine, rules, settling) : undefined,
     });
     if (!dryRun) {
-      await store.statements.noteHeld(id, report.held);
+      await store.statements.noteReviewed(id, report.held);
       await followUp.afterChange(statement);
     }
     const { totals, unknownTypes } = staging;
@@ -135,19 +141,6 @@ export class Reconciler {
       ...{ statementId: dryRun ? null : id, ...report, totals, unknownTypes },
       ...{ replaces: replaced.map(statementViewOf), ...worded('doubt', doubt ?? null) },
     };
-  }
-
-  private async likenessOf(statement: Statement, sample: string[], replaced: Statement[]): Promise<Likeness> {
-    const references = [...new Set(sample)];
-    if (references.length === 0) return { sampled: 0, known: 0, foreign: 0 };
-    const { from, until } = spanOfDays(statement.firstDay, statement.lastDay, this.setup().config.timezone);
-    const listed = await this.store.statementLines.of(references, countedOf(replaced));
-    const bookings = await bookingsOf(this.store, statement.party, references);
-    const known = bookings.filter(
-      ({ reference, at = -1 }) => listed.has(reference) || (from <= at && at <= until),
-    );
-    const foreign = bookings.filter(({ isForeign }) => isForeign);
-    return { sampled: references.length, known: known.length, foreign: foreign.length };
   }
 
   private async review(

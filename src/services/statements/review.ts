@@ -1,4 +1,4 @@
-import type { StatedCost } from '../../adapters/store/statements/plain-matches.js';
+import type { Screening, StatedCost } from '../../adapters/store/statements/plain-matches.js';
 import type { Store } from '../../adapters/store/store.js';
 import { compare } from '../../domain/statements/comparison.js';
 import type { Difference, Evidence, Expectation, Finding } from '../../domain/statements/finding.js';
@@ -62,8 +62,9 @@ export class StatementReview {
     )) {
       yield plainMatches + otherReferences.length;
       this.report.matched += plainMatches;
-      if (waiting.push(...otherReferences) >= LEAST_PER_COMMIT || costs.length > 0)
-        await this.take(waiting.splice(0), statementId, costs);
+      await this.storeCosts(costs, statementId, scope.counted);
+      if (waiting.push(...otherReferences) >= LEAST_PER_COMMIT)
+        await this.take(waiting.splice(0), statementId);
     }
     await this.take(waiting, statementId);
   }
@@ -79,10 +80,10 @@ export class StatementReview {
     for await (const references of unlisted) await this.take(references, statement.id);
   }
 
-  /** `statementId` is the statement on whose account they are looked at, and which gave `plainCosts`. */
-  async take(references: string[], statementId: string, plainCosts: StatedCost[] = []): Promise<void> {
+  /** `statementId` is the statement on whose account they are looked at. */
+  async take(references: string[], statementId: string): Promise<void> {
     const { party, settler, dryRun } = this.options;
-    if (references.length + plainCosts.length === 0) return;
+    if (references.length === 0) return;
     for (;;) {
       const statements = await this.options.statements();
       const counted = countedOf(statements);
@@ -92,13 +93,29 @@ export class StatementReview {
       const differences = findings.flatMap((finding) =>
         finding.verdict === 'differs' ? finding.difference : [],
       );
-      const costs = [...(counted.has(statementId) ? plainCosts : []), ...statedCostsOf(evidence, findings)];
+      const costs = statedCostsOf(evidence, findings);
       const scope = { party, references, statementId, counted };
       if (dryRun || (await this.store.statementFindings.replace(scope, differences, costs))) {
         this.count(findings, differences);
         return;
       }
     }
+  }
+
+  private async storeCosts(
+    costs: Screening['costs'],
+    statementId: string,
+    counted: ReadonlySet<string>,
+  ): Promise<void> {
+    const { party, dryRun } = this.options;
+    if (dryRun || costs.size === 0) return;
+    const scope = { party, references: [], statementId, counted };
+    if (await this.store.statementFindings.replace(scope, [], [...costs.values()])) return;
+    // Another statement came meanwhile, and may refund a part. They are counted already.
+    await new StatementReview(this.store, { ...this.options, settler: undefined }).take(
+      [...costs.keys()],
+      statementId,
+    );
   }
 
   private count(findings: Finding[], differences: Difference[]): void {
@@ -124,7 +141,6 @@ export class StatementReview {
 
   private async evidenceOn(references: string[], statements: Statement[]): Promise<Evidence[]> {
     const { party } = this.options;
-    if (references.length === 0) return [];
     const linesByReference = await this.store.statementLines.of(references, countedOf(statements));
     const starts = new Map<string, number>();
     const startOf = ({ statementId }: { statementId: string }): number => {
@@ -157,8 +173,9 @@ export class StatementReview {
 /** A cost that was stated once goes with its line, unless that was only pruned. */
 function statedCostsOf(evidence: Evidence[], findings: Finding[]): StatedCost[] {
   return evidence.flatMap(({ party, reference, order, isBooked, expectation }, place): StatedCost[] => {
+    const { statedCostFen = null } = findings[place] ?? {};
     const isStanding = party.side === 'supplier' && isBooked && order?.requestId === reference;
-    if (!isStanding || order.costFen !== null || expectation === 'pruned') return [];
-    return [[order.orderId, findings[place]?.statedCostFen ?? null]];
+    const mayHaveOne = isStanding && order.costFen === null && expectation !== 'pruned';
+    return order && (mayHaveOne || statedCostFen !== null) ? [[order.orderId, statedCostFen]] : [];
   });
 }

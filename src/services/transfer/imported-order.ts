@@ -126,6 +126,7 @@ export function importedOrder(
     // An old order is not refunded behind the back of whoever imported it.
     whenExhausted: 'park',
     isImported: true,
+    isUndated: old.receivedAt === undefined || undefined,
     isTimeLimitUnknown: old.hasTimeLimit,
   };
   // Its platform cannot be told before a person has given it its cards.

@@ -18,7 +18,10 @@ const PAGE_SIZE = 500;
 /** Reads only the open requests and the end of the history. The session must be a snapshot. */
 export async function readDebits(session: Session, scope: DebitScope, chargedFrom: number): Promise<Debit[]> {
   const events = await eventsSince(session, Math.min(chargedFrom, refundedUntil(scope)));
-  const ids = new Set([...events.keys(), ...(await openOrderIds(session, scope))]);
+  const mayBeOurs = ({ supplier }: HistoryEntry): boolean =>
+    supplier === undefined || [PREVIOUS_SYSTEM, ...scope.suppliers].includes(String(supplier));
+  const concerned = [...events].filter(([, entries]) => entries.some(mayBeOurs)).map(([id]) => id);
+  const ids = new Set([...concerned, ...(await openOrderIds(session, scope))]);
   const debits: Debit[] = [];
   for (const chunk of chunksOf([...ids], PAGE_SIZE)) {
     for (const [id, order] of await orderTable.load(session, chunk))

@@ -7,7 +7,10 @@ export const extendBooks = ({ text, json, tableOptions, clustered }: SchemaWords
     `totals ${json}`,
     `withdrawal ${json}`,
     'is_pruned smallint not null default 0',
+    'is_reviewed smallint not null default 1',
   ].map((column) => `alter table budan_statements add column ${column}`),
+  // A review gives their discrepancies amounts, and their orders costs.
+  'update budan_statements set is_reviewed = 0',
 
   ...[
     `platform ${text(64)}`,

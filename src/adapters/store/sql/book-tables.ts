@@ -41,6 +41,7 @@ export interface StatementRow {
   totals: string | null;
   withdrawal: string | null;
   is_pruned: number;
+  is_reviewed: number;
 }
 
 export interface BookTables {

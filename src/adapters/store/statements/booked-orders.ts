@@ -3,9 +3,10 @@ import type { Order, Terms } from '../../../domain/orders/order.js';
 import { OrderStatus } from '../../../domain/orders/status.js';
 import type { BookedOrder } from '../../../domain/statements/finding.js';
 import type { Party } from '../../../domain/statements/statement.js';
+import { pagesOf } from '../../../lib/pages.js';
 import type { DaySpan } from '../../../lib/time/zoned-time.js';
 import { column } from '../orders/order-conditions.js';
-import { ordersThrough } from '../orders/order-listing.js';
+import { ordersThrough, reversedOrders } from '../orders/order-listing.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import { hasAny, lineRanges } from './line-ranges.js';
@@ -20,7 +21,7 @@ interface Side {
   time: 'o.request_sent_at' | 'o.received_at';
   index: string;
   /** What that index has before the time, and what else makes an order expected. */
-  conditions(name: string): [indexed: Expression<SqlBool>, rest: Expression<SqlBool>];
+  conditions(name: string, isIndexed: boolean): [indexed: Expression<SqlBool>, rest: Expression<SqlBool>];
 }
 
 const SIDES: Record<Party['side'], Side> = {
@@ -30,10 +31,10 @@ const SIDES: Record<Party['side'], Side> = {
   },
   platform: {
     ...{ reference: 'o.out_order_id', time: 'o.received_at', index: 'budan_orders_by_platform' },
-    conditions: (name) => [
-      sql`o.platform = ${name}`,
+    conditions: (name, isIndexed) => [
+      sql`${column('platform', isIndexed)} = ${name}`,
       sql`o.status not in (${OrderStatus.FAILED}, ${OrderStatus.FAILED_NOTIFIED})
-        and json_extract(o.terms, '$.makesGood') is null`,
+        and json_extract(o.terms, '$.makesGood') is null and json_extract(o.terms, '$.isUndated') is null`,
     ],
   },
 };
@@ -76,7 +77,7 @@ export class BookedOrders {
   /** The references that are expected of that time, and that none of these statements lists. */
   unlisted(party: Party, span: DaySpan, statementIds: ReadonlySet<string>): AsyncIterable<string[]> {
     const side = SIDES[party.side];
-    const [indexed, rest] = side.conditions(party.name);
+    const [indexed, rest] = side.conditions(party.name, true);
     return overlapping(this.partsOf(span, side, indexed), async ({ from, until }) => {
       const rows = await this.database.select((_, session) => {
         const { dialect } = session;
@@ -92,6 +93,24 @@ export class BookedOrders {
       }, 'report');
       return rows.map(({ reference }) => reference);
     });
+  }
+
+  /** The references of the party's reversed orders. */
+  async *reversed(party: Party): AsyncIterable<string[]> {
+    const side = SIDES[party.side];
+    const pages = pagesOf<{ id: string; reference: string | null }>(PAGE_SIZE, (last) =>
+      this.database.select(
+        (_, session) =>
+          reversedOrders(session)
+            .select(['o.id', sql<string | null>`${sql.ref(side.reference)}`.as('reference')])
+            .where((where) => where.and(side.conditions(party.name, false)))
+            .where('o.id', '>', last?.id ?? '')
+            .orderBy('o.id')
+            .limit(PAGE_SIZE),
+        'report',
+      ),
+    );
+    for await (const rows of pages) yield rows.flatMap(({ reference }) => reference ?? []);
   }
 
   /** In each lies about a page of the index. */

@@ -3,6 +3,7 @@ import type { DaySpan } from '../../../lib/time/zoned-time.js';
 import { tableThrough, unindexed } from '../search/indexes.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
+import { differencesWith } from './statement-findings.js';
 
 interface Day {
   supplier: string;
@@ -58,13 +59,12 @@ export class FetchStore {
     return rows.length > 0;
   }
 
-  async hasOpenDiscrepancies(statementId: string): Promise<boolean> {
+  async hasOpenDiscrepancies(name: string, { from, until }: DaySpan): Promise<boolean> {
     const rows = await this.database.select(
-      (sql) =>
-        sql
-          .selectFrom('budan_discrepancies')
+      (_, session) =>
+        differencesWith(session, { side: 'supplier', name })
           .select('id')
-          .where('statement_id', '=', statementId)
+          .where((where) => where.between('occurred_at', from, until))
           .where('closure', 'is', null)
           .limit(1),
       'report',

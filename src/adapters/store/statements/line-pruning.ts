@@ -32,6 +32,7 @@ export class LinePruning {
           .selectAll()
           .where('s.id', '<', idFloor(Math.max(0, before)))
           .where('s.state', '=', 'current')
+          .where('s.is_reviewed', '=', 1)
           .where(hasAny(sql`budan_statement_lines as l where l.statement_id = s.id`))
           .orderBy('s.id'),
       'report',

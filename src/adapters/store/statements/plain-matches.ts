@@ -19,8 +19,8 @@ export interface Screen {
 
 export interface Screening {
   plainMatches: number;
-  /** Of those among them whose supplier reported none. */
-  costs: StatedCost[];
+  /** Of those among them whose supplier reported none, by reference. */
+  costs: Map<string, StatedCost>;
   /** In order, and each once. */
   otherReferences: string[];
 }
@@ -53,8 +53,10 @@ export async function screen(session: Session, range: LineRange, scope: Screen):
   const others = rows.filter((row) => row.order_id === null);
   return {
     plainMatches: Number(total?.count) - others.length,
-    costs: rows.flatMap(({ order_id: id, amount_fen: fen }): StatedCost[] =>
-      id === null ? [] : [[id, fen]],
+    costs: new Map(
+      rows.flatMap(({ request_id: reference, order_id: id, amount_fen: fen }) =>
+        id === null ? [] : [[reference, [id, fen]]],
+      ),
     ),
     otherReferences: distinctRequestIds(others),
   };

@@ -78,7 +78,7 @@ async function replaceDifferences(
       .modifyEnd(session.dialect.lockClause('wait')),
   );
   const byKey = new Map(stored.map((row) => [differenceKey(toDifference(row)), row]));
-  const closed = stored.filter(({ closure }) => closure !== null);
+  const closed = stored.filter(({ closure }) => closure !== null).map(toDifference);
   const rows: DiscrepancyRow[] = [];
   for (const difference of differences) {
     const { reference, turnoverFen, discrepancy } = difference;
@@ -86,8 +86,7 @@ async function replaceDifferences(
     // One that was stored in format 1 has another id, and keeps it.
     discrepancy.id = known?.id ?? discrepancy.id;
     if (known?.closure) continue;
-    const closedFen = closed.filter((row) => row.request_id === reference).map((row) => row.amount_fen);
-    discrepancy.amountFen = unexplainedOf(discrepancy.amountFen, closedFen);
+    discrepancy.amountFen = unexplainedOf(difference, closed);
     if (!known) appendHistory(session, discrepancyEvent(discrepancy), now);
     else if (known.amount_fen === discrepancy.amountFen && known.occurred_at === discrepancy.occurredAt)
       continue;

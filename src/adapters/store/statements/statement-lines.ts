@@ -61,7 +61,8 @@ export class StatementLines {
     });
   }
 
-  of(references: string[], statementIds: ReadonlySet<string>): Promise<Map<string, StoredLine[]>> {
+  async of(references: string[], statementIds: ReadonlySet<string>): Promise<Map<string, StoredLine[]>> {
+    if (references.length === 0) return new Map();
     return this.database.read(async (session) => {
       const query = sql<StoredLine>`
         select request_id as requestId, statement_id as statementId, line as number, meaning, amount_fen as amountFen

@@ -10,7 +10,7 @@ export function toStatementRow(statement: Statement, state: StatementRow['state'
     ...{ line_count: statement.lineCount, held_count: statement.heldCount },
     ...{ origin: JSON.stringify(origin), totals: JSON.stringify(totals) },
     withdrawal: withdrawal && JSON.stringify(withdrawal),
-    is_pruned: Number(statement.isPruned),
+    ...{ is_pruned: Number(statement.isPruned), is_reviewed: Number(statement.isReviewed) },
   };
 }
 
@@ -21,7 +21,7 @@ export function toStatement(row: StatementRow): Statement {
     ...{ id: row.id, party: partyOf(row), firstDay: row.first_day, lastDay: row.last_day },
     ...{ lineCount: row.line_count, digest: row.digest, heldCount: row.held_count },
     ...{ origin: parsed('origin'), totals: parsed('totals'), withdrawal: parsed('withdrawal') },
-    isPruned: row.is_pruned === 1,
+    ...{ isPruned: row.is_pruned === 1, isReviewed: row.is_reviewed === 1 },
   };
 }
 

@@ -103,9 +103,9 @@ export class StatementStore {
     });
   }
 
-  noteHeld(id: string, count: number): Promise<void> {
+  noteReviewed(id: string, heldCount: number): Promise<void> {
     return this.database.write(({ sql }) =>
-      sql.updateTable('budan_statements').set({ held_count: count }).where('id', '=', id),
+      sql.updateTable('budan_statements').set({ held_count: heldCount, is_reviewed: 1 }).where('id', '=', id),
     );
   }
 

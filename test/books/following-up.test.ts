@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { fileSource } from '#src/services/statements/source.js';
+import { api, parkOrders } from '../support/admin.ts';
+import { describeEachDatabase } from '../support/databases.ts';
+import {
+  charge,
+  fileOf,
+  openDiscrepancies,
+  startOn,
+  TODAY,
+  upload,
+  YESTERDAY,
+} from '../support/statements.ts';
+
+const SHOP = { platform: 'shop' };
+
+const charged = (id, yuan = '49.50') => `${id},${yuan},成功`;
+const followUp = (world) => world.service.app.services.reconciler.followUp();
+const amounts = async (world) =>
+  (await openDiscrepancies(world)).map(({ kind, amountFen }) => `${kind} ${amountFen}`).sort();
+
+describeEachDatabase('what statements show', (newDatabase) => {
+  const start = (settings) => startOn(newDatabase, settings);
+
+  test('one whose review was cut short leaves its day unreconciled until the follow-up ends it', async () => {
+    const world = await start();
+    const [id] = await charge(world, 1);
+    const path = join(world.folder, world.write('s.csv', fileOf(charged(id), charged(id))));
+    const stop = new AbortController();
+    const { reconciler, store } = world.service.app.services;
+    const adopt = store.statements.adopt.bind(store.statements);
+    store.statements.adopt = (...given) => adopt(...given).then(() => stop.abort());
+    const state = async () =>
+      (await api(world, 'reconciled')).body.days.find(({ name }) => name === 'juhe').state;
+
+    const reconciling = reconciler.reconcile(
+      fileSource({ path, name: path }),
+      { supplier: 'juhe', date: TODAY },
+      { actor: 'x', signal: stop.signal },
+    );
+    await expect(reconciling).rejects.toThrow('interrupted');
+    expect(await state()).toBe('not-reconciled');
+
+    await followUp(world);
+    expect([await state(), await amounts(world)]).toEqual(['has-discrepancies', ['charged-twice -4950']]);
+  });
+
+  test('a reversal and its refund that come after the files are held against them', async () => {
+    const world = await start();
+    await upload(world, fileOf(...(await charge(world, 2)).map((id) => charged(id))));
+    await upload(world, '订单号,金额\nN0,49.80\nN1,49.80\nN1,-10', SHOP);
+    for (const booking of world.suppliers.juhe.bookings.values()) booking.outcome = 'failed';
+    const stillBilled = ['status-mismatch -4950', 'status-mismatch -4950'];
+
+    await world.cliJson('orders', 'reverse', 'N0', 'N1', '--note', 'x');
+    await followUp(world);
+    expect(await amounts(world)).toEqual(['refunded-after-charge -1000', ...stillBilled]);
+
+    await world.cliJson('orders', 'refund', 'N0', 'N1', '--note', 'x');
+    await followUp(world);
+    expect(await amounts(world)).toEqual(['paid-but-failed 3980', 'paid-but-failed 4980', ...stillBilled]);
+  });
+
+  test('a refund of the smaller of two charges leaves the larger, and one after a closing is a gain', async () => {
+    const world = await start();
+    const [one, two] = await charge(world, 2);
+    const twice = (id) => [charged(id), charged(id, '500.00'), charged(id, '-49.50')];
+    await upload(
+      world,
+      fileOf(...twice(one), ...twice(two), charged(two, '-49.50'), charged('STRANGER', '100')),
+    );
+    expect(await amounts(world)).toEqual([
+      'amount-mismatch -40100',
+      'amount-mismatch -45050',
+      'missing-locally -10000',
+    ]);
+
+    await world.cliJson(
+      'discrepancies',
+      'close',
+      ...(await openDiscrepancies(world)).map(({ id }) => id),
+      '--note',
+      'x',
+    );
+    await upload(world, fileOf(charged('STRANGER', '-30')), { date: YESTERDAY });
+    expect(await amounts(world)).toEqual(['missing-locally 3000']);
+  });
+
+  test('the cost of an order that a statement settled is corrected with the statement', async () => {
+    const world = await start();
+    await parkOrders(world, [1], 'supplier');
+    const { requestId } = await world.order('N1');
+    await upload(world, fileOf(charged(requestId, '14.00')), { supplier: 'own', apply: true });
+    expect(await upload(world, fileOf(charged(requestId, '14.20')), { supplier: 'own' })).toMatchObject({
+      matched: 1,
+    });
+    expect(await world.order('N1')).toMatchObject({ costFen: 1420, isCostStated: true });
+  });
+
+  test("an order that was imported without its time is expected in no day's bill", async () => {
+    const world = await start({ platforms: { shop: { statement: { holdDays: 0 } } } });
+    const orders = `订单号,状态,下单时间,priceYuan\nOLD,PDD6,,50\nDATED,PDD6,${TODAY} 00:00:00,30`;
+    await world.cliJson(
+      'orders',
+      'import',
+      join(world.folder, world.write('old.csv', orders)),
+      '--platform',
+      'shop',
+    );
+    await upload(world, '订单号,金额', SHOP);
+    expect(await amounts(world)).toEqual(['not-paid -3000']);
+  });
+});
