@@ -24,4 +24,19 @@ export default defineConfig(
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
+  {
+    files: ['src/services/**', 'src/app/http/**', 'jobs/**'],
+    // Only commands move data.
+    ignores: ['src/services/transfer/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            'NewExpression[callee.name=/^(Input|NotFound|Refused)Error$/] > :matches(Literal, TemplateLiteral):first-child',
+          message: 'The console may show this error, so give it a reason from src/lib/reasons.',
+        },
+      ],
+    },
+  },
 );

@@ -82,6 +82,16 @@ test.each(
   });
 });
 
+test.each(['HTTP', 'Http', 'ｈｔｔｐ', 'ＨＴＴＰ'])(
+  'type: %s is http, and other keywords are read alike',
+  (type) => {
+    const supplier = `{ type: ${type}, baseUrl: "http://127.0.0.1:1", token: supplier-token, autoReconcile: ＯＦＦ }`;
+    const config = parse(`language: ZH\nsuppliers: { own: ${supplier} }`);
+    expect(config.language).toBe('zh');
+    expect(config.suppliers.get('own')).toMatchObject({ type: 'http', autoReconcile: 'off' });
+  },
+);
+
 test.each([
   [Buffer.from('# caf\xe9\n', 'latin1'), 'save it as UTF-8'],
   [PLAIN.replace('  token', '\ttoken'), 'line 4: Tabs are not allowed'],

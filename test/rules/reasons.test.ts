@@ -4,14 +4,7 @@ import { ENGLISH } from '#src/lib/reasons/english.js';
 import { FAILURES, PARKED } from '#src/lib/reasons/endings.js';
 import { describeReason, PLACEHOLDER, reasonKey } from '#src/lib/reasons/reason.js';
 
-const placeholdersIn = (text) =>
-  [
-    ...new Set(
-      [...text.matchAll(PLACEHOLDER)]
-        .filter(([, , format]) => format !== 'flag' && format !== 'command')
-        .map(([whole]) => whole),
-    ),
-  ].sort();
+const placeholdersIn = (text) => [...new Set(text.match(PLACEHOLDER))].sort();
 
 test('each reason names the same parameters in both languages', () => {
   const parametersOf = (texts) => Object.entries(texts).map(([code, text]) => [code, placeholdersIn(text)]);
@@ -39,6 +32,7 @@ test('amounts, durations, terms and nested reasons are put into words', () => {
     describeReason({ code: 'other-cost', supplier: 'a', listedFen: 5000, reportedFen: 4950 }, 'zh'),
   ).toBe('a 的账单金额为 ¥50.00，充值时返回的是 ¥49.50');
   expect(describeReason({ code: 'quiet-period', leftMs: 90_000 })).toMatch(/ends in 1\.5m$/);
+  expect(describeReason({ code: 'quiet-period', leftMs: 90_000 }, 'zh')).toMatch(/还剩 1\.5 分钟$/);
 });
 
 test("a person's note stays as it was typed", () => {
@@ -46,10 +40,23 @@ test("a person's note stays as it was typed", () => {
   expect(describeReason({ code: 'operator-hold', note })).toBe(`by an operator: ${note}`);
 });
 
-test('only a command names a flag in Chinese', () => {
-  expect(describeReason({ code: 'confirm-price' }, 'zh')).not.toContain('--');
-  expect(describeReason({ code: 'confirm-price' }, 'zh', true)).toContain('--accept-price');
-});
+test.each(['en', 'zh'])(
+  'in %s, a command names its flag, and the console names no flag or command',
+  (language) => {
+    const nested = { code: 'counted', total: 2, cause: { code: 'confirm-price' } };
+    expect(describeReason(nested, language)).toMatch(/[(（]--accept-price[)）]$/);
+    expect(describeReason(nested, language, false)).not.toContain('accept-price');
+
+    const inConsole = Object.entries(ENGLISH).map(([code, text]) => {
+      const parameters = [...text.matchAll(PLACEHOLDER)].map(([, name, format]) => [
+        name,
+        format === 'reason' ? [] : 1,
+      ]);
+      return describeReason({ ...Object.fromEntries(parameters), code }, language, false);
+    });
+    expect(inConsole.filter((text) => /--|`budan |\[\[|\]\]|undefined/.test(text))).toEqual([]);
+  },
+);
 
 test('the key of a reason does not depend on the order of its parameters', () => {
   const [listing, supplier] = [{ code: 'failed' }, 'a'];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { durationMs, timerMs } from '../../lib/input/durations.js';
-import { oneOf, wholeNumber } from '../../lib/input/fields.js';
-import { decimal, httpUrl, proxyUrl, section, text } from '../../lib/input/setting-fields.js';
+import { wholeNumber } from '../../lib/input/fields.js';
+import { decimal, httpUrl, keyword, proxyUrl, section, text } from '../../lib/input/setting-fields.js';
 import { keyOfSigningSecret, signingSecret } from '../http-client/webhook.js';
 import { formatOfUrl } from './chat-robots.js';
 
@@ -13,7 +13,7 @@ const count = wholeNumber(1, 1_000_000_000);
 export const alertSettings = z
   .strictObject({
     webhookUrl: httpUrl,
-    format: oneOf('dingtalk', 'wecom', 'feishu', 'json').optional(),
+    format: keyword('dingtalk', 'wecom', 'feishu', 'json').optional(),
     signingSecret: text.optional(),
     keyword: text.max(64, 'must be at most 64 characters').optional(),
     proxy: proxyUrl.optional(),

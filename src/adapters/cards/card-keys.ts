@@ -58,7 +58,7 @@ export class CardKeys {
   /** The text is tied to `id`, so it cannot be opened as another row's. */
   seal(id: string, card: Card): NewCard {
     const [key, ...older] = this.keys;
-    if (!key) throw new InputError('cardKey is not set');
+    if (!key) throw new InputError({ code: 'no-card-key' });
     const { number, secret, expiresAt } = card;
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, key.forCipher, nonce).setAAD(Buffer.from(id));

@@ -11,9 +11,9 @@ import {
 import { isSignedBy, signedTextOf } from '../../lib/http/signatures.js';
 import { jdGameCardSignature, jdGameCardSigning } from '../../lib/http/vendor-signatures.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
-import { decodeText, identifier, oneOf } from '../../lib/input/fields.js';
+import { decodeText, identifier } from '../../lib/input/fields.js';
 import { parseJson } from '../../lib/input/json.js';
-import { httpUrl, text } from '../../lib/input/setting-fields.js';
+import { httpUrl, keyword, text } from '../../lib/input/setting-fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { HIDDEN } from '../../lib/logging/redaction.js';
 import { InputError } from '../../lib/reasons/errors.js';
@@ -44,7 +44,7 @@ import type { PlatformIntake, PlatformType } from './platform-type.js';
 const settings = z.strictObject({
   type: z.literal('jd-game-card'),
   customerId: text,
-  encoding: oneOf('utf-8', 'gbk').default('utf-8'),
+  encoding: keyword('utf-8', 'gbk').default('utf-8'),
   cardCallbackUrl: httpUrl.optional(),
   ...jdSettings,
 });

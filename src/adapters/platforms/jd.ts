@@ -6,9 +6,9 @@ import type { Order } from '../../domain/orders/order.js';
 import type { CallbackAnswer } from '../../domain/orders/platform.js';
 import type { CallContext } from '../../engine/pool/call-context.js';
 import { FORM_HEADERS, type FormFields, type InboundRequest } from '../../lib/http/inbound.js';
-import { numberAsText, oneOf, requiredOr } from '../../lib/input/fields.js';
+import { numberAsText, requiredOr } from '../../lib/input/fields.js';
 import { parseJsonOrUndefined } from '../../lib/input/json.js';
-import { httpUrl, secretList } from '../../lib/input/setting-fields.js';
+import { httpUrl, keyword, secretList } from '../../lib/input/setting-fields.js';
 import { InputError } from '../../lib/reasons/errors.js';
 import { send } from '../http-client/outbound.js';
 import { commonSettings, undelivered, type PlatformIntake, type WithCards } from './platform-type.js';
@@ -23,7 +23,7 @@ export const jdOrderNumber = z.preprocess(
 export const jdSettings = {
   secret: secretList(),
   callbackUrl: httpUrl,
-  unknownOrders: oneOf('ask-again', 'no-such-order').default('ask-again'),
+  unknownOrders: keyword('ask-again', 'no-such-order').default('ask-again'),
   ...commonSettings,
 };
 

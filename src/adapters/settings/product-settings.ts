@@ -5,11 +5,11 @@ import { carrierName, provinceName } from '../../domain/routing/placement.js';
 import { ROUTINGS } from '../../domain/routing/routing.js';
 import { yuanAsFen } from '../../lib/input/amounts.js';
 import { durationMs } from '../../lib/input/durations.js';
-import { identifier, oneOf, oneOrMany, wholeNumber } from '../../lib/input/fields.js';
-import { flag, namedSection, section, settingName, text } from '../../lib/input/setting-fields.js';
+import { identifier, oneOrMany, wholeNumber } from '../../lib/input/fields.js';
+import { flag, keyword, namedSection, section, settingName, text } from '../../lib/input/setting-fields.js';
 import { withDefaults, writtenPolicy } from './retry-policy.js';
 
-export const whenExhausted = oneOf('fail', 'park');
+export const whenExhausted = keyword('fail', 'park');
 
 const offer = z.preprocess(
   (value) => (typeof value === 'string' ? { name: value } : value),
@@ -29,9 +29,9 @@ export const productSettings = z
     faceValueYuan: yuanAsFen.refine((fen) => fen > 0, 'must be above 0').optional(),
     priceYuan: yuanAsFen.optional(),
     minPriceYuan: yuanAsFen.optional(),
-    delivers: oneOf('cards').optional(),
+    delivers: keyword('cards').optional(),
     suppliers: oneOrMany(offer),
-    routing: oneOf(...ROUTINGS).default('listed'),
+    routing: keyword(...ROUTINGS).default('listed'),
     allowLoss: flag.default(false),
     limits: section(
       z.strictObject({

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { UNFINISHED_STATUSES } from '../../domain/orders/status.js';
 import { DAY_MS } from '../../lib/duration.js';
 import { ageMs, durationMs, timerMs } from '../../lib/input/durations.js';
-import { identifier, oneOf, wholeNumber } from '../../lib/input/fields.js';
+import { identifier, wholeNumber } from '../../lib/input/fields.js';
 import {
   address,
   bearerToken,
+  keyword,
   namedSection,
   proxyUrl,
   secretList,
@@ -74,7 +75,7 @@ const admin = z.strictObject({
     ),
     z.strictObject({
       token: secretList(bearerToken),
-      access: oneOf('read-only', 'full').default('read-only'),
+      access: keyword('read-only', 'full').default('read-only'),
     }),
   ),
 });
@@ -91,8 +92,8 @@ const written = z.strictObject({
     z.strictObject({ history: age.optional(), messages: age.optional(), statements: age.prefault('400d') }),
   ),
   timezone: text.refine(isTimeZone, 'must be a time zone such as Asia/Shanghai').default('Asia/Shanghai'),
-  language: oneOf(...LANGUAGES).default('en'),
-  logLevel: oneOf(...LOG_LEVELS).default('info'),
+  language: keyword(...LANGUAGES).default('en'),
+  logLevel: keyword(...LOG_LEVELS).default('info'),
   stateFolder: text.optional(),
   phoneData: text.optional(),
   statementFolder: text.default('statements'),

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { oneOf, oneOrMany, wholeNumber } from '../../lib/input/fields.js';
-import { flag, section, text } from '../../lib/input/setting-fields.js';
+import { oneOrMany, wholeNumber } from '../../lib/input/fields.js';
+import { flag, keyword, section, text } from '../../lib/input/setting-fields.js';
 
 export const words = (...defaults: string[]): z.ZodType<string[]> => oneOrMany(text).default(defaults);
 
 export const commonStatementSettings = {
   /** Of amounts whose header and title name none. */
-  unit: oneOf('yuan', 'fen').default('yuan'),
+  unit: keyword('yuan', 'fen').default('yuan'),
   holdDays: wholeNumber(0, 365).default(2),
 };
 

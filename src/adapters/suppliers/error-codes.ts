@@ -1,7 +1,6 @@
 // For vendors that document few of their errors: the built-in readings, and the user's own.
 import { z } from 'zod';
-import { oneOf } from '../../lib/input/fields.js';
-import { namedSection, section } from '../../lib/input/setting-fields.js';
+import { keyword, namedSection, section } from '../../lib/input/setting-fields.js';
 import { HTTP_STATUS } from './description/answers.js';
 import { ERROR_READINGS, type Reading } from './description/readings.js';
 
@@ -14,8 +13,8 @@ export const HTTP_OK = { [HTTP_STATUS]: '200' };
 export function ownReadings(key: z.ZodType<string>): z.ZodType<OwnReadings> {
   return section(
     z.strictObject({
-      charge: namedSection(key, oneOf(...ERROR_READINGS.charge)),
-      query: namedSection(key, oneOf(...ERROR_READINGS.query)),
+      charge: namedSection(key, keyword(...ERROR_READINGS.charge)),
+      query: namedSection(key, keyword(...ERROR_READINGS.query)),
     }),
   );
 }

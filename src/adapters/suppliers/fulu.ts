@@ -10,8 +10,7 @@ import type { InboundRequest } from '../../lib/http/inbound.js';
 import { isSignedBy, signedTextOf } from '../../lib/http/signatures.js';
 import { fuluSigning } from '../../lib/http/supplier-signatures.js';
 import { roundToFen } from '../../lib/input/amounts.js';
-import { oneOf } from '../../lib/input/fields.js';
-import { baseUrl, flag, secretList, text } from '../../lib/input/setting-fields.js';
+import { baseUrl, flag, keyword, secretList, text } from '../../lib/input/setting-fields.js';
 import { cardsAt, ownWords, readCards, type GivenCards } from './description/cards.js';
 import { dataFields, fieldsFrom, IGNORE } from './description/data-fields.js';
 import { asText, readFields, textAt, valueAt } from './description/documents.js';
@@ -38,7 +37,7 @@ const settings = z.strictObject({
   appSecret: secretList(),
   deduplicates: flag.default(true),
   errorCodes,
-  dataFields: dataFields(oneOf(...GAME_FIELDS, IGNORE)),
+  dataFields: dataFields(keyword(...GAME_FIELDS, IGNORE)),
   ...balanceSettings,
   ...commonSettings,
 });

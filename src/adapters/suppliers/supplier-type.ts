@@ -3,8 +3,8 @@ import type { Supplier, SupplierAnswer, SupplyLimits } from '../../domain/orders
 import type { HttpHandler } from '../../lib/http/inbound.js';
 import { fenAmount, yuanAsFen } from '../../lib/input/amounts.js';
 import { durationMs, timerMs } from '../../lib/input/durations.js';
-import { numberAsText, oneOf } from '../../lib/input/fields.js';
-import { destinationSettings, flag, text } from '../../lib/input/setting-fields.js';
+import { numberAsText } from '../../lib/input/fields.js';
+import { destinationSettings, flag, keyword, text } from '../../lib/input/setting-fields.js';
 import { MAX_FEN } from '../../lib/money.js';
 import type { AskWorker } from '../modules/module-request.js';
 import { statementSettings } from '../statements/settings.js';
@@ -51,7 +51,7 @@ export const commonSettings = {
   quietPeriod: durationMs.optional(),
   /** Suppliers with the same name here draw on one balance. */
   balanceAccount: text.optional(),
-  autoReconcile: oneOf('compare', 'apply', 'off').default('compare'),
+  autoReconcile: keyword('compare', 'apply', 'off').default('compare'),
   statement: statementSettings,
   ...destinationSettings,
 };

@@ -23,5 +23,5 @@ function widthOf(cell: string): number {
 
 /** For a reader at the terminal, in the configured language. */
 export function say(reason: Reason, { language }: Config): string {
-  return describeReason(reason, language, true);
+  return describeReason(reason, language);
 }

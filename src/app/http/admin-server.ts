@@ -3,14 +3,7 @@ import { parse as parseQuery } from 'node:querystring';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Registry } from 'prom-client';
 import type { Config } from '../../adapters/settings/schema.js';
-import {
-  hasBearerToken,
-  jsonReply,
-  problem,
-  readJson,
-  UNAUTHORIZED,
-  type Reply,
-} from '../../lib/http/inbound.js';
+import { hasBearerToken, jsonReply, readJson, UNAUTHORIZED, type Reply } from '../../lib/http/inbound.js';
 import { validate } from '../../lib/input/validate.js';
 import { InputError } from '../../lib/reasons/errors.js';
 import { readGauges } from '../../services/monitoring/gauges.js';
@@ -27,7 +20,7 @@ import { serviceEndpoints } from './api/service-endpoints.js';
 import { addConsoleFiles } from './console-files.js';
 import { receiveFile, sendFile, withScratchFile } from './files.js';
 import { publicPaths } from './public-server.js';
-import { createServer, NOT_FOUND, perConfig, send, toInbound } from './server.js';
+import { createServer, NOT_FOUND, perConfig, problemOf, send, toInbound } from './server.js';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 const UPLOAD_WITHIN_MS = 600_000;
@@ -72,7 +65,7 @@ export function createAdminServer(parts: Parts): FastifyInstance {
         const caller = callerOf(request.headers, services.config);
         if (!caller) return send(reply, UNAUTHORIZED);
         if (method !== 'GET' && caller.access !== 'full')
-          return send(reply, problem(403, `operator ${caller.name} may only read`));
+          return send(reply, problemOf(403, { code: 'read-only', name: caller.name }));
         const answered = await answer(request, caller, reply);
         return answered ? send(reply, answered) : reply;
       },
@@ -129,7 +122,7 @@ export function createAdminServer(parts: Parts): FastifyInstance {
     return { status: 200, headers: { 'content-type': registry.contentType }, body: await registry.metrics() };
   });
   guarded('POST', '/api/jobs/:name/run', () =>
-    problem(404, `there is no such job; the jobs are ${[...jobs.jobs.keys()].join(', ')}`),
+    problemOf(404, { code: 'no-such-job', jobs: [...jobs.jobs.keys()].join(', ') }),
   );
   for (const method of ['GET', 'POST'] as const) guarded(method, '/api/*', () => NOT_FOUND);
   return server;
@@ -147,7 +140,6 @@ function inputOf({ method, input, file }: Endpoint, request: FastifyRequest): un
   if (method === 'GET' || file)
     return validate(input, { ...parseQuery(inbound.queryString, '&', '=', { maxKeys: 0 }) }, 'the query');
   // Ignoring `?dryRun=true` would act for real.
-  if (inbound.queryString !== '')
-    throw new InputError('parameters go in the body, as JSON, not in the query string');
+  if (inbound.queryString !== '') throw new InputError({ code: 'query-for-body' });
   return validate(input, inbound.body.length > 0 ? readJson(inbound) : {}, 'the body');
 }

@@ -11,6 +11,7 @@ import { problem, type InboundRequest, type Reply } from '../../lib/http/inbound
 import type { PathDocs } from '../../lib/http/path-docs.js';
 import type { Logger } from '../../lib/logging/logger.js';
 import { ExpectedError, NotFoundError, RefusedError } from '../../lib/reasons/errors.js';
+import { describeReason, type Reason } from '../../lib/reasons/reason.js';
 import { mendContentTypes } from './content-type.js';
 import { endSlowBodies } from './slow-bodies.js';
 
@@ -21,7 +22,7 @@ const CHECK_EVERY_MS = 1000;
 const CLOSE_GRACE_MS = 1000;
 const NO_BODY = new Uint8Array();
 
-export const NOT_FOUND = problem(404, 'there is nothing at this path');
+export const NOT_FOUND = problemOf(404, { code: 'no-such-path' });
 
 export interface PublicEndpoint extends PathDocs {
   handle(request: FastifyRequest, reply: FastifyReply): Reply | Promise<Reply>;
@@ -44,28 +45,35 @@ export function createServer(
     return503OnClosing: false,
     routerOptions: { maxParamLength: 2048, ignoreTrailingSlash: true },
     frameworkErrors: (error, _, reply) =>
-      void send(reply.header('connection', 'close'), problem(400, error.message)),
+      void send(
+        reply.header('connection', 'close'),
+        problemOf(400, { code: 'bad-request', cause: error.message }),
+      ),
   });
   if (requestTimeoutMs > REQUEST_TIMEOUT_MS) endSlowBodies(server, REQUEST_TIMEOUT_MS);
   mendContentTypes(server);
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
   server.setNotFoundHandler((_, reply) => send(reply, NOT_FOUND));
-  server.setErrorHandler((error: FastifyError, _, reply) => {
-    if (error instanceof ExpectedError) return send(reply, problemOf(error));
+  server.setErrorHandler((error: unknown, _, reply) => {
+    if (error instanceof ExpectedError) return send(reply, replyTo(error));
     if (error instanceof DatabaseUnavailableError)
-      return send(reply, problem(503, 'the database is unavailable; try again'));
-    if (error.statusCode === 413)
-      return send(reply, problem(413, `the body is larger than ${maxBodyBytes} bytes`));
-    if (error.statusCode && error.statusCode < 500)
-      return send(reply, problem(error.statusCode, error.message));
+      return send(reply, problemOf(503, { code: 'database-unavailable' }));
+    const { statusCode = 500, message } = error as FastifyError;
+    if (statusCode === 413)
+      return send(reply, problemOf(413, { code: 'body-too-large', bytes: maxBodyBytes }));
+    if (statusCode < 500) return send(reply, problemOf(statusCode, { code: 'bad-request', cause: message }));
     log.error({ err: error }, 'a request failed');
-    return send(reply, problem(500, 'the request failed; the log says why'));
+    return send(reply, problemOf(500, { code: 'request-failed' }));
   });
   return server;
 }
 
-function problemOf(error: ExpectedError): Reply {
+export function problemOf(status: number, reason: Reason): Reply {
+  return problem(status, describeReason(reason), { detailCode: reason });
+}
+
+function replyTo(error: ExpectedError): Reply {
   const status = error instanceof NotFoundError ? 404 : error instanceof RefusedError ? 409 : 400;
   return problem(status, error.message, { detailCode: error.reason });
 }

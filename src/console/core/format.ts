@@ -25,7 +25,7 @@ export function formatSpan(ms: number): string {
     [60_000, t('min', '分钟')],
     [1000, t('s', '秒')],
   ];
-  const [size, name] = units.find(([unit]) => ms >= unit) ?? [1, 'ms'];
+  const [size, name] = units.find(([unit]) => ms >= unit) ?? [1, t('ms', '毫秒')];
   return `${Math.max(0, Math.floor(ms / size))} ${name}`;
 }
 

@@ -1,3 +1,4 @@
+import { phraseIn } from '../../lib/reasons/phrases.js';
 import { describeReason, type Reason } from '../../lib/reasons/reason.js';
 import { labelOf } from '../../lib/reasons/terms.js';
 
@@ -22,5 +23,14 @@ export function word(name: string): string {
 }
 
 export function sentence(reason: Reason): string {
-  return describeReason(reason, LANGUAGE);
+  return describeReason(reason, LANGUAGE, false);
+}
+
+/** For how a call ended. A vendor's words stay as they are. */
+export function phrase(text: string): string {
+  return phraseIn(LANGUAGE, 'phrase', text);
+}
+
+export function actorName(actor: string): string {
+  return phraseIn(LANGUAGE, 'actor', actor);
 }

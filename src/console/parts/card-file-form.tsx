@@ -4,6 +4,7 @@ import { post, queryString, type Query } from '../core/api.js';
 import { t } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
 import { Problem } from './display.js';
+import { FileInput } from './file-input.js';
 import { Field, Form, RunButtons } from './form.js';
 
 interface Props<Report> {
@@ -30,7 +31,7 @@ export function CardFileForm<Report extends { dryRun: boolean }>(props: Props<Re
     <>
       <Form class="filters" onSubmit={(values) => attempt(() => upload(values))}>
         <Field label={t('File with number, secret and expiresAt', '文件（卡号、卡密、有效期）')}>
-          <input type="file" required ref={file} />
+          <FileInput input={file} />
         </Field>
         {children}
         <RunButtons title={button} isBusy={isBusy} />

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Query } from '../core/api.js';
 import { t } from '../core/language.js';
+import { clearComplaints, reportValidity } from '../core/validity.js';
 
 interface FormProps {
   /** `submitter` is the value of the button that was pressed. */
@@ -14,9 +15,14 @@ interface FormProps {
 export function Form({ onSubmit, onInput, ...rest }: FormProps): JSX.Element {
   const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    onSubmit(valuesOf(event.target as HTMLFormElement, event.submitter));
+    const form = event.target as HTMLFormElement;
+    if (reportValidity(form)) onSubmit(valuesOf(form, event.submitter));
   };
-  return <form {...rest} onSubmit={submit} onInput={(event) => onInput?.(valuesOf(event.currentTarget))} />;
+  const edit = (form: HTMLFormElement): void => {
+    clearComplaints(form);
+    onInput?.(valuesOf(form));
+  };
+  return <form {...rest} noValidate onSubmit={submit} onInput={(event) => edit(event.currentTarget)} />;
 }
 
 function valuesOf(form: HTMLFormElement, submitter?: HTMLElement | null): Query {

@@ -7,6 +7,7 @@ import { t, word } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
 import { Confirmation } from './dialog.js';
 import { Card, Problem } from './display.js';
+import { FileInput } from './file-input.js';
 import { Field, Form, RunButtons } from './form.js';
 import { ReconciliationResult } from './reconciliation-result.js';
 
@@ -60,7 +61,7 @@ export function StatementForm({ onReconciled }: { onReconciled: () => void }): J
           <input type="date" name="until" disabled={isFetched} />
         </Field>
         <Field label={t('File, CSV or xlsx', '文件（CSV 或 xlsx）')}>
-          <input type="file" required ref={input} disabled={isFetched} />
+          <FileInput input={input} disabled={isFetched} />
         </Field>
         {!isOfPlatform && (
           <label class="tick">

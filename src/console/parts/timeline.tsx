@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { HistoryView } from '../../domain/views/fields.js';
 import type { Query } from '../core/api.js';
 import { formatSpan, formatTime } from '../core/format.js';
-import { sentence, t, word } from '../core/language.js';
+import { actorName, phrase, sentence, t, word } from '../core/language.js';
 import { Badge, Card, toneOf } from './display.js';
 import { Transcript } from './transcript.js';
 
@@ -65,7 +65,7 @@ function Step({ entry, count, lastAt }: Run): JSX.Element {
     count === 1 && durationMs !== undefined && formatSpan(Number(durationMs)),
     isLate && t('too late to count', '应答过晚，未采用'),
   ].filter(Boolean);
-  const words = messageCode ? sentence(messageCode) : (message ?? note);
+  const words = messageCode ? sentence(messageCode) : message ? phrase(message) : note;
   return (
     <li class={toneOf(answer ?? event)}>
       <time>{formatTime(at)}</time>
@@ -91,7 +91,8 @@ function headlineOf(entry: HistoryView): string {
     operator:
       t(`Operator ${actor}: `, `操作员 ${actor}：`) + (entry.actionCode ? sentence(entry.actionCode) : ''),
     statement:
-      t(`${actor} applied the statement of ${supplier}`, `${actor} 按 ${supplier} 的账单处理`) + claim,
+      t(`${actor} applied the statement of ${supplier}`, `${actorName(actor)} 按 ${supplier} 的账单处理`) +
+      claim,
     reversal: t('The charge was taken back', '充值被冲正'),
     discrepancy: t('A discrepancy was found', '发现差异'),
   };

@@ -86,6 +86,7 @@ export const jobRun = z.strictObject({
   ...{ id: string, job: string, actor: string, parametersJson: string, startedAt: time, updatedAt: time },
   state: z.enum(['running', 'finished', 'failed', 'interrupted', 'abandoned']),
   ...{ done: count, total: count, report: anyObject.optional(), error: string.optional() },
+  errorCode: reason.optional(),
 });
 export type JobRun = z.output<typeof jobRun>;
 

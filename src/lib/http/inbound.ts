@@ -141,7 +141,7 @@ function bodyPairs(request: InboundRequest, charset: string): [string, string][]
     return parseForm(request.body, charset);
 
   const document = numberAsText(parseJson(text));
-  if (!isJsonObject(document)) throw new InputError('the body must be a JSON object');
+  if (!isJsonObject(document)) throw new InputError({ code: 'not-an-object' });
   return Object.entries(document).map(([name, value]: [string, unknown]) => [
     name,
     typeof value === 'string' ? value : value === null ? '' : (stringify(value) ?? ''),

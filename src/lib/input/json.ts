@@ -14,7 +14,7 @@ export function parseJson(text: string): unknown {
       String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits),
     );
   } catch (error) {
-    throw new InputError(`not valid JSON: ${messageOf(error).slice(0, 200)}`);
+    throw new InputError({ code: 'not-json', cause: messageOf(error).slice(0, 200) });
   }
 }
 
@@ -42,6 +42,6 @@ export function refuseDeepNesting(text: string, maxLevels: number): void {
   for (const [token] of text.matchAll(STRINGS_AND_BRACKETS)) {
     if (token === '[' || token === '{') depth++;
     else if (token === ']' || token === '}') depth--;
-    if (depth > maxLevels) throw new InputError(`JSON is nested deeper than ${maxLevels} levels`);
+    if (depth > maxLevels) throw new InputError({ code: 'nested-too-deep', levels: maxLevels });
   }
 }

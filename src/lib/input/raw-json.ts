@@ -31,10 +31,13 @@ export function parseJsonKeeping(source: string, rawNames: readonly string[]): R
     // The parser that knows where each value stands is a forgiving one.
     JSON.parse(source);
   } catch (error) {
-    throw new InputError(`not valid JSON: ${messageOf(error).replace(/, .* is not valid JSON$/s, '')}`);
+    throw new InputError({
+      code: 'not-json',
+      cause: messageOf(error).replace(/, .* is not valid JSON$/s, ''),
+    });
   }
   const root = parseTree(source);
-  if (root?.type !== 'object') throw new InputError('the body must be a JSON object');
+  if (root?.type !== 'object') throw new InputError({ code: 'not-an-object' });
 
   const members = new Map<string, unknown>();
   for (const { children: [key, value] = [] } of root.children ?? []) {

@@ -1,7 +1,7 @@
 // Building blocks of the configuration. Every value arrives as text, so that `00123` stays `00123`.
 import { z } from 'zod';
 import { timerMs } from './durations.js';
-import { numberAsText, oneOrMany, requiredOr, wholeNumber } from './fields.js';
+import { numberAsText, oneOf, oneOrMany, requiredOr, wholeNumber } from './fields.js';
 
 export const text = z
   .string(requiredOr('must be a single value'))
@@ -21,7 +21,20 @@ export function secretList(secret: z.ZodType<string> = text): z.ZodType<Secrets>
   return oneOrMany(secret) as z.ZodType as z.ZodType<Secrets>;
 }
 
-export const flag = z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be one of true, false' });
+/** Letter case, and the full-width letters of a Chinese keyboard, make no other word. */
+function spelledAs(keywords: string[], given: unknown): unknown {
+  const plain = typeof given === 'string' && given.normalize('NFKC').toLowerCase();
+  return keywords.find((each) => each.toLowerCase() === plain) ?? given;
+}
+
+export function keyword<const Value extends string>(...values: Value[]): z.ZodType<Value> {
+  return z.preprocess((given) => spelledAs(values, given), oneOf(...values));
+}
+
+export const flag = z.preprocess(
+  (given) => spelledAs(['true', 'false'], given),
+  z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be one of true, false' }),
+);
 
 export const httpUrl = text.refine((value) => {
   const url = URL.parse(value);
@@ -84,5 +97,9 @@ export function byType<Schema extends z.ZodObject>(
   const union = z.discriminatedUnion('type', schemas, {
     error: ({ code }: { code: string }) => (code === 'invalid_union' ? expected : undefined),
   });
-  return union as z.ZodType as z.ZodType<z.output<Schema>>;
+  const withPlainType = (given: unknown): unknown =>
+    typeof given === 'object' && given !== null && 'type' in given
+      ? { ...given, type: spelledAs(Object.keys(types), given.type) }
+      : given;
+  return z.preprocess(withPlainType, union) as z.ZodType as z.ZodType<z.output<Schema>>;
 }

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { InputError } from '../reasons/errors.js';
+import type { Reason } from '../reasons/reason.js';
 
 const MOST_ISSUES_SHOWN = 10;
 
@@ -13,7 +14,7 @@ export function validate<T>(
   const result = schema.safeParse(value, { error: plainMessage });
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => describeIssue(issue, name, spell));
-  throw new InputError(problems.slice(0, MOST_ISSUES_SHOWN).join('; '));
+  throw new InputError({ code: 'invalid-input', problems: problems.slice(0, MOST_ISSUES_SHOWN) });
 }
 
 function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
@@ -22,12 +23,14 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return ['object', 'record'].includes(issue.expected) ? 'must be an object of names and values' : undefined;
 }
 
-function describeIssue(issue: z.core.$ZodIssue, name: string, spell: (field: string) => string): string[] {
+function describeIssue(issue: z.core.$ZodIssue, name: string, spell: (field: string) => string): Reason[] {
   const at = (...path: PropertyKey[]): string => spell(path.map(String).join('.').slice(0, 200));
   if (issue.code === 'unrecognized_keys')
-    return issue.keys.map((key) => `${at(...issue.path, key)} is not a known name`);
-  const message = (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined) ?? issue.message;
+    return issue.keys.map((key) => ({ code: 'unknown-field', field: at(...issue.path, key) }));
+  const problem = (issue.code === 'invalid_key' ? issue.issues[0]?.message : undefined) ?? issue.message;
   // A single value that stands for a list is at index 0, which the user did not write.
   const path = issue.path.filter((key) => key !== 0);
-  return [`${at(...(typeof path[0] === 'string' ? path : [name, ...path]))} ${message}`];
+  return [
+    { code: 'invalid-field', field: at(...(typeof path[0] === 'string' ? path : [name, ...path])), problem },
+  ];
 }

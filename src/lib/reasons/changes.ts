@@ -52,9 +52,9 @@ export const ACTIONS_IN_CHINESE: Record<keyof typeof ACTIONS, string> = {
 /** What happened since a person looked. */
 export const CHANGES = {
   parked: 'parked',
-  'by-person': '{action:reason} by {actor}',
-  'by-person-with-note': '{action:reason} by {actor} ({note})',
-  'by-statement': 'settled from the statement of {supplier} by {actor}',
+  'by-person': '{action:reason} by {actor:actor}',
+  'by-person-with-note': '{action:reason} by {actor:actor} ({note})',
+  'by-statement': 'settled from the statement of {supplier} by {actor:actor}',
   'by-budan': '{event:term} by budan ({cause:reason})',
   notified: 'budan recorded a notification ({supplier})',
   answered: "budan's {event:term} ended as {answer:term}",
@@ -65,9 +65,9 @@ export const CHANGES = {
 
 export const CHANGES_IN_CHINESE: Record<keyof typeof CHANGES, string> = {
   parked: '挂起',
-  'by-person': '{actor} 已{action:reason}',
-  'by-person-with-note': '{actor} 已{action:reason}（{note}）',
-  'by-statement': '{actor} 已按 {supplier} 的账单处理',
+  'by-person': '{actor:actor} 已{action:reason}',
+  'by-person-with-note': '{actor:actor} 已{action:reason}（{note}）',
+  'by-statement': '{actor:actor} 已按 {supplier} 的账单处理',
   'by-budan': '{event:term}（{cause:reason}）',
   notified: '收到 {supplier} 的通知',
   answered: '系统的{event:term}结果为“{answer:term}”',

@@ -9,6 +9,7 @@ import { FILE_ROWS_CHINESE } from './file-rows.js';
 import { FILES_CHINESE } from './files.js';
 import { REFUSALS_IN_CHINESE } from './refusals.js';
 import { REPORTS_IN_CHINESE } from './reports.js';
+import { REQUESTS_IN_CHINESE } from './requests.js';
 import { ROUTES_IN_CHINESE } from './routes.js';
 import { STATEMENTS_IN_CHINESE } from './statements.js';
 import { UNATTENDED_IN_CHINESE } from './unattended.js';
@@ -25,6 +26,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   ...ALERTS_IN_CHINESE,
   ...CHECKS_IN_CHINESE,
   ...ROUTES_IN_CHINESE,
+  ...REQUESTS_IN_CHINESE,
   ...REPORTS_IN_CHINESE,
   ...FILES_CHINESE,
   ...FILE_ROWS_CHINESE,
@@ -33,5 +35,5 @@ export const CHINESE: Record<ReasonCode, string> = {
   'check-signs':
     '{finding:reason}；如果该供应商用负数表示扣款，请设置 suppliers.{supplier}.statement.negativeCharges',
   counted: '{total:count} × {cause:reason}',
-  verbatim: '{text}',
+  verbatim: '{text:phrase}',
 };

@@ -9,6 +9,7 @@ import { FILE_ROWS } from './file-rows.js';
 import { FILES } from './files.js';
 import { REFUSALS } from './refusals.js';
 import { REPORTS } from './reports.js';
+import { REQUESTS } from './requests.js';
 import { ROUTES } from './routes.js';
 import { STATEMENTS } from './statements.js';
 import { UNATTENDED } from './unattended.js';
@@ -25,6 +26,7 @@ export const ENGLISH = {
   ...ALERTS,
   ...CHECKS,
   ...ROUTES,
+  ...REQUESTS,
   ...REPORTS,
   ...FILES,
   ...UNATTENDED,
@@ -33,7 +35,7 @@ export const ENGLISH = {
   'check-signs':
     '{finding:reason}; if a minus marks its charges, see suppliers.{supplier}.statement.negativeCharges',
   counted: '{total:count} × {cause:reason}',
-  verbatim: '{text}',
+  verbatim: '{text:phrase}',
 } as const;
 
 export type ReasonCode = keyof typeof ENGLISH;

@@ -1,12 +1,13 @@
 import { messageOf } from '../errors.js';
 import { describeReason, type Reason } from './reason.js';
+import type { Language } from './terms.js';
 
 /** Its message is for a person. Given a reason, it can be told in either language. */
 export class ExpectedError extends Error {
   readonly reason?: Reason;
 
-  constructor(problem: Reason | string) {
-    super(typeof problem === 'string' ? problem : describeReason(problem));
+  constructor(problem: Reason | string, language?: Language) {
+    super(typeof problem === 'string' ? problem : describeReason(problem, language));
     if (typeof problem !== 'string') this.reason = problem;
   }
 }

@@ -3,13 +3,17 @@ import { formatDuration } from '../duration.js';
 import { formatMoney } from '../money.js';
 import { CHINESE } from './chinese.js';
 import { ENGLISH, type ReasonCode } from './english.js';
+import { isPhraseKind, phraseIn, type PhraseKind } from './phrases.js';
 import { termIn, type Language } from './terms.js';
 
 /** `{name}` or `{name:format}`. */
 export const PLACEHOLDER = /\{([\w-]+)(?::(\w+))?\}/g;
 
 type Parameter<Placeholder extends string> = Placeholder extends `${infer Name}:${infer Format}`
-  ? Record<Name, Format extends 'term' ? string : Format extends 'reason' ? Nested | Nested[] : number>
+  ? Record<
+      Name,
+      Format extends 'term' | PhraseKind ? string : Format extends 'reason' ? Nested | Nested[] : number
+    >
   : Record<Placeholder, string>;
 
 type ParametersIn<Text extends string> = Text extends `${string}{${infer Placeholder}}${infer Rest}`
@@ -27,32 +31,34 @@ export type Reason = {
   [Code in ReasonCode]: { code: Code } & ParametersIn<(typeof ENGLISH)[Code]>;
 }[ReasonCode];
 
-/** The console has a box to tick where a command has a flag, so only a command `namesFlags`. */
-export function describeReason(reason: Nested, language: Language = 'en', namesFlags = false): string {
+/** `[[for a command|for the console]]`, which has a box or a button where a command has a flag. The second may be left out. */
+const VARIANTS = /\[\[(.*?)(?:\|(.*?))?\]\]/g;
+
+const CHINESE_UNITS: Record<string, string> = { d: '天', h: '小时', m: '分钟', s: '秒', ms: '毫秒' };
+
+export function describeReason(reason: Nested, language: Language = 'en', namesFlags = true): string {
   const isChinese = language === 'zh';
-  return (isChinese ? CHINESE : ENGLISH)[reason.code].replace(
-    PLACEHOLDER,
-    (_, name: string, format?: string) => {
+  return (isChinese ? CHINESE : ENGLISH)[reason.code]
+    .replace(VARIANTS, namesFlags ? '$1' : '$2')
+    .replace(PLACEHOLDER, (_, name: string, format: string | undefined = '') => {
       const value = reason[name];
       switch (format) {
         case 'reason':
           return ([value].flat() as Nested[])
-            .map((part) => describeReason(part, language))
+            .map((part) => describeReason(part, language, namesFlags))
             .join(isChinese ? '；' : '; ');
         case 'term':
           return termIn(language, String(value));
         case 'yuan':
           return formatMoney(Number(value));
         case 'duration':
-          return formatDuration(Number(value));
-        case 'flag':
-        case 'command':
-          return namesFlags ? `（${format === 'flag' ? '--' : 'orders '}${name}）` : '';
+          return formatDuration(Number(value)).replace(/[a-z]+$/, (unit) =>
+            isChinese ? ` ${CHINESE_UNITS[unit] ?? unit}` : unit,
+          );
         default:
-          return String(value);
+          return isPhraseKind(format) ? phraseIn(language, format, String(value)) : String(value);
       }
-    },
-  );
+    });
 }
 
 /** How a report gives a reason: in English under `name`, and as data beside it. */

@@ -82,6 +82,10 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   total: ['Total', '合计'],
   fees: ['Platform fees', '平台费用'],
   statement: ['Statement', '账单'],
+  reverse: ['Mark as reversed', '标记冲正'],
+  unreverse: ['Not reversed after all', '撤销冲正标记'],
+  'charge-again': ['Charge again', '重新充值'],
+  refund: ['Refund', '退款'],
 };
 
 export const LANGUAGES = ['en', 'zh'] as const;

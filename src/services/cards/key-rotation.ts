@@ -12,10 +12,7 @@ export async function refuseMissingKeys({ store, config }: ServiceContext): Prom
   let total = 0;
   for (const id of await store.cardSeals.keyIds())
     if (!ids.includes(id)) total += await store.cardSeals.count(id);
-  if (total > 0)
-    throw new InputError(
-      `cardKey does not open ${total} of the stored cards. List the key that encrypted them under cardKey; if it is lost for good, run \`budan cards rekey --key-is-lost\``,
-    );
+  if (total > 0) throw new InputError({ code: 'card-key-missing', total });
 }
 
 /** Encrypts every card with the first key. It may be interrupted, and run beside the nodes. */

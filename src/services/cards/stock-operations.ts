@@ -86,7 +86,9 @@ function refuseUnstocked(product: string, config: Config): void {
   const stocked = [...stockedProducts(config).keys()];
   if (!stocked.includes(product))
     throw new InputError(
-      `${product} is not a product with a supplier of type stock; ${stocked.length > 0 ? `those are ${stocked.join(', ')}` : 'there is none'}`,
+      stocked.length > 0
+        ? { code: 'not-stocked', product, stocked: stocked.join(', ') }
+        : { code: 'none-stocked', product },
     );
 }
 
@@ -94,7 +96,5 @@ function refuseUnstocked(product: string, config: Config): void {
 function refuseLoss(product: string, costFen: number | undefined, { products }: Config): void {
   const { priceFen = Infinity, allowLoss } = products.get(product) ?? {};
   if (costFen !== undefined && costFen > priceFen && !allowLoss)
-    throw new InputError(
-      `the cost is above the priceYuan of ${product}, so each card would sell at a loss; correct one of them, or set allowLoss on the product`,
-    );
+    throw new InputError({ code: 'cost-above-price', product });
 }

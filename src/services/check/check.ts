@@ -70,14 +70,14 @@ function testOrderIn(
   { charge, supplier, product, account, data }: CheckRequest,
 ): TestOrderRequest | undefined {
   if (supplier !== undefined && !services.config.suppliers.has(supplier))
-    throw new InputError(`supplier ${supplier} is not configured`);
+    throw new InputError({ code: 'not-configured', party: 'supplier', name: supplier });
   if (!charge) {
     if ((product ?? account ?? data) === undefined) return undefined;
-    throw new InputError('a test order is paid for like any other, so it is made only with charge');
+    throw new InputError({ code: 'test-needs-charge' });
   }
   const isForCards = product !== undefined && services.config.products.get(product)?.deliversCards;
   if (supplier === undefined || product === undefined || (account === undefined && !isForCards))
-    throw new InputError('a test order needs a supplier, a product and an account');
+    throw new InputError({ code: 'test-incomplete' });
   const order = { supplier, product, account: account ?? '', data };
   productToTest(services, order);
   return order;

@@ -37,11 +37,11 @@ export function productToTest(
   { supplier, product: name }: TestOrderRequest,
 ): Product {
   const [settings, product] = [config.suppliers.get(supplier), config.products.get(name)];
-  if (!product) throw new InputError(`product ${name} is not configured`);
+  if (!product) throw new InputError({ code: 'not-configured', party: 'product', name });
   const problem = settings && problemWithRoute(name, product, offerToTest(name, product, supplier), settings);
-  if (problem) throw new InputError(`products.${name}.${problem}`);
+  if (problem) throw new InputError({ code: 'test-unfillable', product: name, problem });
   if (runtime.destinations.isPaused(supplierDestination(supplier)))
-    throw new RefusedError(`supplier ${supplier} is paused; resume it first`);
+    throw new RefusedError({ code: 'test-supplier-paused', supplier });
   return product;
 }
 

@@ -17,7 +17,6 @@ import type { MessageEngine } from './message-engine.js';
 import { messageFilterOf, type MessageQuery } from './queries.js';
 
 const MAX_REFUSALS_LISTED = 1000;
-const NO_FILTER = 'give message ids, or a filter such as --app or --state';
 
 /** What a person can do to messages and recorded calls. */
 export class MessageOperations {
@@ -30,7 +29,7 @@ export class MessageOperations {
   /** The first of the messages that an action would be tried on. */
   async preview(query: MessageQuery, action: MessageAction): Promise<Preview> {
     // Here `calls` only says which of two lists is shown. Nobody chose it, as one chooses `--calls`.
-    if (isEmpty({ ...query, calls: undefined })) throw new InputError(NO_FILTER);
+    if (isEmpty({ ...query, calls: undefined })) throw new InputError({ code: 'no-message-filter' });
     const found: [string, number][] = [];
     for await (const page of this.store.messageSearch.pages(
       narrowedTo(action, await this.filterOf(query, action)),
@@ -95,9 +94,10 @@ export class MessageOperations {
   private async filterOf(query: MessageQuery, action: MessageAction): Promise<MessageFilter> {
     const filter = await messageFilterOf({ store: this.store, config: this.config() }, query);
     if (action === 'release' && (filter.ids ?? filter.deliveryIds ?? filter.instance) === undefined)
-      throw new InputError('give message ids, or the --instance that is gone');
+      throw new InputError({ code: 'no-instance-given' });
     // Leaving the recorded calls out narrows nothing.
-    if (isEmpty({ ...filter, isCall: filter.isCall === true || undefined })) throw new InputError(NO_FILTER);
+    if (isEmpty({ ...filter, isCall: filter.isCall === true || undefined }))
+      throw new InputError({ code: 'no-message-filter' });
     return filter;
   }
 
@@ -109,7 +109,7 @@ export class MessageOperations {
       for (const { id, from } of page.map(({ message }) => message)) {
         const other = senders.get(id) ?? from;
         if (other !== from)
-          throw new InputError(`${other} and ${from} both sent a message ${id}; give --from`);
+          throw new InputError({ code: 'message-of-two-senders', first: other, second: from, id });
         senders.set(id, from);
       }
     }

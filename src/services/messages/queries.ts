@@ -44,11 +44,16 @@ export async function listMessages(
 export async function showMessage(context: ServiceContext, query: MessageQuery): Promise<MessageDetails> {
   const { store } = context;
   const [stored, other] = await store.messageSearch.list(await messageFilterOf(context, query), 2);
-  if (!stored) throw new NotFoundError(`there is no message ${String(query.id ?? query.deliveryId)}`);
+  if (!stored)
+    throw new NotFoundError({
+      code: 'none-named',
+      subject: 'message',
+      name: String(query.id ?? query.deliveryId),
+    });
   const { id, from, to, deliveryId } = stored.message;
   if (other && other.message.from !== from)
-    throw new InputError(`${other.message.from} and ${from} both sent a message ${id}; give --from`);
-  if (other) throw new InputError(`message ${id} went to ${other.message.to} and to ${to}; give --app`);
+    throw new InputError({ code: 'message-of-two-senders', first: other.message.from, second: from, id });
+  if (other) throw new InputError({ code: 'message-to-two-apps', id, first: other.message.to, second: to });
 
   const { payload: payloadJson, result: resultJson } = await store.messageSearch.contentOf(stored.message);
   return {

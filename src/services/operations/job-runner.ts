@@ -9,7 +9,7 @@ import { messageOf } from '../../lib/errors.js';
 import { newId, secureRandom } from '../../lib/ids.js';
 import { validate } from '../../lib/input/validate.js';
 import type { Logger } from '../../lib/logging/logger.js';
-import { NotFoundError } from '../../lib/reasons/errors.js';
+import { NotFoundError, reasonOf } from '../../lib/reasons/errors.js';
 import { systemClock } from '../../lib/time/clock.js';
 import { RepeatingTask } from '../../lib/time/repeating-task.js';
 
@@ -76,7 +76,7 @@ export async function recordRun(
     });
     return report;
   } catch (error) {
-    await end(id, progress, { state: 'failed', error: messageOf(error) });
+    await end(id, progress, { state: 'failed', error: messageOf(error), errorCode: reasonOf(error) });
     throw error;
   }
 }

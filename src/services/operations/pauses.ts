@@ -49,13 +49,15 @@ export async function pause(
   const destination = destinationOf(target, config);
   const { until } = attribution;
   if (until !== undefined && until <= (await store.now()))
-    throw new InputError('until must be in the future');
+    throw new InputError({ code: 'pause-ends-in-past' });
   const inForce = (await store.destinations.pauses()).get(destination);
   // Somebody else may be relying on that pause, as a backup does on its own.
   if (until !== undefined && inForce && inForce.until === undefined)
-    throw new RefusedError(
-      `${inForce.actor} has paused ${nameOf(destination)} with no end; resume that first`,
-    );
+    throw new RefusedError({
+      code: 'pause-has-no-end',
+      actor: inForce.actor,
+      destination: nameOf(destination),
+    });
   await store.destinations.pause(destination, attribution);
   // So that by the time of the answer, every node that can reach the database has heard.
   await sleep(3 * DESTINATION_SYNC_MS);
@@ -69,8 +71,7 @@ export async function resume(
 ): Promise<EndedPause[]> {
   const pauses = await store.destinations.pauses();
   const destination = destinationOf(target, config, [...pauses.keys()]);
-  if (destination !== EVERYTHING && pauses.has(EVERYTHING))
-    throw new RefusedError('everything is paused; end that with `budan resume --all --keep-others`');
+  if (destination !== EVERYTHING && pauses.has(EVERYTHING)) throw new RefusedError({ code: 'all-is-paused' });
   const endsEach = destination === EVERYTHING && !target.keepOthers;
   const ended = [...pauses]
     .filter(([name]) => endsEach || name === destination)
@@ -98,16 +99,14 @@ function destinationOf(
     app === undefined ? [] : appDestination(app),
     all ? EVERYTHING : [],
   ].flat();
-  if (destination === undefined || others.length > 0)
-    throw new InputError('give one of --supplier, --platform, --app and --all');
+  if (destination === undefined || others.length > 0) throw new InputError({ code: 'no-pause-target' });
   const isPartial = (carrier ?? province ?? product) !== undefined;
-  if (isPartial && supplier === undefined)
-    throw new InputError('a carrier, a province or a product goes only with a supplier');
+  if (isPartial && supplier === undefined) throw new InputError({ code: 'part-needs-supplier' });
   const key = isPartial ? pauseKeyOf({ supplier: supplier ?? '', carrier, province, product }) : destination;
   if (paused.includes(key)) return key;
   if (![EVERYTHING, ...limitsOf(config).keys()].includes(destination))
-    throw new InputError(`${nameOf(destination)} is not configured`);
+    throw new InputError({ code: 'destination-unknown', destination: nameOf(destination) });
   if (product !== undefined && !config.products.has(product))
-    throw new InputError(`product ${product} is not configured`);
+    throw new InputError({ code: 'not-configured', party: 'product', name: product });
   return key;
 }

@@ -29,8 +29,7 @@ export function querySchema<Own extends z.ZodRawShape>(own: Own, zone: string): 
 }
 
 export function refuseReversedRange(range: { since?: number; until?: number }): void {
-  if ((range.since ?? 0) > (range.until ?? Infinity))
-    throw new InputError('the time range ends before it starts');
+  if ((range.since ?? 0) > (range.until ?? Infinity)) throw new InputError({ code: 'time-range-reversed' });
 }
 
 /** A misspelt name would otherwise look like "nothing to do". One that was dropped may still have work. */
@@ -41,9 +40,12 @@ export async function refuseUnknownName(
   hasWork: () => Promise<boolean>,
 ): Promise<void> {
   if (name === undefined || config[`${party}s`].has(name) || (await hasWork())) return;
-  throw new InputError(
-    `${party} ${name} is not configured and has no ${party === 'app' ? 'messages' : 'orders'}`,
-  );
+  throw new InputError({
+    code: 'unknown-party',
+    party,
+    name,
+    subject: party === 'app' ? 'message' : 'order',
+  });
 }
 
 /** The reasons in force that have this code, or that a person would see as this text. */
@@ -53,8 +55,7 @@ export async function reasonsShownAs(
 ): Promise<Reason[] | undefined> {
   if (text === undefined) return undefined;
   // A reason picks orders as surely as their numbers do, and this one would pick every colleague's.
-  if (text === ('operator-hold' satisfies ReasonCode))
-    throw new InputError("give an operator's hold by its text, with the note");
+  if (text === ('operator-hold' satisfies ReasonCode)) throw new InputError({ code: 'hold-needs-note' });
   const reasons = (await search.parkedByReason()).map(({ reasonCode }) => reasonCode);
   return reasons.filter(
     (reason) =>

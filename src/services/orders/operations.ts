@@ -54,7 +54,7 @@ export class OrderOperations {
   async act(query: OrderQuery, action: OrderAction, request: Request): Promise<OrderActionReport> {
     const filter = await orderFilterOf(this.context, query);
     if (request.acceptPrice && (filter.outOrderIds ?? filter.ids) === undefined)
-      throw new InputError('a price is accepted only for orders that are named, not by a filter');
+      throw new InputError({ code: 'price-needs-names' });
     const selected = await selectOrders(this.context, ordersFor(action, filter));
     const chargedElsewhere = request.chargedElsewhere === true || singlesOutReceived(filter, selected);
     const orders = await this.apply(selected, action, {

@@ -13,7 +13,7 @@ import type { GivenCardsReport, ShownCards } from '../../domain/views/cards.js';
 import { noteText, operatorEvent, type Attribution } from '../../engine/records/attribution.js';
 import { truth } from '../../lib/input/fields.js';
 import { NotFoundError, RefusedError } from '../../lib/reasons/errors.js';
-import { describeReason, type Reason } from '../../lib/reasons/reason.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import type { ServiceContext } from '../operations/context.js';
 import type { OrderEngine } from './order-engine.js';
 import { orderFilterOf, selectOrders, type OrderQuery } from './queries.js';
@@ -66,7 +66,7 @@ export async function giveCards(
   refuseRepeats(cards, file);
 
   const requestId = requestIdForCards(order);
-  const refusal = (reason: Reason): Error => new RefusedError(describeReason(reason, config.language));
+  const refusal = (reason: Reason): Error => new RefusedError(reason, config.language);
   const resolve = async (options: { dryRun: boolean }): Promise<void> => {
     const given = { ...request, requestId, total: cards.length };
     const decisions = await orderEngine.intervene(
@@ -98,6 +98,11 @@ export async function giveCards(
 
 async function findOrder(context: ServiceContext, query: OrderQuery): Promise<Order> {
   const [stored] = await selectOrders(context, await orderFilterOf(context, query));
-  if (!stored) throw new NotFoundError(`there is no order ${String(query.outOrderId ?? query.orderId)}`);
+  if (!stored)
+    throw new NotFoundError({
+      code: 'none-named',
+      subject: 'order',
+      name: String(query.outOrderId ?? query.orderId),
+    });
   return stored.order;
 }

@@ -48,7 +48,12 @@ export async function listOrders(
 export async function showOrder(context: ServiceContext, query: OrderQuery): Promise<OrderDetails> {
   const { store } = context;
   const [stored] = await selectOrders(context, await orderFilterOf(context, query));
-  if (!stored) throw new NotFoundError(`there is no order ${String(query.outOrderId ?? query.orderId)}`);
+  if (!stored)
+    throw new NotFoundError({
+      code: 'none-named',
+      subject: 'order',
+      name: String(query.outOrderId ?? query.orderId),
+    });
   const { order } = stored;
   const again = { platform: order.platform, outOrderIds: [replacementNumberOf(order)] };
   const [replacement] = order.progress.reversal ? await store.orderSearch.list(again, 1) : [];
@@ -80,16 +85,18 @@ export async function orderFilterOf(
 /** Refuses to guess between platforms. */
 export async function selectOrders({ store }: ServiceContext, filter: OrderFilter): Promise<StoredOrder[]> {
   const orders = await store.orderSearch.list(filter, MAX_LISTED + 1);
-  if (orders.length > MAX_LISTED)
-    throw new InputError(`more than ${MAX_LISTED} orders match; narrow the filter, by time for instance`);
+  if (orders.length > MAX_LISTED) throw new InputError({ code: 'too-many-orders', most: MAX_LISTED });
 
   const platforms = new Map<string, string>();
   for (const { order } of filter.outOrderIds ? orders : []) {
     const other = platforms.get(order.outOrderId);
     if (other)
-      throw new InputError(
-        `${other} and ${order.platform} both have an order ${order.outOrderId}; give --platform`,
-      );
+      throw new InputError({
+        code: 'order-at-two-platforms',
+        first: other,
+        second: order.platform,
+        outOrderId: order.outOrderId,
+      });
     platforms.set(order.outOrderId, order.platform);
   }
   return orders;

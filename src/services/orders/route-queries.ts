@@ -106,7 +106,7 @@ function imaginedOrder(
   { product: name, account = '', quantity, priceYuan, ...stated }: z.output<typeof routeQuery>,
 ): Order {
   const product = rules.config.products.get(name);
-  if (!product) throw new InputError(`product ${name} is not configured`);
+  if (!product) throw new InputError({ code: 'not-configured', party: 'product', name });
   const terms = { ...termsOf(product, name, { account, ...stated }, rules), ...stated };
   return {
     ...{ id: '', platform: '', outOrderId: '', traceId: '', receivedAt: 0, status: OrderStatus.RECEIVED },

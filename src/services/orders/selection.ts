@@ -12,10 +12,9 @@ export type OrderAction =
 
 /** A filter selects only the orders that the action is meant for. Those that are named are each given an answer. */
 export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter {
-  if (isEmpty(filter)) throw new InputError('give order numbers, or a filter such as a supplier or parked');
+  if (isEmpty(filter)) throw new InputError({ code: 'no-order-filter' });
   if (filter.outOrderIds ?? filter.ids) return filter;
-  if (isAboutReversal(action.name))
-    throw new InputError(`${action.name} takes only orders that are named, not a filter`);
+  if (isAboutReversal(action.name)) throw new InputError({ code: 'only-named-orders', action: action.name });
   // Parking the parked would lose their reasons.
   if (action.name === 'park')
     return {

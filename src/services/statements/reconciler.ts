@@ -151,7 +151,7 @@ export class Reconciler {
     const review = new StatementReview(this.store, options);
     let taken = 0;
     for await (const count of review.takeListed(statement.id)) {
-      if (signal?.aborted) throw new Error('it was interrupted; give the same file again to finish');
+      if (signal?.aborted) throw new RefusedError({ code: 'reconciling-interrupted' });
       taken += count;
       onProgress?.(
         READING_PERCENT + Math.floor(((99 - READING_PERCENT) * taken) / Math.max(1, statement.lineCount)),

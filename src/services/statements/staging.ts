@@ -13,6 +13,7 @@ import {
 } from '../../domain/statements/statement.js';
 import type { UnknownType } from '../../domain/views/statements.js';
 import type { JobContext } from '../../engine/job.js';
+import { RefusedError } from '../../lib/reasons/errors.js';
 import type { LineSink } from './source.js';
 
 const MAX_SAMPLE = 1000;
@@ -47,7 +48,7 @@ export class Staging implements LineSink {
       return shareRead();
     });
     for await (const share of stored) {
-      if (this.progress.signal?.aborted) throw new Error('it was interrupted, and nothing is stored');
+      if (this.progress.signal?.aborted) throw new RefusedError({ code: 'staging-interrupted' });
       this.progress.onRead(share);
     }
   }

@@ -126,7 +126,7 @@ async function epochTrustedByAll(session: Session, { trust, steadyNow }: Transac
 }
 
 function refuseIfHalted({ trust }: TransactionTime): void {
-  if (trust.isHalted) throw new RefusedError('work on the database is stopped; `budan status` says why');
+  if (trust.isHalted) throw new RefusedError({ code: 'work-stopped' });
 }
 
 function record(session: Session, { eventOf }: StockChange, total: number, { now }: TransactionTime): void {

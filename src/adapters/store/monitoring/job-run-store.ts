@@ -8,7 +8,7 @@ export const RUN_HEARTBEAT_MS = 1000;
 const ABANDONED_AFTER_MS = 30_000;
 
 export type RunProgress = Pick<JobRun, 'done' | 'total'>;
-type RunEnding = Pick<JobRun, 'state' | 'report' | 'error'>;
+type RunEnding = Pick<JobRun, 'state' | 'report' | 'error' | 'errorCode'>;
 type RunStart = Pick<JobRun, 'id' | 'job' | 'actor' | 'parametersJson'>;
 
 /** The runs that somebody asked for, and scheduled fetches of statements. A schedule's other beats are not among them. */

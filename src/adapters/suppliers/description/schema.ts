@@ -1,8 +1,8 @@
 // The form of a supplier's description. `problems.ts` has what can be wrong between its parts.
 import { z } from 'zod';
 import { charsetNamed, UTF_8 } from '../../../lib/http/charsets.js';
-import { oneOf, oneOrMany } from '../../../lib/input/fields.js';
-import { baseUrl, flag, secretList, section, text } from '../../../lib/input/setting-fields.js';
+import { oneOrMany } from '../../../lib/input/fields.js';
+import { baseUrl, flag, keyword, secretList, section, text } from '../../../lib/input/setting-fields.js';
 import { FORMATS } from './documents.js';
 import { ERROR_READINGS, type Reading } from './readings.js';
 import type { FieldTemplate } from './template.js';
@@ -31,9 +31,9 @@ const signRule = z
     field: text,
     header: headerName,
     text: template,
-    digest: oneOf(...DIGESTS),
-    case: oneOf('lower', 'upper'),
-    output: oneOf('hex', 'base64'),
+    digest: keyword(...DIGESTS),
+    case: keyword('lower', 'upper'),
+    output: keyword('hex', 'base64'),
     pair: template,
     join: z.string('must be text'),
     keepEmpty: flag,
@@ -63,13 +63,13 @@ export interface AnswerRule {
 }
 
 function answerRules(...readings: Reading[]): z.ZodType<AnswerRule[]> {
-  return oneOrMany(z.strictObject({ when: conditions, is: oneOf(...readings), message: text.optional() }));
+  return oneOrMany(z.strictObject({ when: conditions, is: keyword(...readings), message: text.optional() }));
 }
 
 const request = z.strictObject({
   path: template.regex(/^\/[^#\s]*$/, 'must begin with "/", and have no "#" or space'),
-  encoding: oneOf('form', 'json', 'query'),
-  method: oneOf('POST', 'PUT').optional(),
+  encoding: keyword('form', 'json', 'query'),
+  method: keyword('POST', 'PUT').optional(),
   fields,
   numbers: oneOrMany(text).default([]),
   headers,
@@ -106,14 +106,14 @@ const list = request.extend({
   costYuan: paths,
   costFen: paths,
   time: text.optional(),
-  results: oneOrMany(z.strictObject({ when: conditions, is: oneOf('charged', 'failed', 'pending') })),
+  results: oneOrMany(z.strictObject({ when: conditions, is: keyword('charged', 'failed', 'pending') })),
 });
 export type ListDescription = z.output<typeof list>;
 
 const notification = z.strictObject({
   requestId: text,
   reply: z.string('must be text; put JSON in quotes, as in \'{"code":0}\''),
-  format: oneOf('xml').optional(),
+  format: keyword('xml').optional(),
   /** For `{path}`. A proxy in front of budan may change it on the way. */
   path: text.optional(),
   sign: ownSignRule,
@@ -128,7 +128,7 @@ export const description = z.strictObject({
   charset: text
     .refine((name) => charsetNamed(name) !== undefined, 'must be a character set such as gbk')
     .default(UTF_8),
-  format: oneOf(...FORMATS).default('json'),
+  format: keyword(...FORMATS).default('json'),
   fields,
   headers,
   sign: signRule.optional(),

@@ -59,7 +59,8 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       output: preview,
       async handle({ action: name, as, ...filter }) {
         if (name !== 'resolve') return operations.preview(filter, { name });
-        if (as === undefined) throw new InputError('as is required');
+        if (as === undefined)
+          throw new InputError({ code: 'invalid-field', field: 'as', problem: 'is required' });
         return operations.preview(filter, { name, as });
       },
     }),

@@ -1,0 +1,83 @@
+import { Phrasebook } from './phrasebook.js';
+
+/** What the schemas of the admin API and of the jobs ask of a field. A test holds their messages to this. */
+export const RULES = new Phrasebook({
+  'is required': '不能为空',
+  'is required, except in a dry run': '不能为空（试运行除外）',
+  'must not be blank': '不能为空',
+  'must not be an empty list': '不能是空列表',
+  'must not begin or end with a space': '不能以空格开头或结尾',
+  'must list at most {most} values': '最多 {most} 项',
+  'must be text': '须为文本',
+  'must be text or a whole number': '须为文本或整数',
+  'must be one line of printable text': '须为单行文本，不能含控制字符',
+  'must be at most {most} characters': '最多 {most} 个字符',
+  'must be at most {most} bytes of JSON': '最多 {most} 字节',
+  'must be at most 365d': '最长 365 天',
+  'must be between 1ms and 1d': '须在 1 毫秒到 1 天之间',
+  'must be a whole number': '须为整数',
+  'must be a whole number from {min} to {max}': '须为 {min} 到 {max} 的整数',
+  'must be true or false': '须为 true 或 false',
+  'must be one of {values}, not {given}': '不能是 {given}，可选值：{values}',
+  'must be one of {values}': '须为以下之一：{values}',
+  'must be an object of names and values': '须为 JSON 对象',
+  'must be a JSON object': '须为 JSON 对象',
+  'must be an id': '不是有效的编号',
+  'must be a foundAt, a dash and an id': '不是有效的翻页位置',
+  'must be an amount in yuan with at most two decimals, such as 49.80':
+    '须为以元为单位的金额，最多两位小数，如 49.80',
+  'must be a day such as 2026-03-01': '须为日期，如 2026-03-01',
+  'must be ISO 8601, YYYY-MM-DD, YYYY-MM-DD HH:mm:ss or epoch milliseconds':
+    '须为日期或时间，如 2026-03-01 或 2026-03-01 08:00:00',
+  'must be a duration such as 250ms, 30s, 2m, 1h or 7d':
+    '须为时长，如 30s（秒）、2m（分钟）、1h（小时）或 7d（天）',
+  'must be a time such as 2026-03-01 08:00, or a duration such as 8h':
+    '须为时间（如 2026-03-01 08:00）或时长（如 8h，即 8 小时）',
+  'must be a mainland province in Chinese, such as 广东': '须为内地省份的中文名，如“广东”',
+  'must be the name of a file in statementFolder': '须为 statementFolder 中的文件名',
+
+  // zod's own.
+  'Invalid {details}': '的值无效',
+  'Too big{details}': '过大或过长',
+  'Too small{details}': '过小或过短',
+});
+
+/** As the console's forms label them. */
+export const FIELDS = new Phrasebook({
+  'the body': '请求内容',
+  'the query': '查询条件',
+  'the parameters': '参数',
+  account: '账号',
+  app: '应用',
+  as: '处理结果',
+  before: '翻页位置',
+  carrier: '运营商',
+  cost: '成本',
+  date: '日期',
+  day: '日期',
+  deliveryId: '投递编号',
+  format: '格式',
+  from: '发送方',
+  id: '编号',
+  instance: '实例',
+  kind: '类型',
+  limit: '条数',
+  note: '备注',
+  orderId: 'budan 单号',
+  outOrderId: '订单号',
+  parked: '已挂起',
+  platform: '平台',
+  price: '售价',
+  product: '商品',
+  province: '省份',
+  quantity: '数量',
+  range: '时间范围',
+  reason: '挂起原因',
+  search: '搜索内容',
+  since: '开始时间',
+  state: '状态',
+  status: '状态',
+  supplier: '供应商',
+  topic: '主题',
+  until: '结束时间',
+});
