@@ -79,8 +79,10 @@ describeEachDatabase('the admin API', (newDatabase) => {
     const [{ orderId, version }] = await call('orders?outOrderId=N2');
     expect(await call('orders/selection?action=resolve&as=charged&parked=true')).toEqual({
       versions: { [orderId]: version },
+      names: { [orderId]: 'N2' },
       more: false,
     });
+    expect(await call('orders/missing?numbers=N2,N9')).toEqual({ unknown: ['N9'], filteredOut: [] });
     expect(await call('orders/cancel', { outOrderId: ['N2', 'N9'], note: 'n' })).toMatchObject({
       done: 0,
       refused: 2,
@@ -177,6 +179,8 @@ describeEachDatabase('the admin API', (newDatabase) => {
     expect((await call('cards/show', { orderId: waiting.orderId, note: 'n' })).cards).toMatchObject([
       { secret: 'B1' },
     ]);
+    const old = 'outOrderId,status,product,account\nO1,CHARGED_NOTIFIED,vip,a';
+    expect(await upload('orders/import?platform=shop', old)).toMatchObject({ imported: 1 });
     expect([...untried].filter((path) => !/jobs\/|export|statements/.test(path))).toEqual([]);
   });
 });

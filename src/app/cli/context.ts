@@ -3,7 +3,7 @@ import { hostname, userInfo } from 'node:os';
 import { databaseUrl, sqlitePathOf } from '../../adapters/settings/database-url.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import { Store } from '../../adapters/store/store.js';
-import { wholeNumber } from '../../lib/input/fields.js';
+import { ownId, wholeNumber } from '../../lib/input/fields.js';
 import { validate } from '../../lib/input/validate.js';
 import { neverBlockOn } from '../../lib/logging/log-output.js';
 import { systemClock } from '../../lib/time/clock.js';
@@ -13,20 +13,21 @@ import { loadConfig } from '../config/load.js';
 import type { App } from '../wiring/app.js';
 import { EXIT } from './exit-codes.js';
 import { logSinkFor } from './log-sink.js';
-import type { CommonOptions } from './options.js';
+import type { CommonOptions, PagingOptions } from './options.js';
 import { printReport } from './output.js';
 
 export async function printList<Item>(
-  options: CommonOptions & { limit: string },
-  list: (limit: number) => Promise<Item[]>,
+  options: PagingOptions,
+  list: (limit: number, before?: string) => Promise<Item[]>,
+  idOf: (item: Item) => string,
   asText: (items: Item[]) => string,
 ): Promise<void> {
   const limit = validate(wholeNumber(1, MAX_LISTED), options.limit, '--limit');
-  const found = await list(limit + 1);
+  const found = await list(limit + 1, validate(ownId.optional(), options.before, '--before'));
   const items = found.slice(0, limit);
   printReport(options, items, () => asText(items));
-  if (found.length > limit)
-    console.error(`These are the newest ${limit}. For more, raise --limit or give --until.`);
+  const last = found.length > limit ? items.at(-1) : undefined;
+  if (last) console.error(`These are the newest ${limit}. For the next page, give --before ${idOf(last)}`);
 }
 
 /** For commands that need no worker. */

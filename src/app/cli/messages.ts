@@ -17,8 +17,9 @@ import {
   DRY_RUN,
   readOptions,
   reportingCommand,
-  withLimitOption,
+  withPagingOptions,
   type CommonOptions,
+  type PagingOptions,
 } from './options.js';
 
 const PAST_TENSE: Record<MessageAction, string> = {
@@ -31,7 +32,7 @@ export function addCommands(program: Command): void {
   const messages = program
     .command('messages')
     .description('look at messages and recorded calls, and act on them');
-  withLimitOption(selectingCommand(messages, 'list', 'list messages, newest first')).action(list);
+  withPagingOptions(selectingCommand(messages, 'list', 'list messages, newest first')).action(list);
   reportingCommand(messages, 'show', "tell one message's story, with its payload")
     .argument('<id>', "the sender's id for it")
     .option('--from <app>', 'needed if two apps sent that id')
@@ -54,6 +55,7 @@ function selectingCommand(messages: Command, name: string, description: string):
     .option('--app <app>', 'addressed to this app')
     .option('--from <app>', 'sent by this app')
     .option('--topic <topic>', 'with this topic')
+    .option('--search <text>', 'with this text, such as a business number, in the id, description or payload')
     .option('--calls', 'recorded calls only')
     .option('--instance <name>', 'tied to this instance')
     .option(
@@ -65,11 +67,12 @@ function selectingCommand(messages: Command, name: string, description: string):
     .option('--until <time>', 'sent at or before; a bare day includes the whole day');
 }
 
-function list(ids: string[], options: CommonOptions & { limit: string }): Promise<void> {
+function list(ids: string[], options: PagingOptions): Promise<void> {
   return withStore(options, (context) =>
     printList(
       options,
-      (limit) => listMessages(context, readQuery(ids, options, context.config), limit),
+      (limit, before) => listMessages(context, readQuery(ids, options, context.config), limit, before),
+      ({ deliveryId }) => deliveryId,
       (views) => formatMessageList(views, context.config.timezone),
     ),
   );

@@ -28,6 +28,18 @@ export function readOptions<Query>(schema: z.ZodType<Query> & { shape: object },
   return validate(schema, Object.fromEntries(known), 'the options', (name) => `--${name}`);
 }
 
+export interface PagingOptions extends CommonOptions {
+  limit: string;
+  before?: string;
+}
+
 export function withLimitOption(command: Command): Command {
   return command.option('--limit <count>', 'list at most this many', '1000');
+}
+
+export function withPagingOptions(command: Command): Command {
+  return withLimitOption(command).option(
+    '--before <id>',
+    'the next page: the id that the page before ended with',
+  );
 }

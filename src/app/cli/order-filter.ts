@@ -7,6 +7,8 @@ export function withFilterOptions(command: Command): Command {
   return command
     .option('--platform <name>', 'from this platform')
     .option('--supplier <name>', 'at this supplier')
+    .option('--product <name>', 'for this product')
+    .option('--numbers <text>', 'with these order numbers, parted by lines, commas or spaces')
     .option('--status <statuses>', 'statuses or legacy codes, separated by commas', collect)
     .option('--account <account>', 'for this phone number or account')
     .option('--parked', 'waiting for a person')

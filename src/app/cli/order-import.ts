@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ImportReport } from '../../services/transfer/order-import.js';
+import type { ImportReport } from '../../domain/views/orders.js';
 import { withApp } from './context.js';
 import { EXIT } from './exit-codes.js';
 import { DRY_RUN, reportingCommand, type CommonOptions } from './options.js';
@@ -24,7 +24,7 @@ function importOrders(
     const { OrderImport } = await import('../../services/transfer/order-import.js');
     const orderImport = new OrderImport(store.orders, orderEngine, setup());
     const report = await withProgress('{value}/{total}', (context) =>
-      orderImport.run(path, { platform, dryRun }, context),
+      orderImport.run({ path, name: path }, { platform, dryRun }, context),
     );
     printReport(options, report, () => formatImport(report));
     if (report.conflictCount > 0) process.exitCode = EXIT.failed;

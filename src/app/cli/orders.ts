@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { orderExport } from '../../services/books/record-exports.js';
-import { listOrders, showOrder } from '../../services/orders/queries.js';
+import { listOrders, missingOrdersOf, showOrder } from '../../services/orders/queries.js';
 import { printList, withStore } from './context.js';
 import { exportTo, withLanguageOption, type ExportOptions } from './exporting.js';
-import { reportingCommand, withLimitOption, type CommonOptions } from './options.js';
+import { reportingCommand, withPagingOptions, type CommonOptions, type PagingOptions } from './options.js';
 import { addActionCommands } from './order-actions.js';
 import { readQuery, withFilterOptions } from './order-filter.js';
 import { addImportCommand } from './order-import.js';
@@ -12,7 +12,7 @@ import { printReport } from './output.js';
 
 export function addCommands(program: Command): void {
   const orders = program.command('orders').description('look at orders, and act on them');
-  withLimitOption(withFilterOptions(reportingCommand(orders, 'list', 'list orders, newest first'))).action(
+  withPagingOptions(withFilterOptions(reportingCommand(orders, 'list', 'list orders, newest first'))).action(
     list,
   );
   reportingCommand(orders, 'show', "tell one order's story")
@@ -34,14 +34,19 @@ export function addCommands(program: Command): void {
     );
 }
 
-function list(options: CommonOptions & { limit: string }): Promise<void> {
-  return withStore(options, (context) =>
-    printList(
+function list(options: PagingOptions): Promise<void> {
+  return withStore(options, async (context) => {
+    const query = readQuery([], options, context.config);
+    await printList(
       options,
-      (limit) => listOrders(context, readQuery([], options, context.config), limit),
+      (limit, before) => listOrders(context, query, limit, before),
+      ({ orderId }) => orderId,
       (views) => formatOrderList(views, context.config),
-    ),
-  );
+    );
+    const { unknown, filteredOut } = await missingOrdersOf(context, query);
+    if (unknown.length > 0) console.error(`Not found: ${unknown.join(' ')}`);
+    if (filteredOut.length > 0) console.error(`Left out by the other filters: ${filteredOut.join(' ')}`);
+  });
 }
 
 function show(outOrderId: string, options: CommonOptions): Promise<void> {

@@ -8,6 +8,7 @@ import { t } from './language.js';
 export type Versions = Preview['versions'];
 
 export interface Refusal {
+  /** The row's id, or else what the service calls it. */
   name: string;
   refusal: Reason;
 }
@@ -17,27 +18,46 @@ export interface Action {
   name: string;
   title: string;
   explanation: string;
+  /** Which of the rows that match a filter it takes. */
+  scope?: string;
   /** Resolves to how many were done, and why the others were not. */
   apply(versions: Versions, values: Query): Promise<{ done: number; refusals: Refusal[] }>;
 }
 
+const ONLY_PARKED = t(
+  'It takes only those that are parked, unless you filter by state.',
+  '未按状态筛选时，只处理已挂起的记录。',
+);
+const NOT_HELD = t(
+  'Orders that an operator parked are left out; tick them to include them.',
+  '人工挂起的订单不在其中，如需处理请逐条勾选。',
+);
+const UNFINISHED = t('It takes only unfinished orders. ', '只处理未完成的订单。') + NOT_HELD;
+
+const SCOPES: Record<string, string | undefined> = {
+  repush: UNFINISHED,
+  cancel: UNFINISHED,
+  park: t('It takes only orders that are unfinished and not yet parked.', '只处理未完成且尚未挂起的订单。'),
+  resolve:
+    t(
+      'It takes only parked orders, and as charged only those that are with a supplier, unless you filter by status. ',
+      '只处理已挂起的订单；登记为已充值时，若未按状态筛选，只处理充值中的订单。',
+    ) + NOT_HELD,
+  resend:
+    ONLY_PARKED +
+    t(' A call that succeeded or is at its cap is left out.', '已成功或已达重试上限的调用不在其中。'),
+  discard: ONLY_PARKED,
+  release: t('It takes only those that are unfinished.', '只处理未完成的记录。'),
+};
+
 export const RESOLUTIONS = [
-  ['charged', t('Charged', '已充值'), t('The platform is told "succeeded".', '通知平台“成功”。')],
+  ['charged', t('The platform is told "succeeded".', '通知平台“成功”。')],
   [
     'not-charged',
-    t('Not charged', '未充值'),
-    t('The order starts over, and is charged afresh.', '订单重新开始，再次充值。'),
+    t('The order starts over, and is sent to a supplier afresh.', '订单重新开始，再次提交给供应商。'),
   ],
-  [
-    'failed',
-    t('Failed', '失败'),
-    t('The platform is told "failed", and refunds the buyer.', '通知平台“失败”，买家将被退款。'),
-  ],
-  [
-    'notified',
-    t('Already told', '已通知'),
-    t('You gave the platform the result yourself.', '你已自行把结果告知平台。'),
-  ],
+  ['failed', t('The platform is told "failed", and refunds the buyer.', '通知平台“失败”，买家将被退款。')],
+  ['notified', t('You gave the platform the result yourself.', '你已自行把结果告知平台。')],
 ] as const;
 
 export const ORDER_ACTIONS = [
@@ -157,7 +177,7 @@ function orderAction(name: string, title: string, explanation: string): Action {
       ),
     };
   };
-  return { subject: 'orders', name, title, explanation, apply };
+  return { subject: 'orders', name, title, explanation, scope: SCOPES[name], apply };
 }
 
 function messageAction(name: string, title: string, explanation: string): Action {
@@ -168,7 +188,13 @@ function messageAction(name: string, title: string, explanation: string): Action
       state,
       note: note === '' ? undefined : note,
     });
-    return { done, refusals: refusals.map(({ id, refusalCode: refusal }) => ({ name: id, refusal })) };
+    return {
+      done,
+      refusals: refusals.map(({ id, deliveryId = id, refusalCode: refusal }) => ({
+        name: deliveryId,
+        refusal,
+      })),
+    };
   };
-  return { subject: 'messages', name, title, explanation, apply };
+  return { subject: 'messages', name, title, explanation, scope: SCOPES[name], apply };
 }

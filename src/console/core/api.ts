@@ -16,7 +16,8 @@ interface Problem {
 export class ApiError extends Error {
   constructor(
     message: string,
-    readonly reason?: Reason,
+    readonly reason: Reason | undefined,
+    readonly status: number,
   ) {
     super(message);
   }
@@ -89,5 +90,9 @@ async function request(path: string, options?: RequestInit): Promise<Response> {
   if (response.status === 401 && signedIn) signOut();
   if (response.status === 401) throw wrongToken;
   const { detail, detailCode } = (await response.json().catch(() => ({}))) as Problem;
-  throw new ApiError(detailCode ? sentence(detailCode) : (detail ?? `HTTP ${response.status}`), detailCode);
+  throw new ApiError(
+    detailCode ? sentence(detailCode) : (detail ?? `HTTP ${response.status}`),
+    detailCode,
+    response.status,
+  );
 }

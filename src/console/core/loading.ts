@@ -1,18 +1,21 @@
 import { useEffect, useState } from 'preact/hooks';
-import { get, queryString, type Query } from './api.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { ApiError, get, queryString, type Query } from './api.js';
 
 export const REFRESH_MS = 3000;
 
 export interface Loaded<Data> {
   data?: Data;
   error?: string;
+  /** Of the error, if the service gave one. */
+  reason?: Reason;
   reload: () => void;
 }
 
 /** With `everyMs` it is read again and again while the tab is in view. What was read stays through an error. */
 export function useLoaded<Data>(path: string, query: Query = {}, everyMs?: number): Loaded<Data> {
   const address = path + queryString(query);
-  const [state, setState] = useState<{ address?: string; data?: Data; error?: string }>({});
+  const [state, setState] = useState<{ address?: string; data?: Data; error?: string; reason?: Reason }>({});
   const [reloads, setReloads] = useState(0);
 
   useEffect(() => {
@@ -21,8 +24,11 @@ export function useLoaded<Data>(path: string, query: Query = {}, everyMs?: numbe
     const load = async (isRepeat: boolean): Promise<void> => {
       if (!isRepeat || !document.hidden) {
         const read = await get<Data>(address).then(
-          (data) => ({ data, error: undefined }),
-          (error: unknown) => ({ error: (error as Error).message }),
+          (data) => ({ data, error: undefined, reason: undefined }),
+          (error: unknown) => ({
+            error: (error as Error).message,
+            reason: error instanceof ApiError ? error.reason : undefined,
+          }),
         );
         if (isWanted) setState((last) => ({ ...(last.address === address && last), address, ...read }));
       }

@@ -11,12 +11,11 @@ import { mayAct, post } from '../core/api.js';
 import { formatCount, formatTime } from '../core/format.js';
 import { sentence, t } from '../core/language.js';
 import { REFRESH_MS, useAttempt, useLoaded } from '../core/loading.js';
-import { CardFileForm } from '../parts/card-file-form.js';
+import { FileForm } from '../parts/file-form.js';
 import { Confirmation } from '../parts/dialog.js';
 import { Badge, Card, Problem, Table, WhenLoaded } from '../parts/display.js';
 import { Field, NoteField } from '../parts/form.js';
-
-const CHANGES_SHOWN = 50;
+import { PagedTable } from '../parts/paged-table.js';
 
 export function CardsPage(): JSX.Element {
   const stock = useLoaded<ProductStock[]>('cards/stock', {}, REFRESH_MS);
@@ -33,8 +32,9 @@ export function CardsPage(): JSX.Element {
       <Card title={t('History', '操作记录')}>
         <WhenLoaded loaded={history}>
           {(rows) => (
-            <Table
-              rows={rows.slice(0, CHANGES_SHOWN)}
+            <PagedTable
+              rows={rows}
+              pageSize={50}
               empty={t('No cards have been imported.', '尚未导入卡密。')}
               columns={[
                 [t('Time', '时间'), ({ at }) => formatTime(at)],
@@ -97,12 +97,7 @@ function FileForms({ products, onDone }: { products: string[]; onDone: () => voi
   return (
     <>
       <Card title={t('Import cards', '导入卡密')}>
-        <CardFileForm
-          path="cards/import"
-          button={t('Import', '导入')}
-          describe={describeImport}
-          onDone={onDone}
-        >
+        <FileForm path="cards/import" button={t('Import', '导入')} describe={describeImport} onDone={onDone}>
           <Field label={t('Product', '商品')}>
             <select name="product" required aria-label={t('Product', '商品')}>
               <option value="" />
@@ -115,17 +110,18 @@ function FileForms({ products, onDone }: { products: string[]; onDone: () => voi
             <input name="cost" inputMode="decimal" autoComplete="off" />
           </Field>
           <NoteField isRequired={false} />
-        </CardFileForm>
+        </FileForm>
       </Card>
       <Card title={t('Remove cards', '移除卡密')}>
-        <CardFileForm
+        <FileForm
           path="cards/remove"
           button={t('Remove', '移除')}
           describe={describeRemoval}
+          needsAttention={({ soldLines, unknownLines }) => soldLines.length + unknownLines.length > 0}
           onDone={onDone}
         >
           <NoteField isRequired />
-        </CardFileForm>
+        </FileForm>
       </Card>
     </>
   );

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { MessageDetails } from '../../domain/views/messages.js';
 import { messageActions } from '../core/actions.js';
 import { formatSpan, formatTime } from '../core/format.js';
-import { t, word } from '../core/language.js';
+import { sentence, t, word } from '../core/language.js';
 import { useLoaded } from '../core/loading.js';
 import { ActionButtons } from '../parts/action-buttons.js';
 import { Badge, Card, Facts, WhenLoaded } from '../parts/display.js';
@@ -22,7 +22,7 @@ export function MessagePage({ id }: { id: string }): JSX.Element {
             <ActionButtons
               actions={messageActions(story.call !== null).filter(({ name }) => fits(name, story))}
               target={{
-                versions: { [id]: story.version },
+                rows: [{ id, version: story.version, name: story.call?.description ?? story.id }],
                 description: story.call?.description ?? story.id,
                 filter: { state: story.state },
               }}
@@ -52,13 +52,20 @@ export function MessagePage({ id }: { id: string }): JSX.Element {
   );
 }
 
-function fits(action: string, { state, instance, call }: MessageDetails): boolean {
+function fits(action: string, { state, instance, resendRefusalCode }: MessageDetails): boolean {
   const isUnfinished = state === 'waiting' || state === 'parked';
-  if (action === 'resend') return isUnfinished || state === 'discarded' || (state === 'confirmed' && !call);
+  if (action === 'resend') return state !== 'in-flight' && resendRefusalCode === null;
   return isUnfinished && (action !== 'release' || instance !== null);
 }
 
-function nextFor({ state, to, nextAttemptAt }: MessageDetails): string | undefined {
+function nextFor({ state, to, nextAttemptAt, resendRefusalCode }: MessageDetails): string | undefined {
+  if (state === 'parked' && resendRefusalCode) {
+    const why = sentence(resendRefusalCode);
+    return t(
+      `It cannot be re-pushed: ${why}. Settle it by hand, then discard it.`,
+      `不能重推：${why}。请人工处理后丢弃。`,
+    );
+  }
   if (state === 'parked') return t('Nothing, until a person resends or discards it.', '等待人工重发或丢弃。');
   if (state === 'in-flight') return t(`${to} has it now.`, `${to} 正在处理。`);
   if (nextAttemptAt === null) return undefined;

@@ -3,7 +3,7 @@ import type { MessageView } from '../../domain/views/messages.js';
 import { messageActions } from '../core/actions.js';
 import { session, type Query } from '../core/api.js';
 import { formatTime } from '../core/format.js';
-import { t, word } from '../core/language.js';
+import { sentence, t, word } from '../core/language.js';
 import { link } from '../core/page-address.js';
 import { Badge, type Column } from '../parts/display.js';
 import { ChoiceFilter, TextFilter } from '../parts/form.js';
@@ -15,19 +15,22 @@ export function MessagesPage({ page, query }: { page: 'messages' | 'calls'; quer
   const areCalls = page === 'calls';
   const filters = (
     <>
+      <TextFilter label={t('Business number', '业务单号')} name="search" query={query} />
       <TextFilter label={t('Id', '编号')} name="id" query={query} />
       <TextFilter label={t('Topic', '主题')} name="topic" query={query} />
       <ChoiceFilter label={t('State', '状态')} name="state" query={query} choices={STATES} textOf={word} />
       <ChoiceFilter label={word('app')} name="app" query={query} choices={session().apps} />
+      {!areCalls && (
+        <ChoiceFilter label={t('Sender', '发送方')} name="from" query={query} choices={session().apps} />
+      )}
       <TextFilter label={t('Instance', '实例')} name="instance" query={query} />
     </>
   );
-  const open = ({ deliveryId }: MessageView, text: string): JSX.Element => (
-    <a href={link(`${page}/${deliveryId}`)}>{text}</a>
+  const open = ({ deliveryId, id, call }: MessageView): JSX.Element => (
+    <a href={link(`${page}/${deliveryId}`)}>{call?.description ?? id}</a>
   );
-  const leading: Column<MessageView>[] = areCalls
+  const particulars: Column<MessageView>[] = areCalls
     ? [
-        [t('Call', '调用'), (row) => open(row, row.call?.description ?? row.id)],
         [
           t('Provider', '对方'),
           ({ call }) => call && `${call.direction === 'out' ? '→' : '←'} ${call.provider}`,
@@ -35,7 +38,6 @@ export function MessagesPage({ page, query }: { page: 'messages' | 'calls'; quer
         [t('Operation', '操作'), ({ call }) => call?.operation],
       ]
     : [
-        [t('Id', '编号'), (row) => open(row, row.id)],
         [t('Topic', '主题'), ({ topic }) => topic],
         [t('Sender', '发送方'), ({ from }) => from],
       ];
@@ -44,29 +46,39 @@ export function MessagesPage({ page, query }: { page: 'messages' | 'calls'; quer
       <h1>{areCalls ? t('Recorded calls', '调用记录') : t('Messages', '消息')}</h1>
       <WorkList<MessageView>
         page={page}
-        source={['messages', { calls: String(areCalls) }]}
+        source={{ path: 'messages', idName: 'deliveryId', fixed: { calls: String(areCalls) } }}
         query={query}
         filters={filters}
         actions={messageActions(areCalls)}
-        filterNames={['id', 'topic', 'state', 'app', 'instance']}
-        identify={({ deliveryId, id, call }) => ({ id: deliveryId, name: call?.description ?? id })}
+        filterNames={['search', 'id', 'topic', 'state', 'app', 'instance', ...(areCalls ? [] : ['from'])]}
+        identify={({ deliveryId, id, call, resendRefusalCode }) => ({
+          id: deliveryId,
+          name: call?.description ?? id,
+          objections: { resend: resendRefusalCode },
+        })}
         columns={[
-          ...leading,
+          [areCalls ? t('Call', '调用') : t('Id', '编号'), open],
+          [t('State', '状态'), (row) => <StateCell {...row} />, 'wide'],
+          ...particulars,
           [word('app'), ({ to, instance }) => (instance === null ? to : `${to} @ ${instance}`)],
           [t('Time', '时间'), ({ sentAt }) => formatTime(sentAt)],
-          [
-            t('State', '状态'),
-            ({ state, lastError }) => (
-              <>
-                <Badge name={state} />
-                {state !== 'confirmed' && lastError && <small>{lastError.slice(0, 120)}</small>}
-              </>
-            ),
-            'wide',
-          ],
           [t('Attempts', '尝试'), ({ attempts }) => attempts, 'number'],
         ]}
       />
+    </>
+  );
+}
+
+function StateCell({ state, lastError, resendRefusalCode }: MessageView): JSX.Element {
+  return (
+    <>
+      <Badge name={state} />
+      {state !== 'confirmed' && (
+        <>
+          {resendRefusalCode && <small>{sentence(resendRefusalCode)}</small>}
+          {lastError && <small>{t('Last error: ', '上次错误：') + lastError.slice(0, 120)}</small>}
+        </>
+      )}
     </>
   );
 }

@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
-import type { HistoryView } from '../../domain/views/fields.js';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
 import type { DatabaseTrouble } from '../../domain/views/status.js';
-import type { Reason } from '../../lib/reasons/reason.js';
 import { ORDER_ACTIONS, REVERSAL_ACTIONS } from '../core/actions.js';
-import { isRecoverable } from '../core/database-trouble.js';
-import { formatTime, formatYuan } from '../core/format.js';
-import { sentence, t, word } from '../core/language.js';
+import { formatYuan } from '../core/format.js';
+import { t, word } from '../core/language.js';
 import { useLoaded } from '../core/loading.js';
+import { mayBeForgotten, nextFor, verdictOn } from '../core/order-verdict.js';
+import { supplierName } from '../core/order-words.js';
 import { ActionButtons } from '../parts/action-buttons.js';
 import type { Target } from '../parts/action-dialog.js';
-import { Badge, Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
+import { Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
+import { OrderBadges } from '../parts/order-badges.js';
 import { OrderCards } from '../parts/order-cards.js';
 import { ReversalBanner } from '../parts/reversal-banner.js';
 import { Timeline } from '../parts/timeline.js';
@@ -28,8 +28,7 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
         <>
           <div class="heading">
             <h1>
-              {order.outOrderId} <Badge name={order.reversal ? 'reversed' : order.status} />{' '}
-              {order.parked && <Badge name="parked" />}
+              {order.outOrderId} <OrderBadges {...order} />
             </h1>
             <ActionButtons
               actions={[...ORDER_ACTIONS, ...REVERSAL_ACTIONS].filter(({ name }) => fits(name, order))}
@@ -47,9 +46,11 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
               )}
             </p>
           ) : (
-            <p class={`banner large ${order.parked ? 'warn' : toneOf(order.status)}`}>{verdictOn(order)}</p>
+            <p class={`banner large ${order.parked || order.lacksCards ? 'warn' : toneOf(order.status)}`}>
+              {verdictOn(order)}
+            </p>
           )}
-          <OrderCards order={order} />
+          <OrderCards order={order} onGiven={loaded.reload} />
           <div class="columns">
             <Timeline
               first={{
@@ -58,6 +59,8 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
               }}
               history={order.history}
               next={nextFor(order)}
+              deliversCards={order.deliversCards}
+              isUndone={order.reversal !== null}
             />
             <Details {...order} />
           </div>
@@ -67,12 +70,21 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
   );
 }
 
-function targetOf({ orderId, version, outOrderId, account, product, status }: OrderView): Target {
+function targetOf({
+  orderId,
+  version,
+  outOrderId,
+  account,
+  product,
+  status,
+  deliversCards,
+}: OrderView): Target {
   const hasResult = !['RECEIVED', 'CHARGING'].includes(status);
   return {
-    versions: { [orderId]: version },
+    rows: [{ id: orderId, version, name: outOrderId }],
+    deliversCards,
     filter: {},
-    description: [outOrderId, account, product].join(' · '),
+    description: [outOrderId, account, product].filter(Boolean).join(' · '),
     resolutions: hasResult ? ['notified'] : ['charged', 'not-charged', 'failed'],
   };
 }
@@ -96,90 +108,6 @@ function fits(action: string, order: OrderDetails): boolean {
   );
 }
 
-function isParkedInDoubt(reason: Reason | null): boolean {
-  return reason?.code === 'doubt-restored' || reason?.code === 'doubt-unvouched';
-}
-
-/** In a restored copy, `RECEIVED` does not mean that nothing was charged. */
-function mayBeForgotten(
-  { status, parkedReasonCode, history }: OrderDetails,
-  trouble: Props['trouble'],
-): boolean {
-  if (isParkedInDoubt(parkedReasonCode)) return true;
-  if ((status as string) !== 'RECEIVED') return false;
-  if (isRecoverable(trouble) && (trouble.kind !== 'unvouched' || parkedReasonCode !== null)) return true;
-  const recoveredAt = history.findLastIndex(({ actionCode }) => actionCode?.code === 'recover');
-  return recoveredAt > history.findLastIndex((entry) => isResolution(entry, 'not-charged'));
-}
-
-function isResolution({ actionCode }: HistoryView, as: string): boolean {
-  return actionCode?.code === 'resolve' && actionCode.as === as;
-}
-
-/** What a support agent can tell the buyer. */
-function verdictOn(order: OrderDetails): string {
-  const { status, account, supplier, platform, failureCode, history } = order;
-  const operator = history.find(
-    (entry) => isResolution(entry, 'charged') || (entry.actionCode?.code === 'import' && !supplier),
-  )?.actor;
-  const at =
-    operator === undefined
-      ? (supplier ?? t('an operator', '操作员'))
-      : t(`operator ${operator}`, `操作员 ${operator}`);
-  const charged = order.deliversCards
-    ? t(`Its cards came from ${at}. `, `已从 ${at} 取得卡密。`)
-    : t(`${account} was charged, according to ${at}. `, `据 ${at} 确认，${account} 已充值成功。`);
-  const cancelled = order.cancelRequested
-    ? t(' It is cancelled, unless that request is charged.', '订单已申请取消，该请求失败后即取消。')
-    : '';
-  const why = failureCode ? sentence(failureCode) : '';
-  const failed = t(`Nothing was charged: ${why}. `, `未充值：${why}。`);
-  const isReported =
-    order.makesGood === null && !history.some(({ actionCode }) => actionCode?.code === 'test-order');
-  const told = isReported ? t(`${platform} has been told.`, `已通知 ${platform}。`) : '';
-  const notTold = t(`${platform} has yet to take the result.`, `${platform} 尚未接收结果。`);
-  return {
-    RECEIVED: t(
-      'Nothing has been charged yet. No supplier has the order.',
-      '尚未充值，订单不在任何供应商处。',
-    ),
-    CHARGING:
-      t(
-        `The request went to ${at}, and its result is not known yet. Do not refund it or top it up by hand.`,
-        `请求已发给 ${at}，结果尚未确定。请勿退款或手工补充。`,
-      ) + cancelled,
-    CHARGED: charged + notTold,
-    FAILED: failed + notTold,
-    CHARGED_NOTIFIED: charged + told,
-    FAILED_NOTIFIED: failed + told,
-  }[status];
-}
-
-function nextFor({ status, parkedReasonCode, inFlight, nextAttemptAt }: OrderView): string | undefined {
-  if (isParkedInDoubt(parkedReasonCode))
-    return t('Nothing, until a statement settles it or a person resolves it.', '等待按账单对账或人工处理。');
-  if (parkedReasonCode?.code === 'reversed')
-    return t('Nothing, until a person charges it again or records a refund.', '等待人工重新充值或登记退款。');
-  if (parkedReasonCode?.code === 'being-made-good')
-    return t('The platform is told once the new order is charged.', '新订单充值成功后通知平台。');
-  if (parkedReasonCode !== null)
-    return t('Nothing, until a person re-pushes or resolves it.', '等待人工重推或处理。');
-  if (inFlight) return t('A call is in flight.', '正在调用中。');
-  if (nextAttemptAt === null) return undefined;
-  const steps: Record<string, string | undefined> = {
-    RECEIVED: t('It is sent to a supplier', '向供应商发起充值'),
-    CHARGING: t('The supplier is asked', '向供应商查询'),
-  };
-  const step = steps[status] ?? t('The platform is told', '通知平台');
-  const time = formatTime(nextAttemptAt);
-  return nextAttemptAt > Date.now()
-    ? t(`${step} at ${time}.`, `将于 ${time} ${step}。`)
-    : t(
-        `${step} as soon as it can be. It has been due since ${time}; the overview shows pauses and breakers.`,
-        `等待${step}（自 ${time} 起）。暂停和熔断情况见概览。`,
-      );
-}
-
 function Details(order: OrderView): JSX.Element {
   return (
     <Card title={t('Details', '详情')}>
@@ -188,7 +116,7 @@ function Details(order: OrderView): JSX.Element {
           [t('Account', '账号'), order.account],
           [t('Product', '商品'), order.quantity > 0 ? `${order.product} × ${order.quantity}` : null],
           [word('platform'), order.platform],
-          [word('supplier'), order.supplier],
+          [word('supplier'), supplierName(order.supplier)],
           [t("Supplier's order", '供应商单号'), order.supplierOrderId],
           [t('Request', '请求号'), order.requestId],
           [t('Price', '售价'), formatYuan(order.priceFen)],

@@ -2,13 +2,16 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { OrderView } from '../../domain/views/orders.js';
 import { ORDER_ACTIONS } from '../core/actions.js';
-import { session, type Query } from '../core/api.js';
+import { mayAct, session, type Query } from '../core/api.js';
 import { formatTime } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
+import { remedyFor, supplierName } from '../core/order-words.js';
 import { link } from '../core/page-address.js';
-import { Badge } from '../parts/display.js';
 import { ExportButtons } from '../parts/export-buttons.js';
 import { ChoiceFilter, TextFilter } from '../parts/form.js';
+import { OrderBadges } from '../parts/order-badges.js';
+import { OrderImportDialog } from '../parts/order-import.js';
+import { MissingNumbers, NumbersFilter, withTidyNumbers } from '../parts/pasted-numbers.js';
 import { WorkList } from '../parts/work-list.js';
 
 const STATUSES = ['RECEIVED', 'CHARGING', 'CHARGED', 'FAILED', 'CHARGED_NOTIFIED', 'FAILED_NOTIFIED'];
@@ -19,11 +22,18 @@ const YES_OR_NO = {
 };
 
 export function OrdersPage({ query }: { query: Query }): JSX.Element {
-  const { platforms, suppliers } = session();
+  const { platforms, suppliers, products } = session();
+  const [isImporting, setImporting] = useState(false);
+  const [imports, setImports] = useState(0);
+  const endImport = (): void => {
+    setImporting(false);
+    setImports(imports + 1);
+  };
   const [typedFilter, setTypedFilter] = useState<Query>({ ...query, before: undefined });
   const filters = (
     <>
       <TextFilter label={t('Order or account', '订单号或账号')} name="search" query={query} />
+      <NumbersFilter query={query} />
       <ChoiceFilter
         label={t('Status', '状态')}
         name="status"
@@ -35,28 +45,37 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
       <ChoiceFilter label={t('Reversed', '是否冲正')} name="reversed" query={query} {...YES_OR_NO} />
       <ChoiceFilter label={word('platform')} name="platform" query={query} choices={platforms} />
       <ChoiceFilter label={word('supplier')} name="supplier" query={query} choices={suppliers} />
+      <ChoiceFilter label={t('Product', '商品')} name="product" query={query} choices={products} />
     </>
   );
   return (
     <>
       <div class="heading">
         <h1>{t('Orders', '订单')}</h1>
-        <ExportButtons name="orders" query={typedFilter} />
+        <div class="buttons">
+          {mayAct() && <button onClick={() => setImporting(true)}>{t('Import orders', '导入订单')}</button>}
+          <ExportButtons name="orders" query={typedFilter} />
+        </div>
       </div>
+      {isImporting && <OrderImportDialog onClose={endImport} />}
       <WorkList<OrderView>
+        key={imports}
         page="orders"
-        source={['orders', {}]}
+        source={{ path: 'orders', idName: 'orderId' }}
+        tidy={withTidyNumbers}
+        notice={query.numbers && <MissingNumbers filter={{ ...query, before: undefined }} />}
         query={query}
         filters={filters}
         onFilterEdited={setTypedFilter}
         actions={ORDER_ACTIONS}
-        filterNames={['search', 'status', 'parked', 'reversed', 'platform', 'supplier']}
+        filterNames={['search', 'numbers', 'product', 'status', 'parked', 'reversed', 'platform', 'supplier']}
         identify={({ orderId, outOrderId }) => ({ id: orderId, name: outOrderId })}
         columns={[
           [
             t('Order', '订单号'),
             ({ orderId, outOrderId }) => <a href={link(`orders/${orderId}`)}>{outOrderId}</a>,
           ],
+          [t('Status', '状态'), (order) => <StatusCell {...order} />, 'wide'],
           [t('Received', '接收时间'), ({ receivedAt }) => formatTime(receivedAt)],
           [word('platform'), ({ platform }) => platform],
           [t('Account', '账号'), ({ account }) => account],
@@ -64,8 +83,7 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
             t('Product', '商品'),
             ({ product, quantity }) => (quantity > 1 ? `${product} × ${quantity}` : product),
           ],
-          [word('supplier'), ({ supplier }) => supplier],
-          [t('Status', '状态'), (order) => <StatusCell {...order} />, 'wide'],
+          [word('supplier'), ({ supplier }) => supplierName(supplier)],
           [t('Retries', '重试'), ({ retryCount }) => retryCount, 'number'],
         ]}
       />
@@ -73,12 +91,29 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
   );
 }
 
-function StatusCell({ status, parkedReasonCode, failureCode, reversal }: OrderView): JSX.Element {
-  const why = parkedReasonCode ?? failureCode;
+function StatusCell(order: OrderView): JSX.Element {
+  const why = order.parkedReasonCode ?? order.failureCode;
+  const words = describeReversal(order) ?? (why && sentence(why));
   return (
     <>
-      <Badge name={reversal ? 'reversed' : status} /> {parkedReasonCode !== null && <Badge name="parked" />}
-      {why !== null && <small>{sentence(why)}</small>}
+      <OrderBadges {...order} />
+      {words && <small>{words}</small>}
     </>
   );
+}
+
+function describeReversal(order: OrderView): string | undefined {
+  switch (order.reversal?.remedy) {
+    case undefined:
+      return undefined;
+    case null:
+      return t('The buyer has nothing. ', '买家未到账。') + remedyFor(order);
+    case 'charged-again':
+      return t(
+        'Charged again as a new order; open this one for the result.',
+        '已新建订单重新充值，结果见详情。',
+      );
+    case 'refunded':
+      return t('The buyer was refunded.', '买家已获退款。');
+  }
 }

@@ -22,7 +22,11 @@ export function ActionButtons({ actions, target, onDone }: Props): JSX.Element |
   return (
     <div class="buttons">
       {actions.map((action) => (
-        <button key={action.name} disabled={!target} onClick={() => target && setOpen({ action, target })}>
+        <button
+          key={action.name}
+          disabled={!target || target.rows?.every((row) => row.objections?.[action.name])}
+          onClick={() => target && setOpen({ action, target })}
+        >
           {action.title}
         </button>
       ))}

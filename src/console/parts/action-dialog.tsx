@@ -1,33 +1,36 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Preview } from '../../domain/views/fields.js';
-import { RESOLUTIONS, type Action, type Refusal, type Versions } from '../core/actions.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { RESOLUTIONS, type Action, type Versions } from '../core/actions.js';
 import { get, type Query } from '../core/api.js';
+import { useBulkRun } from '../core/bulk-run.js';
 import { formatCount } from '../core/format.js';
-import { sentence, t } from '../core/language.js';
-import { useAttempt } from '../core/loading.js';
+import { t } from '../core/language.js';
+import { orderWord } from '../core/order-words.js';
+import { ActionReport, Refusals } from './action-report.js';
 import { AcceptPriceBox, NotRefundedBox, ReversalNotRefundedBox } from './confirmation-boxes.js';
 import { Dialog } from './dialog.js';
 import { Problem } from './display.js';
 import { ConfirmButtons, Form, NoteField } from './form.js';
 
-const IDS_PER_REQUEST = 25;
-const MAX_REFUSALS_SHOWN = 200;
+export interface SeenRow {
+  id: string;
+  version: number;
+  name: string;
+  /** By an action's name, why it is sure to be refused. */
+  objections?: Record<string, Reason | null>;
+}
 
 /** The rows that were ticked, as they were seen, or else all that match the filter. */
 export interface Target {
-  versions?: Versions;
+  rows?: SeenRow[];
   filter: Query;
   /** Which they are, in words. */
   description: string;
   /** By default, all. */
   resolutions?: string[];
-}
-
-interface Progress {
-  tried: number;
-  done: number;
-  refusals: Refusal[];
+  deliversCards?: boolean;
 }
 
 /** Counts first, then acts on exactly those that were counted, a few at a time. */
@@ -38,83 +41,90 @@ export function ActionDialog(props: {
 }): JSX.Element {
   const { action, target, onClose } = props;
   const [as, setAs] = useState<string>();
-  const [progress, setProgress] = useState<Progress>();
   const { selection, error: previewError } = useSelection(action, target, as);
-  const { isBusy, error, attempt } = useAttempt();
-  const isOpen = useRef(true);
-  useEffect(() => () => void (isOpen.current = false), []);
+  const { progress, error, start, stop } = useBulkRun(action);
+  const [escapes, setEscapes] = useState(0);
 
-  const seen = Object.entries(selection?.versions ?? {});
-  const run = async (values: Query): Promise<void> => {
-    let sum: Progress = { tried: 0, done: 0, refusals: [] };
-    setProgress(sum);
-    while (sum.tried < seen.length && isOpen.current) {
-      const batch = seen.slice(sum.tried, sum.tried + IDS_PER_REQUEST);
-      const { done, refusals } = await action.apply(Object.fromEntries(batch), {
-        ...values,
-        state: target.filter.state,
-      });
-      sum = {
-        tried: sum.tried + batch.length,
-        done: sum.done + done,
-        refusals: [...sum.refusals, ...refusals],
-      };
-      setProgress(sum);
-    }
-  };
-
+  const isRunning = progress?.phase === 'running';
   const close = (): void => onClose(progress !== undefined);
-  const count = formatCount(seen.length);
+  // Escape has closed the dialog already, so a new one shows the count.
+  const stopAndReopen = (): void => {
+    stop();
+    setEscapes(escapes + 1);
+  };
+  const ticked = target.rows && selection?.versions;
+  const leftOut = (target.rows ?? []).flatMap(({ name, objections }) => {
+    const refusal = objections?.[action.name];
+    return refusal ? { name, refusal } : [];
+  });
   return (
-    <Dialog title={action.title} onClose={close}>
+    <Dialog key={escapes} title={action.title} onClose={isRunning ? stopAndReopen : close}>
       {progress ? (
         <>
-          <Report progress={progress} total={seen.length} />
+          <ActionReport {...progress} />
           <Problem text={error} />
           <div class="buttons">
-            <button class={isBusy ? undefined : 'primary'} onClick={close}>
-              {isBusy ? t('Stop', '停止') : t('Close', '关闭')}
-            </button>
+            {isRunning ? (
+              <button onClick={stop}>{t('Stop', '停止')}</button>
+            ) : (
+              <button class="primary" disabled={progress.phase === 'stopping'} onClick={close}>
+                {t('Close', '关闭')}
+              </button>
+            )}
           </div>
         </>
       ) : (
-        <Form onSubmit={(values) => attempt(() => run(values))}>
+        <Form onSubmit={(values) => selection && start(selection, { ...values, state: target.filter.state })}>
           <p>
-            <b>{target.description}</b>
+            <b class="names">{target.description}</b>
           </p>
           <p>{action.explanation}</p>
-          {action.name === 'resolve' && <ResolutionChoice target={target} as={as} onChoose={setAs} />}
-          {action.name === 'repush' && target.versions && <AcceptPriceBox versions={target.versions} />}
-          {(action.name === 'charge-again' || action.name === 'unreverse') && target.versions && (
-            <ReversalNotRefundedBox action={action.name} versions={target.versions} />
+          {action.name === 'resolve' && (
+            <ResolutionChoice target={target} versions={ticked} as={as} onChoose={setAs} />
+          )}
+          {action.name === 'repush' && ticked && <AcceptPriceBox versions={ticked} />}
+          {(action.name === 'charge-again' || action.name === 'unreverse') && ticked && (
+            <ReversalNotRefundedBox action={action.name} versions={ticked} />
           )}
           <NoteField isRequired={action.subject === 'orders'} />
-          <Problem text={previewError} />
-          {selection && (
-            <p class="banner busy" role="status">
-              {t(`${count} selected.`, `将处理 ${count} 条。`)}{' '}
-              {selection.more &&
-                t(
-                  'More match; these are the newest. Set "Until" to reach the rest.',
-                  '还有更多，这里只含最新的部分；请设置结束时间处理其余的。',
-                )}
-            </p>
-          )}
-          <ConfirmButtons isOff={seen.length === 0} onBack={close} />
+          <Problem text={previewError ?? error} />
+          {selection && <Count selection={selection} scope={action.scope} />}
+          {leftOut.length > 0 && t('Left out:', '不处理：')}
+          <Refusals refusals={leftOut} />
+          <ConfirmButtons isOff={countOf(selection) === 0} onBack={close} />
         </Form>
       )}
     </Dialog>
   );
 }
 
+function countOf(selection: Preview | undefined): number {
+  return Object.keys(selection?.versions ?? {}).length;
+}
+
+function Count({ selection, scope }: { selection: Preview; scope: string | undefined }): JSX.Element {
+  const count = countOf(selection);
+  return (
+    <p class={`banner ${count === 0 ? 'warn' : 'busy'}`} role="status">
+      {t(`${formatCount(count)} selected.`, `将处理 ${formatCount(count)} 条。`)} {count === 0 && scope}
+      {selection.more &&
+        t(
+          'More match; these are the newest. Set "Until" to reach the rest.',
+          '还有更多，这里只含最新的部分；请设置结束时间处理其余的。',
+        )}
+    </p>
+  );
+}
+
 function useSelection(
   { subject, name }: Action,
-  { versions, filter }: Target,
+  { rows, filter }: Target,
   as: string | undefined,
 ): { selection?: Preview; error?: string } {
   const [state, setState] = useState<{ as?: string; selection?: Preview; error?: string }>({});
+  const ticked = useMemo(() => rows && previewOf(rows.filter((row) => !row.objections?.[name])), [rows]);
   useEffect(() => {
-    if (versions || (name === 'resolve' && !as)) return undefined;
+    if (rows || (name === 'resolve' && !as)) return undefined;
     let isWanted = true;
     get<Preview>(`${subject}/selection`, { ...filter, action: name, as }).then(
       (selection) => isWanted && setState({ as, selection }),
@@ -122,26 +132,35 @@ function useSelection(
     );
     return () => void (isWanted = false);
   }, [as]);
-  if (versions) return { selection: { versions, more: false } };
+  if (ticked) return { selection: ticked };
   return state.as === as ? state : {};
+}
+
+function previewOf(rows: SeenRow[]): Preview {
+  return {
+    versions: Object.fromEntries(rows.map(({ id, version }) => [id, version])),
+    names: Object.fromEntries(rows.map(({ id, name }) => [id, name])),
+    more: false,
+  };
 }
 
 function ResolutionChoice(props: {
   target: Target;
+  versions: Versions | undefined;
   as: string | undefined;
   onChoose: (as: string) => void;
 }): JSX.Element {
-  const { resolutions: offered, versions } = props.target;
-  const { as, onChoose } = props;
+  const { resolutions: offered, deliversCards } = props.target;
+  const { versions, as, onChoose } = props;
   return (
     <fieldset>
-      {RESOLUTIONS.filter(([value]) => offered?.includes(value) ?? true).map(([value, title, effect]) => (
+      {RESOLUTIONS.filter(([value]) => offered?.includes(value) ?? true).map(([value, effect]) => (
         <label key={value}>
           <input type="radio" name="as" value={value} required onChange={() => onChoose(value)} />
-          <b>{title}</b> <span class="quiet">{effect}</span>
+          <b>{orderWord(value, deliversCards)}</b> <span class="quiet">{effect}</span>
         </label>
       ))}
-      {as === 'charged' && (
+      {as === 'charged' && !deliversCards && (
         <label>
           <input type="checkbox" name="chargedElsewhere" />
           {t(
@@ -161,28 +180,5 @@ function ResolutionChoice(props: {
         </label>
       )}
     </fieldset>
-  );
-}
-
-function Report(props: { progress: Progress; total: number }): JSX.Element {
-  const { tried, done, refusals } = props.progress;
-  const { total } = props;
-  return (
-    <>
-      <progress value={tried} max={total} />
-      <p role="status">
-        {t(
-          `${done} done, ${refusals.length} refused, of ${total}.`,
-          `共 ${total} 条：完成 ${done} 条，拒绝 ${refusals.length} 条。`,
-        )}
-      </p>
-      <ul class="refusals">
-        {refusals.slice(0, MAX_REFUSALS_SHOWN).map(({ name, refusal }) => (
-          <li>
-            <b>{name}</b> {sentence(refusal)}
-          </li>
-        ))}
-      </ul>
-    </>
   );
 }

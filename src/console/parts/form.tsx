@@ -84,10 +84,39 @@ export function ChoiceFilter(
   );
 }
 
+/** Keeps a form from being sent, and says why in the console's language, which need not be the browser's. */
+export function useValidity(objectionTo: (text: string) => string | undefined): {
+  handlers: Record<'onInput' | 'onInvalid', (event: Event) => void>;
+  problem: JSX.Element | null;
+} {
+  const [text, setText] = useState<string>();
+  const fieldOf = (event: Event): HTMLInputElement => event.currentTarget as HTMLInputElement;
+  const onInput = (event: Event): void => {
+    fieldOf(event).setCustomValidity(objectionTo(fieldOf(event).value) ?? '');
+    setText(undefined);
+  };
+  const onInvalid = (event: Event): void => {
+    event.preventDefault();
+    fieldOf(event).focus();
+    setText(objectionTo(fieldOf(event).value));
+  };
+  const problem =
+    text === undefined ? null : (
+      <small class="bad" role="alert">
+        {text}
+      </small>
+    );
+  return { handlers: { onInput, onInvalid }, problem };
+}
+
 export function NoteField({ isRequired }: { isRequired: boolean }): JSX.Element {
+  const { handlers, problem } = useValidity((note) =>
+    isRequired && note.trim() === '' ? t('Write a note that says why.', '请填写备注，说明原因。') : undefined,
+  );
   return (
     <Field label={t('Note, for the history', '备注（记入历史）')}>
-      <input name="note" required={isRequired} maxLength={500} autoComplete="off" />
+      <input name="note" required={isRequired} maxLength={500} autoComplete="off" {...handlers} />
+      {problem}
     </Field>
   );
 }

@@ -1,23 +1,29 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { GivenCardsReport, ShownCards } from '../../domain/views/cards.js';
-import type { OrderView } from '../../domain/views/orders.js';
+import type { OrderDetails } from '../../domain/views/orders.js';
 import { mayAct, post } from '../core/api.js';
 import { t } from '../core/language.js';
-import { CardFileForm } from './card-file-form.js';
+import { FileForm } from './file-form.js';
 import { Confirmation } from './dialog.js';
 import { Card, Problem, Table } from './display.js';
 import { NoteField } from './form.js';
 
 /** Nothing for an order that can have no cards, or for an operator who may only read. */
-export function OrderCards({ order }: { order: OrderView }): JSX.Element | null {
+export function OrderCards({
+  order,
+  onGiven,
+}: {
+  order: OrderDetails;
+  onGiven: () => void;
+}): JSX.Element | null {
   const [isAsking, setAsking] = useState(false);
   const [shown, setShown] = useState<ShownCards>();
   const { orderId, deliversCards, parked, status, parkedReasonCode } = order;
   if (!mayAct() || !(deliversCards || parkedReasonCode?.code === 'cards-given')) return null;
 
   const isInDoubt = parkedReasonCode?.code.startsWith('doubt-') === true;
-  const takesCards = deliversCards && parked && (isInDoubt || (status as string) === 'CHARGING');
+  const takesCards = order.lacksCards || (parked && (isInDoubt || (status as string) === 'CHARGING'));
   const toggle = shown ? (
     <button onClick={() => setShown(undefined)}>{t('Hide', '隐藏')}</button>
   ) : (
@@ -26,7 +32,7 @@ export function OrderCards({ order }: { order: OrderView }): JSX.Element | null 
   return (
     <Card title={t('Cards', '卡密')} aside={toggle}>
       {shown && <Codes {...shown} />}
-      {takesCards && <GiveForm orderId={orderId} />}
+      {takesCards && <GiveForm order={order} onGiven={onGiven} />}
       {isAsking && (
         <Confirmation
           title={t('Show cards', '查看卡密')}
@@ -60,19 +66,24 @@ function Codes({ cards, unreadable }: ShownCards): JSX.Element {
   );
 }
 
-function GiveForm({ orderId }: { orderId: string }): JSX.Element {
+function GiveForm({ order, onGiven }: { order: OrderDetails; onGiven: () => void }): JSX.Element {
+  const { orderId, deliversCards, lacksCards } = order;
+  const delivers = deliversCards && !lacksCards;
   return (
-    <CardFileForm<GivenCardsReport>
+    <FileForm<GivenCardsReport>
       path="cards/give"
-      button={t('Deliver these cards', '用这些卡密发货')}
+      button={delivers ? t('Deliver these cards', '用这些卡密发货') : t('Record these cards', '补录卡密')}
+      onDone={onGiven}
       describe={({ given }) => t(`Cards for the buyer: ${given}`, `交付卡密：${given}`)}
     >
       <input type="hidden" name="orderId" value={orderId} />
       <NoteField isRequired />
-      <label class="tick">
-        <input type="checkbox" name="notRefunded" value="true" />
-        {t('The platform has not refunded it', '平台尚未退款')}
-      </label>
-    </CardFileForm>
+      {delivers && (
+        <label class="tick">
+          <input type="checkbox" name="notRefunded" value="true" />
+          {t('The platform has not refunded it', '平台尚未退款')}
+        </label>
+      )}
+    </FileForm>
   );
 }

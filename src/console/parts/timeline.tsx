@@ -3,6 +3,7 @@ import type { HistoryView } from '../../domain/views/fields.js';
 import type { Query } from '../core/api.js';
 import { formatSpan, formatTime } from '../core/format.js';
 import { actorName, phrase, sentence, t, word } from '../core/language.js';
+import { orderWord } from '../core/order-words.js';
 import { Badge, Card, toneOf } from './display.js';
 import { Transcript } from './transcript.js';
 
@@ -10,9 +11,12 @@ interface Props {
   first: { at: number; text: string };
   history: HistoryView[];
   next: string | undefined;
+  deliversCards?: boolean;
+  /** What went well has since been undone, so nothing is green. */
+  isUndone?: boolean;
 }
 
-export function Timeline({ first, history, next }: Props): JSX.Element {
+export function Timeline({ first, history, next, ...manner }: Props): JSX.Element {
   return (
     <Card title={t('What happened', '处理经过')}>
       <ol class="timeline">
@@ -21,7 +25,7 @@ export function Timeline({ first, history, next }: Props): JSX.Element {
           <div>{first.text}</div>
         </li>
         {runsIn(history).map((run) => (
-          <Step {...run} />
+          <Step {...run} {...manner} />
         ))}
         {next && (
           <li class="next">
@@ -53,7 +57,13 @@ function runsIn(history: HistoryView[]): Run[] {
   return runs;
 }
 
-function Step({ entry, count, lastAt }: Run): JSX.Element {
+function Step({
+  entry,
+  count,
+  lastAt,
+  deliversCards,
+  isUndone,
+}: Run & Pick<Props, 'deliversCards' | 'isUndone'>): JSX.Element {
   const { at, event, answer, message, messageCode, durationMs, isLate } = entry;
   const { reason, requestId, supplierOrderId, note } = entry as Query;
   const details = [
@@ -66,11 +76,14 @@ function Step({ entry, count, lastAt }: Run): JSX.Element {
     isLate && t('too late to count', '应答过晚，未采用'),
   ].filter(Boolean);
   const words = messageCode ? sentence(messageCode) : message ? phrase(message) : note;
+  const ownTone = toneOf(answer ?? event);
+  const tone = isUndone && ownTone === 'good' ? 'plain' : ownTone;
   return (
-    <li class={toneOf(answer ?? event)}>
+    <li class={tone}>
       <time>{formatTime(at)}</time>
       <div>
-        {headlineOf(entry)} {answer && <Badge name={answer} />}
+        {headlineOf(entry, deliversCards)}{' '}
+        {answer && <Badge name={orderWord(answer, deliversCards)} tone={tone} />}
         {details.length > 0 && <small>{details.join(' · ')}</small>}
         {words && <q>{words}</q>}
         <Transcript entries={entry.transcript} />
@@ -79,11 +92,13 @@ function Step({ entry, count, lastAt }: Run): JSX.Element {
   );
 }
 
-function headlineOf(entry: HistoryView): string {
+function headlineOf(entry: HistoryView, deliversCards = false): string {
   const { supplier = '', platform = '', actor = '', result: told = '', claim: said } = entry as Query;
-  const [result, claim] = [word(told), said ? `: ${word(said)}` : ''];
+  const [result, claim] = [word(told), said ? `: ${orderWord(said, deliversCards)}` : ''];
   const headlines: Record<string, string | undefined> = {
-    send: t(`Sent to ${supplier}`, `向 ${supplier} 发起充值`),
+    send: deliversCards
+      ? t(`Asked ${supplier} for cards`, `向 ${supplier} 取卡`)
+      : t(`Sent to ${supplier}`, `向 ${supplier} 发起充值`),
     repeat: t(`Sent the same request to ${supplier} again`, `向 ${supplier} 重发同一请求`),
     query: t(`Asked ${supplier} for the result`, `向 ${supplier} 查询结果`),
     callback: t(`Told ${platform} "${result}"`, `通知 ${platform}“${result}”`),
@@ -93,7 +108,9 @@ function headlineOf(entry: HistoryView): string {
     statement:
       t(`${actor} applied the statement of ${supplier}`, `${actorName(actor)} 按 ${supplier} 的账单处理`) +
       claim,
-    reversal: t('The charge was taken back', '充值被冲正'),
+    reversal: deliversCards
+      ? t('The cards were taken back', '卡密被冲正')
+      : t('The charge was taken back', '充值被冲正'),
     discrepancy: t('A discrepancy was found', '发现差异'),
   };
   return headlines[entry.event] ?? word(entry.event);

@@ -19,6 +19,8 @@ export interface MessageFilter {
   app?: string;
   topic?: string;
   instance?: string;
+  /** Found in the sender's id, a call's description or the payload. */
+  text?: string;
   isCall?: boolean;
   states?: readonly MessageState[];
   parkedReasons?: Reason[];

@@ -6,7 +6,7 @@ import { changeIn, eventsSince } from '../../engine/records/staleness.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import type { MessageAction } from './filter.js';
 import { isSpent } from './lifecycle.js';
-import type { Message } from './message.js';
+import type { Message, MessageSummary } from './message.js';
 
 export function messageRule(action: MessageAction, attribution: Attribution): Rule<Message> {
   return (entry, { steadyNow }) => {
@@ -26,8 +26,8 @@ export function resend(
   { wasParked = false } = {},
 ): Settlement<Message> | Reason {
   const { terms, progress, ending } = message;
-  if (terms.call && (ending === 'confirmed' || progress.wasConfirmedLate)) return { code: 'call-succeeded' };
-  if (terms.call && isSpent(message)) return { code: 'call-at-cap', cap: terms.policy.maxRetries };
+  const objection = objectionToResend(message);
+  if (objection) return objection;
   const failures = terms.call ? progress.failures : 0;
   // An app that skips what it has handled must be able to tell this from a retry.
   const resends = ending === 'confirmed' ? (progress.resends ?? 0) + 1 : progress.resends;
@@ -38,6 +38,14 @@ export function resend(
     progress: { ...progress, notBefore: wasParked ? progress.notBefore : 0, failures, resends },
   };
   return { subject, history: [operatorEvent({ code: 'resend' }, attribution)], next: CONTINUE };
+}
+
+/** Why a recorded call may never be made again. */
+export function objectionToResend(message: MessageSummary): Reason | undefined {
+  const { terms, progress, ending } = message;
+  if (!terms.call) return undefined;
+  if (ending === 'confirmed' || progress.wasConfirmedLate) return { code: 'call-succeeded' };
+  return isSpent(message) ? { code: 'call-at-cap', cap: terms.policy.maxRetries } : undefined;
 }
 
 /** For a job, which has no way to refuse: a call that must not be made again stays parked. */

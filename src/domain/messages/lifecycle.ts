@@ -94,7 +94,7 @@ export class MessageLifecycle implements Lifecycle<Message, PushTask, DeliveryOu
   }
 }
 
-export function isSpent({ terms, progress }: Message): boolean {
+export function isSpent({ terms, progress }: Pick<Message, 'terms' | 'progress'>): boolean {
   return progress.failures > terms.policy.maxRetries;
 }
 

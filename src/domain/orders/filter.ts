@@ -1,6 +1,6 @@
 import { identifier, oneOrMany } from '../../lib/input/fields.js';
 import type { Reason } from '../../lib/reasons/reason.js';
-import { normalisePhoneNumber } from './account.js';
+import { spellingsOf } from './account.js';
 import { OrderStatus } from './status.js';
 
 /** Orders must match every field that is given, and any value in a list. */
@@ -11,6 +11,7 @@ export interface OrderFilter {
   anyOf?: string[];
   platform?: string;
   supplier?: string;
+  product?: string;
   /** The spellings of one account. */
   accounts?: string[];
   statuses?: StatusTerm[];
@@ -56,4 +57,4 @@ const statusTerm = identifier.transform((name, context) => {
 
 export const statusTerms = oneOrMany(statusTerm).transform((terms) => terms.flat());
 
-export const accountSpellings = identifier.transform((account) => [account, normalisePhoneNumber(account)]);
+export const accountSpellings = identifier.transform(spellingsOf);

@@ -60,6 +60,7 @@ export function historyViewOf({
 
 export const preview = z.strictObject({
   versions: z.record(string, count).describe('Of what the action would be tried on, by id'),
+  names: z.record(string, string).describe('What a list shows each as, by id'),
   more: boolean.describe('More match than one action takes'),
 });
 export type Preview = z.output<typeof preview>;

@@ -16,6 +16,8 @@ export const messageView = z.strictObject({
   ...{ deliveryId: string, id: string, from: string, to: string, topic: string, instance: string.nullable() },
   state: z.enum([...UNFINISHED_STATES, ...FINISHED_STATES]),
   ...{ parkedReason: string.nullable(), parkedReasonCode: reason.nullable() },
+  resendRefusal: string.nullable().describe('Why this recorded call may never be made again'),
+  resendRefusalCode: reason.nullable(),
   ...{ attempts: count, lastError: string.nullable(), call: call.nullable() },
   maxRetries: count.nullable().describe('Null for no limit'),
   ...{ traceId: string, sentAt: time, updatedAt: time, nextAttemptAt: time.nullable() },
@@ -35,7 +37,12 @@ export const messageActionReport = z.strictObject({
   ...{ dryRun: boolean, done: count, refused: count },
   leftOutCalls: boolean.describe('Recorded calls matched too, and were not asked for'),
   refusals: z
-    .array(z.strictObject({ id: string, to: string.nullable(), refusal: string, refusalCode: reason }))
+    .array(
+      z.strictObject({
+        ...{ id: string, to: string.nullable(), deliveryId: string.optional() },
+        ...{ refusal: string, refusalCode: reason },
+      }),
+    )
     .describe('The first 1,000'),
 });
 export type MessageActionReport = z.output<typeof messageActionReport>;

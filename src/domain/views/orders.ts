@@ -45,6 +45,7 @@ export type OrderView = z.output<typeof orderView>;
 
 export const orderDetails = orderView.extend({
   history: z.array(historyView),
+  lacksCards: boolean.describe('It was imported as delivered, and has yet to be given its cards'),
   replacement: orderView.optional().describe('The order that was made to charge it again'),
 });
 export type OrderDetails = z.output<typeof orderDetails>;
@@ -62,6 +63,28 @@ export const orderActionReport = z.strictObject({
   ),
 });
 export type OrderActionReport = z.output<typeof orderActionReport>;
+
+export const missingOrders = z.strictObject({
+  unknown: z.array(string).describe('No order has these numbers'),
+  filteredOut: z.array(string).describe('Their orders do not match the rest of the filter'),
+});
+export type MissingOrders = z.output<typeof missingOrders>;
+
+export const importReport = z.strictObject({
+  ...{ dryRun: boolean, imported: count, parked: count.describe('Of those imported'), alreadyThere: count },
+  conflictCount: count.describe("Of those already there, with another result than the file's"),
+  conflicts: z
+    .array(
+      z.strictObject({
+        platform: string,
+        outOrderId: string,
+        here: z.enum(OrderStatus),
+        inFile: z.enum(OrderStatus),
+      }),
+    )
+    .describe('The first 1,000'),
+});
+export type ImportReport = z.output<typeof importReport>;
 
 export const recoveryReport = z.strictObject({
   ...{ dryRun: boolean, wasStopped: boolean, inDoubt: count },

@@ -48,6 +48,9 @@ export const identifier = z.preprocess(
     ),
 );
 
+/** One that budan made. */
+export const ownId = z.string('must be an id').regex(/^[\dA-Z]{25}$/, 'must be an id');
+
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
   const expected = `must be a whole number from ${min} to ${max}`;
   return z

@@ -11,6 +11,7 @@ import { REFUSALS_IN_CHINESE } from './refusals.js';
 import { REPORTS_IN_CHINESE } from './reports.js';
 import { REQUESTS_IN_CHINESE } from './requests.js';
 import { ROUTES_IN_CHINESE } from './routes.js';
+import { SEARCHES_IN_CHINESE } from './searches.js';
 import { STATEMENTS_IN_CHINESE } from './statements.js';
 import { UNATTENDED_IN_CHINESE } from './unattended.js';
 
@@ -27,6 +28,7 @@ export const CHINESE: Record<ReasonCode, string> = {
   ...CHECKS_IN_CHINESE,
   ...ROUTES_IN_CHINESE,
   ...REQUESTS_IN_CHINESE,
+  ...SEARCHES_IN_CHINESE,
   ...REPORTS_IN_CHINESE,
   ...FILES_CHINESE,
   ...FILE_ROWS_CHINESE,

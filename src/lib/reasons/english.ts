@@ -11,6 +11,7 @@ import { REFUSALS } from './refusals.js';
 import { REPORTS } from './reports.js';
 import { REQUESTS } from './requests.js';
 import { ROUTES } from './routes.js';
+import { SEARCHES } from './searches.js';
 import { STATEMENTS } from './statements.js';
 import { UNATTENDED } from './unattended.js';
 
@@ -27,6 +28,7 @@ export const ENGLISH = {
   ...CHECKS,
   ...ROUTES,
   ...REQUESTS,
+  ...SEARCHES,
   ...REPORTS,
   ...FILES,
   ...UNATTENDED,

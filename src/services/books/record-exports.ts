@@ -7,7 +7,7 @@ import { describeReason, type Reason } from '../../lib/reasons/reason.js';
 import { termIn, type Language } from '../../lib/reasons/terms.js';
 import { timeFormatter } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';
-import { listOrders, orderFilterOf, type OrderQuery } from '../orders/queries.js';
+import { orderFilterOf, readOrders, type OrderQuery } from '../orders/queries.js';
 import { discrepancyFilterOf, listDiscrepancies, type DiscrepancyQuery } from './discrepancies.js';
 import { asTheyAre, inLanguage, inYuan } from './export-columns.js';
 import { describePeriod, type Export } from './export-period.js';
@@ -21,6 +21,7 @@ export async function orderExport(
   query: OrderQuery,
   language: Language,
 ): Promise<Export<OrderView>> {
+  const filter = await orderFilterOf(context, query);
   const time = timeFormatter(context.config.timezone);
   const period = {
     since: query.since === undefined ? undefined : time(query.since).replace(' 00:00:00', ''),
@@ -44,9 +45,8 @@ export async function orderExport(
       ['costFrom', ({ isCostStated }) => (isCostStated ? termIn(language, 'statement') : null)],
       ['period', () => periodText],
     ]),
-    pages: pagesOf(PAGE_SIZE, (last) => listOrders(context, query, PAGE_SIZE, last?.orderId)),
-    hasMoreThan: async (rows) =>
-      context.store.orderSearch.hasMoreThan(await orderFilterOf(context, query), rows),
+    pages: pagesOf(PAGE_SIZE, (last) => readOrders(context, filter, PAGE_SIZE, last?.orderId)),
+    hasMoreThan: (rows) => context.store.orderSearch.hasMoreThan(filter, rows),
   };
 }
 

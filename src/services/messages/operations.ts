@@ -2,7 +2,12 @@ import type { Config } from '../../adapters/settings/schema.js';
 import type { StoredMessage } from '../../adapters/store/messages/message-search.js';
 import type { Store } from '../../adapters/store/store.js';
 import { narrowedTo, type MessageAction, type MessageFilter } from '../../domain/messages/filter.js';
-import { confirmationSince, messageRule, resend } from '../../domain/messages/interventions.js';
+import {
+  confirmationSince,
+  messageRule,
+  objectionToResend,
+  resend,
+} from '../../domain/messages/interventions.js';
 import type { DeliveryOutcome, Message } from '../../domain/messages/message.js';
 import type { Preview } from '../../domain/views/fields.js';
 import type { MessageActionReport } from '../../domain/views/messages.js';
@@ -30,12 +35,14 @@ export class MessageOperations {
   async preview(query: MessageQuery, action: MessageAction): Promise<Preview> {
     // Here `calls` only says which of two lists is shown. Nobody chose it, as one chooses `--calls`.
     if (isEmpty({ ...query, calls: undefined })) throw new InputError({ code: 'no-message-filter' });
-    const found: [string, number][] = [];
+    const found: [string, number, string][] = [];
     for await (const page of this.store.messageSearch.pages(
       narrowedTo(action, await this.filterOf(query, action)),
       500,
     )) {
-      for (const { id, version } of page) found.push([id, version]);
+      for (const { id, version, message } of page)
+        if (action !== 'resend' || !objectionToResend(message))
+          found.push([id, version, message.terms.call?.description ?? message.id]);
       if (found.length > MAX_LISTED) break;
     }
     return previewOf(found);
@@ -59,9 +66,9 @@ export class MessageOperations {
       refusals: [],
       leftOutCalls,
     };
-    const refuse = (id: string, to: string | null, refusal: Reason): void => {
+    const refuse = (id: string, to: string | null, refusal: Reason, deliveryId?: string): void => {
       if (report.refused++ < MAX_REFUSALS_LISTED)
-        report.refusals.push({ id, to, ...worded('refusal', refusal) });
+        report.refusals.push({ id, to, deliveryId, ...worded('refusal', refusal) });
     };
 
     const steps: Action<Message, StoredMessage> = {
@@ -79,7 +86,7 @@ export class MessageOperations {
       steps,
       request,
     )) {
-      if (refusal) refuse(message.id, message.to, refusal);
+      if (refusal) refuse(message.id, message.to, refusal, message.deliveryId);
       else report.done++;
       unmatched.delete(message.id);
       unmatchedDeliveries.delete(message.deliveryId);
@@ -87,7 +94,7 @@ export class MessageOperations {
     for (const id of unmatched)
       refuse(id, filter.app ?? null, await this.whyUnmatched({ ...filter, ids: [id] }, request));
     for (const id of unmatchedDeliveries)
-      refuse(id, null, await this.whyUnmatched({ ...filter, deliveryIds: [id] }, request));
+      refuse(id, null, await this.whyUnmatched({ ...filter, deliveryIds: [id] }, request), id);
     return report;
   }
 

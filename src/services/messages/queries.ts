@@ -4,6 +4,7 @@ import { historyViewOf } from '../../domain/views/fields.js';
 import type { MessageDetails, MessageView } from '../../domain/views/messages.js';
 import { commaSeparated, identifier, oneOrMany, truth } from '../../lib/input/fields.js';
 import { InputError, NotFoundError } from '../../lib/reasons/errors.js';
+import { MAX_ROWS_SEARCHED, searchWithin } from '../operations/bounded-search.js';
 import type { ServiceContext } from '../operations/context.js';
 import {
   querySchema,
@@ -17,6 +18,9 @@ import { messageViewOf } from './view.js';
 const FIELDS = {
   deliveryId: oneOrMany(identifier).describe("budan's own ids, one for each app that a message goes to"),
   id: oneOrMany(identifier).describe("The senders' ids"),
+  search: identifier.describe(
+    "Text in the id, a call's description or the payload, such as a business number",
+  ),
   app: identifier.describe('The addressee'),
   from: identifier,
   topic: identifier,
@@ -36,8 +40,13 @@ export async function listMessages(
   limit: number,
   before?: string,
 ): Promise<MessageView[]> {
-  const found = await context.store.messageSearch.list(await messageFilterOf(context, query), limit, before);
-  const now = await context.store.now();
+  const { store, config } = context;
+  const filter = await messageFilterOf(context, query);
+  const reach = await store.messageSearch.reach(filter, MAX_ROWS_SEARCHED, before);
+  const found = await searchWithin({ reach, limit, zone: config.timezone }, (from) =>
+    store.messageSearch.list({ ...filter, sentFrom: from ?? filter.sentFrom }, limit, before),
+  );
+  const now = await store.now();
   return found.map((stored) => messageViewOf(stored, now));
 }
 
@@ -74,7 +83,7 @@ export async function messageFilterOf(
   refuseReversedRange(query);
   return {
     ...{ deliveryIds: query.deliveryId, ids: query.id, from, app, topic, instance, isCall: query.calls },
-    ...{ states: query.state, sentFrom: query.since, sentUntil: query.until },
+    ...{ text: query.search, states: query.state, sentFrom: query.since, sentUntil: query.until },
     parkedReasons: await reasonsShownAs(query.reason, store.messageSearch),
   };
 }

@@ -1,5 +1,6 @@
 import type { StoredMessage } from '../../adapters/store/messages/message-search.js';
 import type { MessageState } from '../../domain/messages/filter.js';
+import { objectionToResend } from '../../domain/messages/interventions.js';
 import type { RecordedCall } from '../../domain/messages/message.js';
 import type { MessageView } from '../../domain/views/messages.js';
 import { isClaimed, isParked } from '../../engine/records/record.js';
@@ -12,6 +13,7 @@ export function messageViewOf(stored: StoredMessage, now: number): MessageView {
   return {
     ...{ id, from, to, topic, instance, state, deliveryId },
     ...worded('parkedReason', record?.parkedReason ?? null),
+    ...worded('resendRefusal', objectionToResend(message) ?? null),
     attempts: progress.attempts,
     lastError: progress.lastError,
     maxRetries: terms.policy.maxRetries === Infinity ? null : terms.policy.maxRetries,

@@ -63,8 +63,13 @@ export async function reasonsShownAs(
   );
 }
 
-export function previewOf(found: [id: string, version: number][]): Preview {
-  return { versions: Object.fromEntries(found.slice(0, MAX_LISTED)), more: found.length > MAX_LISTED };
+export function previewOf(found: [id: string, version: number, name: string][]): Preview {
+  const taken = found.slice(0, MAX_LISTED);
+  return {
+    versions: Object.fromEntries(taken.map(([id, version]) => [id, version])),
+    names: Object.fromEntries(taken.map(([id, , name]) => [id, name])),
+    more: found.length > MAX_LISTED,
+  };
 }
 
 export function isEmpty(filter: object): boolean {

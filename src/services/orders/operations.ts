@@ -48,6 +48,8 @@ export class OrderOperations {
     const filter = ordersFor(action, await orderFilterOf(this.context, query));
     // The action that follows names these orders, so it could no longer tell that a filter picked them.
     if (isBroad(filter) && action.name !== 'park') filter.isNotHeld = true;
+    // Nor that a number was given which two platforms have.
+    if (filter.outOrderIds) await selectOrders(this.context, filter);
     return previewOf(await this.store.orderSearch.versions(filter, MAX_LISTED + 1));
   }
 

@@ -1,11 +1,14 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
+import { isImportedAsDelivered } from '../../domain/cards/given-cards.js';
 import { accountSpellings, statusTerms, type OrderFilter } from '../../domain/orders/filter.js';
 import { replacementNumberOf } from '../../domain/orders/reversal.js';
 import { historyViewOf } from '../../domain/views/fields.js';
-import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
+import type { MissingOrders, OrderDetails, OrderView } from '../../domain/views/orders.js';
 import { commaSeparated, identifier, oneOrMany, truth } from '../../lib/input/fields.js';
+import { splitPastedList } from '../../lib/input/pasted-list.js';
 import { InputError, NotFoundError } from '../../lib/reasons/errors.js';
+import { MAX_ROWS_SEARCHED, searchWithin } from '../operations/bounded-search.js';
 import type { ServiceContext } from '../operations/context.js';
 import {
   MAX_LISTED,
@@ -20,9 +23,15 @@ import { orderViewOf } from './view.js';
 const FIELDS = {
   orderId: oneOrMany(identifier).describe("budan's own ids"),
   outOrderId: oneOrMany(identifier).describe("The platform's order numbers"),
+  numbers: z
+    .string('must be text')
+    .transform((text): unknown => splitPastedList(text))
+    .pipe(oneOrMany(identifier))
+    .describe('More of those, as pasted: parted by lines, commas or spaces'),
   search: accountSpellings.describe('An order number, a phone number or account, or an order or request id'),
   platform: identifier,
   supplier: identifier,
+  product: identifier,
   status: commaSeparated(statusTerms).describe('Statuses or legacy codes'),
   account: accountSpellings,
   parked: truth,
@@ -40,9 +49,35 @@ export async function listOrders(
   limit: number,
   before?: string,
 ): Promise<OrderView[]> {
-  const found = await context.store.orderSearch.list(await orderFilterOf(context, query), limit, before);
-  const now = await context.store.now();
+  const filter = await orderFilterOf(context, query);
+  const reach = await context.store.orderSearch.reach(filter, MAX_ROWS_SEARCHED, before);
+  return searchWithin({ reach, limit, zone: context.config.timezone }, (from) =>
+    readOrders(context, { ...filter, receivedFrom: from ?? filter.receivedFrom }, limit, before),
+  );
+}
+
+/** However much of the table that takes. */
+export async function readOrders(
+  { store }: ServiceContext,
+  filter: OrderFilter,
+  limit: number,
+  before?: string,
+): Promise<OrderView[]> {
+  const found = await store.orderSearch.list(filter, limit, before);
+  const now = await store.now();
   return found.map((stored) => orderViewOf(stored, now));
+}
+
+/** Of the order numbers in a query, those that its list lacks. */
+export async function missingOrdersOf(context: ServiceContext, query: OrderQuery): Promise<MissingOrders> {
+  const { orderSearch } = context.store;
+  const filter = await orderFilterOf(context, query);
+  const numbers = filter.outOrderIds;
+  if (!numbers) return { unknown: [], filteredOut: [] };
+  const unknown = await orderSearch.unknownNumbers(numbers);
+  const listed = await orderSearch.versions(filter, numbers.length + MAX_LISTED);
+  const explained = new Set([...unknown, ...listed.map(([, , outOrderId]) => outOrderId)]);
+  return { unknown, filteredOut: numbers.filter((number) => !explained.has(number)) };
 }
 
 export async function showOrder(context: ServiceContext, query: OrderQuery): Promise<OrderDetails> {
@@ -61,6 +96,7 @@ export async function showOrder(context: ServiceContext, query: OrderQuery): Pro
   return {
     ...orderViewOf(stored, now),
     history: (await store.history.of(stored.id)).map(historyViewOf),
+    lacksCards: isImportedAsDelivered(order) && (await store.orderCards.ofOrder(order.id)).length === 0,
     replacement: replacement && orderViewOf(replacement, now),
   };
 }
@@ -69,13 +105,14 @@ export async function orderFilterOf(
   { store, config }: ServiceContext,
   query: OrderQuery,
 ): Promise<OrderFilter> {
-  const { platform, supplier } = query;
+  const { platform, supplier, product, outOrderId, numbers } = query;
   await refuseUnknownName('platform', platform, config, () => store.orderSearch.hasAny({ platform }));
   await refuseUnknownName('supplier', supplier, config, () => store.orderSearch.hasAny({ supplier }));
   refuseReversedRange(query);
   return {
-    ...{ ids: query.orderId, outOrderIds: query.outOrderId, anyOf: query.search, accounts: query.account },
+    ...{ ids: query.orderId, product, anyOf: query.search, accounts: query.account },
     ...{ platform, supplier, statuses: query.status, receivedFrom: query.since, receivedUntil: query.until },
+    outOrderIds: numbers ? [...(outOrderId ?? []), ...numbers] : outOrderId,
     isParked: query.parked,
     isReversed: query.reversed,
     parkedReasons: await reasonsShownAs(query.reason, store.orderSearch),

@@ -8,6 +8,7 @@ import type { OrderStore } from '../../adapters/store/orders/order-store.js';
 import { keepListedResult } from '../../domain/orders/interventions.js';
 import type { ListedResult, Order } from '../../domain/orders/order.js';
 import { stateOf, type OrderStatus } from '../../domain/orders/status.js';
+import type { ImportReport } from '../../domain/views/orders.js';
 import type { JobContext } from '../../engine/job.js';
 import { operatorEvent } from '../../engine/records/attribution.js';
 import type { Rule } from '../../engine/records/lifecycle.js';
@@ -28,17 +29,6 @@ const ORDERS_PER_COMMIT = 500;
 const MAX_CONFLICTS_LISTED = 1000;
 const SUCCEEDED_LABEL = /成功|succe/i;
 
-export interface ImportReport {
-  dryRun: boolean;
-  imported: number;
-  /** Of those imported. */
-  parked: number;
-  alreadyThere: number;
-  /** Of those already there, with another result than the file's. They are left as they are. */
-  conflictCount: number;
-  conflicts: { platform: string; outOrderId: string; here: OrderStatus; inFile: OrderStatus }[];
-}
-
 /** Takes the previous system's orders in. The whole file is checked before the first is stored. */
 export class OrderImport {
   constructor(
@@ -48,11 +38,11 @@ export class OrderImport {
   ) {}
 
   run(
-    path: string,
+    file: { path: string; name: string },
     { platform, dryRun }: { platform?: string; dryRun: boolean },
     { actor, signal, onProgress }: JobContext,
   ): Promise<ImportReport> {
-    return Sheet.with({ path, name: path }, IMPORT_LAYOUT, async (sheet) => {
+    return Sheet.with(file, IMPORT_LAYOUT, async (sheet) => {
       const untaken = await this.check(sheet, platform);
       const total = untaken.size;
       const report: ImportReport = {

@@ -1,4 +1,4 @@
-import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
+import { sql, type Expression, type ExpressionBuilder, type SelectQueryBuilder, type SqlBool } from 'kysely';
 import { UNFINISHED_STATES, type MessageFilter } from '../../../domain/messages/filter.js';
 import { PULL_PREFIX } from '../../../engine/records/queue.js';
 import { idRangeOf, isInRange } from '../search/id-range.js';
@@ -60,6 +60,18 @@ export function matches(
     ...given(filter.app, (name) => where(unindexed('m.app'), '=', name)),
     ...given(filter.topic, (topic) => where(unindexed('m.topic'), '=', topic)),
     ...given(filter.instance, (name) => where('m.instance', '=', name)),
+    ...given(filter.text, (text) => mentions(where, text)),
     isInRange('m.id', idRangeOf(filter.sentFrom, filter.sentUntil)),
   ]);
+}
+
+function mentions(where: ExpressionBuilder<WithMessages, 'm'>, text: string): Expression<SqlBool> {
+  const places = [sql`s.message_id`, sql`json_extract(s.terms, '$.call.description')`, sql`s.payload`];
+  const sending = where
+    .selectFrom('budan_sendings as s')
+    .select('s.id')
+    .whereRef('s.id', '=', 'm.sending_id')
+    .where((sent) => sent.or(places.map((place) => sql<SqlBool>`instr(${place}, ${text}) > 0`)));
+  // MySQL would turn `exists` into a join, and might then begin with all the sendings.
+  return where(sending, 'is not', null);
 }

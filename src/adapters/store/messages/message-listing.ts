@@ -13,6 +13,7 @@ import {
   type NewestFirst,
   type Range,
 } from '../search/ranges.js';
+import { timeBeyond } from '../search/reach.js';
 import type { Session } from '../sql/session.js';
 import type { MessageLogRow, Tables } from '../sql/tables.js';
 import { matches, unfinishedMatching } from './message-conditions.js';
@@ -39,6 +40,24 @@ export async function newestMessages(
             .orderBy('m.id', 'desc'),
         ];
   return readNewest(session, [...unfinished, ...(await logQueries(session, filter, range))], limit);
+}
+
+/** How far back `count` messages of the log reach, for a filter that no index serves. */
+export async function reachOfMessages(
+  session: Session,
+  { text, ids, deliveryIds, states, isCall, sentFrom, sentUntil }: MessageFilter,
+  count: number,
+  beforeId?: string,
+): Promise<number | undefined> {
+  const readsLog = FINISHED_STATES.some((ending) => states?.includes(ending) ?? true);
+  if (text === undefined || !readsLog || (ids ?? deliveryIds)) return undefined;
+  const range = idRangeOf(sentFrom, sentUntil, beforeId);
+  // Nearly every message ends confirmed.
+  const entries =
+    isCall === undefined
+      ? logThrough(session, 'primary', range)
+      : logOfSort(session, 'confirmed', Number(isCall), range);
+  return timeBeyond(session, entries, 'm.id', count);
 }
 
 /** Among the unfinished. */
@@ -71,10 +90,7 @@ async function logQueries(session: Session, filter: MessageFilter, range: IdRang
   const endings = FINISHED_STATES.filter((ending) => states?.includes(ending) ?? true);
   if (parkedReasons || endings.length === 0) return [];
 
-  const log = (index: string): Log =>
-    session.sql
-      .selectFrom(tableThrough(session, 'budan_message_log', 'm', index))
-      .where(isInRange('m.id', range));
+  const log = (index: string): Log => logThrough(session, index, range);
   const newestMatching = (entries: Log): NewestFirst =>
     entries
       .select('m.id')
@@ -90,12 +106,22 @@ async function logQueries(session: Session, filter: MessageFilter, range: IdRang
       : () => ranges([log(`budan_message_log_by_${name}`).where(sql.ref(`m.${name}`), '=', value)]),
   );
   const sorts = endings.flatMap((ending) =>
-    (isCall === undefined ? [0, 1] : [Number(isCall)]).map((flag) =>
-      log('budan_message_log_by_sort').where('m.ending', '=', ending).where('m.is_call', '=', flag),
-    ),
+    (isCall === undefined ? [0, 1] : [Number(isCall)]).map((flag) => logOfSort(session, ending, flag, range)),
   );
   const bySort = (states ?? isCall) === undefined ? [] : [() => ranges(sorts)];
   // Nearly every message ends confirmed, and then a topic or an app narrows it more.
   const paths = endings.includes('confirmed') ? [...byName, ...bySort] : [...bySort, ...byName];
   return deliveryIds || paths.length === 0 ? [newestMatching(log('primary'))] : narrowest(session, paths);
+}
+
+function logThrough(session: Session, index: string, range: IdRange): Log {
+  return session.sql
+    .selectFrom(tableThrough(session, 'budan_message_log', 'm', index))
+    .where(isInRange('m.id', range));
+}
+
+function logOfSort(session: Session, ending: Ending, isCall: number, range: IdRange): Log {
+  return logThrough(session, 'budan_message_log_by_sort', range)
+    .where('m.ending', '=', ending)
+    .where('m.is_call', '=', isCall);
 }

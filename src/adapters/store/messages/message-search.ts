@@ -13,7 +13,7 @@ import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { MessageRow } from '../sql/tables.js';
 import { unfinishedMatching } from './message-conditions.js';
-import { newestMessages } from './message-listing.js';
+import { newestMessages, reachOfMessages } from './message-listing.js';
 import { messageTable, toSummary } from './message-rows.js';
 
 export interface StoredMessage extends StoredSubject {
@@ -60,6 +60,10 @@ export class MessageSearch implements RecordSearch<MessageFilter> {
   /** Each message comes once, even if it changes while the pages are being worked. */
   pages(filter: MessageFilter, limit: number): AsyncIterable<StoredMessage[]> {
     return pagesOf(limit, (last) => this.list(filter, limit, last?.id));
+  }
+
+  reach(filter: MessageFilter, count: number, beforeId?: string): Promise<number | undefined> {
+    return this.database.read((session) => reachOfMessages(session, filter, count, beforeId), 'report');
   }
 
   async hasAny(filter: MessageFilter): Promise<boolean> {

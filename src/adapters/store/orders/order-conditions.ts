@@ -35,6 +35,7 @@ export function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: Order
     ...given(filter.anyOf, isNamed),
     ...given(filter.platform, (name) => where(broad('platform'), '=', name)),
     ...given(filter.supplier, (name) => where(broad('supplier'), '=', name)),
+    ...given(filter.product, (name) => where('o.product', '=', name)),
     ...given(filter.accounts, (spellings) => where('o.account', 'in', spellings)),
     ...given(filter.statuses, (terms) => where.or([...new Set(terms)].map(isStatus))),
     ...given(filter.receivedFrom, (time) => where(arrival, '>=', time)),

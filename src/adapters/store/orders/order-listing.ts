@@ -15,6 +15,7 @@ import {
   type NewestFirst,
   type Range,
 } from '../search/ranges.js';
+import { timeBeyond } from '../search/reach.js';
 import { given } from '../sql/conditions.js';
 import type { Session } from '../sql/session.js';
 import { column, matches, type WithOrders } from './order-conditions.js';
@@ -31,6 +32,24 @@ export async function newestOrders(
 ): Promise<Found[]> {
   const queries = await new Listing(session, filter, beforeId).queries();
   return readNewest(session, queries, limit);
+}
+
+/** How far back `count` orders reach, for a filter that no index serves. */
+export async function reachOfOrders(
+  session: Session,
+  filter: OrderFilter,
+  count: number,
+  beforeId?: string,
+): Promise<number | undefined> {
+  const isNarrow = namesOrders(filter) || isParkedOnly(filter) || filter.isReversed === true;
+  if (filter.product === undefined || isNarrow) return undefined;
+  const range = idRangeOf(filter.receivedFrom, filter.receivedUntil, beforeId);
+  return timeBeyond(
+    session,
+    ordersThrough(session, 'primary').where(isInRange('o.id', range)),
+    'o.id',
+    count,
+  );
 }
 
 /** Each supplier that an order names. */
@@ -63,8 +82,7 @@ class Listing {
 
   /** Queries that each give ids newest first, and that together give all that match. */
   async queries(): Promise<NewestFirst[]> {
-    const { ids, outOrderIds, anyOf, accounts } = this.filter;
-    if (ids ?? outOrderIds ?? anyOf ?? accounts)
+    if (namesOrders(this.filter))
       return [this.newestMatching(this.session.sql.selectFrom('budan_orders as o'), false)];
 
     if (this.filter.isReversed) return [this.newestMatching(reversedOrders(this.session), false)];
@@ -165,6 +183,10 @@ class Listing {
   private get idRange(): IdRange {
     return idRangeOf(this.filter.receivedFrom, this.filter.receivedUntil, this.beforeId);
   }
+}
+
+function namesOrders({ ids, outOrderIds, anyOf, accounts }: OrderFilter): boolean {
+  return (ids ?? outOrderIds ?? anyOf ?? accounts) !== undefined;
 }
 
 function isParkedOnly({ isParked, parkedReasons }: OrderFilter): boolean {

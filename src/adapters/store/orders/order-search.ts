@@ -11,7 +11,7 @@ import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { OrderRow, RecordRow } from '../sql/tables.js';
 import { matches, type WithOrders } from './order-conditions.js';
-import { newestOrders, ordersThrough } from './order-listing.js';
+import { newestOrders, ordersThrough, reachOfOrders } from './order-listing.js';
 import { orderTable, toOrder } from './order-rows.js';
 
 export interface StoredOrder extends StoredSubject {
@@ -48,12 +48,16 @@ export class OrderSearch implements RecordSearch<OrderFilter> {
     });
   }
 
-  versions(filter: OrderFilter, limit: number): Promise<[id: string, version: number][]> {
+  versions(filter: OrderFilter, limit: number): Promise<[id: string, version: number, outOrderId: string][]> {
     return this.database.snapshot(async (session) => {
-      const rows = await newestOrders(session, filter, limit);
+      const rows = await rowsOf(session, await newestOrders(session, filter, limit));
       const records = await recordsOf(session, rows, await this.database.timeIn(session));
-      return rows.map(({ id }) => [id, records.get(id)?.version ?? 0]);
+      return rows.map(({ id, out_order_id }) => [id, records.get(id)?.version ?? 0, out_order_id]);
     });
+  }
+
+  reach(filter: OrderFilter, count: number, beforeId?: string): Promise<number | undefined> {
+    return this.database.read((session) => reachOfOrders(session, filter, count, beforeId), 'report');
   }
 
   async hasAny(filter: OrderFilter): Promise<boolean> {

@@ -1,15 +1,11 @@
 import { z } from 'zod';
-import { wholeNumber } from '../../../lib/input/fields.js';
+import { ownId, wholeNumber } from '../../../lib/input/fields.js';
 
 export const limit = wholeNumber(1, 1000).default(100);
 
 export const paging = {
   limit,
-  before: z
-    .string('must be an id')
-    .regex(/^[\dA-Z]{25}$/, 'must be an id')
-    .optional()
-    .describe("budan's id of the last item of the page before"),
+  before: ownId.optional().describe("budan's id of the last item of the page before"),
 };
 
 export const versions = z

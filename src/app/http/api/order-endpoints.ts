@@ -1,16 +1,23 @@
 import { z } from 'zod';
 import { RESOLUTIONS } from '../../../domain/orders/resolution.js';
 import { preview } from '../../../domain/views/fields.js';
-import { orderActionReport, orderDetails, orderView } from '../../../domain/views/orders.js';
+import {
+  importReport,
+  missingOrders,
+  orderActionReport,
+  orderDetails,
+  orderView,
+} from '../../../domain/views/orders.js';
 import { noteText } from '../../../engine/records/attribution.js';
-import { oneOf, switchedOn } from '../../../lib/input/fields.js';
+import { identifier, oneOf, switchedOn, truth } from '../../../lib/input/fields.js';
 import { InputError } from '../../../lib/reasons/errors.js';
-import { listOrders, orderQuery, showOrder } from '../../../services/orders/queries.js';
+import { listOrders, missingOrdersOf, orderQuery, showOrder } from '../../../services/orders/queries.js';
 import type { OrderAction } from '../../../services/orders/selection.js';
+import { OrderImport } from '../../../services/transfer/order-import.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
 import { paging, versions } from './inputs.js';
 
-export function orderEndpoints({ services }: AdminParts): Endpoint[] {
+export function orderEndpoints({ services, stopping }: AdminParts): Endpoint[] {
   const query = orderQuery(services.config.timezone);
   const resolution = oneOf(...RESOLUTIONS);
   const operations = services.orderOperations;
@@ -38,6 +45,31 @@ export function orderEndpoints({ services }: AdminParts): Endpoint[] {
       input: query.extend(paging),
       output: z.array(orderView),
       handle: ({ limit, before, ...filter }) => listOrders(services, filter, limit, before),
+    }),
+    endpoint({
+      method: 'GET',
+      path: '/api/orders/missing',
+      summary: 'The order numbers of a filter that its list lacks',
+      input: query,
+      output: missingOrders,
+      handle: (filter) => missingOrdersOf(services, filter),
+    }),
+    endpoint({
+      method: 'POST',
+      path: '/api/orders/import',
+      summary: "Take in the previous system's orders from the body, a CSV or xlsx file",
+      file: 'upload',
+      input: z.strictObject({
+        platform: identifier.optional().describe('For a file that has no platform column'),
+        dryRun: truth.default(false),
+      }),
+      output: importReport,
+      handle: (request, { caller, filePath: path }) =>
+        new OrderImport(services.store.orders, services.orderEngine, services.setup()).run(
+          { path, name: 'the file' },
+          request,
+          { actor: caller.name, signal: stopping },
+        ),
     }),
     endpoint({
       method: 'GET',

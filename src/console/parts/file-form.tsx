@@ -9,15 +9,18 @@ import { Field, Form, RunButtons } from './form.js';
 
 interface Props<Report> {
   path: string;
+  /** By default, that of a file of cards. */
+  label?: string;
   button: string;
-  describe: (report: Report) => string;
+  describe: (report: Report) => ComponentChildren;
+  needsAttention?: (report: Report) => boolean;
   onDone?: () => void;
   /** Their values are sent as the query. */
   children: ComponentChildren;
 }
 
-export function CardFileForm<Report extends { dryRun: boolean }>(props: Props<Report>): JSX.Element {
-  const { path, button, describe, onDone, children } = props;
+export function FileForm<Report extends { dryRun: boolean }>(props: Props<Report>): JSX.Element {
+  const { path, label, button, describe, needsAttention, onDone, children } = props;
   const file = useRef<HTMLInputElement>(null);
   const [report, setReport] = useState<Report>();
   const { isBusy, error, attempt } = useAttempt();
@@ -30,7 +33,7 @@ export function CardFileForm<Report extends { dryRun: boolean }>(props: Props<Re
   return (
     <>
       <Form class="filters" onSubmit={(values) => attempt(() => upload(values))}>
-        <Field label={t('File with number, secret and expiresAt', '文件（卡号、卡密、有效期）')}>
+        <Field label={label ?? t('File with number, secret and expiresAt', '文件（卡号、卡密、有效期）')}>
           <FileInput input={file} />
         </Field>
         {children}
@@ -38,7 +41,10 @@ export function CardFileForm<Report extends { dryRun: boolean }>(props: Props<Re
       </Form>
       <Problem text={error} />
       {report && (
-        <p class="banner good" role="status">
+        <p
+          class={`banner ${needsAttention?.(report) ? 'warn' : report.dryRun ? 'busy' : 'good'}`}
+          role="status"
+        >
           {report.dryRun && t('Dry run, nothing changed. ', '试运行，未做任何更改。')}
           {describe(report)}
         </p>

@@ -1,0 +1,46 @@
+import { expect, test } from '@jest/globals';
+import { Apps } from '../support/apps.ts';
+import { describeEachDatabase } from '../support/databases.ts';
+import { orderNumber, World } from '../support/world.ts';
+
+const numbersOf = (orders) => orders.map(({ outOrderId }) => outOrderId);
+
+describeEachDatabase('searching by command', (newDatabase) => {
+  test('orders are listed by product, plain account or pasted numbers, a page at a time', async () => {
+    const world = await World.start({ database: await newDatabase() });
+    await world.place({ ...orderNumber(1), account: '(+86) 138 0000 0001' });
+    await world.place(orderNumber(2, 'phone'));
+    await world.place(orderNumber(3));
+    const list = (...options) => world.cli('orders', 'list', '--json', ...options);
+
+    const first = await list('--product', 'vip', '--limit', '1');
+    const second = await list('--product', 'vip', '--before', /--before (\w+)/.exec(first.stderr)[1]);
+    expect([first, second].map(({ stdout }) => numbersOf(JSON.parse(stdout)))).toEqual([['N3'], ['N1']]);
+
+    const pasted = await list('--numbers', 'N1\nN2, N9', '--account', '13800000001');
+    expect(numbersOf(JSON.parse(pasted.stdout))).toEqual(['N1']);
+    expect(pasted.stderr).toBe('Not found: N9\nLeft out by the other filters: N2\n');
+  });
+
+  test('calls are listed by a business number, finished or not, and % is no wildcard', async () => {
+    const apps = await Apps.start({ database: await newDatabase() });
+    const call = { topic: 'call', provider: 'bank', direction: 'out', operation: 'pay', durationMs: 5 };
+    await apps.post('crm', '/record', {
+      ...call,
+      id: 'c1',
+      payload: [],
+      description: '退款 T1001',
+      error: 'no',
+    });
+    await apps.post('crm', '/record', { ...call, id: 'c2', payload: ['退款 T1001'], result: 1 });
+    await apps.post('crm', '/record', { ...call, id: 'c3', payload: ['T2002'], result: 1 });
+    const found = async (text) =>
+      (await apps.world.cliJson('messages', 'list', '--calls', '--search', text)).map(({ id }) => id);
+    expect(await found('退款 T1001')).toEqual(['c2', 'c1']);
+    expect(await found('T%1')).toEqual([]);
+
+    const { messageSearch } = await apps.world.store();
+    const reach = (count) => messageSearch.reach({ text: 'T', isCall: true }, count);
+    expect([await reach(1), await reach(2)]).toEqual([expect.any(Number), undefined]);
+  });
+});
