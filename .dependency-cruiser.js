@@ -37,8 +37,8 @@ export default {
       { path: '^src/domain/', dependencyTypesNot: ['type-only'] },
     ),
     forbid(
-      'only-the-demo-imports-outsiders',
-      { pathNot: [OUTSIDERS, '^src/app/cli/demo'] },
+      'only-the-sandbox-commands-import-outsiders',
+      { pathNot: [OUTSIDERS, '^src/app/cli/(demo|sandbox)'] },
       { path: OUTSIDERS },
     ),
 

@@ -38,6 +38,8 @@ const GARBAGE = Buffer.concat([
 export abstract class Party {
   readonly calls: Call[] = [];
   script: Script = () => undefined;
+  /** Sees every request, also one that fails the protocol's checks. */
+  onRequest?: (request: PartyRequest) => void;
   /** By request id. */
   protected readonly firstCalls = new Map<string | undefined, Call>();
   private readonly counts = new Map<string, number>();
@@ -62,8 +64,8 @@ export abstract class Party {
   abstract get settings(): Record<string, unknown>;
 
   /** After a stop, it comes back on the same port. */
-  async start(): Promise<this> {
-    await once(this.server.listen(this.port, '127.0.0.1'), 'listening');
+  async start(port = this.port): Promise<this> {
+    await once(this.server.listen(port, '127.0.0.1'), 'listening');
     this.port = (this.server.address() as AddressInfo).port;
     return this;
   }
@@ -91,7 +93,9 @@ export abstract class Party {
     const { pathname: path, search } = new URL(message.url ?? '', this.url);
     const { headers } = message;
     const body = await buffer(message);
-    const received = this.receive({ path, headers, body, queryString: search.slice(1), wildcard: '' });
+    const inbound = { path, headers, body, queryString: search.slice(1), wildcard: '' };
+    this.onRequest?.(inbound);
+    const received = this.receive(inbound);
     if ('answer' in received) await this.play(received, { headers, body: body.toString() }, response);
     else respond(response, received);
   }
