@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
@@ -9,17 +9,10 @@ import { parkOrders, QUICK_TO_PARK } from './support/admin.ts';
 import { Apps } from './support/apps.ts';
 import { callOf, cannedServer } from './support/canned-server.ts';
 import { afterTest } from './support/cleanup.ts';
+import { codeBlocks, pageText } from './support/pages.ts';
 import { launch, ROOT } from './support/processes.ts';
 import { eventually } from './support/waiting.ts';
 import { ADMIN_TOKEN, orderNumber, World } from './support/world.ts';
-
-const pageText = (page) => readFileSync(join(ROOT, page), 'utf8');
-
-function codeBlocks(page, language) {
-  return [...pageText(page).matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, 'gm'))].map(
-    ([, code]) => code,
-  );
-}
 
 async function worldWithExamples() {
   const world = await World.create(parse(codeBlocks('docs/extending.md', 'yaml')[0]));
@@ -180,15 +173,4 @@ test('every file that the architecture page names exists', () => {
   ].map(([, path]) => path);
   expect(paths.length).toBeGreaterThan(20);
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
-});
-
-test('every link between pages leads to a page', () => {
-  const docs = readdirSync(join(ROOT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
-  const targets = ['README.md', 'CONTRIBUTING.md', ...docs.map((name) => `docs/${name}`)].flatMap((page) =>
-    [...pageText(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) =>
-      join(ROOT, dirname(page), link),
-    ),
-  );
-  expect(targets.length).toBeGreaterThan(10);
-  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
 });
