@@ -26,8 +26,8 @@ export default defineConfig(
   },
   {
     files: ['src/services/**', 'src/app/http/**', 'jobs/**'],
-    // Only commands move data.
-    ignores: ['src/services/transfer/**'],
+    // Only commands back up or copy a database.
+    ignores: ['src/services/transfer/{backup,database-copy}.ts'],
     rules: {
       'no-restricted-syntax': [
         'error',

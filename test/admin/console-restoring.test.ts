@@ -39,7 +39,7 @@ describeInBrowser('the console, after a restore', () => {
     await press(banner, 'Recover…');
     const { missingSince } = (await api(world, 'db/recover', { dryRun: true })).body;
     await shows(dialog, `since ${formatTime(missingSince, 'Asia/Shanghai')}`);
-    await shows(dialog, /orders import before you recover[^]*will be in doubt: 3\./);
+    await shows(dialog, /on the Orders page before you recover[^]*will be in doubt: 3\./);
     expect((await api(world, 'status')).body.databaseTrouble).toMatchObject({ kind: 'behind' });
     await confirm(page, 'will be in doubt', /Recovered.*Orders in doubt: 3\./);
     await banner.waitFor({ state: 'detached' });

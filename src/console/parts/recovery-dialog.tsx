@@ -72,12 +72,12 @@ function Findings({ dryRun, missingSince, inDoubt }: RecoveryReport): JSX.Elemen
       <p class="banner warn">
         <b>{t(`Orders that arrived since ${since} may be missing. `, `${since} 之后收到的订单可能缺失。`)}</b>
         {t(
-          'If a platform sends one of them again, it is charged again. Export them from each platform, and run ',
+          'If a platform sends one of them again, it is charged again. Export them from each platform, and import them on the Orders page ',
           '平台若重发其中的订单，会再次充值。请从各平台导出这些订单，',
         )}
-        {t('', dryRun ? '在恢复之前运行 ' : '如尚未导入，立即运行 ')}
-        <code>budan orders import</code>
-        {t(dryRun ? ' before you recover.' : ' now, if you have not.', '。')}
+        {dryRun
+          ? t('before you recover.', '在恢复之前到订单页导入。')
+          : t('now, if you have not.', '如尚未导入，请立即到订单页导入。')}
       </p>
       <p>
         <b>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { HistoryView } from '../../domain/views/fields.js';
-import { t } from '../core/language.js';
+import { phrase, t } from '../core/language.js';
 
 export function Transcript({ entries = [] }: { entries: HistoryView['transcript'] }): JSX.Element | null {
   if (entries.length === 0) return null;
@@ -8,7 +8,7 @@ export function Transcript({ entries = [] }: { entries: HistoryView['transcript'
     [t('Sent', '请求'), request],
     [t('Signed text', '待签名字符串'), signedText],
     [t('Signature', '签名'), signature],
-    [t('Answer', '应答'), answer],
+    [t('Answer', '应答'), phrase(answer)],
   ]);
   return (
     <details>

@@ -1,7 +1,7 @@
 // Why a file is refused, as far as that holds for any table.
 
 export const FILES = {
-  'in-file': '{name}: {cause:reason}',
+  'in-file': '{name:field}: {cause:reason}',
   'at-line': 'line {line:count}: {cause:reason}',
 
   'no-such-file': 'there is no such file',
@@ -58,7 +58,7 @@ export const FILES = {
 } as const;
 
 export const FILES_CHINESE: Record<keyof typeof FILES, string> = {
-  'in-file': '{name}：{cause:reason}',
+  'in-file': '{name:field}：{cause:reason}',
   'at-line': '第 {line:count} 行：{cause:reason}',
 
   'no-such-file': '文件不存在',

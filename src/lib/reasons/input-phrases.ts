@@ -45,6 +45,7 @@ export const RULES = new Phrasebook({
 /** As the console's forms label them. */
 export const FIELDS = new Phrasebook({
   'the body': '请求内容',
+  'the file': '文件',
   'the query': '查询条件',
   'the parameters': '参数',
   account: '账号',

@@ -56,6 +56,7 @@ export const REQUESTS = {
 
   'staging-interrupted': 'it was interrupted, and nothing is stored',
   'reconciling-interrupted': 'it was interrupted; give the same file again to finish',
+  'import-interrupted': 'it was interrupted; import the same file again to finish',
 } as const;
 
 export const REQUESTS_IN_CHINESE: Record<keyof typeof REQUESTS, string> = {
@@ -113,4 +114,5 @@ export const REQUESTS_IN_CHINESE: Record<keyof typeof REQUESTS, string> = {
 
   'staging-interrupted': '操作已中断，未保存任何内容',
   'reconciling-interrupted': '对账已中断；请重新上传同一文件以完成对账',
+  'import-interrupted': '导入已中断；请重新导入同一文件以完成导入',
 };

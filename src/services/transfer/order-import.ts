@@ -14,6 +14,7 @@ import { operatorEvent } from '../../engine/records/attribution.js';
 import type { Rule } from '../../engine/records/lifecycle.js';
 import { isParked, type Change } from '../../engine/records/record.js';
 import type { TransactionTime } from '../../engine/records/record-store.js';
+import { RefusedError } from '../../lib/reasons/errors.js';
 import type { Setup } from '../operations/context.js';
 import type { OrderEngine } from '../orders/order-engine.js';
 import {
@@ -61,7 +62,7 @@ export class OrderImport {
         taken++;
         batch.push(order);
         if (batch.length < ORDERS_PER_COMMIT && taken < total) continue;
-        if (signal?.aborted) throw new Error('it was interrupted; import the same file again to finish');
+        if (signal?.aborted) throw new RefusedError({ code: 'import-interrupted' });
         await this.store(batch.splice(0), actor, report);
         onProgress?.(taken, total);
       }
