@@ -288,7 +288,7 @@ describeInBrowser('the console', () => {
     ]);
     await press(main, 'Charge again');
     await confirm(page, /1 selected/, /1 done/);
-    await shows(main, /It was charged again as again-\w+: Succeeded/);
+    await shows(main, /It was charged again as again-\w+\. That succeeded/);
     expect(page.complaints).toEqual([]);
   });
 

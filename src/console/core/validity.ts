@@ -2,11 +2,13 @@ import { t } from './language.js';
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
-/** As `form.reportValidity()`, in the console's language where a browser would use its own. */
+/** As `form.reportValidity()`, in the console's language where a browser would use its own. A field may add a `data-objection`. */
 export function reportValidity(form: HTMLFormElement): boolean {
   clearComplaints(form);
   for (const control of controlsOf(form))
-    if (!control.validity.valid) control.setCustomValidity(complaintAbout(control));
+    control.setCustomValidity(
+      control.validity.valid ? (control.dataset.objection ?? '') : complaintAbout(control),
+    );
   return form.reportValidity();
 }
 

@@ -84,7 +84,7 @@ export function ChoiceFilter(
   );
 }
 
-/** Keeps a form from being sent, and says why in the console's language, which need not be the browser's. */
+/** For a rule that HTML has no attribute for. It keeps the form from being sent, and says why under the field. */
 export function useValidity(objectionTo: (text: string) => string | undefined): {
   handlers: Record<'onInput' | 'onInvalid', (event: Event) => void>;
   problem: JSX.Element | null;
@@ -92,7 +92,7 @@ export function useValidity(objectionTo: (text: string) => string | undefined): 
   const [text, setText] = useState<string>();
   const fieldOf = (event: Event): HTMLInputElement => event.currentTarget as HTMLInputElement;
   const onInput = (event: Event): void => {
-    fieldOf(event).setCustomValidity(objectionTo(fieldOf(event).value) ?? '');
+    fieldOf(event).dataset.objection = objectionTo(fieldOf(event).value) ?? '';
     setText(undefined);
   };
   const onInvalid = (event: Event): void => {
