@@ -51,7 +51,7 @@ describeEachDatabase('discrepancies', (newDatabase) => {
       ...{ open: 3, unexplainedFen: 1040 },
     });
     expect((await world.cli('discrepancies', 'list', '--supplier', 'own')).stdout).toMatch(
-      /a +2026-03-01 +own +shop +A +-¥0\.40 .*\nIn all 1: losses -¥0\.40/,
+      /a +2026-03-01 +own +shop +A +amount-mismatch +-¥0\.40 .*\nIn all 1: losses -¥0\.40/,
     );
     const file = join(world.folder, 'own.xlsx');
     await world.cliJson(

@@ -87,6 +87,38 @@ describeEachDatabase('what statements show', (newDatabase) => {
     expect(await amounts(world)).toEqual(['missing-locally 3000']);
   });
 
+  test('a closed loss lapses when the money comes back or its file is withdrawn, and hides no later one', async () => {
+    const world = await start();
+    await charge(world, 1);
+    const give = (rows, date) => upload(world, `订单号,金额\n${rows}`, { ...SHOP, date });
+    const closeIt = async () =>
+      world.cliJson('discrepancies', 'close', (await openDiscrepancies(world))[0].id, '--note', 'x');
+    const lossFen = async () => (await api(world, 'discrepancies/totals?all=true')).body.lossFen;
+    await give('N0,49.80', TODAY);
+
+    const { statementId } = await give('N0,-10', YESTERDAY);
+    await closeIt();
+    expect((await api(world, 'summary/totals')).body.notes).toMatchObject([{ noteCode: { lossFen: -1000 } }]);
+    await api(world, `statements/${statementId}/withdraw`, { note: 'wrong file' });
+    expect(await lossFen()).toBe(0);
+
+    await give('N0,-10', YESTERDAY);
+    expect([await amounts(world), await lossFen()]).toEqual([['refunded-after-charge -1000'], -1000]);
+    await closeIt();
+    expect((await give('N0,-10', '2026-03-01')).detail).toContain('already the statement');
+    await give('N0,10', '2026-03-01');
+    expect([await amounts(world), await lossFen()]).toEqual([[], 0]);
+    expect(
+      (await api(world, 'discrepancies?all=true')).body.map(({ closed }) => closed.lapsedAt > 0),
+    ).toEqual([true, true]);
+  });
+
+  test('a file of later orders is not taken unasked for an earlier day', async () => {
+    const world = await start();
+    const file = fileOf(...(await charge(world, 10)).map((id) => charged(id)));
+    expect((await upload(world, file, { date: '2026-03-01' })).detail).toContain('10 are of later days');
+  });
+
   test('the cost of an order that a statement settled is corrected with the statement', async () => {
     const world = await start();
     await parkOrders(world, [1], 'supplier');

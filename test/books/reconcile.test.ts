@@ -49,10 +49,13 @@ describeEachDatabase('reconciling', (newDatabase) => {
       'by hand',
     );
     const again = await run(text);
+    const differences = report.differences.map((one) =>
+      one.kind === 'missing-locally' ? { ...one, isClosed: true } : one,
+    );
     const replaces = [expect.objectContaining({ id: report.statementId, lines: 7, file: 's.csv' })];
     expect([again.code, JSON.parse(again.stdout)]).toEqual([
       3,
-      { ...report, statementId: expect.any(String), replaces },
+      { ...report, statementId: expect.any(String), replaces, differences },
     ]);
     expect(await openKinds(world)).toEqual([
       'amount-mismatch',

@@ -52,11 +52,11 @@ export class BillTotals {
     const outgoing = (fen: number): number => (this.isSigned ? fen : 0 - fen);
     return {
       feeFen: outgoing(fenOf('fee')) + (ofIncomeFen < 0 ? allFen : -allFen),
-      otherFen: outgoing(fenOf('other') + fenOf('unknown')),
+      otherFen: outgoing(fenOf('other')) + fenOf('unknown'),
       unknownTypes: [...this.unknown].map(([type, { rows, fen }]) => ({
         type,
         rows,
-        amountFen: outgoing(fen),
+        amountFen: fen,
       })),
     };
   }

@@ -112,11 +112,13 @@ function formatList(page: DiscrepancyView[], config: Config): string {
   if (page.length === 0) return 'There are none.';
   const time = timeFormatter(config.timezone);
   return formatTable([
-    ['ID', 'DAY', 'SUPPLIER', 'PLATFORM', 'ORDER OR REQUEST', 'AMOUNT', 'WHAT'],
+    ['ID', 'DAY', 'SUPPLIER', 'PLATFORM', 'ORDER OR REQUEST', 'KIND', 'AMOUNT', 'WHAT'],
     ...page.map(({ id, occurredAt, amountFen, messageCode, closed, ...about }) => [
       ...[id, time(occurredAt).slice(0, 10), about.supplier ?? '', about.platform ?? ''],
-      ...[about.outOrderId ?? about.requestId ?? '', formatAmount(amountFen)],
-      say(messageCode, config) + (closed ? ` (closed by ${closed.actor}: ${closed.note ?? ''})` : ''),
+      ...[about.outOrderId ?? about.requestId ?? '', about.kind, formatAmount(amountFen)],
+      say(messageCode, config) +
+        (closed ? ` (closed by ${closed.actor}: ${closed.note ?? ''})` : '') +
+        (closed?.lapsedAt ? ' (no longer shown by the statements)' : ''),
     ]),
   ]);
 }

@@ -83,10 +83,10 @@ function tablesOf(
     ]);
   const different = differences
     .slice(0, ROWS_PRINTED)
-    .map(({ kind, requestId = '', outOrderId = '', amountFen, messageCode }) => [
+    .map(({ kind, requestId = '', outOrderId = '', amountFen, messageCode, isClosed }) => [
       ...[kind, requestId, outOrderId],
       amountFen === null ? '' : formatMoney(amountFen),
-      say(messageCode, config),
+      say(messageCode, config) + (isClosed ? ' (closed)' : ''),
     ]);
   const unknown = unknownTypes.map(({ type, rows, amountFen }) => [
     type,

@@ -48,9 +48,11 @@ export function formatStatements(statements: StatementView[]): string {
     supplier === null ? `platform ${platform ?? ''}` : `supplier ${supplier}`,
     firstDay === lastDay ? firstDay : `${firstDay} to ${lastDay}`,
     String(lines),
-    ...[totals?.chargedFen, totals?.refundedFen, supplier === null ? totals?.feeFen : undefined].map((fen) =>
-      fen === undefined ? '' : formatMoney(fen),
-    ),
+    ...[
+      totals?.chargedFen,
+      totals?.refundedFen,
+      ...[totals?.feeFen, totals?.otherFen].map((fen) => (supplier === null ? fen : undefined)),
+    ].map((fen) => (fen === undefined ? '' : formatMoney(fen))),
     about.isFetched ? '(fetched)' : (about.file ?? ''),
     about.addedBy ?? '',
     about.withdrawn
@@ -60,7 +62,7 @@ export function formatStatements(statements: StatementView[]): string {
         : '',
   ]);
   return formatTable([
-    ['ID', 'OF', 'DAYS', 'LINES', 'AMOUNT', 'REFUNDED', 'FEES', 'FILE', 'BY', ''],
+    ['ID', 'OF', 'DAYS', 'LINES', 'AMOUNT', 'REFUNDED', 'FEES', 'OTHER', 'FILE', 'BY', ''],
     ...rows,
   ]);
 }

@@ -161,6 +161,7 @@ function State({ closed }: DiscrepancyView): JSX.Element {
     <>
       <Badge name={STATES.closed} />
       <small>{`${closed.actor}: ${closed.note ?? ''}`}</small>
+      {closed.lapsedAt && <small>{t('The statements no longer show it', '账单中已无此差异')}</small>}
     </>
   );
 }

@@ -78,7 +78,12 @@ function Differences({
           [t('Kind', '类型'), ({ kind }) => <Badge name={kind} tone="warn" />],
           ...referenceColumns(),
           [t('Amount', '金额'), ({ amountFen }) => formatYuan(amountFen), 'number'],
-          [t('What', '内容'), ({ messageCode }) => sentence(messageCode), 'wide'],
+          [
+            t('What', '内容'),
+            ({ messageCode, isClosed }) =>
+              sentence(messageCode) + (isClosed ? t(' (closed)', '（已关闭）') : ''),
+            'wide',
+          ],
         ]}
       />
       {differenceCount > differences.length && (

@@ -60,7 +60,7 @@ export function StatementForm({ onReconciled }: { onReconciled: () => void }): J
         <Field label={t('Last day, if several', '截止日期（多日账单）')}>
           <input type="date" name="until" disabled={isFetched} />
         </Field>
-        <Field label={t('File, CSV or xlsx', '文件（CSV 或 xlsx）')}>
+        <Field label={t('File: CSV, xlsx or zip', '文件（CSV、xlsx 或 zip）')}>
           <FileInput input={input} disabled={isFetched} />
         </Field>
         {!isOfPlatform && (

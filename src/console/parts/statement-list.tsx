@@ -56,6 +56,11 @@ export function statementColumns(): Column<StatementView>[] {
     [t('Amount', '金额'), ({ totals }) => formatYuan(totals?.chargedFen ?? null), 'number'],
     [t('Refunded', '退款'), ({ totals }) => formatYuan(totals?.refundedFen ?? null), 'number'],
     [t('Fees', '服务费'), ({ platform, totals }) => platform && formatYuan(totals?.feeFen ?? null), 'number'],
+    [
+      t('Other', '其他收支'),
+      ({ platform, totals }) => platform && formatYuan(totals?.otherFen ?? null),
+      'number',
+    ],
     [t('File', '文件'), ({ file, isFetched }) => (isFetched ? t('Fetched', '自动获取') : file)],
     [t('Added', '提交'), ({ addedAt, addedBy }) => `${formatTime(addedAt)} ${addedBy ?? ''}`],
   ];

@@ -29,7 +29,8 @@ export interface Discrepancy {
 
 export type StoredDiscrepancy = Discrepancy & {
   foundAt: number;
-  closed: (Attribution & { at: number }) | null;
+  /** It lapses when the statements cease to show it. */
+  closed: (Attribution & { at: number; lapsedAt?: number }) | null;
 };
 
 export function statusMismatch(

@@ -1,7 +1,6 @@
 // What comparing a request with a supplier's statements, and an order with a platform's bills, have in common.
 import { md5 } from '../../lib/digest.js';
 import { reasonKey, type Reason } from '../../lib/reasons/reason.js';
-import { sumOf } from '../../lib/sums.js';
 import type { Discrepancy } from '../orders/discrepancy.js';
 import type { OrderStatus } from '../orders/status.js';
 import type { StatedResult } from '../views/statements.js';
@@ -50,6 +49,8 @@ export interface Difference {
   reference: string;
   turnoverFen: number;
   discrepancy: Discrepancy;
+  /** A person has closed it. Known once it is stored. */
+  isClosed?: boolean;
 }
 
 export interface Differing {
@@ -92,21 +93,4 @@ export function missing(evidence: Evidence, details: Details): Finding {
 /** Two findings are the same if these are. The advice that comes with one is no part of it. */
 export function findingKey({ requestId = '', cause }: Discrepancy): string {
   return `${requestId} ${reasonKey(cause.code === 'check-signs' ? (cause.finding as Reason) : cause)}`;
-}
-
-/** A further charge or refund makes it another difference, which a person has not seen. */
-export function differenceKey({ reference, turnoverFen, discrepancy }: Difference): string {
-  return `${reference} ${findingKey(discrepancy)} ${turnoverFen}`;
-}
-
-/** What has moved since a person closed the differences that earlier lines of the same reference had made. */
-export function unexplainedOf(
-  { reference, turnoverFen, discrepancy }: Difference,
-  closed: Difference[],
-): number | null {
-  if (discrepancy.amountFen === null) return null;
-  const earlier = closed.filter((other) => other.reference === reference && other.turnoverFen < turnoverFen);
-  const restFen = discrepancy.amountFen - sumOf(earlier, (other) => other.discrepancy.amountFen ?? 0);
-  // What was explained has been given back, and taken again.
-  return restFen === 0 ? discrepancy.amountFen : restFen;
 }

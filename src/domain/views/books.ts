@@ -28,6 +28,13 @@ export function differenceViewOf<Found extends Discrepancy>({
 
 export const discrepancyView = differenceView.extend({
   foundAt: time,
-  closed: z.strictObject({ actor: string, note: string.optional(), at: time }).nullable(),
+  closed: z
+    .strictObject({
+      actor: string,
+      note: string.optional(),
+      at: time,
+      lapsedAt: time.optional().describe('Since when the statements no longer show it. Its amount is then 0'),
+    })
+    .nullable(),
 });
 export type DiscrepancyView = z.output<typeof discrepancyView>;

@@ -35,7 +35,7 @@ export const comparisonReport = z.strictObject({
     'Open requests that it settled. They count as matched, unless their amount differs',
   ),
   settlements: z.array(statedResult).describe('The first 10,000'),
-  differences: z.array(differenceView).describe('The first 10,000'),
+  differences: z.array(differenceView.extend({ isClosed: boolean.optional() })).describe('The first 10,000'),
 });
 export type ComparisonReport = z.output<typeof comparisonReport>;
 

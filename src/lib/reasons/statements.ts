@@ -22,10 +22,11 @@ export const STATEMENTS = {
     'an earlier statement covers {days:reason}; a file that replaces it must cover all of that',
   'statement-repeated':
     'this file is already the statement for {days:reason}; if that was a mistake, withdraw that one first',
-  'statement-overtaken': 'another statement for these days came meanwhile; look at it, and then try again',
+  'statement-overtaken': 'another statement came meanwhile; look at it, and then try again',
   'statement-doubtful': '{findings:reason}. If it is the right file for these days, confirm it',
   'fetch-lacks-requests':
     'the list lacks {requests:count} of the charges that it had when this day was last fetched',
+  'file-is-early': '{later:count} are of later days',
   'file-is-empty': 'the file lists no order',
   'file-is-unlike':
     'only {known:count} of {sampled:count} checked in the file are orders of {side:term} {name} on these days',
@@ -57,9 +58,10 @@ export const STATEMENTS_IN_CHINESE: Record<keyof typeof STATEMENTS, string> = {
   'bill-settles-nothing': '只有供应商的账单才能用来处理订单',
   'statement-overlaps': '已有一份 {days:reason} 的账单；要替换它，新文件必须覆盖其全部日期',
   'statement-repeated': '该文件已是 {days:reason} 的账单；如果当时传错了，请先撤回那一份',
-  'statement-overtaken': '刚刚有人提交了这些日期的另一份账单；请先查看，再重试',
+  'statement-overtaken': '刚刚有人提交了另一份账单；请先查看，再重试',
   'statement-doubtful': '{findings:reason}。如果文件和日期确实无误，请确认',
   'fetch-lacks-requests': '与上次获取时相比，列表少了当天的 {requests:count} 笔扣款',
+  'file-is-early': '有 {later:count} 笔发生在这些日期之后',
   'file-is-empty': '文件中没有订单',
   'file-is-unlike':
     '抽查了文件中的 {sampled:count} 笔，只有 {known:count} 笔是{side:term} {name} 在这些日期的订单',

@@ -10,7 +10,7 @@ import type {
 import { oneOf } from '../../lib/input/fields.js';
 import { worded, type Reason } from '../../lib/reasons/reason.js';
 import { groupsOf, sumOf, sumsOf } from '../../lib/sums.js';
-import { daysBetween, spanOfDays } from '../../lib/time/zoned-time.js';
+import { daysBetween, spanOfDays, type DaySpan } from '../../lib/time/zoned-time.js';
 import type { ServiceContext } from '../operations/context.js';
 import { periodFields, periodOf } from './period.js';
 
@@ -39,6 +39,7 @@ export async function summarise(context: ServiceContext, query: SummaryQuery): P
       lastDay,
     }));
   if (total.withoutMargin > 0) notes.unshift({ code: 'orders-without-margin', orders: total.withoutMargin });
+  notes.push(...(await differencesOf(context, spanOfDays(since, until, context.config.timezone))));
   return {
     since,
     until,
@@ -65,6 +66,20 @@ export async function summaryRows(context: ServiceContext, query: SummaryQuery):
     supplier,
     product,
   ]).map((group) => ({ ...group[0], ...sumsOf(group, FIGURES) }));
+}
+
+/** A shortfall is left out, since a statement shows the same money. */
+async function differencesOf({ store }: ServiceContext, { from, until }: DaySpan): Promise<Reason[]> {
+  const tallies = await store.bookTallies.discrepancies({
+    includeClosed: true,
+    occurredFrom: from,
+    occurredUntil: until,
+  });
+  const sums = sumsOf(
+    tallies.filter(({ kind }) => kind !== 'balance-shortfall'),
+    ['lossFen', 'gainFen'],
+  );
+  return sums.lossFen === 0 && sums.gainFen === 0 ? [] : [{ code: 'differences-apart', ...sums }];
 }
 
 /** A sum over no known amount is not zero. */

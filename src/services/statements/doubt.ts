@@ -2,6 +2,7 @@
 import type { Store } from '../../adapters/store/store.js';
 import { doubtAboutFile, type Likeness } from '../../domain/statements/replacement.js';
 import { countedOf, type Statement } from '../../domain/statements/statement.js';
+import { DAY_MS } from '../../lib/duration.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { spanOfDays } from '../../lib/time/zoned-time.js';
 import { bookingsOf } from './bookings.js';
@@ -43,6 +44,7 @@ async function likenessOf(
   const known = bookings.filter(
     ({ reference, at = -1 }) => listed.has(reference) || (from <= at && at <= until),
   );
+  const later = bookings.filter(({ at = -1 }) => at > until + DAY_MS);
   const foreign = bookings.filter(({ isForeign }) => isForeign);
-  return { sampled: references.length, known: known.length, foreign: foreign.length };
+  return { sampled: references.length, known: known.length, foreign: foreign.length, later: later.length };
 }

@@ -4,7 +4,7 @@ import { finished } from '../../adapters/store/statements/overlapping.js';
 import type { Store } from '../../adapters/store/store.js';
 import type { Party, Statement } from '../../domain/statements/statement.js';
 import { DAY_MS } from '../../lib/duration.js';
-import { dayOf } from '../../lib/time/zoned-time.js';
+import { dayOf, spanOfDays, type DaySpan } from '../../lib/time/zoned-time.js';
 import { StatementReview, type ReviewOptions } from './review.js';
 import { holdDaysOf } from './settings.js';
 
@@ -31,7 +31,7 @@ export class FollowUp {
     // A stop or a crash may have come between adopting one and comparing it.
     for (const statement of current) if (!statement.isReviewed) await this.recheck(statement);
     await this.afterChange();
-    await this.recheckOpen();
+    await this.recheckDifferences();
     // A reversal changes the books after a statement has matched them.
     const latest = current.at(-1);
     if (!latest) return;
@@ -48,7 +48,8 @@ export class FollowUp {
       for await (const references of statementLines.references(id, reviewed?.id))
         await this.review().take(references, id);
     // What a withdrawn one lacked is in none of its lines.
-    if (replaced.some(({ withdrawal }) => withdrawal)) await this.recheckOpen();
+    for (const { withdrawal, firstDay, lastDay } of replaced)
+      if (withdrawal) await this.recheckDifferences(spanOfDays(firstDay, lastDay, timezone));
 
     const firstHeldDay = dayOf(heldIfAfter, timezone);
     for (const statement of await statements.current(party)) {
@@ -59,8 +60,11 @@ export class FollowUp {
   }
 
   /** The books may agree by now, as when an order was resolved or marked as reversed. */
-  private async recheckOpen(): Promise<void> {
-    for await (const { references, statementId } of this.store.statementFindings.open(this.options.party))
+  private async recheckDifferences(closedIn?: DaySpan): Promise<void> {
+    for await (const { references, statementId } of this.store.statementFindings.references(
+      this.options.party,
+      closedIn,
+    ))
       await this.review().take(references, statementId);
   }
 

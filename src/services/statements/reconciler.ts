@@ -1,5 +1,5 @@
 import type { Store } from '../../adapters/store/store.js';
-import { clashOf, replacedBy } from '../../domain/statements/replacement.js';
+import { clashOf, repetitionIn, replacedBy } from '../../domain/statements/replacement.js';
 import { partyOf, type Statement } from '../../domain/statements/statement.js';
 import type { ComparisonReport, ReconciliationReport, StatementView } from '../../domain/views/statements.js';
 import type { JobContext } from '../../engine/job.js';
@@ -111,17 +111,18 @@ export class Reconciler {
     const { store } = this;
     const statement = staging.finish();
     const { id, party } = statement;
-    refuseIfClashing(statement, earlier);
     const replaced = replacedBy(statement, earlier);
-    const doubt = await doubtAbout(statement, {
-      store,
-      replaced,
-      sample: staging.sample,
-      timezone: staging.config.timezone,
-    });
+    const doubt =
+      repetitionIn(earlier, statement) ??
+      (await doubtAbout(statement, {
+        store,
+        replaced,
+        sample: staging.sample,
+        timezone: staging.config.timezone,
+      }));
     if (doubt && !confirm && !dryRun) throw new InputError(doubt);
     if (!dryRun)
-      await store.statements.adopt(statement, (latest) => stillReplaced(statement, replaced, latest));
+      await store.statements.adopt(statement, (latest) => stillReplaced(statement, earlier, latest));
 
     const { config, rules } = this.setup();
     const followUp = await FollowUp.of(party, store, config);
@@ -167,10 +168,10 @@ export class Reconciler {
 /** It replaces only what it was checked against. */
 function stillReplaced(statement: Statement, checked: Statement[], latest: Statement[]): Statement[] {
   refuseIfClashing(statement, latest);
-  const replaced = replacedBy(statement, latest);
-  if (replaced.some(({ id }) => !checked.some((other) => other.id === id)))
+  const unchecked = latest.filter(({ id }) => !checked.some((other) => other.id === id));
+  if (replacedBy(statement, unchecked).length > 0 || repetitionIn(unchecked, statement))
     throw new RefusedError({ code: 'statement-overtaken' });
-  return replaced;
+  return replacedBy(statement, latest);
 }
 
 function refuseIfClashing(statement: Statement, current: Statement[]): void {

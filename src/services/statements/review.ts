@@ -94,7 +94,11 @@ export class StatementReview {
         finding.verdict === 'differs' ? finding.difference : [],
       );
       const costs = statedCostsOf(evidence, findings);
-      const scope = { party, references, statementId, counted };
+      // What pruned lines had shown is left as it is.
+      const compared = evidence.filter(
+        ({ expectation, lines }) => expectation !== 'pruned' || lines.length > 0,
+      );
+      const scope = { party, references: compared.map(({ reference }) => reference), statementId, counted };
       if (dryRun || (await this.store.statementFindings.replace(scope, differences, costs))) {
         this.count(findings, differences);
         return;
@@ -122,7 +126,11 @@ export class StatementReview {
     const { report } = this;
     for (const { verdict } of findings) report[verdict === 'differs' ? 'differenceCount' : verdict]++;
     const listed = differences.slice(0, MAX_LISTED - report.differences.length);
-    report.differences.push(...listed.map(({ discrepancy }) => differenceViewOf(discrepancy)));
+    report.differences.push(
+      ...listed.map(({ discrepancy, isClosed }) =>
+        differenceViewOf({ ...discrepancy, ...(isClosed && { isClosed }) }),
+      ),
+    );
   }
 
   private async settle(findings: Finding[], settler: StatementSettler): Promise<Finding[]> {

@@ -16,7 +16,7 @@ export interface DiscrepancyRow {
   occurred_at: number;
   found_at: number;
   amount_fen: number | null;
-  /** All the charges and refunds that statements listed for it, each taken as positive. */
+  /** All the charges and refunds that statements listed for it, each taken as positive. Null once it has lapsed. */
   turnover_fen: number | null;
   /** JSON. */
   details: string;
