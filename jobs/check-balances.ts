@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { isLowBalance } from '../src/adapters/suppliers/supplier-type.js';
-import { supplierDestination } from '../src/domain/orders/destination.js';
 import type { Job } from '../src/engine/job.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
 import { InputError } from '../src/lib/reasons/errors.js';
@@ -38,15 +37,11 @@ export default class CheckBalances implements Job<typeof parameters> {
 
   constructor(private readonly services: Services) {}
 
+  /** Paused suppliers are asked too: a person wants to see a top-up arrive before they resume. */
   async tick(): Promise<void> {
-    await this.checkAll(
-      this.ableSuppliers.filter(
-        (name) => !this.services.runtime.destinations.isPaused(supplierDestination(name)),
-      ),
-    );
+    if (!this.services.runtime.destinations.isHalted) await this.checkAll(this.ableSuppliers);
   }
 
-  /** A person may want to see a top-up arrive before they resume, so paused suppliers are asked too. */
   async run({ supplier, dryRun }: z.output<typeof parameters>): Promise<Report> {
     if (supplier !== undefined && !this.ableSuppliers.includes(supplier)) {
       throw new InputError(`supplier ${supplier} is not configured, or cannot tell its balance`);

@@ -6,7 +6,8 @@ import {
   deliver,
   LONGEST_BACKOFF_MS,
 } from '../src/adapters/alerts/alert-delivery.js';
-import type { AlertSettings } from '../src/adapters/alerts/alert-settings.js';
+import { DEFAULT_THRESHOLDS, type AlertSettings } from '../src/adapters/alerts/alert-settings.js';
+import { consoleUrlOf } from '../src/adapters/settings/console-url.js';
 import { alertsFor, stillToTell, type Alert, type AlertCondition } from '../src/domain/alerts/alert-rules.js';
 import { mustWait, type AlertState } from '../src/domain/alerts/alert-state.js';
 import { addTally, conditionsInRecent } from '../src/domain/alerts/recent-failures.js';
@@ -37,7 +38,7 @@ export default class SendAlerts implements Job<typeof parameters> {
 
   async tick(): Promise<void> {
     const settings = this.services.config.alerts;
-    if (!settings) return;
+    if (!settings) return this.countForOverview();
     let conditions: AlertCondition[] = [];
     let shared: AlertResult | undefined;
     try {
@@ -63,7 +64,23 @@ export default class SendAlerts implements Job<typeof parameters> {
     if (!settings) throw new InputError('alerts.webhookUrl is not configured');
     const { sent, failure } = await this.takeTurn(settings, dryRun);
     throwIfRefused(failure);
-    return { alerts: sent.map((alert) => alertView(alert, this.services.config.language)) };
+    const { config } = this.services;
+    const wording = { language: config.language, consoleUrl: consoleUrlOf(config) };
+    return { alerts: sent.map((alert) => alertView(alert, wording)) };
+  }
+
+  /** With no webhook, the overview still tells of recent failures. */
+  private async countForOverview(): Promise<void> {
+    const { store } = this.services;
+    const { windowMs } = DEFAULT_THRESHOLDS;
+    const state = await store.alerts.takeTurn(ALERT_TIMEOUT_MS);
+    if (!state) return;
+    try {
+      const tally = await store.historyTallies.after(state.recent?.position, windowMs);
+      state.recent = addTally(state.recent, tally, {}, { now: await store.now(), windowMs });
+    } finally {
+      await store.alerts.endTurn(state);
+    }
   }
 
   private async takeTurn(settings: AlertSettings, dryRun: boolean): Promise<AlertResult> {
@@ -99,7 +116,7 @@ export default class SendAlerts implements Job<typeof parameters> {
     const { redactor, config } = this.services.setup();
     const { delivery, unsent } = await deliver(
       alerts,
-      { settings, redactor, language: config.language },
+      { settings, redactor, language: config.language, consoleUrl: consoleUrlOf(config) },
       state.delivery,
       now,
     );

@@ -1,10 +1,10 @@
 import { render, type JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../domain/views/status.js';
-import { mayAct, savedToken, session, signIn, signOut } from './core/api.js';
+import { mayAct, session, signOut } from './core/api.js';
 import { isChinese, switchLanguage, t } from './core/language.js';
 import { REFRESH_MS, useLoaded, type Loaded } from './core/loading.js';
-import { go, link, usePageAddress, type PageAddress } from './core/page-address.js';
+import { link, usePageAddress, type PageAddress } from './core/page-address.js';
 import { BooksPage } from './pages/books.js';
 import { CardsPage } from './pages/cards.js';
 import { CheckPage } from './pages/check.js';
@@ -15,8 +15,9 @@ import { MessagesPage } from './pages/messages.js';
 import { OrderPage } from './pages/order.js';
 import { OrdersPage } from './pages/orders.js';
 import { OverviewPage } from './pages/overview.js';
-import { SignInPage } from './pages/sign-in.js';
+import { WhenSignedIn } from './pages/sign-in.js';
 import { DatabaseBanner } from './parts/database-banner.js';
+import { Problem } from './parts/display.js';
 import { Form } from './parts/form.js';
 
 const PAGES = {
@@ -34,29 +35,37 @@ const PAGES = {
 function Console(): JSX.Element {
   const address = usePageAddress();
   const status = useStatus();
-  const [recoveries, setRecoveries] = useState(0);
-  const showRecovered = (): void => {
+  const [refreshes, setRefreshes] = useState(0);
+  const refresh = (): void => {
     status.reload();
-    setRecoveries((count) => count + 1);
+    setRefreshes((count) => count + 1);
   };
+  // The browser does nothing on going to where it already is.
+  const open = (hash: string): void => {
+    if (hash === location.hash) refresh();
+    else location.hash = hash;
+  };
+  useEffect(() => {
+    document.querySelector('.top [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
+  }, [address.page]);
   const searchHint = t('Order or phone number', '订单号或手机号');
   return (
     <>
       <header class="top">
         <a class="brand" href={link('')}>
-          <img src="icon.svg" alt="" /> budan
+          <img src="icon.svg" alt="budan" /> <span aria-hidden>budan</span>
         </a>
         <nav>
           {Object.entries(PAGES).map(([page, title]) => (
-            <a key={page} href={link(page)} aria-current={page === address.page ? 'page' : undefined}>
+            <a key={page} href={link(page)} onClick={() => link(page) === location.hash && refresh()} aria-current={page === address.page ? 'page' : undefined}>
               {title}
             </a>
           ))}
         </nav>
-        <Form onSubmit={({ search }) => go('orders', { search })}>
+        <Form onSubmit={({ search }) => open(link('orders', { search }))}>
           <input type="search" name="search" placeholder={searchHint} aria-label={searchHint} />
         </Form>
-        <span class="quiet">
+        <span class="quiet operator">
           {session().name}
           {!mayAct() && t(' (read-only)', '（只读）')}
         </span>
@@ -67,8 +76,11 @@ function Console(): JSX.Element {
           {t('Sign out', '退出')}
         </button>
       </header>
-      <DatabaseBanner overview={status.data} onRecovered={showRecovered} />
-      <main key={JSON.stringify([address, recoveries])}>{pageOf(address, status)}</main>
+      <div class="outage">
+        <Problem text={status.error} />
+      </div>
+      <DatabaseBanner overview={status.data} onRecovered={refresh} />
+      <main key={JSON.stringify([address, refreshes])} class={status.error === undefined ? undefined : 'stale'}>{pageOf(address, status)}</main>
       <footer class="quiet">{t(`Times are in ${session().timezone}`, `时区：${session().timezone}`)}</footer>
     </>
   );
@@ -98,7 +110,7 @@ function pageOf({ page, id, query }: PageAddress, status: Loaded<Overview>): JSX
     case 'books':
       return <BooksPage query={query} />;
     case 'jobs':
-      return <JobsPage />;
+      return <JobsPage query={query} />;
     case 'check':
       return <CheckPage />;
     default:
@@ -106,26 +118,10 @@ function pageOf({ page, id, query }: PageAddress, status: Loaded<Overview>): JSX
   }
 }
 
-/** A link may bring the token after its `#`, which is never sent to a server. It is wiped from the address at once. */
-function takeTokenFromLink(): string | null {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (token === null || location.hash.startsWith('#/')) return null;
-  history.replaceState(null, '', link(''));
-  return token;
-}
-
-function showConsole(): void {
-  render(<Console />, document.body);
-}
-
-function showSignIn(error?: unknown): void {
-  render(
-    <SignInPage onSignedIn={showConsole} firstError={(error as Error | undefined)?.message} />,
-    document.body,
-  );
-}
-
 document.documentElement.lang = isChinese ? 'zh-CN' : 'en';
-const token = takeTokenFromLink() ?? savedToken();
-if (token === null) showSignIn();
-else signIn(token).then(showConsole, showSignIn);
+render(
+  <WhenSignedIn>
+    <Console />
+  </WhenSignedIn>,
+  document.body,
+);

@@ -228,7 +228,7 @@ describeInBrowser('the console', () => {
       .getByLabel('Parameters')
       .fill('{"outOrderId": ["N1", 9007199254740993], "includeParked": true, "dryRun": false}');
     await press(page, 'Dry run');
-    await shows(page.getByRole('status'), /Dry run.*Selected 1 · Finished 0.*"9007199254740993"/);
+    await shows(page.getByRole('status'), /Dry run.*Selected 1 · Finished 0.*\nNot found: 9007199254740993/);
     await press(page, 'Run');
     await shows(page.getByRole('status'), /^Selected 1 · Finished 1/);
     await shows(page.getByRole('table'), /lead[^]*Finished 1[^]*lead[^]*"dryRun":true/);

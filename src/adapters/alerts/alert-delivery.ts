@@ -9,12 +9,17 @@ import { describeReason } from '../../lib/reasons/reason.js';
 import type { Language } from '../../lib/reasons/terms.js';
 import { send, unexplained, type CallLimits } from '../http-client/outbound.js';
 import type { AlertSettings } from './alert-settings.js';
-import { CHAT_ROBOTS, codeIn, packLines, type ChatRobot } from './chat-robots.js';
+import { CHAT_ROBOTS, codeIn, packLines, withLink, type ChatRobot, type Line } from './chat-robots.js';
 
 export const ALERT_TIMEOUT_MS = 10_000;
 /** 12 messages a minute. The strictest robots take 20, and DingTalk blocks one that gets more. */
 const ROBOT_GAP_MS = 5000;
 export const LONGEST_BACKOFF_MS = 60_000;
+
+interface Wording {
+  language: Language;
+  consoleUrl: string | undefined;
+}
 
 interface Posted {
   /** How many of the alerts, from the first on, were taken. */
@@ -26,7 +31,7 @@ interface Posted {
 /** Makes one request. `unsent` are the alerts that were refused, or did not fit into it. */
 export async function deliver(
   alerts: Alert[],
-  { settings, redactor, language }: { settings: AlertSettings; redactor: Redactor; language: Language },
+  { settings, redactor, ...wording }: Wording & { settings: AlertSettings; redactor: Redactor },
   last: AlertDelivery | undefined,
   now: number,
 ): Promise<{ delivery: AlertDelivery; unsent: Alert[] }> {
@@ -37,11 +42,13 @@ export async function deliver(
   };
   const { since = now, attempts = 0, isTextRefused = false } = last?.failure ?? {};
   const lines = alerts.map((alert) =>
-    lineOf(isTextRefused ? withoutQuotes(alert) : alert, settings, language),
+    isTextRefused
+      ? { text: textOf(withoutQuotes(alert), settings, wording) }
+      : { text: textOf(alert, settings, wording), link: linkOf(alert, wording) },
   );
   const { count, waitMs, refusal } = await (settings.format === 'json'
     ? postJson(
-        alerts.map((alert) => alertView(alert, language)),
+        alerts.map((alert) => alertView(alert, wording)),
         lines,
         settings,
         call,
@@ -60,11 +67,17 @@ export async function deliver(
   return { delivery: { at: now, waitMs: Math.max(waitMs, backoffMs), failure }, unsent };
 }
 
-export function alertView({ cause, ...alert }: Alert, language: Language): object {
-  return { ...alert, text: describeReason(cause, language), textCode: cause };
+export function alertView(alert: Alert, wording: Wording): object {
+  const { key, kind, state, count, cause } = alert;
+  const text = describeReason(cause, wording.language);
+  return { key, kind, state, count, text, textCode: cause, url: linkOf(alert, wording) };
 }
 
-function lineOf({ state, cause }: Alert, { keyword }: AlertSettings, language: Language): string {
+function linkOf({ page = '' }: Alert, { consoleUrl }: Wording): string | undefined {
+  return consoleUrl && `${consoleUrl}/#/${page}`;
+}
+
+function textOf({ state, cause }: Alert, { keyword }: AlertSettings, { language }: Wording): string {
   const text = describeReason(state === 'resolved' ? { code: 'alert-resolved', cause } : cause, language);
   return `${keyword === undefined ? '' : `${keyword} `}[budan] ${text}`;
 }
@@ -76,7 +89,7 @@ function withoutQuotes(alert: Alert): Alert {
 
 async function postToRobot(
   robot: ChatRobot,
-  lines: string[],
+  lines: Line[],
   { webhookUrl, signingSecret: secret }: AlertSettings,
   call: CallLimits,
 ): Promise<Posted> {
@@ -100,14 +113,14 @@ async function postToRobot(
 
 async function postJson(
   alerts: object[],
-  lines: string[],
+  lines: Line[],
   { webhookUrl: url, signingSecret: secret }: AlertSettings,
   call: CallLimits,
 ): Promise<Posted> {
   const body = JSON.stringify({
     type: 'budan.alerts',
     timestamp: new Date().toISOString(),
-    text: lines.join('\n'),
+    text: lines.map(withLink).join('\n'),
     data: { alerts },
   });
   const signature = secret === undefined ? {} : webhookHeaders(secret, randomUUID(), body, Date.now());

@@ -10,6 +10,23 @@ const SHORTEST_KEY = 10;
 
 const count = wholeNumber(1, 1_000_000_000);
 
+const thresholds = z.strictObject({
+  window: timerMs.prefault('10m'),
+  oldOrders: section(z.strictObject({ after: durationMs.prefault('15m') })),
+  supplierFailures: section(z.strictObject({ percent: decimal(0, 100).default(20), atLeast: count.default(5) })),
+  deadlineFailures: section(z.strictObject({ atLeast: count.default(1) })),
+});
+
+type WrittenThresholds = z.output<typeof thresholds>;
+export type Thresholds = Omit<WrittenThresholds, 'window' | 'oldOrders'> & { windowMs: number; oldAfterMs: number };
+
+function thresholdsOf({ window, oldOrders, supplierFailures, deadlineFailures }: WrittenThresholds): Thresholds {
+  return { windowMs: window, oldAfterMs: oldOrders.after, supplierFailures, deadlineFailures };
+}
+
+/** The overview goes by these where no webhook is set. */
+export const DEFAULT_THRESHOLDS = thresholdsOf(thresholds.parse({}));
+
 export const alertSettings = z
   .strictObject({
     webhookUrl: httpUrl,
@@ -19,20 +36,14 @@ export const alertSettings = z
     proxy: proxyUrl.optional(),
     groupFor: durationMs.prefault('10m'),
     repeatAfter: durationMs.prefault('4h'),
-    window: timerMs.prefault('10m'),
-    oldOrders: section(z.strictObject({ after: durationMs.prefault('15m') })),
-    supplierFailures: section(
-      z.strictObject({ percent: decimal(0, 100).default(20), atLeast: count.default(5) }),
-    ),
-    deadlineFailures: section(z.strictObject({ atLeast: count.default(1) })),
+    ...thresholds.shape,
   })
   .transform(({ format, groupFor, repeatAfter, window, oldOrders, ...rest }) => ({
     ...rest,
+    ...thresholdsOf({ ...rest, window, oldOrders }),
     format: format ?? formatOfUrl(rest.webhookUrl),
     groupForMs: groupFor,
     repeatAfterMs: repeatAfter,
-    windowMs: window,
-    oldAfterMs: oldOrders.after,
   }))
   .superRefine(({ format, signingSecret: secret }, context) => {
     const refuse = (message: string): void =>

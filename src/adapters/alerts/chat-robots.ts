@@ -79,9 +79,21 @@ export function codeIn(answer: string, fields: string[]): number | undefined {
   }
 }
 
-/** One message with as many of the lines as fit. A line that is too long by itself is cut. */
-export function packLines(lines: string[], maxBytes: number): { text: string; count: number } {
-  const [first = '', ...rest] = lines.map((line) => cutToBytes(withoutMentions(line), maxBytes));
+export interface Line {
+  text: string;
+  link?: string;
+}
+
+export function withLink({ text, link }: Line): string {
+  return link === undefined ? text : `${text} ${link}`;
+}
+
+/** One message with as many of the lines as fit. A line that is too long by itself is cut, and keeps its link. */
+export function packLines(lines: Line[], maxBytes: number): { text: string; count: number } {
+  const [first = '', ...rest] = lines.map(({ text, link }) => {
+    const room = maxBytes - Buffer.byteLength(withLink({ text: '', link }));
+    return withLink({ text: cutToBytes(withoutMentions(text), room), link });
+  });
   const packed = { text: first, count: 1 };
   for (const line of rest) {
     if (Buffer.byteLength(`${packed.text}\n${line}`) > maxBytes) break;

@@ -5,6 +5,7 @@ import { ageMs, durationMs, timerMs } from '../../lib/input/durations.js';
 import { identifier, wholeNumber } from '../../lib/input/fields.js';
 import {
   address,
+  baseUrl,
   bearerToken,
   keyword,
   namedSection,
@@ -67,6 +68,7 @@ const age = ageMs.refine((ms) => ms >= DAY_MS, 'must be at least 1d; "m" is minu
 
 const admin = z.strictObject({
   listen: address.prefault('127.0.0.1:8081'),
+  publicUrl: baseUrl.optional(),
   token: secretList(bearerToken),
   operators: namedSection(
     name.refine(

@@ -4,6 +4,7 @@ import { sentence, t } from './language.js';
 
 /** Kept for this tab only, and sent as a header. With no cookie, another site has nothing to ride on. */
 const TOKEN_KEY = 'budan-token';
+const SIGN_IN_TIMEOUT_MS = 10_000;
 
 export type Query = Record<string, string | undefined>;
 
@@ -23,7 +24,24 @@ export class ApiError extends Error {
   }
 }
 
+/** The service did not answer, or cannot for now. Asking again may help. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof NoAnswerError || (error instanceof ApiError && error.status >= 500);
+}
+
+export class NoAnswerError extends Error {
+  constructor() {
+    super(t('The service does not answer.', '服务无响应。'));
+  }
+}
+
 let signedIn: AdminSession | undefined;
+let tellRevoked: (() => void) | undefined;
+
+/** For when the service stops knowing the token that is in use. */
+export function onRevoked(listener: () => void): void {
+  tellRevoked = listener;
+}
 
 export function session(): AdminSession {
   if (!signedIn) throw new Error('nobody is signed in');
@@ -38,12 +56,13 @@ export function savedToken(): string | null {
   return sessionStorage.getItem(TOKEN_KEY);
 }
 
+/** The token is kept through an outage, which says nothing against it. */
 export async function signIn(token: string): Promise<void> {
   sessionStorage.setItem(TOKEN_KEY, token.trim());
   try {
-    signedIn = await get<AdminSession>('session');
+    signedIn = await get<AdminSession>('session', {}, AbortSignal.timeout(SIGN_IN_TIMEOUT_MS));
   } catch (error) {
-    sessionStorage.removeItem(TOKEN_KEY);
+    if (!isOutage(error) && savedToken() === token.trim()) sessionStorage.removeItem(TOKEN_KEY);
     throw error;
   }
 }
@@ -53,14 +72,14 @@ export function signOut(): void {
   location.reload();
 }
 
-export async function get<Answer>(path: string, query: Query = {}): Promise<Answer> {
-  return (await (await request(path + queryString(query))).json()) as Answer;
+export async function get<Answer>(path: string, query: Query = {}, signal?: AbortSignal): Promise<Answer> {
+  return (await (await request(path + queryString(query), { signal })).json().catch(noAnswer)) as Answer;
 }
 
 /** Text is sent as it is, so that a long number which somebody typed keeps its digits. */
 export async function post<Answer>(path: string, given: object | string): Promise<Answer> {
   const body = typeof given === 'string' || given instanceof Blob ? given : JSON.stringify(given);
-  return (await (await request(path, { method: 'POST', body })).json()) as Answer;
+  return (await (await request(path, { method: 'POST', body })).json().catch(noAnswer)) as Answer;
 }
 
 export async function download(path: string, query: Query): Promise<void> {
@@ -83,16 +102,22 @@ async function request(path: string, options?: RequestInit): Promise<Response> {
   const response = await fetch(`api/${path}`, {
     ...options,
     headers: { authorization: `Bearer ${token}` },
-  }).catch(() => {
-    throw new Error(t('The service does not answer.', '服务无响应。'));
-  });
+  }).catch(noAnswer);
   if (response.ok) return response;
-  if (response.status === 401 && signedIn) signOut();
-  if (response.status === 401) throw wrongToken;
+  if (response.status === 401) {
+    if (signedIn && token === savedToken() && path !== 'session') {
+      sessionStorage.removeItem(TOKEN_KEY);
+      tellRevoked?.();
+    }
+    throw wrongToken;
+  }
   const { detail, detailCode } = (await response.json().catch(() => ({}))) as Problem;
-  throw new ApiError(
-    detailCode ? sentence(detailCode) : (detail ?? `HTTP ${response.status}`),
-    detailCode,
-    response.status,
-  );
+  const message = detailCode ? sentence(detailCode) : detail;
+  // Such an answer is a proxy's, which could not reach the service.
+  if (message === undefined && response.status >= 500) noAnswer();
+  throw new ApiError(message ?? `HTTP ${response.status}`, detailCode, response.status);
+}
+
+function noAnswer(): never {
+  throw new NoAnswerError();
 }

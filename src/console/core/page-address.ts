@@ -16,6 +16,14 @@ export function go(path: string, query?: Query): void {
   location.hash = link(path, query);
 }
 
+/** A link may bring a token after its `#`, which is never sent to a server. It is wiped from the history at once. */
+export function takeTokenFromLink(): string | null {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (token === null || location.hash.startsWith('#/')) return null;
+  history.replaceState(null, '', link(''));
+  return token;
+}
+
 export function usePageAddress(): PageAddress {
   const [hash, setHash] = useState(location.hash);
   useEffect(() => {

@@ -4,14 +4,18 @@ import { useState } from 'preact/hooks';
 import type { JobRun } from '../../domain/views/status.js';
 import { mayAct, post, session, type Query } from '../core/api.js';
 import { formatSpan, formatTime } from '../core/format.js';
-import { t, word } from '../core/language.js';
+import { readReport, type ReportInWords } from '../core/job-reports.js';
+import { t } from '../core/language.js';
 import { useAttempt, useLoaded } from '../core/loading.js';
+import { go, link } from '../core/page-address.js';
 import { Badge, Card, Problem, Table, WhenLoaded } from '../parts/display.js';
 import { Field, Form, RunButtons } from '../parts/form.js';
 
-export function JobsPage(): JSX.Element {
-  const [showsXxlJob, setShowsXxlJob] = useState(false);
-  const runs = useLoaded<JobRun[]>('job-runs', { limit: '50', xxlJob: String(showsXxlJob) }, 1500);
+const PAGE_SIZE = 50;
+
+export function JobsPage({ query: { before, xxlJob } }: { query: Query }): JSX.Element {
+  const runs = useLoaded<JobRun[]>('job-runs', { limit: String(PAGE_SIZE + 1), before, xxlJob: xxlJob ?? 'false' }, 1500);
+  const last = runs.data?.[PAGE_SIZE] && runs.data[PAGE_SIZE - 1];
   return (
     <>
       <h1>{t('Jobs', '任务')}</h1>
@@ -20,7 +24,7 @@ export function JobsPage(): JSX.Element {
         title={t('Past runs', '运行记录')}
         aside={
           <label>
-            <input type="checkbox" onChange={(event) => setShowsXxlJob(event.currentTarget.checked)} />
+            <input type="checkbox" defaultChecked={xxlJob === 'true'} onChange={(event) => go('jobs', event.currentTarget.checked ? { xxlJob: 'true' } : {})} />
             {t('Those of XXL-JOB too', '含 XXL-JOB 触发')}
           </label>
         }
@@ -28,7 +32,7 @@ export function JobsPage(): JSX.Element {
         <WhenLoaded loaded={runs}>
           {(rows) => (
             <Table
-              rows={rows}
+              rows={rows.slice(0, PAGE_SIZE)} isStacked
               empty={t(
                 'Nobody has run a job yet. Scheduled beats are not listed.',
                 '还没有手动运行过任务。定时触发不在此列出。',
@@ -39,7 +43,7 @@ export function JobsPage(): JSX.Element {
                 [t('By', '操作者'), ({ actor }) => actor],
                 [
                   t('Parameters', '参数'),
-                  ({ parametersJson }) => <code>{parametersJson.slice(0, 300)}</code>,
+                  ({ parametersJson }) => <code class="long">{parametersJson}</code>,
                   'wide',
                 ],
                 [t('Result', '结果'), (run) => <Result {...run} />, 'wide'],
@@ -52,6 +56,10 @@ export function JobsPage(): JSX.Element {
             />
           )}
         </WhenLoaded>
+        <nav class="paging">
+          {before && <a href={link('jobs', { xxlJob })}>{t('Newest', '回到最新')}</a>}
+          {last && <a href={link('jobs', { xxlJob, before: last.id })}>{t('Older', '更早')}</a>}
+        </nav>
       </Card>
     </>
   );
@@ -60,7 +68,7 @@ export function JobsPage(): JSX.Element {
 function RunForm({ onEnd }: { onEnd: () => void }): JSX.Element {
   const { jobs } = session();
   const [name, setName] = useState(jobs[0]?.name ?? '');
-  const [report, setReport] = useState<string>();
+  const [report, setReport] = useState<ReportInWords & { isDry: boolean }>();
   const { isBusy, error, attempt } = useAttempt();
 
   const run = async ({ parameters = '', submitter }: Query): Promise<void> => {
@@ -71,9 +79,7 @@ function RunForm({ onEnd }: { onEnd: () => void }): JSX.Element {
       `jobs/${name}/run`,
       isDry ? applyEdits(written, modify(written, ['dryRun'], true, {})) : written,
     ).finally(onEnd);
-    setReport(
-      (isDry ? t('Dry run, nothing changed. ', '试运行，未做任何更改。') : '') + describeReport(answer),
-    );
+    setReport({ ...readReport(name, answer), isDry });
   };
   return (
     <Card title={t('Run a job', '运行任务')}>
@@ -102,8 +108,9 @@ function RunForm({ onEnd }: { onEnd: () => void }): JSX.Element {
       </Form>
       <Problem text={error} />
       {report && (
-        <p class="banner good" role="status">
-          {report}
+        <p class={`banner lines ${report.tone}`} role="status">
+          {report.isDry && t('Dry run, nothing changed. ', '试运行，未做任何更改。')}
+          {report.lines.join('\n')}
         </p>
       )}
     </Card>
@@ -112,20 +119,18 @@ function RunForm({ onEnd }: { onEnd: () => void }): JSX.Element {
 
 /** Parsed only to be checked. What is sent is the text, in which long numbers are whole. */
 function isDryRun(json: string): boolean {
-  return (JSON.parse(json) as { dryRun?: unknown } | null)?.dryRun === true;
+  try {
+    return (JSON.parse(json) as { dryRun?: unknown } | null)?.dryRun === true;
+  } catch {
+    throw new Error(t('The parameters are not valid JSON.', '参数不是有效的 JSON。'));
+  }
 }
 
-function Result({ state, report, error, done, total }: JobRun): JSX.Element {
+function Result({ job, state, report, error, done, total }: JobRun): JSX.Element {
   return (
     <>
       <Badge name={state} /> {state === 'running' && total > 0 && <progress value={done} max={total} />}
-      <small>{error ?? (report && describeReport(report).slice(0, 300))}</small>
+      <small class="lines long">{error ?? (report && readReport(job, report).lines.join('\n'))}</small>
     </>
   );
-}
-
-function describeReport(report: object): string {
-  return Object.entries(report)
-    .map(([name, value]) => `${word(name)} ${JSON.stringify(value)}`)
-    .join(' · ');
 }

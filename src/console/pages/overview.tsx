@@ -7,8 +7,9 @@ import { REFRESH_MS, useLoaded, type Loaded } from '../core/loading.js';
 import { link } from '../core/page-address.js';
 import { Chart } from '../parts/chart.js';
 import { Destinations } from '../parts/destinations.js';
-import { Card, Problem, Table, WhenLoaded } from '../parts/display.js';
+import { Card, Table, WhenLoaded } from '../parts/display.js';
 import { RouteFinder, Routes } from '../parts/routes.js';
+import { Troubles } from '../parts/troubles.js';
 
 const RANGES = {
   '10m': t('10 min', '10 分钟'),
@@ -22,11 +23,14 @@ interface Props {
   status: Loaded<Overview>;
 }
 
-export function OverviewPage({ query: { range = '10m' }, status }: Props): JSX.Element {
+export function OverviewPage({ query: { range = '10m', destination }, status }: Props): JSX.Element {
   const activity = useLoaded<ActivityReport>('activity', { range }, REFRESH_MS);
-  const alertFailure = status.data?.alertFailure?.message;
+  const overview = status.data;
+  // An outage is told once, above the page.
+  const isCurrent = status.error === undefined;
   return (
     <>
+      {overview && isCurrent && <Troubles overview={overview} first={destination} onChange={status.reload} />}
       <div class="heading">
         <h1>{t('Overview', '概览')}</h1>
         <nav class="segments">
@@ -37,24 +41,19 @@ export function OverviewPage({ query: { range = '10m' }, status }: Props): JSX.E
           ))}
         </nav>
       </div>
-      <Problem
-        text={alertFailure && t(`Alerts are not arriving: ${alertFailure}`, `告警未送达：${alertFailure}`)}
-      />
-      <WhenLoaded loaded={activity}>{(report) => <Charts {...report} />}</WhenLoaded>
-      <WhenLoaded loaded={status}>
-        {(overview) => (
-          <>
-            <div class="columns">
-              <Destinations overview={overview} onChange={status.reload} />
-              <NeedsPerson {...overview} />
-            </div>
-            <div class="columns">
-              <Routes routes={overview.routes} />
-              <RouteFinder />
-            </div>
-          </>
-        )}
-      </WhenLoaded>
+      {isCurrent && <WhenLoaded loaded={activity}>{(report) => <Charts {...report} />}</WhenLoaded>}
+      {overview && (
+        <>
+          <div class="columns">
+            <Destinations overview={overview} onChange={status.reload} />
+            <NeedsPerson {...overview} />
+          </div>
+          <div class="columns">
+            <Routes routes={overview.routes} />
+            <RouteFinder />
+          </div>
+        </>
+      )}
     </>
   );
 }

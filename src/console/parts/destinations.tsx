@@ -1,11 +1,13 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { DestinationStatus, Overview, Pause } from '../../domain/views/status.js';
+import type { DestinationStatus, Overview, Pause, Trouble } from '../../domain/views/status.js';
 import { mayAct } from '../core/api.js';
-import { formatCount, formatSpan, formatTime, formatYuan } from '../core/format.js';
+import { partsOf, troublesAt } from '../core/destination.js';
+import { formatCount, formatSpan, formatTime } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
+import { Balance } from './balance.js';
 import { Badge, Card, Table } from './display.js';
-import { PauseDialog, type Switching } from './pause-dialog.js';
+import { PauseDialog, switchingOf, type Switching } from './pause-dialog.js';
 
 export function Destinations(props: { overview: Overview; onChange: () => void }): JSX.Element {
   const { overview, onChange } = props;
@@ -15,23 +17,15 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
     setSwitching(undefined);
     onChange();
   };
-  const switchOf = ({ destination, pause }: DestinationStatus): JSX.Element | false => {
-    const [kind = '', name = ''] = destination.split(':');
-    return (
-      mayAct() && (
-        <button
-          class="small"
-          disabled={pauseOfAll !== null}
-          onClick={() => setSwitching({ target: { [kind]: name }, name, isPaused: pause !== null })}
-        >
-          {pause ? t('Resume', '恢复') : t('Pause', '暂停')}
-        </button>
-      )
+  const switchOf = (status: DestinationStatus): JSX.Element | false =>
+    mayAct() && (
+      <button class="small" disabled={pauseOfAll !== null} onClick={() => setSwitching(switchingOf(status))}>
+        {status.pause ? t('Resume', '恢复') : t('Pause', '暂停')}
+      </button>
     );
-  };
   const pausedParts = ({ destination, partialPauses = [] }: DestinationStatus): JSX.Element[] =>
     partialPauses.map(({ carrier, province, product, ...pause }) => {
-      const [, supplier = ''] = destination.split(':');
+      const supplier = partsOf(destination).name;
       const part = [carrier && word(carrier), province, product].filter(Boolean).join(' ');
       const switching = {
         target: { supplier, carrier, province, product },
@@ -64,6 +58,7 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
     <Card title={t('Destinations', '供应商、平台与应用')} aside={switchOfAll}>
       <Table
         rows={destinations}
+        isStacked
         empty={t('None is configured.', '尚未配置。')}
         columns={[
           [t('Name', '名称'), ({ destination }) => <Name destination={destination} />],
@@ -71,7 +66,7 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
             t('State', '状态'),
             (status) => (
               <>
-                <State {...status} />
+                <State {...status} troubles={troublesAt(overview, status.destination)} />
                 {pausedParts(status)}
               </>
             ),
@@ -81,12 +76,8 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
           [t('Oldest', '最久等待'), ({ oldest }) => oldest && formatSpan(now - oldest.receivedAt), 'number'],
           [
             t('Balance', '余额'),
-            ({ balance }) =>
-              balance && (
-                <span class={balance.low ? 'badge bad' : undefined} title={formatTime(balance.checkedAt)}>
-                  {formatYuan(balance.balanceFen)}
-                </span>
-              ),
+            ({ destination, balance }) =>
+              balance && <Balance supplier={partsOf(destination).name} balance={balance} now={now} onChecked={onChange} />,
             'number',
           ],
           ['', switchOf, 'number'],
@@ -98,7 +89,7 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
 }
 
 function Name({ destination }: { destination: string }): JSX.Element {
-  const [kind = '', name] = destination.split(':');
+  const { kind, name } = partsOf(destination);
   return (
     <>
       <b>{name}</b> <span class="quiet">{word(kind)}</span>
@@ -106,13 +97,19 @@ function Name({ destination }: { destination: string }): JSX.Element {
   );
 }
 
-function State({ configured, pause, breaker, lastTrip, token }: DestinationStatus): JSX.Element {
-  const isWell = configured && !pause && breaker === 'closed' && !token?.warnings.length;
+function State(props: DestinationStatus & { troubles: Trouble[] }): JSX.Element {
+  const { configured, pause, breaker, lastTrip, token, balance, troubles } = props;
+  const has = (wanted: string): boolean => troubles.some(({ kind }) => kind === wanted);
+  const isWell = configured && !pause && breaker === 'closed' && troubles.every(({ kind }) => kind === 'breaker');
+  const isEmpty = balance !== null && balance.balanceFen <= 0;
   return (
     <>
       {isWell && <Badge name={t('OK', '正常')} tone="good" />}
       {!configured && <Badge name={t('Not configured', '未配置')} tone="bad" />}
       {breaker === 'open' && <Badge name={t('Breaker open', '已熔断')} tone="bad" />}
+      {balance?.low && <Badge name={isEmpty ? t('Empty', '余额耗尽') : t('Low balance', '余额不足')} tone="bad" />}
+      {has('supplier-failures') && <Badge name={t('Many failures', '失败率高')} tone="bad" />}
+      {has('old-orders') && <Badge name={t('Old orders', '订单积压')} tone="bad" />}
       {pause && <Badge name={t('Paused', '已暂停')} tone="warn" />}
       {pause && <small>{describePause(pause)}</small>}
       {token?.warnings.map(({ messageCode }) => (
@@ -126,9 +123,9 @@ function State({ configured, pause, breaker, lastTrip, token }: DestinationStatu
         </small>
       )}
       {lastTrip && (
-        <small title={lastTrip.cause}>
-          {breaker === 'open' ? t('Since', '熔断于') : t('Recovered from a trip at', '已恢复，曾熔断于')}{' '}
-          {formatTime(lastTrip.at).slice(11)}: {lastTrip.cause.slice(0, 80)}
+        <small>
+          {isWell ? t('Recovered from a trip at', '已恢复，曾熔断于') : t('Last failed at', '最近失败于')}{' '}
+          {formatTime(lastTrip.at).slice(11)}: {lastTrip.cause}
         </small>
       )}
     </>

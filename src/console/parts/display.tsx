@@ -110,19 +110,21 @@ export function Table<Row>(props: {
   total?: Row;
   columns: Column<Row>[];
   empty: string;
+  /** On a phone, each row is then a block of labelled cells. Other tables scroll sideways. */
+  isStacked?: boolean;
 }): JSX.Element {
-  const { rows, total, columns, empty } = props;
+  const { rows, total, columns, empty, isStacked } = props;
   if (rows.length === 0) return <p class="empty">{empty}</p>;
   const line = (row: Row): JSX.Element => (
     <tr>
-      {columns.map(([, cell, style]) => (
-        <td class={style}>{cell(row)}</td>
+      {columns.map(([heading, cell, style]) => (
+        <td class={style} data-label={isStacked ? heading : undefined}>{cell(row)}</td>
       ))}
     </tr>
   );
   return (
     <div class="scroll">
-      <table>
+      <table class={isStacked ? 'stacked' : undefined}>
         <thead>
           <tr>
             {columns.map(([heading, , style]) => (

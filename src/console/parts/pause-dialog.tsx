@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
+import type { DestinationStatus } from '../../domain/views/status.js';
 import { post, session, type Query } from '../core/api.js';
+import { partsOf } from '../core/destination.js';
 import { t, word } from '../core/language.js';
 import { Confirmation } from './dialog.js';
 import { ChoiceFilter, TextFilter } from './form.js';
@@ -10,6 +12,11 @@ export interface Switching {
   target: object;
   name: string;
   isPaused: boolean;
+}
+
+export function switchingOf({ destination, pause }: DestinationStatus): Switching {
+  const { kind, name } = partsOf(destination);
+  return { target: { [kind]: name }, name, isPaused: pause !== null };
 }
 
 export function PauseDialog({

@@ -21,6 +21,13 @@ export interface AlertCondition {
     | 'deadline';
   count: number;
   cause: Reason;
+  /** The console's page that deals with it, as the part of its address after `#/`. By default the overview. */
+  page?: string;
+}
+
+/** The overview, with this destination's troubles on top. */
+export function pageOfDestination(destination: string): string {
+  return `?destination=${encodeURIComponent(destination)}`;
 }
 
 export type Alert = AlertCondition & { state: 'firing' | 'resolved' };
@@ -52,8 +59,8 @@ export function alertsFor(
   }
   for (const last of Object.values(before)) {
     if (!last || told[last.key]) continue;
-    const { key, kind, cause, at } = last;
-    if (Math.abs(now - at) >= groupForMs) alerts.push({ key, kind, cause, count: 0, state: 'resolved' });
+    const { key, kind, cause, page, at } = last;
+    if (Math.abs(now - at) >= groupForMs) alerts.push({ key, kind, cause, page, count: 0, state: 'resolved' });
     else told[last.key] = { ...last, count: 0 };
   }
   return { alerts, told };
@@ -62,7 +69,7 @@ export function alertsFor(
 /** Keeps alerts that were not delivered due. One whose condition ends meanwhile is told as resolved. */
 export function stillToTell(told: SentAlerts, unsent: Alert[]): SentAlerts {
   const due = unsent.map(
-    ({ key, kind, count, cause }) => [key, { key, kind, count, cause, at: NEVER }] as const,
+    ({ key, kind, count, cause, page }) => [key, { key, kind, count, cause, page, at: NEVER }] as const,
   );
   return { ...told, ...Object.fromEntries(due) };
 }

@@ -1,7 +1,7 @@
 // Failures leave no state behind to look at, so they are counted from the history as it grows.
 import type { Reason } from '../../lib/reasons/reason.js';
 import { supplierDestination } from '../orders/destination.js';
-import { isToldInFull, type AlertCondition, type SentAlerts } from './alert-rules.js';
+import { isToldInFull, pageOfDestination, type AlertCondition, type SentAlerts } from './alert-rules.js';
 
 const DEADLINE_KEY = 'deadline';
 const BUCKETS_IN_WINDOW = 10;
@@ -69,6 +69,11 @@ export function addTally(
   return { position, buckets, deadline };
 }
 
+/** As of now, however long ago they were last counted. */
+export function stillRecent(recent: RecentFailures, time: { now: number; windowMs: number }): RecentFailures {
+  return addTally(recent, { position: recent.position, answers: [], failedByDeadline: 0 }, {}, time);
+}
+
 export function conditionsInRecent(
   { buckets, deadline }: RecentFailures,
   { supplierFailures, deadlineFailures, windowMs }: FailureThresholds,
@@ -76,7 +81,7 @@ export function conditionsInRecent(
   const conditions: AlertCondition[] = [];
   if (deadline && deadline.count >= deadlineFailures.atLeast) {
     const cause: Reason = { code: 'alert-deadline', total: deadline.count };
-    conditions.push({ key: DEADLINE_KEY, kind: 'deadline', count: deadline.count, cause });
+    conditions.push({ key: DEADLINE_KEY, kind: 'deadline', count: deadline.count, cause, page: 'orders?status=FAILED_NOTIFIED' });
   }
   for (const supplier of new Set(buckets.map((bucket) => bucket.supplier))) {
     const own = buckets.filter((bucket) => bucket.supplier === supplier);
@@ -87,7 +92,7 @@ export function conditionsInRecent(
     if (failures < supplierFailures.atLeast || 100 * failures < supplierFailures.percent * requests) continue;
     const destination = supplierDestination(supplier);
     const cause: Reason = { code: 'alert-failures', failures, requests, destination, windowMs };
-    conditions.push({ key: `failures ${destination}`, kind: 'supplier-failures', count: 1, cause });
+    conditions.push({ key: `failures ${destination}`, kind: 'supplier-failures', count: 1, cause, page: pageOfDestination(destination) });
   }
   return conditions;
 }

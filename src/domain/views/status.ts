@@ -55,12 +55,19 @@ export function totalOf(groups: ParkedGroup[]): number {
   return groups.reduce((sum, group) => sum + group.count, 0);
 }
 
+const trouble = z.strictObject({
+  ...{ key: string, kind: string, count, text: string, textCode: reason },
+  page: string.describe("The console's page that deals with it: the part of its address after `#/`"),
+});
+export type Trouble = z.output<typeof trouble>;
+
 export const overview = z.strictObject({
   ...{ now: time, databaseTrouble: databaseTrouble.nullable(), pauseOfAll: pause.nullable() },
   ...{ destinations: z.array(destinationStatus), parked: z.array(parkedGroup).describe('Orders') },
   ...{ parkedMessages: z.array(parkedGroup.extend({ areCalls: boolean })), openDiscrepancies: count },
   routes: z.array(routeFigures).describe('Of the requests that ended in the last 24 hours'),
   cardStock: z.array(productStock),
+  troubles: z.array(trouble).describe('What is worth an alert now, whether or not a webhook is set'),
   alertFailure: z
     .strictObject({ message: string, since: time })
     .nullable()

@@ -2,6 +2,7 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
 import { deliver } from '../../adapters/alerts/alert-delivery.js';
+import { consoleUrlOf } from '../../adapters/settings/console-url.js';
 import type { Alert } from '../../domain/alerts/alert-rules.js';
 import { orderData } from '../../domain/orders/order-data.js';
 import type { TestOrderRequest } from '../../domain/orders/test-order.js';
@@ -117,7 +118,7 @@ async function sendTestAlert({ setup }: Services): Promise<Verdict> {
     state: 'firing',
     cause: { code: 'test-alert', host: hostname() },
   };
-  const channel = { settings: config.alerts, redactor, language: config.language };
+  const channel = { settings: config.alerts, redactor, language: config.language, consoleUrl: consoleUrlOf(config) };
   const { failure } = (await deliver([alert], channel, undefined, Date.now())).delivery;
   return failure
     ? ['failed', { code: 'alert-refused', cause: failure.message }]

@@ -1,17 +1,21 @@
+import { DEFAULT_THRESHOLDS } from '../../adapters/alerts/alert-settings.js';
 import { limitsOf } from '../../adapters/settings/limits.js';
 import type { Config } from '../../adapters/settings/schema.js';
 import { stateFolderOf } from '../../adapters/settings/witness-folder.js';
 import type { Store } from '../../adapters/store/store.js';
 import { isLowBalance } from '../../adapters/suppliers/supplier-type.js';
 import { heldToken } from '../../domain/credentials/token-chain.js';
+import { conditionsInRecent, stillRecent } from '../../domain/alerts/recent-failures.js';
 import { tokenStatusOf } from '../../domain/alerts/token-status.js';
 import { platformDestination, supplierAt } from '../../domain/orders/destination.js';
 import { scopeIn } from '../../domain/routing/route-pause.js';
 import type { DestinationStatus, Overview, Pause, TokenStatus } from '../../domain/views/status.js';
 import { EVERYTHING } from '../../engine/destinations/destinations.js';
+import { worded } from '../../lib/reasons/reason.js';
 import { readStock } from '../cards/stock-levels.js';
 import { tokenSourcesOf } from '../credentials/token-sources.js';
 import { readRouteFigures } from '../orders/route-queries.js';
+import { conditionsIn } from './alert-conditions.js';
 
 type Oldest = DestinationStatus['oldest'];
 
@@ -22,7 +26,8 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
   const balances = await store.destinations.balances();
   const backlogs = await readBacklogs(store);
   const tokens = await readTokens(store, config);
-  const failure = config.alerts && (await store.alerts.lastDelivery())?.failure;
+  const { delivery, recent } = await store.alerts.notes();
+  const failure = config.alerts && delivery?.failure;
 
   const configured = [...limitsOf(config).keys()];
   const names = new Set([
@@ -55,7 +60,7 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
     };
   });
   const now = await store.now();
-  return {
+  const state = {
     now,
     databaseTrouble: (await store.trouble(stateFolderOf(config))) ?? null,
     pauseOfAll: pauses.get(EVERYTHING) ?? null,
@@ -67,6 +72,12 @@ export async function readOverview(store: Store, config: Config): Promise<Overvi
     cardStock: await readStock({ store, config }),
     alertFailure: failure ? { message: failure.message, since: failure.since } : null,
   };
+  const thresholds = config.alerts ?? DEFAULT_THRESHOLDS;
+  const troubles = [
+    ...conditionsIn(state, thresholds),
+    ...(recent ? conditionsInRecent(stillRecent(recent, { now, ...thresholds }), thresholds) : []),
+  ].map(({ cause, page = '', ...condition }) => ({ ...condition, ...worded('text', cause), page }));
+  return { ...state, troubles };
 }
 
 function partialPausesOf(name: string, pauses: Map<string, Pause>): DestinationStatus['partialPauses'] {

@@ -1,5 +1,5 @@
 import type { SentAlerts } from '../../../domain/alerts/alert-rules.js';
-import type { AlertDelivery, AlertState } from '../../../domain/alerts/alert-state.js';
+import type { AlertState } from '../../../domain/alerts/alert-state.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 
@@ -37,8 +37,8 @@ export class AlertStore {
     );
   }
 
-  async lastDelivery(): Promise<AlertDelivery | undefined> {
-    return (await this.database.read(readNotes)).delivery;
+  notes(): Promise<Omit<AlertState, 'told'>> {
+    return this.database.read(readNotes);
   }
 }
 

@@ -32,14 +32,15 @@ export class JobRunStore {
     );
   }
 
-  /** Newest first. */
-  list(limit: number, includesXxlJob: boolean): Promise<JobRun[]> {
+  /** Newest first. `before` is the id of the last run of the page before. */
+  list(limit: number, includesXxlJob: boolean, before?: string): Promise<JobRun[]> {
     return this.database.read(async (session) => {
       const rows = await session.run(
         session.sql
           .selectFrom('budan_job_runs')
           .selectAll()
           .$if(!includesXxlJob, (runs) => runs.where('actor', 'not like', `${XXL_JOB_ACTOR}%`))
+          .$if(before !== undefined, (runs) => runs.where('id', '<', before ?? ''))
           .orderBy('id', 'desc')
           .limit(limit),
       );

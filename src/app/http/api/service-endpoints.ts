@@ -13,7 +13,7 @@ import { pause, pauseEnd, pauseTarget, resume } from '../../../services/operatio
 import { recoverDatabase, recoveryRequest } from '../../../services/orders/recovery.js';
 import { explainRoute, routeQuery } from '../../../services/orders/route-queries.js';
 import { endpoint, type AdminParts, type Endpoint } from './endpoint.js';
-import { limit } from './inputs.js';
+import { paging } from './inputs.js';
 
 const nothing = z.strictObject({});
 
@@ -105,9 +105,9 @@ export function serviceEndpoints({ services, jobs, stopping }: AdminParts): Endp
       method: 'GET',
       path: '/api/job-runs',
       summary: 'The runs that somebody asked for, newest first',
-      input: z.strictObject({ limit, xxlJob: truth.default(true).describe('False leaves its runs out') }),
+      input: z.strictObject({ ...paging, xxlJob: truth.default(true).describe('False leaves its runs out') }),
       output: z.array(jobRun),
-      handle: ({ limit, xxlJob }) => store.jobRuns.list(limit, xxlJob),
+      handle: ({ limit, xxlJob, before }) => store.jobRuns.list(limit, xxlJob, before),
     }),
     ...[...jobs.jobs].map(([name, job]) =>
       endpoint({

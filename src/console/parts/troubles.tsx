@@ -1,0 +1,92 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import type { DestinationStatus, Overview, Trouble } from '../../domain/views/status.js';
+import type { Reason } from '../../lib/reasons/reason.js';
+import { mayAct } from '../core/api.js';
+import { describeDestination, partsOf, troublesAt } from '../core/destination.js';
+import { sentence, t } from '../core/language.js';
+import { link } from '../core/page-address.js';
+import { PauseDialog, switchingOf, type Switching } from './pause-dialog.js';
+
+interface Props {
+  overview: Overview;
+  /** The destination that a link asked for. */
+  first: string | undefined;
+  onChange: () => void;
+}
+
+interface Item {
+  tone: 'bad' | 'warn';
+  lines: string[];
+  status?: DestinationStatus;
+  page?: string;
+}
+
+/** What is worth an alert, and what is paused. Suppliers come first, so that on a phone their Pause is in view. */
+export function Troubles({ overview, first, onChange }: Props): JSX.Element {
+  const [switching, setSwitching] = useState<Switching>();
+  const rank = ({ status, tone }: Item): number => {
+    if (!status) return tone === 'bad' ? 3 : 4;
+    if (status.destination === first) return 0;
+    if (tone === 'warn') return 4;
+    return partsOf(status.destination).kind === 'supplier' ? 1 : 2;
+  };
+  const items = itemsOf(overview).sort((one, other) => rank(one) - rank(other));
+  const close = (): void => {
+    setSwitching(undefined);
+    onChange();
+  };
+  const switchOf = (status: DestinationStatus): JSX.Element => {
+    const wanted = switchingOf(status);
+    return (
+      <button onClick={() => setSwitching(wanted)}>
+        {wanted.isPaused ? t('Resume', '恢复') : t('Pause', '暂停')} {wanted.name}
+      </button>
+    );
+  };
+  return (
+    <section class="troubles" aria-label={t('How things stand', '当前状况')}>
+      {items.length === 0 && !overview.databaseTrouble && (
+        <p class="banner good">{t('All is well.', '一切正常。')}</p>
+      )}
+      {items.map(({ tone, lines, status, page }) => (
+        <div key={status?.destination ?? lines[0]} class={`banner ${tone}`}>
+          <div>
+            {lines.map((line) => (
+              <p key={line}>{line}</p>
+            ))}
+          </div>
+          {status && mayAct() && !overview.pauseOfAll && switchOf(status)}
+          {page && <a href={link(page)}>{t('Open', '查看')}</a>}
+        </div>
+      ))}
+      {switching && <PauseDialog {...switching} onClose={close} />}
+    </section>
+  );
+}
+
+function itemsOf(overview: Overview): Item[] {
+  const { destinations, pauseOfAll, alertFailure } = overview;
+  const items: Item[] = [];
+  if (pauseOfAll) items.push({ tone: 'bad', lines: [t('Everything is paused.', '已全部暂停。')] });
+  for (const status of destinations) items.push(itemAt(status, troublesAt(overview, status.destination), pauseOfAll !== null));
+  // The database has a banner of its own, on every page.
+  for (const { kind, textCode, page } of troublesAt(overview, null)) if (kind !== 'database') items.push({ tone: 'bad', lines: [sentence(textCode)], page });
+  if (alertFailure) {
+    const { message } = alertFailure;
+    items.push({ tone: 'bad', lines: [t(`Alerts are not arriving: ${message}`, `告警未送达：${message}`)] });
+  }
+  return items.filter(({ lines }) => lines.length > 0);
+}
+
+function itemAt(status: DestinationStatus, troubles: Trouble[], isAllPaused: boolean): Item {
+  const destination = describeDestination(status.destination);
+  // The alert outlasts the trip.
+  const lasting = troubles.filter(({ kind }) => kind !== 'breaker' || status.breaker === 'open');
+  const lines = lasting.map(({ textCode }) => sentence({ ...textCode, destination } as Reason));
+  if (lasting.length < troubles.length)
+    lines.push(t(`${destination} tripped its breaker in the last ten minutes.`, `${destination} 在最近十分钟内曾熔断。`));
+  if (status.pause && !isAllPaused) lines.push(t(`${destination} is paused.`, `${destination} 已暂停。`));
+  if (status.partialPauses) lines.push(t(`${destination} is paused in part.`, `${destination} 已部分暂停。`));
+  return { tone: lasting.length > 0 ? 'bad' : 'warn', lines, status };
+}
