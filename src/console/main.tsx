@@ -57,7 +57,12 @@ function Console(): JSX.Element {
         </a>
         <nav>
           {Object.entries(PAGES).map(([page, title]) => (
-            <a key={page} href={link(page)} onClick={() => link(page) === location.hash && refresh()} aria-current={page === address.page ? 'page' : undefined}>
+            <a
+              key={page}
+              href={link(page)}
+              onClick={() => link(page) === location.hash && refresh()}
+              aria-current={page === address.page ? 'page' : undefined}
+            >
               {title}
             </a>
           ))}
@@ -80,7 +85,12 @@ function Console(): JSX.Element {
         <Problem text={status.error} />
       </div>
       <DatabaseBanner overview={status.data} onRecovered={refresh} />
-      <main key={JSON.stringify([address, refreshes])} class={status.error === undefined ? undefined : 'stale'}>{pageOf(address, status)}</main>
+      <main
+        key={JSON.stringify([address, refreshes])}
+        class={status.error === undefined ? undefined : 'stale'}
+      >
+        {pageOf(address, status)}
+      </main>
       <footer class="quiet">{t(`Times are in ${session().timezone}`, `时区：${session().timezone}`)}</footer>
     </>
   );

@@ -30,23 +30,30 @@ test('a line that is cut keeps its link', () => {
   expect(Buffer.byteLength(text)).toBeLessThanOrEqual(2048);
 });
 
-test.each(['dingtalk', 'wecom', 'feishu', 'json'])("a supplier's alert in the format %s links to it", async (format) => {
-  const { url, requests } = await cannedServer({ errcode: 0, code: 0 });
-  const world = await World.start({
-    ...BY_HAND,
-    admin: { publicUrl: 'https://ops.example' },
-    alerts: { webhookUrl: url, format },
-  });
-  world.suppliers.juhe.balanceFen = 0;
-  await api(world, 'jobs/check-balances/run', {});
-  await api(world, 'jobs/send-alerts/run', {});
-  expect(requests[0].body).toContain(' https://ops.example/#/?destination=supplier%3Ajuhe"');
-});
+test.each(['dingtalk', 'wecom', 'feishu', 'json'])(
+  "a supplier's alert in the format %s links to it",
+  async (format) => {
+    const { url, requests } = await cannedServer({ errcode: 0, code: 0 });
+    const world = await World.start({
+      ...BY_HAND,
+      admin: { publicUrl: 'https://ops.example' },
+      alerts: { webhookUrl: url, format },
+    });
+    world.suppliers.juhe.balanceFen = 0;
+    await api(world, 'jobs/check-balances/run', {});
+    await api(world, 'jobs/send-alerts/run', {});
+    expect(requests[0].body).toContain(' https://ops.example/#/?destination=supplier%3Ajuhe"');
+  },
+);
 
 describeInBrowser("an alert's link", () => {
   test('leads to the parked orders, through signing in', async () => {
     const { url, requests } = await cannedServer('', 204);
-    const world = await World.start({ ...merged(OPERATORS, QUICK_TO_PARK), ...BY_HAND, alerts: { webhookUrl: url } });
+    const world = await World.start({
+      ...merged(OPERATORS, QUICK_TO_PARK),
+      ...BY_HAND,
+      alerts: { webhookUrl: url },
+    });
     world.configure({ admin: { publicUrl: world.service.adminUrl } });
     await world.service.reload(() => loadConfig(world.configFile));
     await parkOrders(world, [1], 'platform');

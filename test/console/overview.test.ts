@@ -94,32 +94,38 @@ describeInBrowser('the overview', () => {
   test.each([
     ['en-US', 'Pause juhe', 'Supplier juhe has opened'],
     ['zh-CN', '暂停 juhe', '供应商 juhe 已熔断'],
-  ])('on a phone in %s, the trouble and its Pause are in view, and no page scrolls sideways', async (locale, pause, words) => {
-    const world = await start(QUICK_TO_PARK);
-    await parkOrders(world, [1], 'platform');
-    await raiseDiscrepancy(world, 'N1');
-    world.suppliers.juhe.balanceFen = 0;
-    await world.place(orderNumber(2, 'phone'));
-    await api(world, 'jobs/check-balances/run', {});
-    const page = await openConsole(world, locale);
-    await page.setViewportSize(PHONE);
-    await shows(standingOf(page), words);
+  ])(
+    'on a phone in %s, the trouble and its Pause are in view, and no page scrolls sideways',
+    async (locale, pause, words) => {
+      const world = await start(QUICK_TO_PARK);
+      await parkOrders(world, [1], 'platform');
+      await raiseDiscrepancy(world, 'N1');
+      world.suppliers.juhe.balanceFen = 0;
+      await world.place(orderNumber(2, 'phone'));
+      await api(world, 'jobs/check-balances/run', {});
+      const page = await openConsole(world, locale);
+      await page.setViewportSize(PHONE);
+      await shows(standingOf(page), words);
 
-    expect((await page.getByRole('banner').boundingBox()).height).toBeLessThan(100);
-    const button = await page.getByRole('button', { name: pause }).boundingBox();
-    expect(button.y + button.height).toBeLessThan(PHONE.height / 2);
-    expect(button.x + button.width).toBeLessThan(PHONE.width);
+      expect((await page.getByRole('banner').boundingBox()).height).toBeLessThan(100);
+      const button = await page.getByRole('button', { name: pause }).boundingBox();
+      expect(button.y + button.height).toBeLessThan(PHONE.height / 2);
+      expect(button.x + button.width).toBeLessThan(PHONE.width);
 
-    await follow(standingOf(page), /Open|查看/);
-    await shows(page.getByRole('table'), 'N1');
-    const pages = await page.locator('.top nav a').evaluateAll((links) => links.map(({ href }) => href));
-    const { orderId } = await world.order('N1');
-    for (const url of [...pages, `${pages[1]}/${orderId}`]) {
-      await page.goto('about:blank');
-      await page.goto(url);
-      await page.getByRole('heading', { level: 1 }).waitFor();
-      await eventually(async () => expect(await page.getByText(/^(Loading|加载中)…$/).count()).toBe(0));
-      expect([url, await page.evaluate('document.documentElement.scrollWidth')]).toEqual([url, PHONE.width]);
-    }
-  });
+      await follow(standingOf(page), /Open|查看/);
+      await shows(page.getByRole('table'), 'N1');
+      const pages = await page.locator('.top nav a').evaluateAll((links) => links.map(({ href }) => href));
+      const { orderId } = await world.order('N1');
+      for (const url of [...pages, `${pages[1]}/${orderId}`]) {
+        await page.goto('about:blank');
+        await page.goto(url);
+        await page.getByRole('heading', { level: 1 }).waitFor();
+        await eventually(async () => expect(await page.getByText(/^(Loading|加载中)…$/).count()).toBe(0));
+        expect([url, await page.evaluate('document.documentElement.scrollWidth')]).toEqual([
+          url,
+          PHONE.width,
+        ]);
+      }
+    },
+  );
 });

@@ -12,7 +12,9 @@ describeInBrowser('a tab that stays open', () => {
     await shows(page.getByRole('banner'), 'lead');
     await page.goto(`${world.service.adminUrl}/#token=support-token`);
     await shows(page.getByRole('banner'), 'support (read-only)');
-    expect(await page.evaluate('navigation.entries().map(({ url }) => url).join()')).toMatch(/^(?!.*token).*#\//);
+    expect(await page.evaluate('navigation.entries().map(({ url }) => url).join()')).toMatch(
+      /^(?!.*token).*#\//,
+    );
   });
 
   test.each([
@@ -36,7 +38,8 @@ describeInBrowser('a tab that stays open', () => {
     world.configure({ admin: { operators: { lead: undefined } } });
     await world.service.reload(() => loadConfig(world.configFile));
     await reloaded.goto(world.service.adminUrl);
-    for (const page of [open, reloaded]) await shows(page.getByRole('alert'), 'Your token is no longer valid');
+    for (const page of [open, reloaded])
+      await shows(page.getByRole('alert'), 'Your token is no longer valid');
   });
 
   test('marks what it shows as old while the service is down, and catches up afterwards', async () => {
@@ -48,7 +51,10 @@ describeInBrowser('a tab that stays open', () => {
     await shows(orders.getByRole('main'), 'Nothing matches.');
     await world.stop();
     for (const page of [overview, orders])
-      await shows(page.getByRole('alert'), /^Not current: nothing has been read since \d{4}-.*does not answer/);
+      await shows(
+        page.getByRole('alert'),
+        /^Not current: nothing has been read since \d{4}-.*does not answer/,
+      );
     expect(await overview.getByRole('main').innerText()).not.toContain('All is well.');
     await follow(orders, 'Messages');
     await shows(orders.getByRole('main'), 'does not answer');

@@ -13,14 +13,24 @@ const count = wholeNumber(1, 1_000_000_000);
 const thresholds = z.strictObject({
   window: timerMs.prefault('10m'),
   oldOrders: section(z.strictObject({ after: durationMs.prefault('15m') })),
-  supplierFailures: section(z.strictObject({ percent: decimal(0, 100).default(20), atLeast: count.default(5) })),
+  supplierFailures: section(
+    z.strictObject({ percent: decimal(0, 100).default(20), atLeast: count.default(5) }),
+  ),
   deadlineFailures: section(z.strictObject({ atLeast: count.default(1) })),
 });
 
 type WrittenThresholds = z.output<typeof thresholds>;
-export type Thresholds = Omit<WrittenThresholds, 'window' | 'oldOrders'> & { windowMs: number; oldAfterMs: number };
+export type Thresholds = Omit<WrittenThresholds, 'window' | 'oldOrders'> & {
+  windowMs: number;
+  oldAfterMs: number;
+};
 
-function thresholdsOf({ window, oldOrders, supplierFailures, deadlineFailures }: WrittenThresholds): Thresholds {
+function thresholdsOf({
+  window,
+  oldOrders,
+  supplierFailures,
+  deadlineFailures,
+}: WrittenThresholds): Thresholds {
   return { windowMs: window, oldAfterMs: oldOrders.after, supplierFailures, deadlineFailures };
 }
 

@@ -54,13 +54,18 @@ export function readReport(job: string, report: object): ReportInWords {
 
 function countsIn(report: object): string {
   return Object.entries(report)
-    .flatMap(([name, value]) => (typeof value === 'number' ? `${COUNTS[name] ?? word(name)} ${formatCount(value)}` : []))
+    .flatMap(([name, value]) =>
+      typeof value === 'number' ? `${COUNTS[name] ?? word(name)} ${formatCount(value)}` : [],
+    )
     .join(' · ');
 }
 
 function readRetries(report: { parked: number; notFound?: string[] }): ReportInWords {
   const missing = report.notFound ? [t('Not found: ', '未找到：') + report.notFound.join(', ')] : [];
-  return { tone: report.parked + missing.length > 0 ? 'warn' : 'good', lines: [countsIn(report), ...missing] };
+  return {
+    tone: report.parked + missing.length > 0 ? 'warn' : 'good',
+    lines: [countsIn(report), ...missing],
+  };
 }
 
 function readReconciliation(report: ComparisonReport): ReportInWords {
@@ -71,7 +76,10 @@ function readBalances({ suppliers, comparisons = [] }: Balances): ReportInWords 
   const lines = suppliers.map(({ supplier, balanceFen, low, ...failure }) => {
     const cause = causeOf(failure);
     if (cause !== null)
-      return t(`${supplier}: the balance could not be checked: ${cause}`, `${supplier}：余额查询失败：${cause}`);
+      return t(
+        `${supplier}: the balance could not be checked: ${cause}`,
+        `${supplier}：余额查询失败：${cause}`,
+      );
     const { shortfallFen, notComparedCode } = comparisons.find((one) => one.supplier === supplier) ?? {};
     const [balance, missing] = [formatAmount(balanceFen), formatAmount(shortfallFen ?? 0)];
     return [
@@ -93,8 +101,11 @@ function readBalances({ suppliers, comparisons = [] }: Balances): ReportInWords 
 function readTokens({ platforms }: Tokens): ReportInWords {
   const lines = platforms.map(({ platform, asked, expiresAt, ...failure }) => {
     const cause = causeOf(failure);
-    if (cause !== null) return t(`${platform}: the token was not renewed: ${cause}`, `${platform}：令牌未能刷新：${cause}`);
-    const outcome = asked ? t('the token was renewed', '令牌已刷新') : t('no renewal was asked for', '未发起刷新');
+    if (cause !== null)
+      return t(`${platform}: the token was not renewed: ${cause}`, `${platform}：令牌未能刷新：${cause}`);
+    const outcome = asked
+      ? t('the token was renewed', '令牌已刷新')
+      : t('no renewal was asked for', '未发起刷新');
     const end = expiresAt === null ? '' : t('; it expires at ', '；到期时间 ') + formatTime(expiresAt);
     return platform + t(': ', '：') + outcome + end;
   });

@@ -47,7 +47,10 @@ export function useLoaded<Data>(path: string, query: Query = {}, everyMs?: numbe
         const data = await get<Data>(address, {}, everyMs ? AbortSignal.timeout(GIVE_UP_MS) : undefined);
         note({ data, readAt: Date.now(), error: undefined, reason: undefined });
       } catch (error) {
-        note({ error: (error as Error).message, reason: error instanceof ApiError ? error.reason : undefined });
+        note({
+          error: (error as Error).message,
+          reason: error instanceof ApiError ? error.reason : undefined,
+        });
         if (isOutage(error)) waitMs ??= REFRESH_MS;
       }
       clearTimeout(timer);
@@ -66,7 +69,12 @@ export function useLoaded<Data>(path: string, query: Query = {}, everyMs?: numbe
   }, [address, reloads, everyMs]);
 
   const { data, readAt, error, reason }: Reading<Data> = state.address === address ? state : {};
-  return { data, reason, error: error !== undefined && readAt !== undefined ? withAge(error, readAt) : error, reload };
+  return {
+    data,
+    reason,
+    error: error !== undefined && readAt !== undefined ? withAge(error, readAt) : error,
+    reload,
+  };
 }
 
 function withAge(error: string, readAt: number): string {

@@ -14,7 +14,11 @@ import { Field, Form, RunButtons } from '../parts/form.js';
 const PAGE_SIZE = 50;
 
 export function JobsPage({ query: { before, xxlJob } }: { query: Query }): JSX.Element {
-  const runs = useLoaded<JobRun[]>('job-runs', { limit: String(PAGE_SIZE + 1), before, xxlJob: xxlJob ?? 'false' }, 1500);
+  const runs = useLoaded<JobRun[]>(
+    'job-runs',
+    { limit: String(PAGE_SIZE + 1), before, xxlJob: xxlJob ?? 'false' },
+    1500,
+  );
   const last = runs.data?.[PAGE_SIZE] && runs.data[PAGE_SIZE - 1];
   return (
     <>
@@ -24,7 +28,11 @@ export function JobsPage({ query: { before, xxlJob } }: { query: Query }): JSX.E
         title={t('Past runs', '运行记录')}
         aside={
           <label>
-            <input type="checkbox" defaultChecked={xxlJob === 'true'} onChange={(event) => go('jobs', event.currentTarget.checked ? { xxlJob: 'true' } : {})} />
+            <input
+              type="checkbox"
+              defaultChecked={xxlJob === 'true'}
+              onChange={(event) => go('jobs', event.currentTarget.checked ? { xxlJob: 'true' } : {})}
+            />
             {t('Those of XXL-JOB too', '含 XXL-JOB 触发')}
           </label>
         }
@@ -32,7 +40,8 @@ export function JobsPage({ query: { before, xxlJob } }: { query: Query }): JSX.E
         <WhenLoaded loaded={runs}>
           {(rows) => (
             <Table
-              rows={rows.slice(0, PAGE_SIZE)} isStacked
+              rows={rows.slice(0, PAGE_SIZE)}
+              isStacked
               empty={t(
                 'Nobody has run a job yet. Scheduled beats are not listed.',
                 '还没有手动运行过任务。定时触发不在此列出。',

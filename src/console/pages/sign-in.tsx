@@ -66,11 +66,19 @@ async function standingAfter(trying: Standing & { is: 'trying' }): Promise<Stand
     return { is: 'in' };
   } catch (error) {
     const problem = (error as Error).message;
-    return isOutage(error) ? { ...trying, problem } : { is: 'out', problem: trying.wasSaved ? REVOKED : problem };
+    return isOutage(error)
+      ? { ...trying, problem }
+      : { is: 'out', problem: trying.wasSaved ? REVOKED : problem };
   }
 }
 
-function SignInForm({ problem, onToken }: { problem?: string; onToken: (token: string) => void }): JSX.Element {
+function SignInForm({
+  problem,
+  onToken,
+}: {
+  problem?: string;
+  onToken: (token: string) => void;
+}): JSX.Element {
   return (
     <Form class="card sign-in" onSubmit={({ token = '' }) => onToken(token)}>
       <Brand />

@@ -77,7 +77,14 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
           [
             t('Balance', '余额'),
             ({ destination, balance }) =>
-              balance && <Balance supplier={partsOf(destination).name} balance={balance} now={now} onChecked={onChange} />,
+              balance && (
+                <Balance
+                  supplier={partsOf(destination).name}
+                  balance={balance}
+                  now={now}
+                  onChecked={onChange}
+                />
+              ),
             'number',
           ],
           ['', switchOf, 'number'],
@@ -100,14 +107,17 @@ function Name({ destination }: { destination: string }): JSX.Element {
 function State(props: DestinationStatus & { troubles: Trouble[] }): JSX.Element {
   const { configured, pause, breaker, lastTrip, token, balance, troubles } = props;
   const has = (wanted: string): boolean => troubles.some(({ kind }) => kind === wanted);
-  const isWell = configured && !pause && breaker === 'closed' && troubles.every(({ kind }) => kind === 'breaker');
+  const isWell =
+    configured && !pause && breaker === 'closed' && troubles.every(({ kind }) => kind === 'breaker');
   const isEmpty = balance !== null && balance.balanceFen <= 0;
   return (
     <>
       {isWell && <Badge name={t('OK', '正常')} tone="good" />}
       {!configured && <Badge name={t('Not configured', '未配置')} tone="bad" />}
       {breaker === 'open' && <Badge name={t('Breaker open', '已熔断')} tone="bad" />}
-      {balance?.low && <Badge name={isEmpty ? t('Empty', '余额耗尽') : t('Low balance', '余额不足')} tone="bad" />}
+      {balance?.low && (
+        <Badge name={isEmpty ? t('Empty', '余额耗尽') : t('Low balance', '余额不足')} tone="bad" />
+      )}
       {has('supplier-failures') && <Badge name={t('Many failures', '失败率高')} tone="bad" />}
       {has('old-orders') && <Badge name={t('Old orders', '订单积压')} tone="bad" />}
       {pause && <Badge name={t('Paused', '已暂停')} tone="warn" />}

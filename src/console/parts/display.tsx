@@ -118,7 +118,9 @@ export function Table<Row>(props: {
   const line = (row: Row): JSX.Element => (
     <tr>
       {columns.map(([heading, cell, style]) => (
-        <td class={style} data-label={isStacked ? heading : undefined}>{cell(row)}</td>
+        <td class={style} data-label={isStacked ? heading : undefined}>
+          {cell(row)}
+        </td>
       ))}
     </tr>
   );

@@ -69,9 +69,11 @@ function itemsOf(overview: Overview): Item[] {
   const { destinations, pauseOfAll, alertFailure } = overview;
   const items: Item[] = [];
   if (pauseOfAll) items.push({ tone: 'bad', lines: [t('Everything is paused.', '已全部暂停。')] });
-  for (const status of destinations) items.push(itemAt(status, troublesAt(overview, status.destination), pauseOfAll !== null));
+  for (const status of destinations)
+    items.push(itemAt(status, troublesAt(overview, status.destination), pauseOfAll !== null));
   // The database has a banner of its own, on every page.
-  for (const { kind, textCode, page } of troublesAt(overview, null)) if (kind !== 'database') items.push({ tone: 'bad', lines: [sentence(textCode)], page });
+  for (const { kind, textCode, page } of troublesAt(overview, null))
+    if (kind !== 'database') items.push({ tone: 'bad', lines: [sentence(textCode)], page });
   if (alertFailure) {
     const { message } = alertFailure;
     items.push({ tone: 'bad', lines: [t(`Alerts are not arriving: ${message}`, `告警未送达：${message}`)] });
@@ -85,7 +87,12 @@ function itemAt(status: DestinationStatus, troubles: Trouble[], isAllPaused: boo
   const lasting = troubles.filter(({ kind }) => kind !== 'breaker' || status.breaker === 'open');
   const lines = lasting.map(({ textCode }) => sentence({ ...textCode, destination } as Reason));
   if (lasting.length < troubles.length)
-    lines.push(t(`${destination} tripped its breaker in the last ten minutes.`, `${destination} 在最近十分钟内曾熔断。`));
+    lines.push(
+      t(
+        `${destination} tripped its breaker in the last ten minutes.`,
+        `${destination} 在最近十分钟内曾熔断。`,
+      ),
+    );
   if (status.pause && !isAllPaused) lines.push(t(`${destination} is paused.`, `${destination} 已暂停。`));
   if (status.partialPauses) lines.push(t(`${destination} is paused in part.`, `${destination} 已部分暂停。`));
   return { tone: lasting.length > 0 ? 'bad' : 'warn', lines, status };

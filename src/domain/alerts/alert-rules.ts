@@ -60,7 +60,8 @@ export function alertsFor(
   for (const last of Object.values(before)) {
     if (!last || told[last.key]) continue;
     const { key, kind, cause, page, at } = last;
-    if (Math.abs(now - at) >= groupForMs) alerts.push({ key, kind, cause, page, count: 0, state: 'resolved' });
+    if (Math.abs(now - at) >= groupForMs)
+      alerts.push({ key, kind, cause, page, count: 0, state: 'resolved' });
     else told[last.key] = { ...last, count: 0 };
   }
   return { alerts, told };

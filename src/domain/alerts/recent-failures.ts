@@ -81,7 +81,13 @@ export function conditionsInRecent(
   const conditions: AlertCondition[] = [];
   if (deadline && deadline.count >= deadlineFailures.atLeast) {
     const cause: Reason = { code: 'alert-deadline', total: deadline.count };
-    conditions.push({ key: DEADLINE_KEY, kind: 'deadline', count: deadline.count, cause, page: 'orders?status=FAILED_NOTIFIED' });
+    conditions.push({
+      key: DEADLINE_KEY,
+      kind: 'deadline',
+      count: deadline.count,
+      cause,
+      page: 'orders?status=FAILED_NOTIFIED',
+    });
   }
   for (const supplier of new Set(buckets.map((bucket) => bucket.supplier))) {
     const own = buckets.filter((bucket) => bucket.supplier === supplier);
@@ -92,7 +98,13 @@ export function conditionsInRecent(
     if (failures < supplierFailures.atLeast || 100 * failures < supplierFailures.percent * requests) continue;
     const destination = supplierDestination(supplier);
     const cause: Reason = { code: 'alert-failures', failures, requests, destination, windowMs };
-    conditions.push({ key: `failures ${destination}`, kind: 'supplier-failures', count: 1, cause, page: pageOfDestination(destination) });
+    conditions.push({
+      key: `failures ${destination}`,
+      kind: 'supplier-failures',
+      count: 1,
+      cause,
+      page: pageOfDestination(destination),
+    });
   }
   return conditions;
 }

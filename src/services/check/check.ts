@@ -118,7 +118,12 @@ async function sendTestAlert({ setup }: Services): Promise<Verdict> {
     state: 'firing',
     cause: { code: 'test-alert', host: hostname() },
   };
-  const channel = { settings: config.alerts, redactor, language: config.language, consoleUrl: consoleUrlOf(config) };
+  const channel = {
+    settings: config.alerts,
+    redactor,
+    language: config.language,
+    consoleUrl: consoleUrlOf(config),
+  };
   const { failure } = (await deliver([alert], channel, undefined, Date.now())).delivery;
   return failure
     ? ['failed', { code: 'alert-refused', cause: failure.message }]

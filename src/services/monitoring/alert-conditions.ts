@@ -1,6 +1,11 @@
 import { pageOfDestination, type AlertCondition } from '../../domain/alerts/alert-rules.js';
 import { supplierAt } from '../../domain/orders/destination.js';
-import { totalOf, type DestinationStatus, type Overview, type ParkedGroup } from '../../domain/views/status.js';
+import {
+  totalOf,
+  type DestinationStatus,
+  type Overview,
+  type ParkedGroup,
+} from '../../domain/views/status.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 
 const REASONS_LISTED = 3;
@@ -24,11 +29,17 @@ export function conditionsIn(
   const areAllCalls = parkedMessages.every(({ areCalls }) => areCalls);
   add(`${areAllCalls ? 'calls' : 'messages'}?state=parked`, parkedFinding('message', parkedMessages));
   for (const status of destinations)
-    for (const finding of findingsAt(status, now, oldAfterMs)) add(pageOfDestination(status.destination), finding);
+    for (const finding of findingsAt(status, now, oldAfterMs))
+      add(pageOfDestination(status.destination), finding);
   for (const { product, low, available, inDoubt } of overview.cardStock) {
     if (inDoubt > 0)
-      add('cards', [`stock in doubt ${product}`, 'low-stock', { code: 'alert-stock-doubt', product, total: inDoubt }]);
-    else if (low) add('cards', [`stock ${product}`, 'low-stock', { code: 'alert-stock', product, total: available }]);
+      add('cards', [
+        `stock in doubt ${product}`,
+        'low-stock',
+        { code: 'alert-stock-doubt', product, total: inDoubt },
+      ]);
+    else if (low)
+      add('cards', [`stock ${product}`, 'low-stock', { code: 'alert-stock', product, total: available }]);
   }
   add('discrepancies', ['discrepancies', 'discrepancy', { code: 'alert-discrepancies', total }, total]);
   return conditions;
@@ -46,12 +57,24 @@ function* findingsAt(status: DestinationStatus, now: number, oldAfterMs: number)
   const { destination, lastTrip, backlog, oldest, balance, token, configured } = status;
   // A breaker that closed lately still counts, or one that flaps would be news at every turn.
   if (lastTrip)
-    yield [`breaker ${destination}`, 'breaker', { code: 'alert-breaker', destination, backlog, cause: lastTrip.cause }];
+    yield [
+      `breaker ${destination}`,
+      'breaker',
+      { code: 'alert-breaker', destination, backlog, cause: lastTrip.cause },
+    ];
   const ageMs = now - (oldest?.receivedAt ?? Infinity);
   if (supplierAt(destination) !== undefined && ageMs >= oldAfterMs)
-    yield [`old orders ${destination}`, 'old-orders', { code: 'alert-old-orders', destination, backlog, ageMs }];
+    yield [
+      `old orders ${destination}`,
+      'old-orders',
+      { code: 'alert-old-orders', destination, backlog, ageMs },
+    ];
   if (balance?.low && configured)
-    yield [`balance ${destination}`, 'low-balance', { code: 'alert-balance', destination, balanceFen: balance.balanceFen }];
+    yield [
+      `balance ${destination}`,
+      'low-balance',
+      { code: 'alert-balance', destination, balanceFen: balance.balanceFen },
+    ];
   for (const { messageCode: cause } of token?.warnings ?? [])
     yield [`${cause.code.replace('alert-', '')} ${destination}`, 'token', cause];
 }
