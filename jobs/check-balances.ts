@@ -44,7 +44,7 @@ export default class CheckBalances implements Job<typeof parameters> {
 
   async run({ supplier, dryRun }: z.output<typeof parameters>): Promise<Report> {
     if (supplier !== undefined && !this.ableSuppliers.includes(supplier)) {
-      throw new InputError(`supplier ${supplier} is not configured, or cannot tell its balance`);
+      throw new InputError({ code: 'cannot-tell-balance', supplier });
     }
     const checks = await this.checkAll(supplier === undefined ? this.ableSuppliers : [supplier], dryRun);
     const suppliers = checks.map(({ finding }) => finding);

@@ -61,7 +61,7 @@ export default class SendAlerts implements Job<typeof parameters> {
 
   async run({ dryRun }: z.output<typeof parameters>): Promise<{ alerts: object[] }> {
     const settings = this.services.config.alerts;
-    if (!settings) throw new InputError('alerts.webhookUrl is not configured');
+    if (!settings) throw new InputError({ code: 'no-alerts' });
     const { sent, failure } = await this.takeTurn(settings, dryRun);
     throwIfRefused(failure);
     const { config } = this.services;

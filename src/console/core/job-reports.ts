@@ -1,7 +1,7 @@
 import type { ComparisonReport } from '../../domain/views/statements.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { formatAmount, formatCount, formatTime } from './format.js';
-import { sentence, t, word } from './language.js';
+import { phrase, sentence, t, word } from './language.js';
 
 export interface ReportInWords {
   tone: 'good' | 'warn' | 'bad';
@@ -126,8 +126,9 @@ function readAlerts({ alerts }: Alerts): ReportInWords {
   };
 }
 
-function causeOf({ error, errorCode }: Failure): string | null {
-  return errorCode ? sentence(errorCode) : error;
+export function causeOf({ error, errorCode }: Partial<Failure>): string | null {
+  if (errorCode) return sentence(errorCode);
+  return typeof error === 'string' ? phrase(error) : null;
 }
 
 function hasFailed(findings: Failure[]): boolean {

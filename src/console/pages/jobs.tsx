@@ -4,8 +4,8 @@ import { useState } from 'preact/hooks';
 import type { JobRun } from '../../domain/views/status.js';
 import { mayAct, post, session, type Query } from '../core/api.js';
 import { formatSpan, formatTime } from '../core/format.js';
-import { readReport, type ReportInWords } from '../core/job-reports.js';
-import { t } from '../core/language.js';
+import { causeOf, readReport, type ReportInWords } from '../core/job-reports.js';
+import { actorName, t } from '../core/language.js';
 import { useAttempt, useLoaded } from '../core/loading.js';
 import { go, link } from '../core/page-address.js';
 import { Badge, Card, Problem, Table, WhenLoaded } from '../parts/display.js';
@@ -49,7 +49,7 @@ export function JobsPage({ query: { before, xxlJob } }: { query: Query }): JSX.E
               columns={[
                 [t('Job', '任务'), ({ job }) => <b>{job}</b>],
                 [t('Started', '开始时间'), ({ startedAt }) => formatTime(startedAt)],
-                [t('By', '操作者'), ({ actor }) => actor],
+                [t('By', '操作者'), ({ actor }) => actorName(actor)],
                 [
                   t('Parameters', '参数'),
                   ({ parametersJson }) => <code class="long">{parametersJson}</code>,
@@ -135,11 +135,13 @@ function isDryRun(json: string): boolean {
   }
 }
 
-function Result({ job, state, report, error, done, total }: JobRun): JSX.Element {
+function Result({ job, state, report, done, total, ...failure }: JobRun): JSX.Element {
   return (
     <>
       <Badge name={state} /> {state === 'running' && total > 0 && <progress value={done} max={total} />}
-      <small class="lines long">{error ?? (report && readReport(job, report).lines.join('\n'))}</small>
+      <small class="lines long">
+        {causeOf(failure) ?? (report && readReport(job, report).lines.join('\n'))}
+      </small>
     </>
   );
 }

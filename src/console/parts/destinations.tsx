@@ -4,7 +4,7 @@ import type { DestinationStatus, Overview, Pause, Trouble } from '../../domain/v
 import { mayAct } from '../core/api.js';
 import { partsOf, troublesAt } from '../core/destination.js';
 import { formatCount, formatSpan, formatTime } from '../core/format.js';
-import { sentence, t, word } from '../core/language.js';
+import { actorName, phrase, sentence, t, word } from '../core/language.js';
 import { Balance } from './balance.js';
 import { Badge, Card, Table } from './display.js';
 import { PauseDialog, switchingOf, type Switching } from './pause-dialog.js';
@@ -135,7 +135,7 @@ function State(props: DestinationStatus & { troubles: Trouble[] }): JSX.Element 
       {lastTrip && (
         <small>
           {isWell ? t('Recovered from a trip at', '已恢复，曾熔断于') : t('Last failed at', '最近失败于')}{' '}
-          {formatTime(lastTrip.at).slice(11)}: {lastTrip.cause}
+          {formatTime(lastTrip.at).slice(11)}: {phrase(lastTrip.cause)}
         </small>
       )}
     </>
@@ -144,5 +144,5 @@ function State(props: DestinationStatus & { troubles: Trouble[] }): JSX.Element 
 
 function describePause({ actor, note, until }: Pause): string {
   const end = until === undefined ? '' : t(`, until ${formatTime(until)}`, `，至 ${formatTime(until)}`);
-  return [actor, note].filter(Boolean).join(': ') + end;
+  return [actorName(actor), note].filter(Boolean).join(': ') + end;
 }

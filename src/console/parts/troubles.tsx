@@ -4,8 +4,9 @@ import type { DestinationStatus, Overview, Trouble } from '../../domain/views/st
 import type { Reason } from '../../lib/reasons/reason.js';
 import { mayAct } from '../core/api.js';
 import { describeDestination, partsOf, troublesAt } from '../core/destination.js';
-import { sentence, t } from '../core/language.js';
+import { phrase, sentence, t } from '../core/language.js';
 import { link } from '../core/page-address.js';
+import { Problem } from './display.js';
 import { PauseDialog, switchingOf, type Switching } from './pause-dialog.js';
 
 interface Props {
@@ -32,6 +33,7 @@ export function Troubles({ overview, first, onChange }: Props): JSX.Element {
     return partsOf(status.destination).kind === 'supplier' ? 1 : 2;
   };
   const items = itemsOf(overview).sort((one, other) => rank(one) - rank(other));
+  const unheard = overview.alertFailure ? phrase(overview.alertFailure.message) : undefined;
   const close = (): void => {
     setSwitching(undefined);
     onChange();
@@ -46,7 +48,7 @@ export function Troubles({ overview, first, onChange }: Props): JSX.Element {
   };
   return (
     <section class="troubles" aria-label={t('How things stand', '当前状况')}>
-      {items.length === 0 && !overview.databaseTrouble && (
+      {items.length === 0 && !overview.databaseTrouble && !unheard && (
         <p class="banner good">{t('All is well.', '一切正常。')}</p>
       )}
       {items.map(({ tone, lines, status, page }) => (
@@ -60,13 +62,14 @@ export function Troubles({ overview, first, onChange }: Props): JSX.Element {
           {page && <a href={link(page)}>{t('Open', '查看')}</a>}
         </div>
       ))}
+      <Problem text={unheard && t(`Alerts are not arriving: ${unheard}`, `告警未送达：${unheard}`)} />
       {switching && <PauseDialog {...switching} onClose={close} />}
     </section>
   );
 }
 
 function itemsOf(overview: Overview): Item[] {
-  const { destinations, pauseOfAll, alertFailure } = overview;
+  const { destinations, pauseOfAll } = overview;
   const items: Item[] = [];
   if (pauseOfAll) items.push({ tone: 'bad', lines: [t('Everything is paused.', '已全部暂停。')] });
   for (const status of destinations)
@@ -74,10 +77,6 @@ function itemsOf(overview: Overview): Item[] {
   // The database has a banner of its own, on every page.
   for (const { kind, textCode, page } of troublesAt(overview, null))
     if (kind !== 'database') items.push({ tone: 'bad', lines: [sentence(textCode)], page });
-  if (alertFailure) {
-    const { message } = alertFailure;
-    items.push({ tone: 'bad', lines: [t(`Alerts are not arriving: ${message}`, `告警未送达：${message}`)] });
-  }
   return items.filter(({ lines }) => lines.length > 0);
 }
 

@@ -3,6 +3,7 @@ export const CHECKS = {
   'is-valid': 'is valid',
   'is-usable': 'can be used',
   'has-balance': 'the credentials work, and the balance is {balanceFen:yuan}',
+  'cannot-tell-balance': 'supplier {supplier} is not configured, or cannot tell its balance',
   'no-balance-given': 'the balance could not be read: {cause:phrase}',
   'query-works': 'a query for a made-up order was answered "not found"',
   'query-unread':
@@ -31,6 +32,7 @@ export const CHECKS_IN_CHINESE: Record<keyof typeof CHECKS, string> = {
   'is-valid': '有效',
   'is-usable': '可以使用',
   'has-balance': '凭证有效，余额 {balanceFen:yuan}',
+  'cannot-tell-balance': '供应商 {supplier} 未配置，或不支持查询余额',
   'no-balance-given': '无法读取余额：{cause:phrase}',
   'query-works': '查询一个虚构的订单号，应答为“订单不存在”',
   'query-unread':
