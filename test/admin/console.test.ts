@@ -80,7 +80,7 @@ describeInBrowser('the console', () => {
     await press(page, 'Search');
     await page.waitForURL(/parked=true/);
     for (const name of ['N1', 'N3'])
-      await page.getByRole('row').filter({ hasText: name }).getByRole('checkbox').check();
+      await page.getByRole('row', { name: `Tick ${name} ` }).getByRole('checkbox').check();
     await press(page, 'Resolve');
     await page.getByRole('radio', { name: /^Not charged/ }).check();
     await confirm(page, '2 selected', /1 done, 1 refused[^]*N3 it is already CHARGED/);
