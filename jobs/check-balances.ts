@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isLowBalance } from '../src/adapters/suppliers/supplier-type.js';
+import { supplierDestination } from '../src/domain/orders/destination.js';
 import type { Job } from '../src/engine/job.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
 import { InputError } from '../src/lib/reasons/errors.js';
@@ -40,6 +41,29 @@ export default class CheckBalances implements Job<typeof parameters> {
   /** Paused suppliers are asked too: a person wants to see a top-up arrive before they resume. */
   async tick(): Promise<void> {
     if (!this.services.runtime.destinations.isHalted) await this.checkAll(this.ableSuppliers);
+  }
+
+  /** A breaker opens when an account runs dry, and closes when it is topped up. The balance must not trail that. */
+  watch(onError: (error: unknown) => void): { stop(): Promise<unknown> } {
+    const { destinations } = this.services.runtime;
+    const asking = new Map<string, Promise<unknown>>();
+    const ask = (destination: string): void => {
+      const supplier = this.ableSuppliers.find((name) => supplierDestination(name) === destination);
+      if (supplier === undefined || asking.has(supplier) || destinations.isHalted) return;
+      asking.set(
+        supplier,
+        this.checkAll([supplier])
+          .catch(onError)
+          .finally(() => asking.delete(supplier)),
+      );
+    };
+    destinations.on('breaker', ask);
+    return {
+      stop() {
+        destinations.off('breaker', ask);
+        return Promise.all(asking.values());
+      },
+    };
   }
 
   async run({ supplier, dryRun }: z.output<typeof parameters>): Promise<Report> {

@@ -15,6 +15,8 @@ export interface Job<Schema extends z.ZodObject = z.ZodObject> {
   run(parameters: z.output<Schema>, context: JobContext): Promise<object>;
   /** One beat of the job's schedule. */
   tick(): Promise<void>;
+  /** While the job has a schedule: does its work also when an event calls for it. */
+  watch?(onError: (error: unknown) => void): { stop(): unknown };
   /** For a job that beats often: does its work on time between the beats as well, until it is stopped. */
   bePunctual?(beatMs: number): { stop(): void };
 }

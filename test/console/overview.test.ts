@@ -13,7 +13,7 @@ const standingOf = (page) => page.getByRole('region', { name: /How things stand|
 
 describeInBrowser('the overview', () => {
   test('a supplier that runs dry is marked until it is topped up, though it answers queries', async () => {
-    const world = await start({ jobs: { 'check-balances': { every: '100ms' } } });
+    const world = await start();
     const { juhe } = world.suppliers;
     juhe.pendingMs = 600_000;
     await world.place(orderNumber(1, 'phone'));
@@ -35,7 +35,7 @@ describeInBrowser('the overview', () => {
 
     juhe.balanceFen = 100_000;
     await shows(rowOf(page, 'juhe'), /正常\s*已恢复/);
-    expect(await standingOf(page).innerText()).toMatch(/供应商 juhe 在最近十分钟内曾熔断。/);
+    await shows(standingOf(page), /供应商 juhe 在最近十分钟内曾熔断。/);
   });
 
   test("a paused supplier's top-up shows by itself, with the figure's age", async () => {

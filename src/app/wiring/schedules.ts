@@ -27,13 +27,14 @@ export function startSchedules(jobs: ReadonlyMap<string, Job>, config: Config, l
       if (error instanceof DatabaseUnavailableError) warnThrottled(log, fields, 'a scheduled run failed');
       else log.warn(fields, 'a scheduled run failed');
     };
+    const watching = (): Stoppable[] => (job.watch ? [job.watch(onError)] : []);
     if (every !== undefined) {
       const beats = new RepeatingTask(systemClock, every, () => job.tick(), onError);
       const between = every <= PUNCTUAL_UP_TO_MS ? job.bePunctual?.(every) : undefined;
-      return [beats.startAfter(Math.min(every, firstRunMs)), ...(between ? [between] : [])];
+      return [beats.startAfter(Math.min(every, firstRunMs)), ...(between ? [between] : []), ...watching()];
     }
     if (cron === undefined) return [];
     const options = { ...cronOptions(cron), timezone: config.timezone, protect: true, catch: onError };
-    return [new Cron(cron, options, () => job.tick())];
+    return [new Cron(cron, options, () => job.tick()), ...watching()];
   });
 }
