@@ -113,6 +113,55 @@ describeEachDatabase('what statements show', (newDatabase) => {
     ).toEqual([true, true]);
   });
 
+  test('a closing covers neither what a later reversal adds, nor the result that an open order is given', async () => {
+    const world = await start();
+    const [id] = await charge(world, 1);
+    await parkOrders(world, [1, 2], 'supplier');
+    const [one, two] = [(await world.order('N1')).requestId, (await world.order('N2')).requestId];
+    await upload(world, fileOf(charged(id), charged(id)));
+    await upload(world, fileOf(`${one},,失败`, charged(two, '14.00')), { supplier: 'own' });
+    await world.cliJson(
+      'discrepancies',
+      'close',
+      ...(await openDiscrepancies(world)).map(({ id }) => id),
+      '--note',
+      'x',
+    );
+    expect(
+      (await upload(world, fileOf(charged(id), charged(id)), { dryRun: true })).differences,
+    ).toMatchObject([{ isClosed: true }]);
+
+    world.suppliers.juhe.bookings.get(id).outcome = 'failed';
+    await world.cliJson('orders', 'reverse', 'N0', '--note', 'x');
+    await world.cliJson('orders', 'resolve', 'N1', 'N2', '--as', 'charged', '--note', 'x');
+    await followUp(world);
+    await followUp(world);
+
+    expect(await amounts(world)).toEqual(['charged-twice -4950', 'status-mismatch null']);
+    expect((await api(world, 'discrepancies/totals?all=true')).body.lossFen).toBe(-9900);
+    expect(await world.order('N2')).toMatchObject({ costFen: 1400 });
+  });
+
+  test("pruning a reversed order's charge invents nothing, and what is listed after it can be withdrawn", async () => {
+    const world = await start({ jobs: { retention: 'off' } });
+    const [id] = await charge(world, 1);
+    const { statementId } = await upload(world, fileOf(charged(id)));
+    world.suppliers.juhe.bookings.get(id).outcome = 'failed';
+    await world.cliJson('orders', 'reverse', 'N0', '--note', 'x');
+    await upload(world, fileOf(charged(id, '-49.50')), { date: YESTERDAY });
+    const { database } = await world.store();
+    await database.write(({ sql }) =>
+      sql.updateTable('budan_statements').set({ is_pruned: 1 }).where('id', '=', statementId),
+    );
+    await followUp(world);
+    expect(await amounts(world)).toEqual([]);
+
+    const late = await upload(world, fileOf(charged(id, '-49.50')), { date: YESTERDAY });
+    expect(await amounts(world)).toEqual(['status-mismatch 4950']);
+    await api(world, `statements/${late.statementId}/withdraw`, { note: 'x' });
+    expect(await amounts(world)).toEqual([]);
+  });
+
   test('a file of later orders is not taken unasked for an earlier day', async () => {
     const world = await start();
     const file = fileOf(...(await charge(world, 10)).map((id) => charged(id)));

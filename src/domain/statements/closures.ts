@@ -5,11 +5,13 @@ import { findingKey, type Difference } from './finding.js';
 interface Coverage {
   /** The closed differences that are still part of what the statements show. The others lapse. */
   standing: Difference[];
-  /** What has moved beyond those. */
+  /** Absent if there is something that nobody has seen. */
+  closedAs?: Difference;
+  /** Of `closedAs`, or else what has moved beyond the standing ones. */
   amountFen: number | null;
 }
 
-/** A further charge or refund makes it another difference, which a person has not seen. */
+/** A further charge or refund makes it another difference. */
 export function isSameDifference(one: Difference, other: Difference): boolean {
   return (
     one.turnoverFen === other.turnoverFen && findingKey(one.discrepancy) === findingKey(other.discrepancy)
@@ -17,11 +19,18 @@ export function isSameDifference(one: Difference, other: Difference): boolean {
 }
 
 export function coverageOf(found: Difference, closed: Difference[]): Coverage {
-  const { amountFen } = found.discrepancy;
+  const totalFen = found.discrepancy.amountFen;
   const same = closed.filter((other) => isSameDifference(found, other));
-  const earlier = closed.filter(({ turnoverFen }) => turnoverFen < found.turnoverFen);
-  const explainedFen = sumOf(earlier, ({ discrepancy }) => discrepancy.amountFen ?? 0);
+  // That nothing was listed is no longer so.
+  const earlier = closed.filter(({ turnoverFen }) => turnoverFen > 0 && turnoverFen < found.turnoverFen);
+  const standing = [...same, ...earlier];
+  const restFen =
+    totalFen === null ? null : totalFen - sumOf(standing, ({ discrepancy }) => discrepancy.amountFen ?? 0);
+
+  const [closedAs] = same;
+  // Format 1 kept no amounts.
+  if (closedAs && (!restFen || closedAs.discrepancy.amountFen === null))
+    return { standing, closedAs, amountFen: closedAs.discrepancy.amountFen ?? restFen };
   // What was explained has been given back, and taken again.
-  if (amountFen === explainedFen && same.length === 0) return { standing: [], amountFen };
-  return { standing: [...same, ...earlier], amountFen: amountFen === null ? null : amountFen - explainedFen };
+  return restFen === 0 ? { standing: [], amountFen: totalFen } : { standing, amountFen: restFen };
 }

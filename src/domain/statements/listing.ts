@@ -27,8 +27,7 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   const [charged, refunded, failed] = [having('charged'), lines.filter(isRefund), having('failed')];
   const refundsFen = refunded.flatMap(({ amountFen }) => (amountFen ? [amountFen] : []));
 
-  const [charge] = charged;
-  if (!charge) {
+  if (charged.length === 0) {
     // The charge may be in a file that has not come, or this supplier may write its charges with a minus.
     const netFen = sum(refundsFen);
     if (netFen < 0) return { state: 'refund-only', charges: 0, amountFen: null, netFen };
@@ -46,34 +45,52 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
     };
   }
 
-  const listedFen = charge.amountFen ?? 0;
-  const partsFen = refundsFen.map(Math.abs).filter((fen) => fen < listedFen);
-  const isRefundedInParts = partsFen.length > 0 && sum(partsFen) === listedFen;
+  const largestFen = charged.reduce((most, { amountFen }) => Math.max(most, amountFen ?? 0), 0);
   // Its cell is empty or 0.00, or repeats the whole charge beside words that say it is of a part.
   const unknown = refunded.filter(
-    (line) => !line.amountFen || (line.meaning === 'part-refunded' && Math.abs(line.amountFen) >= listedFen),
+    (line) => !line.amountFen || (line.meaning === 'part-refunded' && Math.abs(line.amountFen) >= largestFen),
   );
-  const reversals =
-    refunded.length - partsFen.length - unknown.length + failed.length + Number(isRefundedInParts);
-  const { chargedFen, refundedFen } = sumsOf(lines.filter((line) => !unknown.includes(line)));
-  const keptFen = chargedFen - refundedFen - failed.length * listedFen;
-  // Charges may differ in amount, so as many refunds need not give all back.
-  const charges = Math.max(Number(keptFen > 0), charged.length - reversals);
+  const { chargesFen, restFen } = withoutWholeRefunds(
+    charged,
+    refunded.filter((line) => !unknown.includes(line)),
+  );
+  const netFen = sum(chargesFen) - sum(restFen);
+  const keptFen = netFen - failed.length * largestFen;
+  const isGivenBack = restFen.length > 0 && netFen <= 0;
+  // Refunds in parts may add up to one of several charges.
+  const reversals = failed.length + Math.floor(sum(restFen) / (largestFen || Infinity));
+  const charges = isGivenBack ? 0 : Math.max(Number(keptFen > 0), chargesFen.length - reversals);
   const doubts: [boolean, Listing['doubt']][] = [
     [charges > 0 && unknown.length > 0, 'refund-unknown'],
     // The failure may be that of a repeat, and not a reversal.
     [failed.length > 0, 'charged-and-failed'],
     [having('pending').some(isNegative), 'refund-pending'],
     // The charge may be the one with the minus, and the other a rebate.
-    [refundsFen.some((fen) => Math.abs(fen) > listedFen), 'refund-above-charge'],
+    [netFen < 0, 'refund-above-charge'],
+    // It is not clear which of the charges is refunded, nor by how much.
+    [charges > 0 && charged.length > 1 && restFen.length > 0, 'refund-of-part'],
   ];
   return {
     state: charges > 0 ? 'charged' : 'failed',
     charges,
-    amountFen: charge.amountFen === null ? null : keptFen,
-    netFen: charges > 0 ? keptFen : Math.min(0, chargedFen - refundedFen),
+    amountFen: charged.some(({ amountFen }) => amountFen === null) ? null : keptFen,
+    netFen: charges > 0 ? keptFen : Math.min(0, netFen),
     doubt: doubts.find(([holds]) => holds)?.[1],
   };
+}
+
+/** A refund cancels a charge of its own amount, whatever the order of the lines. */
+function withoutWholeRefunds(
+  charged: StatementLine[],
+  refunded: StatementLine[],
+): { chargesFen: number[]; restFen: number[] } {
+  const chargesFen = charged.map(({ amountFen }) => amountFen ?? 0);
+  const restFen: number[] = [];
+  for (const fen of refunded.map(({ amountFen }) => Math.abs(amountFen ?? 0))) {
+    if (chargesFen.includes(fen)) chargesFen.splice(chargesFen.indexOf(fen), 1);
+    else restFen.push(fen);
+  }
+  return { chargesFen, restFen };
 }
 
 /** Both are positive. */

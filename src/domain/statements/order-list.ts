@@ -17,8 +17,8 @@ export class OrderList {
   private reachesDay = false;
   /** New orders shift the pages, so a row may come twice. */
   private readonly seen = new Set<string>();
-  private readonly chargedIds = new Set<string>();
-  /** Kept to the end: beside a charge of its id, one is another order of the supplier's, and takes nothing back. */
+  private readonly standingIds = new Set<string>();
+  /** Kept to the end: beside another row of its id, one is another order of the supplier's, and takes nothing back. */
   private readonly failed: StatementLine[] = [];
   private lastAt: number | undefined;
   private order: 'unproved' | 'newest-first' | 'other' = 'unproved';
@@ -52,10 +52,10 @@ export class OrderList {
     if (this.isComplete && !this.reachesDay) throw new ExpectedError({ code: 'list-lacks-day' });
     if (!this.isComplete && ++this.page > MAX_LIST_PAGES)
       throw new ExpectedError({ code: 'list-too-long', pages: MAX_LIST_PAGES });
-    for (const { requestId, meaning } of lines) if (meaning === 'charged') this.chargedIds.add(requestId);
+    for (const { requestId, meaning } of lines) if (meaning !== 'failed') this.standingIds.add(requestId);
     this.failed.push(...lines.filter(({ meaning }) => meaning === 'failed'));
     const failed = this.isComplete
-      ? this.failed.filter(({ requestId }) => !this.chargedIds.has(requestId))
+      ? this.failed.filter(({ requestId }) => !this.standingIds.has(requestId))
       : [];
     return [...lines.filter(({ meaning }) => meaning !== 'failed'), ...failed];
   }

@@ -1,4 +1,5 @@
 import type { Attribution } from '../../engine/records/attribution.js';
+import { spanOfDays } from '../../lib/time/zoned-time.js';
 
 /** Whose statement it is. A platform's is also called its bill. */
 export interface Party {
@@ -54,4 +55,10 @@ export function covers(days: Days, other: Days): boolean {
 /** The ids of those whose lines count. */
 export function countedOf(statements: Statement[]): ReadonlySet<string> {
   return new Set(statements.filter(({ isPruned }) => !isPruned).map(({ id }) => id));
+}
+
+/** The end of the last day whose lines are gone, or -1. `statements` are in order of day. */
+export function prunedUntilOf(statements: Statement[], timezone: string): number {
+  const last = statements.findLast(({ isPruned }) => isPruned);
+  return last ? spanOfDays(last.firstDay, last.lastDay, timezone).until : -1;
 }

@@ -1,12 +1,16 @@
 // What statements have shown changes without a new file: with time, with the books, and when one ceases to count.
 import type { Config } from '../../adapters/settings/schema.js';
 import { finished } from '../../adapters/store/statements/overlapping.js';
+import type { ClosedScope } from '../../adapters/store/statements/statement-findings.js';
 import type { Store } from '../../adapters/store/store.js';
-import type { Party, Statement } from '../../domain/statements/statement.js';
+import { prunedUntilOf, type Party, type Statement } from '../../domain/statements/statement.js';
 import { DAY_MS } from '../../lib/duration.js';
-import { dayOf, spanOfDays, type DaySpan } from '../../lib/time/zoned-time.js';
+import { dayOf, spanOfDays } from '../../lib/time/zoned-time.js';
 import { StatementReview, type ReviewOptions } from './review.js';
 import { holdDaysOf } from './settings.js';
+
+/** Far longer than between two runs, and it bounds the work of each. */
+const CHANGES_WITHIN_MS = 30 * DAY_MS;
 
 export class FollowUp {
   private constructor(
@@ -26,16 +30,23 @@ export class FollowUp {
 
   async periodically(): Promise<void> {
     const { statements, bookedOrders } = this.store;
-    const { party } = this.options;
+    const { party, timezone } = this.options;
     const current = await statements.current(party);
     // A stop or a crash may have come between adopting one and comparing it.
     for (const statement of current) if (!statement.isReviewed) await this.recheck(statement);
     await this.afterChange();
-    await this.recheckDifferences();
-    // A reversal changes the books after a statement has matched them.
+
+    // The books may change after a statement has been held against them, as when an order is resolved or reversed.
+    const now = await this.store.now();
+    const changed = {
+      from: prunedUntilOf(current, timezone) + 1,
+      until: now,
+      changedSince: now - CHANGES_WITHIN_MS,
+    };
+    await this.recheckDifferences(changed);
     const latest = current.at(-1);
     if (!latest) return;
-    for await (const references of bookedOrders.reversed(party))
+    for await (const references of bookedOrders.reversed(party, changed))
       await this.review().take(references, latest.id);
   }
 
@@ -59,11 +70,10 @@ export class FollowUp {
     for (const statement of replaced) await statements.discard(statement);
   }
 
-  /** The books may agree by now, as when an order was resolved or marked as reversed. */
-  private async recheckDifferences(closedIn?: DaySpan): Promise<void> {
+  private async recheckDifferences(closed: ClosedScope): Promise<void> {
     for await (const { references, statementId } of this.store.statementFindings.references(
       this.options.party,
-      closedIn,
+      closed,
     ))
       await this.review().take(references, statementId);
   }

@@ -2,7 +2,13 @@ import type { Screening, StatedCost } from '../../adapters/store/statements/plai
 import type { Store } from '../../adapters/store/store.js';
 import { compare } from '../../domain/statements/comparison.js';
 import type { Difference, Evidence, Expectation, Finding } from '../../domain/statements/finding.js';
-import { countedOf, coversDay, type Party, type Statement } from '../../domain/statements/statement.js';
+import {
+  countedOf,
+  coversDay,
+  prunedUntilOf,
+  type Party,
+  type Statement,
+} from '../../domain/statements/statement.js';
 import { differenceViewOf } from '../../domain/views/books.js';
 import type { ComparisonReport } from '../../domain/views/statements.js';
 import { spanOfDays, timeFormatter, type DaySpan } from '../../lib/time/zoned-time.js';
@@ -46,15 +52,10 @@ export class StatementReview {
 
   /** Takes every reference that a statement lists. Yields how many are next, so that the caller may stop before them. */
   async *takeListed(statementId: string): AsyncIterable<number> {
-    const { party } = this.options;
+    const { party, timezone } = this.options;
     // One that is adopted later has its own references reviewed, against this one's lines too.
     const statements = await this.options.statements();
-    const lastPruned = statements.findLast(({ isPruned }) => isPruned);
-    const scope = {
-      party,
-      counted: countedOf(statements),
-      prunedUntil: lastPruned ? this.spanOf(lastPruned).until : -1,
-    };
+    const scope = { party, counted: countedOf(statements), prunedUntil: prunedUntilOf(statements, timezone) };
     const waiting: string[] = [];
     for await (const { plainMatches, costs, otherReferences } of this.store.bookedOrders.screened(
       statementId,
@@ -94,11 +95,11 @@ export class StatementReview {
         finding.verdict === 'differs' ? finding.difference : [],
       );
       const costs = statedCostsOf(evidence, findings);
-      // What pruned lines had shown is left as it is.
-      const compared = evidence.filter(
-        ({ expectation, lines }) => expectation !== 'pruned' || lines.length > 0,
+      const pruned = new Set(
+        evidence.filter(({ expectation }) => expectation === 'pruned').map(({ reference }) => reference),
       );
-      const scope = { party, references: compared.map(({ reference }) => reference), statementId, counted };
+      const scope = { party, references, statementId, counted, pruned };
+      if (dryRun) await this.store.statementFindings.preview(scope, differences);
       if (dryRun || (await this.store.statementFindings.replace(scope, differences, costs))) {
         this.count(findings, differences);
         return;

@@ -95,8 +95,11 @@ export class BookedOrders {
     });
   }
 
-  /** The references of the party's reversed orders. */
-  async *reversed(party: Party): AsyncIterable<string[]> {
+  /** The references of the party's reversed orders that came from that time on, and have changed lately. */
+  async *reversed(
+    party: Party,
+    { from, changedSince }: { from: number; changedSince: number },
+  ): AsyncIterable<string[]> {
     const side = SIDES[party.side];
     const pages = pagesOf<{ id: string; reference: string | null }>(PAGE_SIZE, (last) =>
       this.database.select(
@@ -104,6 +107,8 @@ export class BookedOrders {
           reversedOrders(session)
             .select(['o.id', sql<string | null>`${sql.ref(side.reference)}`.as('reference')])
             .where((where) => where.and(side.conditions(party.name, false)))
+            .where(column('received_at', false), '>=', from)
+            .where('o.updated_at', '>=', changedSince)
             .where('o.id', '>', last?.id ?? '')
             .orderBy('o.id')
             .limit(PAGE_SIZE),

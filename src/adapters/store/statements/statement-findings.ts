@@ -25,28 +25,38 @@ interface Scope {
   references: string[];
   statementId: string;
   counted: ReadonlySet<string>;
+  /** Those among the references whose earlier lines are gone. What those lines had shown is left as it is. */
+  pruned?: ReadonlySet<string>;
 }
+
+/** When they occurred, and since when their orders must have changed. */
+export type ClosedScope = DaySpan & { changedSince?: number };
 
 /** What statements have shown: differences, and the costs that suppliers had not reported. */
 export class StatementFindings {
   constructor(private readonly database: Database) {}
 
-  /** The references of the party's open differences and of its closed ones of that time, with a statement that showed one. */
+  /** The references of the party's open differences and of some closed ones, with a statement that showed one. */
   async *references(
     party: Party,
-    closedIn?: DaySpan,
+    closed: ClosedScope,
   ): AsyncIterable<{ references: string[]; statementId: string }> {
+    const { from, until, changedSince } = closed;
     const pages = pagesOf<Pick<DiscrepancyRow, 'id' | 'request_id' | 'statement_id'>>(PAGE_SIZE, (last) =>
       this.database.select(
         (_, session) =>
           differencesWith(session, party)
             .select(['id', 'request_id', 'statement_id'])
-            .where((where) =>
-              where.or([
-                where('closure', 'is', null),
-                ...given(closedIn, ({ from, until }) => where.between('occurred_at', from, until)),
-              ]),
-            )
+            .where((where) => {
+              const order = where
+                .selectFrom('budan_orders as o')
+                .whereRef('o.id', '=', 'budan_discrepancies.order_id');
+              const isInScope = where.and([
+                where.between('occurred_at', from, until),
+                ...given(changedSince, (time) => where(order.select('o.updated_at'), '>=', time)),
+              ]);
+              return where.or([where('closure', 'is', null), isInScope]);
+            })
             .where('id', '>', last?.id ?? '')
             .orderBy('id')
             .limit(PAGE_SIZE),
@@ -58,6 +68,13 @@ export class StatementFindings {
         references: [...new Set(rows.flatMap((row) => row.request_id ?? []))],
         statementId: rows[0]?.statement_id ?? '',
       };
+  }
+
+  /** Gives the differences the ids and amounts that `replace` would, and stores nothing. */
+  async preview(scope: Scope, differences: Difference[]): Promise<void> {
+    if (differences.length === 0) return;
+    const stored = await this.database.select((_, session) => storedFor(session, scope), 'report');
+    holdAgainst(stored, differences);
   }
 
   /**
@@ -76,56 +93,69 @@ export class StatementFindings {
   }
 }
 
-/** Each difference is given the id and the amount under which it is stored. */
 async function replaceDifferences(
   session: Session,
-  { party, references, statementId }: Scope,
+  scope: Scope,
   differences: Difference[],
   now: number,
 ): Promise<void> {
-  const stored = await session.run(
-    differencesWith(session, party)
-      .selectAll()
-      .where('request_id', 'in', session.dialect.list(references))
-      .orderBy('id')
-      .modifyEnd(session.dialect.lockClause('wait')),
+  const stored = await session.run(storedFor(session, scope).modifyEnd(session.dialect.lockClause('wait')));
+  const keptIds = holdAgainst(stored, differences);
+  const byId = new Map(stored.map((row) => [row.id, row]));
+  const rows = differences.flatMap(({ reference, turnoverFen, discrepancy }) => {
+    const known = byId.get(discrepancy.id);
+    if (!known) appendHistory(session, discrepancyEvent(discrepancy), now);
+    else if (known.amount_fen === discrepancy.amountFen && known.occurred_at === discrepancy.occurredAt)
+      return [];
+    const listing = { request_id: reference, statement_id: scope.statementId, turnover_fen: turnoverFen };
+    return { ...toDiscrepancyRow(discrepancy, now), ...listing };
+  });
+  if (rows.length > 0)
+    session.defer(session.dialect.insert('budan_discrepancies', rows, ['amount_fen', 'occurred_at']));
+
+  const restsOnPruned = (row: DiscrepancyRow): boolean =>
+    scope.pruned?.has(row.request_id ?? '') === true &&
+    toDiscrepancy(row).cause.code !== 'listed-after-pruning';
+  clear(
+    session,
+    stored.filter((row) => !keptIds.has(row.id) && !hasLapsed(row) && !restsOnPruned(row)),
+    now,
   );
+}
+
+function storedFor(
+  session: Session,
+  { party, references }: Scope,
+): SelectQueryBuilder<Tables, 'budan_discrepancies', DiscrepancyRow> {
+  return differencesWith(session, party)
+    .selectAll()
+    .where('request_id', 'in', session.dialect.list(references))
+    .orderBy('id');
+}
+
+/** Gives each difference the id and the amount under which it is stored. Returns the ids of all that still hold. */
+function holdAgainst(stored: DiscrepancyRow[], differences: Difference[]): Set<string> {
   const rowsOf = new Map(
     groupsOf(stored, (row) => [row.request_id]).map((rows) => [rows[0].request_id, rows]),
   );
   const keptIds = new Set<string>();
-  const rows: DiscrepancyRow[] = [];
   for (const difference of differences) {
-    const { reference, turnoverFen, discrepancy } = difference;
-    const ofReference = rowsOf.get(reference) ?? [];
-    const known = ofReference.filter((row) => !hasLapsed(row)).map(toDifference);
-    const { standing, amountFen } = coverageOf(
+    const rows = rowsOf.get(difference.reference) ?? [];
+    const known = rows.filter((row) => !hasLapsed(row)).map(toDifference);
+    const { standing, closedAs, amountFen } = coverageOf(
       difference,
       known.filter(({ isClosed }) => isClosed),
     );
-    const same = known.find((other) => isSameDifference(difference, other));
-    // One of format 1 has another id, and keeps it. One that has lapsed keeps this one's.
-    discrepancy.id = same?.discrepancy.id ?? freeId(discrepancy.id, ofReference);
-    discrepancy.amountFen = amountFen;
-    difference.isClosed = same?.isClosed;
+    // One of format 1 has another id, and keeps it.
+    const same = closedAs ?? known.find((other) => !other.isClosed && isSameDifference(difference, other));
+    Object.assign(difference.discrepancy, {
+      id: same?.discrepancy.id ?? freeId(difference.discrepancy.id, rows),
+      amountFen,
+    });
+    difference.isClosed = closedAs !== undefined;
     for (const kept of [difference, ...standing]) keptIds.add(kept.discrepancy.id);
-
-    if (!same) appendHistory(session, discrepancyEvent(discrepancy), now);
-    else if (
-      same.discrepancy.amountFen === amountFen &&
-      same.discrepancy.occurredAt === discrepancy.occurredAt
-    )
-      continue;
-    const listing = { request_id: reference, statement_id: statementId, turnover_fen: turnoverFen };
-    rows.push({ ...toDiscrepancyRow(discrepancy, now), ...listing });
   }
-  if (rows.length > 0)
-    session.defer(session.dialect.insert('budan_discrepancies', rows, ['amount_fen', 'occurred_at']));
-  clear(
-    session,
-    stored.filter((row) => !keptIds.has(row.id) && !hasLapsed(row)),
-    now,
-  );
+  return keptIds;
 }
 
 /** A closed one stays for the record, but covers nothing from now on, and counts in no sum. */
