@@ -99,7 +99,9 @@ async function startNginx(world, ports) {
       statement,
     );
     expect(JSON.parse(report.text)).toMatchObject({ differenceCount: 100 });
-    const log = readFileSync(join(world.folder, 'budan.log'), 'utf8');
+    const log = ['budan.log', 'budan-errors.log']
+      .map((name) => readFileSync(join(world.folder, name), 'utf8'))
+      .join();
     expect([log.includes('POST /platforms/shop/orders'), log.includes('13800000000')]).toEqual([true, false]);
   },
 );
