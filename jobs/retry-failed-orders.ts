@@ -53,7 +53,7 @@ export default class RetryFailedOrders implements Job<Schema> {
         retriesBelow: retryTimesLimit,
       },
       // Whoever parked an order may be topping it up by hand.
-      exceptions: includeParked && !outOrderId ? { isNotHeld: true } : {},
+      exceptions: includeParked && !outOrderId ? { isHeld: false } : {},
       force: forced,
       revive: (order, step) => revive(order, { actor: context.actor }, step),
     };

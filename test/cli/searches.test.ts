@@ -22,6 +22,18 @@ describeEachDatabase('searching by command', (newDatabase) => {
     expect(pasted.stderr).toBe('Not found: N9\nLeft out by the other filters: N2\n');
   });
 
+  test('an action tells an excluded order from an unknown one, and refuses a misspelt product', async () => {
+    const world = await World.start({ database: await newDatabase() });
+    await world.place(orderNumber(1));
+    const park = (...options) => world.cli('orders', 'park', '--note', 'n', ...options);
+    expect((await park('--numbers', 'N1,N9', '--product', 'phone')).stdout).toMatch(
+      /N1 +refused: it is left out by the other filters\n.*N9 +refused: there is no such order/,
+    );
+    expect((await park('--product', 'vipp')).stderr).toContain(
+      'product vipp is not configured and has no orders',
+    );
+  });
+
   test('calls are listed by a business number, finished or not, and % is no wildcard', async () => {
     const apps = await Apps.start({ database: await newDatabase() });
     const call = { topic: 'call', provider: 'bank', direction: 'out', operation: 'pay', durationMs: 5 };
@@ -39,8 +51,24 @@ describeEachDatabase('searching by command', (newDatabase) => {
     expect(await found('退款 T1001')).toEqual(['c2', 'c1']);
     expect(await found('T%1')).toEqual([]);
 
+    const payloads = [
+      'T100',
+      'XT100 T1001',
+      '退款T100。',
+      'a\nT100',
+      't100',
+      'T1000,T100',
+      '[a*].(b)',
+      'T10-',
+    ];
+    for (const [index, text] of payloads.entries())
+      await apps.post('crm', '/record', { ...call, id: `p${index}`, payload: [text], result: 1 });
+    await apps.post('crm', '/record', { ...call, id: 'T100', payload: [], description: 'D7', error: 'no' });
+    expect((await found('T100')).sort()).toEqual(['T100', 'p0', 'p2', 'p3', 'p5']);
+    expect([await found('[a*].(b)'), await found('D7'), await found('D')]).toEqual([['p6'], ['T100'], []]);
+
     const { messageSearch } = await apps.world.store();
     const reach = (count) => messageSearch.reach({ text: 'T', isCall: true }, count);
-    expect([await reach(1), await reach(2)]).toEqual([expect.any(Number), undefined]);
+    expect([await reach(1), await reach(11)]).toEqual([expect.any(Number), undefined]);
   });
 });

@@ -32,6 +32,10 @@ describeInBrowser('an action on many orders', () => {
       const batch = await held;
       await (how === 'Stop' ? press(dialog, '停止') : page.keyboard.press('Escape'));
       await shows(dialog, '正在等待以下 25 条的结果');
+      for (let again = 0; again < 2; again++) {
+        await page.keyboard.press('Escape');
+        await dialog.waitFor();
+      }
       await batch.continue();
 
       await shows(dialog.getByRole('status'), /^共 30 条：完成 25 条，拒绝 0 条。已停止，5 条未处理。$/);

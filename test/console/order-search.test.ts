@@ -77,6 +77,8 @@ describeInBrowser('searching orders', () => {
     addOlderOrders(world, MAX_ROWS_SEARCHED + 10);
     await world.serve();
     expect((await api(world, 'orders?product=vip')).body).toHaveLength(100);
+    for (const narrow of ['status=RECEIVED,CHARGING', 'parked=true', 'reversed=true'])
+      expect((await api(world, `orders?product=vip&${narrow}`)).body).toEqual([]);
 
     const { page, lists } = await openOrders(world);
     await page.getByLabel('Product').selectOption('phone');

@@ -1,6 +1,5 @@
-import { useEffect, useState } from 'preact/hooks';
-import { get } from './api.js';
-import { REFRESH_MS } from './loading.js';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { keepReading, problemOf, REFRESH_MS, type Reading } from './loading.js';
 
 /**
  * Keeps the rows of a list up to date by their ids, so that none moves under the pointer and no search is repeated.
@@ -11,26 +10,15 @@ export function useFollowedRows<Row>(
   { path, idName }: { path: string; idName: keyof Row & string },
   isHeld: boolean,
 ): { rows: Row[]; error?: string } {
-  const [state, setState] = useState<{ listed?: Row[]; rows?: Row[]; error?: string }>({});
+  const asListed = useMemo(() => ({ listed, data: listed, readAt: Date.now() }), [listed]);
+  const [state, setState] = useState<Reading<Row[]> & { listed?: Row[] }>(asListed);
   useEffect(() => {
     if (isHeld || !listed?.length) return undefined;
     const ids = new URLSearchParams(listed.map((row) => [idName, String(row[idName])]));
-    let isWanted = true;
-    const refresh = async (): Promise<void> => {
-      if (!document.hidden) {
-        const read = await get<Row[]>(`${path}?${ids.toString()}`).then(
-          (rows) => ({ rows, error: undefined }),
-          (error: unknown) => ({ error: (error as Error).message }),
-        );
-        if (isWanted) setState((last) => ({ ...(last.listed === listed && last), listed, ...read }));
-      }
-      if (isWanted) timer = setTimeout(() => void refresh(), REFRESH_MS);
-    };
-    let timer = setTimeout(() => void refresh(), REFRESH_MS);
-    return () => {
-      isWanted = false;
-      clearTimeout(timer);
-    };
+    const note = (read: Reading<Row[]>): void =>
+      setState((last) => ({ ...(last.listed === listed ? last : asListed), ...read }));
+    return keepReading(`${path}?${ids.toString()}`, note, { everyMs: REFRESH_MS, firstInMs: REFRESH_MS });
   }, [listed, isHeld]);
-  return { rows: listed ?? [], ...(state.listed === listed && state) };
+  const reading = state.listed === listed ? state : asListed;
+  return { rows: reading.data ?? [], error: problemOf(reading) };
 }

@@ -19,7 +19,7 @@ export interface Loaded<Data> {
   reload: () => void;
 }
 
-interface Reading<Data> {
+export interface Reading<Data> {
   address?: string;
   data?: Data;
   readAt?: number;
@@ -35,49 +35,57 @@ export function useLoaded<Data>(path: string, query: Query = {}, everyMs?: numbe
   const reload = (): void => setReloads((count) => count + 1);
 
   useEffect(() => {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let isWanted = true;
-    const note = (read: Reading<Data>): void => {
-      if (isWanted) setState((last) => ({ ...(last.address === address && last), address, ...read }));
-    };
-    const load = async (): Promise<void> => {
-      let waitMs = everyMs;
-      if (everyMs) timer = setTimeout(() => note({ error: new NoAnswerError().message }), OVERDUE_MS);
-      try {
-        const data = await get<Data>(address, {}, everyMs ? AbortSignal.timeout(GIVE_UP_MS) : undefined);
-        note({ data, readAt: Date.now(), error: undefined, reason: undefined });
-      } catch (error) {
-        note({
-          error: (error as Error).message,
-          reason: error instanceof ApiError ? error.reason : undefined,
-        });
-        if (isOutage(error)) waitMs ??= REFRESH_MS;
-      }
-      clearTimeout(timer);
-      if (isWanted && waitMs) timer = setTimeout(loadWhenInView, waitMs);
-    };
-    const loadWhenInView = (): void => {
-      if (document.hidden) document.addEventListener('visibilitychange', loadWhenInView, { once: true });
-      else void load();
-    };
-    void load();
-    return () => {
-      isWanted = false;
-      clearTimeout(timer);
-      document.removeEventListener('visibilitychange', loadWhenInView);
-    };
+    const note = (read: Reading<Data>): void =>
+      setState((last) => ({ ...(last.address === address && last), address, ...read }));
+    return keepReading(address, note, { everyMs });
   }, [address, reloads, everyMs]);
 
-  const { data, readAt, error, reason }: Reading<Data> = state.address === address ? state : {};
-  return {
-    data,
-    reason,
-    error: error !== undefined && readAt !== undefined ? withAge(error, readAt) : error,
-    reload,
+  const reading: Reading<Data> = state.address === address ? state : {};
+  return { data: reading.data, reason: reading.reason, error: problemOf(reading), reload };
+}
+
+/** Gives `note` what each read has changed, until the function that it returns is called. */
+export function keepReading<Data>(
+  address: string,
+  note: (read: Reading<Data>) => void,
+  { everyMs, firstInMs }: { everyMs?: number; firstInMs?: number },
+): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let isWanted = true;
+  const load = async (): Promise<void> => {
+    let waitMs = everyMs;
+    let read: Reading<Data>;
+    if (everyMs) timer = setTimeout(() => note({ error: new NoAnswerError().message }), OVERDUE_MS);
+    try {
+      const data = await get<Data>(address, {}, everyMs ? AbortSignal.timeout(GIVE_UP_MS) : undefined);
+      read = { data, readAt: Date.now(), error: undefined, reason: undefined };
+    } catch (error) {
+      const answer = error instanceof ApiError ? error : undefined;
+      read = { error: (error as Error).message, reason: answer?.reason };
+      // A 500 is a fault in the service, which the same request would only meet again.
+      if (isOutage(error) && answer?.status !== 500) waitMs ??= REFRESH_MS;
+    }
+    clearTimeout(timer);
+    if (!isWanted) return;
+    note(read);
+    if (waitMs) timer = setTimeout(loadWhenInView, waitMs);
+  };
+  const loadWhenInView = (): void => {
+    if (document.hidden) document.addEventListener('visibilitychange', loadWhenInView, { once: true });
+    else void load();
+  };
+  if (firstInMs) timer = setTimeout(loadWhenInView, firstInMs);
+  else void load();
+  return () => {
+    isWanted = false;
+    clearTimeout(timer);
+    document.removeEventListener('visibilitychange', loadWhenInView);
   };
 }
 
-function withAge(error: string, readAt: number): string {
+/** The error, with the age of any data that is still shown. */
+export function problemOf({ error, readAt }: Reading<unknown>): string | undefined {
+  if (error === undefined || readAt === undefined) return error;
   const time = formatTime(readAt);
   return t(
     `Not current: nothing has been read since ${time}. ${error}`,

@@ -56,6 +56,7 @@ export function MessagesPage({ page, query }: { page: 'messages' | 'calls'; quer
           name: call?.description ?? id,
           objections: { resend: resendRefusalCode },
         })}
+        standingOf={({ state, parkedReason }) => [state === 'in-flight' ? 'waiting' : state, parkedReason]}
         columns={[
           [areCalls ? t('Call', '调用') : t('Id', '编号'), open],
           [t('State', '状态'), (row) => <StateCell {...row} />, 'wide'],

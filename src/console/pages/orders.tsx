@@ -70,6 +70,7 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
         actions={ORDER_ACTIONS}
         filterNames={['search', 'numbers', 'product', 'status', 'parked', 'reversed', 'platform', 'supplier']}
         identify={({ orderId, outOrderId }) => ({ id: orderId, name: outOrderId })}
+        standingOf={({ status, parkedReason, cancelRequested }) => [status, parkedReason, cancelRequested]}
         columns={[
           [
             t('Order', '订单号'),

@@ -43,22 +43,21 @@ export function ActionDialog(props: {
   const [as, setAs] = useState<string>();
   const { selection, error: previewError } = useSelection(action, target, as);
   const { progress, error, start, stop } = useBulkRun(action);
-  const [escapes, setEscapes] = useState(0);
 
   const isRunning = progress?.phase === 'running';
   const close = (): void => onClose(progress !== undefined);
-  // Escape has closed the dialog already, so a new one shows the count.
-  const stopAndReopen = (): void => {
-    stop();
-    setEscapes(escapes + 1);
-  };
   const ticked = target.rows && selection?.versions;
   const leftOut = (target.rows ?? []).flatMap(({ name, objections }) => {
     const refusal = objections?.[action.name];
     return refusal ? { name, refusal } : [];
   });
   return (
-    <Dialog key={escapes} title={action.title} onClose={isRunning ? stopAndReopen : close}>
+    <Dialog
+      title={action.title}
+      onClose={close}
+      isBusy={progress && progress.phase !== 'ended'}
+      onEscapeWhileBusy={stop}
+    >
       {progress ? (
         <>
           <ActionReport {...progress} />
@@ -89,6 +88,7 @@ export function ActionDialog(props: {
           <NoteField isRequired={action.subject === 'orders'} />
           <Problem text={previewError ?? error} />
           {selection && <Count selection={selection} scope={action.scope} />}
+          {selection?.held && <Held numbers={selection.held} />}
           {leftOut.length > 0 && t('Left out:', '不处理：')}
           <Refusals refusals={leftOut} />
           <ConfirmButtons isOff={countOf(selection) === 0} onBack={close} />
@@ -112,6 +112,16 @@ function Count({ selection, scope }: { selection: Preview; scope: string | undef
           'More match; these are the newest. Set "Until" to reach the rest.',
           '还有更多，这里只含最新的部分；请设置结束时间处理其余的。',
         )}
+    </p>
+  );
+}
+
+function Held({ numbers }: { numbers: string[] }): JSX.Element {
+  const count = formatCount(numbers.length);
+  return (
+    <p class="banner warn">
+      {t(`${count} left out, which an operator parked:`, `另有 ${count} 条已被人工挂起，不处理：`)}
+      <span class="names">{numbers.join(', ')}</span>
     </p>
   );
 }

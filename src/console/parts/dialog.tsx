@@ -8,13 +8,21 @@ import { ConfirmButtons, Form, NoteField } from './form.js';
 export function Dialog(props: {
   title: string;
   onClose: () => void;
+  /** It then stays open, so that the outcome is seen. */
+  isBusy?: boolean;
+  onEscapeWhileBusy?: () => void;
   children: ComponentChildren;
 }): JSX.Element {
-  const { title, onClose, children } = props;
+  const { title, onClose, isBusy, onEscapeWhileBusy, children } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
+  // A browser lets a page refuse only the first Escape, so the dialog is opened again instead.
+  const reopen = (): void => {
+    dialog.current?.showModal();
+    onEscapeWhileBusy?.();
+  };
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onClose={isBusy ? reopen : onClose}>
       <h2>{title}</h2>
       {children}
     </dialog>

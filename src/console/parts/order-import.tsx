@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { ImportReport } from '../../domain/views/orders.js';
 import { session } from '../core/api.js';
 import { t, word } from '../core/language.js';
@@ -7,8 +8,9 @@ import { FileForm } from './file-form.js';
 import { Field } from './form.js';
 
 export function OrderImportDialog({ onClose }: { onClose: () => void }): JSX.Element {
+  const [isBusy, setBusy] = useState(false);
   return (
-    <Dialog title={t('Import orders', '导入订单')} onClose={onClose}>
+    <Dialog title={t('Import orders', '导入订单')} onClose={onClose} isBusy={isBusy}>
       <p>
         {t(
           "For the previous system's orders, and those that a restore lost. Unfinished ones are worked on, so try a dry run first.",
@@ -19,6 +21,7 @@ export function OrderImportDialog({ onClose }: { onClose: () => void }): JSX.Ele
         path="orders/import"
         label={t('File, CSV or xlsx', '文件（CSV 或 xlsx）')}
         button={t('Import', '导入')}
+        onBusy={setBusy}
         describe={describeImport}
         needsAttention={({ parked, conflictCount }) => parked + conflictCount > 0}
       >
@@ -32,7 +35,9 @@ export function OrderImportDialog({ onClose }: { onClose: () => void }): JSX.Ele
         </Field>
       </FileForm>
       <div class="buttons">
-        <button onClick={onClose}>{t('Close', '关闭')}</button>
+        <button disabled={isBusy} onClick={onClose}>
+          {t('Close', '关闭')}
+        </button>
       </div>
     </Dialog>
   );

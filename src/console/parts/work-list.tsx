@@ -32,6 +32,8 @@ interface Props<Row> {
   /** The names that `filters` can hold. Any other, from a link, is shown beside them. */
   filterNames: string[];
   identify: (row: Row) => Omit<SeenRow, 'version'>;
+  /** Where a row stands, without what a routine retry changes. */
+  standingOf: (row: Row) => unknown[];
   actions: Action[];
   /** Turns the form's values into those to search by. */
   tidy?: (values: Query) => Query;
@@ -59,7 +61,13 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
   const rows = followed.rows.slice(0, PAGE_SIZE);
   const last = loaded.data && loaded.data.length > PAGE_SIZE ? rows.at(-1) : undefined;
 
-  const ticks = useTicks(rows, idOf, takesAll);
+  const asSearched = (row: Row): Row => loaded.data?.find((found) => idOf(found) === idOf(row)) ?? row;
+  const standing = (row: Row): string => JSON.stringify(props.standingOf(row));
+  const unchanged = rows.filter((row) => standing(row) === standing(asSearched(row)));
+  const ticks = useTicks(rows, idOf, { takesAll, pageRows: unchanged });
+  // Whoever ticks the page goes by the search, and may not have noticed what a refresh brought.
+  const seenVersionOf = (row: Row): number => (ticks.isTickedByItself(row) ? row : asSearched(row)).version;
+  const changed = rows.filter((row) => !unchanged.includes(row) && !ticks.rows.includes(row)).length;
   useLayoutEffect(() => setHeld(ticks.rows.length > 0), [ticks.rows.length]);
   const [searches, setSearches] = useState(0);
 
@@ -91,7 +99,7 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
       }
     : {
         filter,
-        rows: tickedRows.map((row) => ({ ...identify(row), version: row.version })),
+        rows: tickedRows.map((row) => ({ ...identify(row), version: seenVersionOf(row) })),
         description: tickedRows.map((row) => identify(row).name).join(', '),
       };
   const reach = loaded.reason?.code === 'search-too-wide' ? loaded.reason.since.replace(' ', 'T') : undefined;
@@ -124,7 +132,13 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
               {isFormEdited && t('Press Search first. ', '请先点击查询。')}
               {!takesAll &&
                 tickedRows.length > 0 &&
-                t(`${tickedRows.length} ticked`, `已勾选 ${tickedRows.length} 条`)}
+                t(`${tickedRows.length} ticked`, `已勾选 ${tickedRows.length} 条`) +
+                  (changed > 0
+                    ? t(
+                        `; not ticked: ${changed} that changed since the search`,
+                        `；另有 ${changed} 条在查询后有变化，未勾选`,
+                      )
+                    : '')}
             </span>
             <ActionButtons actions={actions} target={canAct ? target : undefined} onDone={startOver} />
           </div>

@@ -21,8 +21,8 @@ export interface OrderFilter {
   isParked?: boolean;
   isReversed?: boolean;
   parkedReasons?: Reason[];
-  /** Leaves out those that an operator parked. */
-  isNotHeld?: true;
+  /** Whether an operator parked them. */
+  isHeld?: boolean;
   isUnfinished?: true;
   /** Of the open request. */
   supplierIdentity?: string;

@@ -62,5 +62,6 @@ export const preview = z.strictObject({
   versions: z.record(string, count).describe('Of what the action would be tried on, by id'),
   names: z.record(string, string).describe('What a list shows each as, by id'),
   more: boolean.describe('More match than one action takes'),
+  held: z.array(string).optional().describe('The numbers of orders left out because an operator parked them'),
 });
 export type Preview = z.output<typeof preview>;

@@ -34,6 +34,7 @@ const TERMS: Record<string, [english: string, chinese: string]> = {
   'try-another': ['Try another supplier', '可换供应商'],
   final: ['For good', '不可重试'],
   supplier: ['Supplier', '供应商'],
+  product: ['Product', '商品'],
   platform: ['Platform', '平台'],
   app: ['App', '应用'],
   'missing-locally': ['Not in our books', '我方无记录'],

@@ -34,7 +34,7 @@ export function refuseReversedRange(range: { since?: number; until?: number }): 
 
 /** A misspelt name would otherwise look like "nothing to do". One that was dropped may still have work. */
 export async function refuseUnknownName(
-  party: 'platform' | 'supplier' | 'app',
+  party: 'platform' | 'supplier' | 'product' | 'app',
   name: string | undefined,
   config: Config,
   hasWork: () => Promise<boolean>,

@@ -26,9 +26,16 @@ import { applyAction, ROWS_PER_COMMIT, type ActionRequest } from '../operations/
 import type { ServiceContext, Setup } from '../operations/context.js';
 import { MAX_LISTED, previewOf } from '../operations/selection.js';
 import type { OrderEngine } from './order-engine.js';
-import { orderFilterOf, selectOrders, type OrderQuery } from './queries.js';
+import { namesNotSelected, orderFilterOf, selectOrders, type OrderQuery } from './queries.js';
 import { asRule, type ReversalAction, type Reversals } from './reversals.js';
-import { isAboutReversal, isBroad, ordersFor, singlesOutReceived, type OrderAction } from './selection.js';
+import {
+  isAboutReversal,
+  isBroad,
+  namesHold,
+  ordersFor,
+  singlesOutReceived,
+  type OrderAction,
+} from './selection.js';
 import type { SupplierInquiry } from './supplier-inquiry.js';
 
 type Request = ActionRequest & OrderRequest;
@@ -45,12 +52,17 @@ export class OrderOperations {
 
   /** The orders that an action would be tried on, as far as one action reaches. */
   async preview(query: OrderQuery, action: OrderAction): Promise<Preview> {
+    const { orderSearch } = this.store;
     const filter = ordersFor(action, await orderFilterOf(this.context, query));
-    // The action that follows names these orders, so it could no longer tell that a filter picked them.
-    if (isBroad(filter) && action.name !== 'park') filter.isNotHeld = true;
-    // Nor that a number was given which two platforms have.
+    // The action that follows names these orders, so it could no longer tell that a number was given which two platforms have.
     if (filter.outOrderIds) await selectOrders(this.context, filter);
-    return previewOf(await this.store.orderSearch.versions(filter, MAX_LISTED + 1));
+    if (action.name === 'park' || namesHold(filter))
+      return previewOf(await orderSearch.versions(filter, MAX_LISTED + 1));
+
+    // Nor that nobody has seen their holds: a pasted list may be longer than the page.
+    const free = await orderSearch.versions({ ...filter, isHeld: false }, MAX_LISTED + 1);
+    const held = await orderSearch.versions({ ...filter, isHeld: true }, MAX_LISTED);
+    return { ...previewOf(free), held: held.length > 0 ? held.map(([, , number]) => number) : undefined };
   }
 
   async act(query: OrderQuery, action: OrderAction, request: Request): Promise<OrderActionReport> {
@@ -65,10 +77,8 @@ export class OrderOperations {
       isByFilter: isBroad(filter),
     });
 
-    const found = new Set(selected.flatMap(({ order }) => [order.id, order.outOrderId]));
-    const unknown = worded('refusal', { code: 'no-such', subject: 'order' });
-    for (const name of new Set([...(filter.outOrderIds ?? []), ...(filter.ids ?? [])]))
-      if (!found.has(name)) orders.push({ platform: filter.platform ?? '', outOrderId: name, ...unknown });
+    for (const [name, refusal] of await namesNotSelected(this.context, filter, selected))
+      orders.push({ platform: filter.platform ?? '', outOrderId: name, ...worded('refusal', refusal) });
     const refused = orders.filter(({ refusal }) => refusal !== undefined).length;
     return { dryRun: request.dryRun, done: orders.length - refused, refused, orders };
   }

@@ -8,6 +8,7 @@ import type { MissingOrders, OrderDetails, OrderView } from '../../domain/views/
 import { commaSeparated, identifier, oneOrMany, truth } from '../../lib/input/fields.js';
 import { splitPastedList } from '../../lib/input/pasted-list.js';
 import { InputError, NotFoundError } from '../../lib/reasons/errors.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { MAX_ROWS_SEARCHED, searchWithin } from '../operations/bounded-search.js';
 import type { ServiceContext } from '../operations/context.js';
 import {
@@ -80,6 +81,24 @@ export async function missingOrdersOf(context: ServiceContext, query: OrderQuery
   return { unknown, filteredOut: numbers.filter((number) => !explained.has(number)) };
 }
 
+/** Each number or id in the filter that selected no order, and why. */
+export async function namesNotSelected(
+  { store: { orderSearch } }: ServiceContext,
+  filter: OrderFilter,
+  selected: StoredOrder[],
+): Promise<[name: string, why: Reason][]> {
+  const found = new Set(selected.flatMap(({ order }) => [order.id, order.outOrderId]));
+  const numbers = (filter.outOrderIds ?? []).filter((number) => !found.has(number));
+  const ids = (filter.ids ?? []).filter((id) => !found.has(id));
+  const unknown = new Set([...ids, ...(numbers.length > 0 ? await orderSearch.unknownNumbers(numbers) : [])]);
+  for (const [id] of ids.length > 0 ? await orderSearch.versions({ ids }, ids.length) : [])
+    unknown.delete(id);
+  return [...new Set([...numbers, ...ids])].map((name) => [
+    name,
+    unknown.has(name) ? { code: 'no-such', subject: 'order' } : { code: 'filtered-out' },
+  ]);
+}
+
 export async function showOrder(context: ServiceContext, query: OrderQuery): Promise<OrderDetails> {
   const { store } = context;
   const [stored] = await selectOrders(context, await orderFilterOf(context, query));
@@ -108,6 +127,7 @@ export async function orderFilterOf(
   const { platform, supplier, product, outOrderId, numbers } = query;
   await refuseUnknownName('platform', platform, config, () => store.orderSearch.hasAny({ platform }));
   await refuseUnknownName('supplier', supplier, config, () => store.orderSearch.hasAny({ supplier }));
+  await refuseUnknownName('product', product, config, () => store.orderSearch.hasAny({ product }));
   refuseReversedRange(query);
   return {
     ...{ ids: query.orderId, product, anyOf: query.search, accounts: query.account },

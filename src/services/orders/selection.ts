@@ -24,7 +24,7 @@ export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter
     };
   // An order that a person stopped, perhaps to top it up by hand, goes on only if it is named or its reason is.
   if (action.name === 'repush')
-    return { ...filter, isUnfinished: true, isNotHeld: isBroad(filter) || undefined };
+    return { ...filter, isUnfinished: true, isHeld: isBroad(filter) ? false : undefined };
   if (action.name !== 'resolve') return { ...filter, isUnfinished: true };
   // An order that only waits for a supplier has no request which that supplier could have charged.
   const statuses = filter.statuses ?? (action.as === 'charged' ? [OrderStatus.CHARGING] : undefined);
@@ -32,8 +32,12 @@ export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter
 }
 
 /** Only its number or the text of its hold singles out an order that an operator parked. It may be parked for another reason by now. */
-export function isBroad({ outOrderIds, ids, parkedReasons = [] }: OrderFilter): boolean {
-  return (outOrderIds ?? ids) === undefined && !parkedReasons.some(({ code }) => code === 'operator-hold');
+export function isBroad(filter: OrderFilter): boolean {
+  return (filter.outOrderIds ?? filter.ids) === undefined && !namesHold(filter);
+}
+
+export function namesHold({ parkedReasons = [] }: OrderFilter): boolean {
+  return parkedReasons.some(({ code }) => code === 'operator-hold');
 }
 
 /** Whoever asks for `RECEIVED` orders, or types the numbers of such orders alone, has not taken them for others. */

@@ -4,6 +4,7 @@ import { PULL_PREFIX } from '../../../engine/records/queue.js';
 import { idRangeOf, isInRange } from '../search/id-range.js';
 import { unindexed } from '../search/indexes.js';
 import { given, keysOf } from '../sql/conditions.js';
+import type { Dialect } from '../sql/dialect.js';
 import type { Session } from '../sql/session.js';
 import type { MessageRow, RecordRow, Tables } from '../sql/tables.js';
 
@@ -60,18 +61,28 @@ export function matches(
     ...given(filter.app, (name) => where(unindexed('m.app'), '=', name)),
     ...given(filter.topic, (topic) => where(unindexed('m.topic'), '=', topic)),
     ...given(filter.instance, (name) => where('m.instance', '=', name)),
-    ...given(filter.text, (text) => mentions(where, text)),
+    ...given(filter.text, (text) => mentions(dialect, where, text)),
     isInRange('m.id', idRangeOf(filter.sentFrom, filter.sentUntil)),
   ]);
 }
 
-function mentions(where: ExpressionBuilder<WithMessages, 'm'>, text: string): Expression<SqlBool> {
+function mentions(
+  dialect: Dialect,
+  where: ExpressionBuilder<WithMessages, 'm'>,
+  text: string,
+): Expression<SqlBool> {
   const places = [sql`s.message_id`, sql`json_extract(s.terms, '$.call.description')`, sql`s.payload`];
   const sending = where
     .selectFrom('budan_sendings as s')
     .select('s.id')
     .whereRef('s.id', '=', 'm.sending_id')
-    .where((sent) => sent.or(places.map((place) => sql<SqlBool>`instr(${place}, ${text}) > 0`)));
+    .where((sent) =>
+      sent.or(
+        places.map(
+          (place) => sql<SqlBool>`(instr(${place}, ${text}) > 0 and ${dialect.hasWord(place, text)})`,
+        ),
+      ),
+    );
   // MySQL would turn `exists` into a join, and might then begin with all the sendings.
   return where(sending, 'is not', null);
 }

@@ -1,4 +1,4 @@
-import { MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
+import { MysqlAdapter, MysqlQueryCompiler, sql, type RawBuilder } from 'kysely';
 import { errorCode } from '../../../lib/errors.js';
 import type { Clock } from '../../../lib/time/clock.js';
 import {
@@ -54,6 +54,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     lockClause: (mode) => sql.raw(mode === 'skip' ? 'for update skip locked' : 'for update'),
     deleteFrom: (table) => sql`delete ${sql.table(table)} from ${sql.table(table)} force index (primary)`,
     list: (values) => sql`(${values})`,
+    hasWord,
     insert,
     update,
     async migrating(session, migrate) {
@@ -72,6 +73,13 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
     },
     close: () => pool.close(),
   };
+}
+
+function hasWord(text: RawBuilder<unknown>, word: string): RawBuilder<boolean> {
+  const literal = word.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+  // The word comes first, or looking behind at each place of a long text would spend `regexp_time_limit`.
+  const pattern = `${literal}(?![0-9A-Za-z])((?<![0-9A-Za-z]${literal})|(?<=\\\\[nrt]${literal}))`;
+  return sql`(concat(${text}) regexp ${pattern})`;
 }
 
 function insert(table: string, rows: object[], overwritten?: string[]): SqlStatement {

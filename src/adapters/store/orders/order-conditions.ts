@@ -22,6 +22,7 @@ export function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: Order
   // MySQL would turn `exists` into a join, and might then begin with all the records.
   const isFound = (found: typeof record, wanted = true): Expression<SqlBool> =>
     where(found, wanted ? 'is not' : 'is', null);
+  const isHeld = where.and([sql<SqlBool>`json_extract(o.progress, '$.hold') is not null`, isFound(record)]);
   const isNamed = (spellings: string[]): Expression<SqlBool> =>
     where.or([
       where('o.out_order_id', 'in', spellings),
@@ -45,7 +46,7 @@ export function matches(where: ExpressionBuilder<WithOrders, 'o'>, filter: Order
     ...given(filter.isUnfinished, () => isFound(record)),
     ...given(filter.isParked, (wanted) => isFound(record.where('p.due_at', 'is', null), wanted)),
     ...given(filter.isReversed, (wanted) => where(reversal, wanted ? 'is not' : 'is', null)),
-    ...given(filter.isNotHeld, () => sql<SqlBool>`json_extract(o.progress, '$.hold') is null`),
+    ...given(filter.isHeld, (wanted) => (wanted ? isHeld : where.not(isHeld))),
     ...given(filter.parkedReasons, (reasons) =>
       isFound(record.where('p.parked_reason', 'in', keysOf(reasons))),
     ),

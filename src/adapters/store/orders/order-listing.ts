@@ -41,7 +41,9 @@ export async function reachOfOrders(
   count: number,
   beforeId?: string,
 ): Promise<number | undefined> {
-  const isNarrow = namesOrders(filter) || isParkedOnly(filter) || filter.isReversed === true;
+  const unfinished: readonly OrderStatus[] = UNFINISHED_STATUSES;
+  const isUnfinishedOnly = possibleStatuses(filter).every((status) => unfinished.includes(status));
+  const isNarrow = namesOrders(filter) || isUnfinishedOnly || filter.isReversed === true;
   if (filter.product === undefined || isNarrow) return undefined;
   const range = idRangeOf(filter.receivedFrom, filter.receivedUntil, beforeId);
   return timeBeyond(

@@ -84,6 +84,8 @@ export interface Dialect {
   deleteFrom(table: keyof Tables): RawBuilder<unknown>;
   /** The list for an `in`, as one parameter. */
   list(values: readonly string[]): RawBuilder<string>;
+  /** Whether `word` is in `text` with no ASCII letter or digit beside it. JSON's `\n`, `\r` and `\t` are no letters. */
+  hasWord(text: RawBuilder<unknown>, word: string): RawBuilder<boolean>;
   /** With `overwritten`, a row whose primary key is taken has those columns overwritten instead. */
   insert<Table extends keyof Tables>(
     table: Table,

@@ -43,6 +43,11 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'unfitness' | 'c
   lockClause: () => sql``,
   deleteFrom: (table) => sql`delete from ${sql.table(table)}`,
   list: (values) => sql`(select value from json_each(${JSON.stringify(values)}))`,
+  hasWord(text, word) {
+    const rest = `${word.replace(/[*?[]/g, '[$&]')}[^0-9A-Za-z]*`;
+    const padded = sql`(' ' || ${text} || ' ')`;
+    return sql`(${padded} glob ${`*[^0-9A-Za-z]${rest}`} or ${padded} glob ${`*\\[nrt]${rest}`})`;
+  },
   insert(table, rows, overwritten) {
     const columns = Object.keys(rows[0] ?? {});
     const onConflict = overwritten
