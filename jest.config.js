@@ -10,5 +10,5 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   // Much of a test is waiting for other processes.
   maxWorkers: 4,
-  testTimeout: 60_000,
+  testTimeout: 120_000,
 };

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { Apps } from '../support/apps.ts';
 import { describeEachDatabase } from '../support/databases.ts';
+import { eventually } from '../support/waiting.ts';
 import { orderNumber, World } from '../support/world.ts';
 
 const numbersOf = (orders) => orders.map(({ outOrderId }) => outOrderId);
@@ -34,6 +35,20 @@ describeEachDatabase('searching by command', (newDatabase) => {
     );
   });
 
+  test('a pasted list does not take an order that an operator parked', async () => {
+    const world = await World.start({ database: await newDatabase() });
+    await world.cliJson('pause', '--all');
+    const { destinations } = world.service.app.services.runtime;
+    await eventually(() => expect(destinations.isPaused('supplier:own')).toBe(true));
+    await world.place(orderNumber(1));
+    await world.cliJson('orders', 'park', 'N1', '--note', 'topping it up by hand');
+    for (const action of [['repush'], ['cancel'], ['resolve', '--as', 'failed']])
+      expect((await world.cli('orders', ...action, '--numbers', 'N1', '--note', 'n')).stdout).toMatch(
+        /N1 +refused: .*topping it up by hand.*a filter does not take it/,
+      );
+    expect(await world.order('N1')).toMatchObject({ status: 'RECEIVED', parked: true });
+  });
+
   test('calls are listed by a business number, finished or not, and % is no wildcard', async () => {
     const apps = await Apps.start({ database: await newDatabase() });
     const call = { topic: 'call', provider: 'bank', direction: 'out', operation: 'pay', durationMs: 5 };
@@ -60,6 +75,7 @@ describeEachDatabase('searching by command', (newDatabase) => {
       'T1000,T100',
       '[a*].(b)',
       'T10-',
+      'T100-2 T100_1 2-T100',
     ];
     for (const [index, text] of payloads.entries())
       await apps.post('crm', '/record', { ...call, id: `p${index}`, payload: [text], result: 1 });

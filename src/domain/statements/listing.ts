@@ -56,24 +56,25 @@ export function listingOf(lines: StatementLine[], wholeRefundFen: number): Listi
   );
   const netFen = sum(chargesFen) - sum(restFen);
   const keptFen = netFen - failed.length * largestFen;
-  const isGivenBack = restFen.length > 0 && netFen <= 0;
+  const hasAmounts = charged.every(({ amountFen }) => amountFen !== null);
+  const isGivenBack = hasAmounts && restFen.length > 0 && netFen <= 0;
   // Refunds in parts may add up to one of several charges.
   const reversals = failed.length + Math.floor(sum(restFen) / (largestFen || Infinity));
   const charges = isGivenBack ? 0 : Math.max(Number(keptFen > 0), chargesFen.length - reversals);
   const doubts: [boolean, Listing['doubt']][] = [
-    [charges > 0 && unknown.length > 0, 'refund-unknown'],
+    [charges > 0 && (unknown.length > 0 || (!hasAmounts && restFen.length > 0)), 'refund-unknown'],
     // The failure may be that of a repeat, and not a reversal.
     [failed.length > 0, 'charged-and-failed'],
     [having('pending').some(isNegative), 'refund-pending'],
     // The charge may be the one with the minus, and the other a rebate.
-    [netFen < 0, 'refund-above-charge'],
+    [hasAmounts && netFen < 0, 'refund-above-charge'],
     // It is not clear which of the charges is refunded, nor by how much.
-    [charges > 0 && charged.length > 1 && restFen.length > 0, 'refund-of-part'],
+    [charges > 0 && charged.length > 1 && refunded.length > 0, 'refund-of-part'],
   ];
   return {
     state: charges > 0 ? 'charged' : 'failed',
     charges,
-    amountFen: charged.some(({ amountFen }) => amountFen === null) ? null : keptFen,
+    amountFen: hasAmounts ? keptFen : null,
     netFen: charges > 0 ? keptFen : Math.min(0, netFen),
     doubt: doubts.find(([holds]) => holds)?.[1],
   };

@@ -74,7 +74,8 @@ export class OrderOperations {
     const orders = await this.apply(selected, action, {
       ...request,
       chargedElsewhere,
-      isByFilter: isBroad(filter),
+      // Whoever pastes a list has not looked at each of its orders.
+      isByFilter: isBroad(filter) || (query.numbers !== undefined && !request.versions && !namesHold(filter)),
     });
 
     for (const [name, refusal] of await namesNotSelected(this.context, filter, selected))
@@ -155,17 +156,17 @@ export class OrderOperations {
   ): Promise<Rule<Order>> {
     if (isAboutReversal(action.name))
       return asRule(await this.reversals.prepare(row.order, action.name, request));
+    if (action.name === 'park') return (entry) => park(entry, request);
+
+    // The others end an operator's hold, with a result or with a new charge.
+    const { order, record, version } = row;
+    const objection = order.progress.hold && (await this.objectionOfHold(order, action, request));
+    if (objection) return () => objection;
     if (action.name === 'repush') {
       const replacement = await this.reversals.replacementOf(row.order);
       return ({ subject, record }, context) =>
         repush({ subject: madeGood(subject, replacement), record }, request, context);
     }
-    if (action.name === 'park') return (entry) => park(entry, request);
-
-    // The other two end an operator's hold, with a result or with a new charge.
-    const { order, record, version } = row;
-    const objection = order.progress.hold && (await this.objectionOfHold(order, action, request));
-    if (objection) return () => objection;
     if (action.name !== 'resolve') return (entry, context) => cancelByOperator(entry, request, context);
 
     if (!record || !isParked(record) || version !== seenVersion) return () => ({ code: 'not-parked' });

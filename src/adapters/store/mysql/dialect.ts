@@ -78,7 +78,7 @@ export function mysqlDialect(url: string, clock: Clock): Dialect {
 function hasWord(text: RawBuilder<unknown>, word: string): RawBuilder<boolean> {
   const literal = word.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
   // The word comes first, or looking behind at each place of a long text would spend `regexp_time_limit`.
-  const pattern = `${literal}(?![0-9A-Za-z])((?<![0-9A-Za-z]${literal})|(?<=\\\\[nrt]${literal}))`;
+  const pattern = `${literal}(?![0-9A-Za-z_-])((?<![0-9A-Za-z_-]${literal})|(?<=\\\\[nrt]${literal}))`;
   return sql`(concat(${text}) regexp ${pattern})`;
 }
 

@@ -44,9 +44,9 @@ export const SQLITE_LANGUAGE: Omit<Dialect, 'connect' | 'now' | 'unfitness' | 'c
   deleteFrom: (table) => sql`delete from ${sql.table(table)}`,
   list: (values) => sql`(select value from json_each(${JSON.stringify(values)}))`,
   hasWord(text, word) {
-    const rest = `${word.replace(/[*?[]/g, '[$&]')}[^0-9A-Za-z]*`;
+    const rest = `${word.replace(/[*?[]/g, '[$&]')}[^0-9A-Za-z_-]*`;
     const padded = sql`(' ' || ${text} || ' ')`;
-    return sql`(${padded} glob ${`*[^0-9A-Za-z]${rest}`} or ${padded} glob ${`*\\[nrt]${rest}`})`;
+    return sql`(${padded} glob ${`*[^0-9A-Za-z_-]${rest}`} or ${padded} glob ${`*\\[nrt]${rest}`})`;
   },
   insert(table, rows, overwritten) {
     const columns = Object.keys(rows[0] ?? {});
