@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { tokenStatusOf } from '../src/domain/alerts/token-status.js';
+import { isLeased } from '../src/domain/credentials/renewal.js';
 import type { Job } from '../src/engine/job.js';
 import { identifier, switchedOn } from '../src/lib/input/fields.js';
 import { warnThrottled } from '../src/lib/logging/throttle.js';
 import { InputError, RefusedError } from '../src/lib/reasons/errors.js';
+import { worded, type Reason } from '../src/lib/reasons/reason.js';
 import type { Services } from '../src/services/services.js';
 
 const WARN_AGAIN_MS = 3_600_000;
@@ -11,6 +13,8 @@ const WARN_AGAIN_MS = 3_600_000;
 interface Finding {
   platform: string;
   asked: boolean;
+  notAsked?: string;
+  notAskedCode?: Reason;
   expiresAt: number | null;
   error: string | null;
 }
@@ -53,7 +57,16 @@ export default class RenewTokens implements Job<typeof parameters> {
     const ending = status?.warnings.find(({ messageCode }) => messageCode.code === 'alert-token-expired');
     this.logWarnings(platform);
     const error = (status?.failure ?? ending)?.message ?? null;
-    return { platform, asked: wasAsked, expiresAt: status?.expiresAt ?? null, error };
+    const why = !wasAsked && worded('notAsked', this.whyNotAsked(platform));
+    return { platform, asked: wasAsked, ...why, expiresAt: status?.expiresAt ?? null, error };
+  }
+
+  private whyNotAsked(platform: string): Reason {
+    const chain = this.services.accessTokens.keeperOf(platform)?.held.chain;
+    if (!chain?.isRenewable) return { code: 'token-not-renewable' };
+    return {
+      code: isLeased(chain, this.services.runtime.clock.now()) ? 'token-being-renewed' : 'token-not-due',
+    };
   }
 
   /** For those who have no alert channel. */

@@ -109,7 +109,7 @@ function useStatus(): Loaded<Overview> {
 function pageOf({ page, id, query }: PageAddress, status: Loaded<Overview>): JSX.Element {
   switch (page) {
     case 'orders':
-      return id ? <OrderPage id={id} trouble={status.data?.databaseTrouble} /> : <OrdersPage query={query} />;
+      return id ? <OrderPage id={id} overview={status.data} /> : <OrdersPage query={query} />;
     case 'messages':
     case 'calls':
       return id ? <MessagePage id={id} /> : <MessagesPage page={page} query={query} />;

@@ -44,7 +44,7 @@ describeInBrowser('the books in the console', () => {
     await shows(region('对账进度'), /未解释金额\s+¥0\.80[^]*2026-03-01\s+有差异[^]*2026-03-02\s+未对账/);
 
     await follow(region('对账进度'), '有差异');
-    await shows(page.getByRole('main'), /1 条差异 · 损失 -¥0\.40[^]*-¥0\.40\s+R-FIRST/);
+    await shows(page.getByRole('main'), /1 条差异 · 损失 ¥0\.40[^]*-¥0\.40\s+R-FIRST/);
     await page.getByLabel('结束日期').fill('2026-03-02');
     expect(await download(page, page, '导出 csv')).toEqual({
       name: 'discrepancies-2026-03-01-to-2026-03-02.csv',
@@ -99,14 +99,14 @@ describeInBrowser('the books in the console', () => {
     const page = await openConsole(world);
     const [main, dialog] = [page.getByRole('main'), page.getByRole('dialog')];
     await follow(page, 'Discrepancies');
-    await shows(main, '61 discrepancies · losses -¥6.00 · 1 of unknown amount');
+    await shows(main, '61 discrepancies · losses ¥6.00 · 1 of unknown amount');
     await follow(page, 'Older');
     await shows(main, /unknown\s+OF-JUHE/);
     expect(await page.locator('tbody tr').count()).toBe(11);
 
     for (const place of [0, 1]) await page.getByLabel('Tick', { exact: true }).nth(place).check();
     await press(page, 'Close the ticked');
-    await shows(dialog, /R9 · own · Another amount\s+R8 [^]*This closes 2 discrepancies · losses -¥0\.20/);
+    await shows(dialog, /R9 · own · Another amount\s+R8 [^]*This closes 2 discrepancies · losses ¥0\.20/);
     await dialog.getByLabel('Note').fill('agreed');
     await press(dialog, 'Confirm');
     await shows(main, '59 discrepancies');
@@ -116,11 +116,11 @@ describeInBrowser('the books in the console', () => {
     await press(page, 'Search');
     await shows(main, '58 discrepancies');
     await press(page, 'Close all that match');
-    await shows(dialog, /Supplier: own\s+This closes 58 discrepancies · losses -¥5\.80/);
+    await shows(dialog, /Supplier: own\s+This closes 58 discrepancies · losses ¥5\.80/);
     await books.discrepancies({ supplier: 'own', amountFen: -5000 });
     await dialog.getByLabel('Note').fill('agreed');
     await press(dialog, 'Confirm');
-    await shows(dialog, /This closes 59 discrepancies · losses -¥55\.80[^]*nothing was closed/);
+    await shows(dialog, /This closes 59 discrepancies · losses ¥55\.80[^]*nothing was closed/);
     await press(dialog, 'Confirm');
     await shows(main, 'Nothing matches.');
     expect((await api(world, 'discrepancies')).body).toMatchObject([{ id: 'a' }]);

@@ -80,7 +80,10 @@ describeInBrowser('the console', () => {
     await press(page, 'Search');
     await page.waitForURL(/parked=true/);
     for (const name of ['N1', 'N3'])
-      await page.getByRole('row', { name: `Tick ${name} ` }).getByRole('checkbox').check();
+      await page
+        .getByRole('row', { name: `Tick ${name} ` })
+        .getByRole('checkbox')
+        .check();
     await press(page, 'Resolve');
     await page.getByRole('radio', { name: /^Not charged/ }).check();
     await confirm(page, '2 selected', /1 done, 1 refused[^]*N3 it is already CHARGED/);
@@ -172,7 +175,7 @@ describeInBrowser('the console', () => {
     await api(world, 'pause', { supplier: 'juhe', note: 'charges twice' });
     await api(world, 'pause', { all: true });
     const page = await open(world);
-    await press(page, 'Resume everything');
+    await press(page.getByRole('region', { name: 'How things stand' }), 'Resume everything');
     await press(page.getByRole('dialog'), 'Confirm');
     await page.getByRole('button', { name: 'Pause everything' }).waitFor();
     expect([...(await (await world.store()).destinations.pauses()).keys()]).toEqual(['supplier:juhe']);

@@ -52,6 +52,17 @@ test.each([
   expect(JSON.stringify(report)).not.toContain('wrong-secret');
 });
 
+test('a supplier that does not answer is not said to have answered wrongly', async () => {
+  const baseUrl = `http://127.0.0.1:${await freePort()}`;
+  const { failures } = await check(
+    await World.create({ suppliers: { own: { baseUrl } } }),
+    '--supplier',
+    'own',
+  );
+  expect(failures.length).toBeGreaterThan(0);
+  for (const failure of failures) expect(failure).toMatch(/^own: it could not be reached.*ECONNREFUSED/);
+});
+
 test('a supplier that calls a made-up order failed does not pass', async () => {
   const { url } = await cannedServer({ status: 'declined', reason: 'try-another' });
   const { failures } = await check(

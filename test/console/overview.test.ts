@@ -73,7 +73,7 @@ describeInBrowser('the overview', () => {
     await shows(standingOf(page), 'All is well.');
     world.suppliers.juhe.script = ({ kind }) => (kind === 'charge' ? 'decline' : undefined);
     await Promise.all(times(5, (serial) => world.place(orderNumber(serial, 'either'))));
-    await shows(standingOf(page), /^5 of 5 requests to Supplier juhe were declined/);
+    await shows(standingOf(page), /^5 of 5 requests to supplier juhe were declined/);
     await shows(rowOf(page, 'juhe'), 'Many failures');
   });
 
@@ -92,7 +92,7 @@ describeInBrowser('the overview', () => {
   });
 
   test.each([
-    ['en-US', 'Pause juhe', 'Supplier juhe has opened'],
+    ['en-US', 'Pause juhe', 'of supplier juhe has opened'],
     ['zh-CN', '暂停 juhe', '供应商 juhe 已熔断'],
   ])(
     'on a phone in %s, the trouble and its Pause are in view, and no page scrolls sideways',

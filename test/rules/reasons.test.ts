@@ -35,6 +35,20 @@ test('amounts, durations, terms and nested reasons are put into words', () => {
   expect(describeReason({ code: 'quiet-period', leftMs: 90_000 }, 'zh')).toMatch(/还剩 1\.5 分钟$/);
 });
 
+test('Chinese has no space between Chinese words, except within what a person typed', () => {
+  const failures = { code: 'alert-failures', windowMs: 600_000, requests: 5, failures: 4 };
+  expect(describeReason({ ...failures, destination: '供应商 juhe' }, 'zh')).toMatch(
+    /^最近 10 分钟内，发往供应商 juhe 的 5 个请求/,
+  );
+  expect(describeReason({ code: 'operator-hold', note: '等待 核实' }, 'zh')).toContain('等待 核实');
+});
+
+test('a loss is worded without a minus', () => {
+  expect(describeReason({ code: 'differences-apart', lossFen: -9930, gainFen: 5 }, 'zh')).toMatch(
+    /损失 ¥99\.30，多出 ¥0\.05$/,
+  );
+});
+
 test("a person's note stays as it was typed", () => {
   const note = '{note} $& {x:reason}';
   expect(describeReason({ code: 'operator-hold', note })).toBe(`by an operator: ${note}`);

@@ -31,7 +31,7 @@ describeEachDatabase('reasons', (newDatabase) => {
 
     await api(world, 'jobs/send-alerts/run', {});
     const { text, data } = JSON.parse(webhook.requests[0].body);
-    expect(text).toBe(`[budan] 挂起的订单：1（1 × ${chinese}）`);
+    expect(text).toBe(`[budan] 1 笔订单挂起：1 笔，${chinese}`);
     expect(data.alerts).toMatchObject([{ textCode: { code: 'alert-parked', reasons: [{ cause: code }] } }]);
   });
 

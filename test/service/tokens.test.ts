@@ -111,7 +111,9 @@ test('a command uses the stored token, and renews it when no service runs', asyn
 
   const renew = (parameters) => world.cliJson('job', 'run', 'renew-tokens', JSON.stringify(parameters));
   expect(await renew({})).toMatchObject({
-    platforms: expect.arrayContaining([expect.objectContaining({ platform: 'pdd', asked: false })]),
+    platforms: expect.arrayContaining([
+      expect.objectContaining({ platform: 'pdd', asked: false, notAsked: 'it is not due yet' }),
+    ]),
   });
   expect(await renew({ platform: 'pdd', force: true })).toEqual({
     platforms: [

@@ -1,7 +1,7 @@
 import type { ComparisonReport } from '../../domain/views/statements.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { formatAmount, formatCount, formatTime } from './format.js';
-import { phrase, sentence, t, word } from './language.js';
+import { COLON, phrase, sentence, t, word } from './language.js';
 
 export interface ReportInWords {
   tone: 'good' | 'warn' | 'bad';
@@ -20,7 +20,12 @@ interface Balances {
 }
 
 interface Tokens {
-  platforms: ({ platform: string; asked: boolean; expiresAt: number | null } & Failure)[];
+  platforms: ({
+    platform: string;
+    asked: boolean;
+    notAskedCode?: Reason;
+    expiresAt: number | null;
+  } & Failure)[];
 }
 
 interface Alerts {
@@ -99,15 +104,16 @@ function readBalances({ suppliers, comparisons = [] }: Balances): ReportInWords 
 }
 
 function readTokens({ platforms }: Tokens): ReportInWords {
-  const lines = platforms.map(({ platform, asked, expiresAt, ...failure }) => {
+  const lines = platforms.map(({ platform, asked, notAskedCode, expiresAt, ...failure }) => {
     const cause = causeOf(failure);
     if (cause !== null)
       return t(`${platform}: the token was not renewed: ${cause}`, `${platform}：令牌未能刷新：${cause}`);
     const outcome = asked
       ? t('the token was renewed', '令牌已刷新')
-      : t('no renewal was asked for', '未发起刷新');
+      : t('no renewal was asked for', '未发起刷新') +
+        (notAskedCode ? t(', since ', '，因为') + sentence(notAskedCode) : '');
     const end = expiresAt === null ? '' : t('; it expires at ', '；到期时间 ') + formatTime(expiresAt);
-    return platform + t(': ', '：') + outcome + end;
+    return platform + COLON + outcome + end;
   });
   return {
     tone: hasFailed(platforms) ? 'bad' : 'good',

@@ -1,5 +1,6 @@
 import { phraseIn } from '../../lib/reasons/phrases.js';
 import { describeReason, type Reason } from '../../lib/reasons/reason.js';
+import { joinChinese } from '../../lib/reasons/spacing.js';
 import { labelOf } from '../../lib/reasons/terms.js';
 
 const KEY = 'budan-language';
@@ -12,6 +13,13 @@ export const LANGUAGE = isChinese ? 'zh' : 'en';
 export function t(english: string, chinese: string): string {
   return isChinese ? chinese : english;
 }
+
+/** For a template whose values may be Chinese themselves. */
+export function zh(texts: TemplateStringsArray, ...values: string[]): string {
+  return joinChinese(texts.flatMap((text, index) => [text, values[index] ?? '']));
+}
+
+export const COLON = t(': ', '：');
 
 export function switchLanguage(): void {
   localStorage.setItem(KEY, isChinese ? 'en' : 'zh');

@@ -5,7 +5,7 @@ import type { DatabaseTrouble } from '../../domain/views/status.js';
 import type { Reason } from '../../lib/reasons/reason.js';
 import { isRecoverable } from './database-trouble.js';
 import { formatTime } from './format.js';
-import { sentence, t } from './language.js';
+import { sentence, t, zh } from './language.js';
 import { remedyFor, supplierName } from './order-words.js';
 
 function isParkedInDoubt(reason: Reason | null): boolean {
@@ -37,15 +37,15 @@ export function verdictOn(order: OrderDetails): string {
   const at =
     operator === undefined
       ? (supplierName(supplier) ?? t('an operator', '操作员'))
-      : t(`operator ${operator}`, `操作员 ${operator}`);
+      : t(`operator ${operator}`, zh`操作员 ${operator}`);
   if (order.lacksCards)
     return t(
       `It was imported as delivered, without its cards. Until they are given, ${platform} gets no answer about it.`,
       `该订单导入时已发货，但没有卡密。补录卡密之前，${platform} 查询该订单得不到结果。`,
     );
   const charged = deliversCards
-    ? t(`Its cards came from ${at}. `, `已从 ${at} 取得卡密。`)
-    : t(`${account} was charged, according to ${at}. `, `据 ${at} 确认，${account} 已充值成功。`);
+    ? t(`Its cards came from ${at}. `, zh`已从 ${at} 取得卡密。`)
+    : t(`${account} was charged, according to ${at}. `, zh`据 ${at} 确认，${account} 已充值成功。`);
   const cancelled = order.cancelRequested
     ? t(' It is cancelled, unless that request is charged.', '订单已申请取消，该请求失败后即取消。')
     : '';
@@ -62,10 +62,13 @@ export function verdictOn(order: OrderDetails): string {
       ? t('It has no cards yet. No supplier has the order.', '尚未取卡，订单不在任何供应商处。')
       : t('Nothing has been charged yet. No supplier has the order.', '尚未充值，订单不在任何供应商处。'),
     CHARGING:
-      t(`The request went to ${at}, and its result is not known yet. `, `请求已发给 ${at}，结果尚未确定。`) +
+      t(
+        `The request went to ${at}, and its result is not known yet. `,
+        zh`请求已发给 ${at}，结果尚未确定。`,
+      ) +
       (deliversCards
         ? t('Do not refund it or send cards by hand.', '请勿退款或手工发卡。')
-        : t('Do not refund it or top it up by hand.', '请勿退款或手工补充。')) +
+        : t('Do not refund it or top it up by hand.', '请勿退款或手工补单。')) +
       cancelled,
     CHARGED: charged + notTold,
     FAILED: failed + notTold,

@@ -4,7 +4,7 @@ import type { DiscrepancyView } from '../../domain/views/books.js';
 import type { DiscrepancyTotals } from '../../domain/views/reports.js';
 import { mayAct, type Query } from '../core/api.js';
 import { formatAmount, formatDay } from '../core/format.js';
-import { actorName, sentence, t, word } from '../core/language.js';
+import { actorName, COLON, sentence, t, word } from '../core/language.js';
 import { useLoaded } from '../core/loading.js';
 import { go, link } from '../core/page-address.js';
 import { ClosingDialog, describeAmounts, type ClosingTarget } from '../parts/closing-dialog.js';
@@ -160,7 +160,7 @@ function State({ closed }: DiscrepancyView): JSX.Element {
   return (
     <>
       <Badge name={STATES.closed} />
-      <small>{`${actorName(closed.actor)}: ${closed.note ?? ''}`}</small>
+      <small>{actorName(closed.actor) + COLON + (closed.note ?? '')}</small>
       {closed.lapsedAt && <small>{t('The statements no longer show it', '账单中已无此差异')}</small>}
     </>
   );

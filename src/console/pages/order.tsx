@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { OrderDetails, OrderView } from '../../domain/views/orders.js';
-import type { DatabaseTrouble } from '../../domain/views/status.js';
+import type { Overview } from '../../domain/views/status.js';
 import { ORDER_ACTIONS, REVERSAL_ACTIONS } from '../core/actions.js';
 import { formatYuan } from '../core/format.js';
 import { t, word } from '../core/language.js';
@@ -12,15 +12,16 @@ import type { Target } from '../parts/action-dialog.js';
 import { Card, Facts, toneOf, WhenLoaded } from '../parts/display.js';
 import { OrderBadges } from '../parts/order-badges.js';
 import { OrderCards } from '../parts/order-cards.js';
+import { OpenDiscrepancies, PauseNotice } from '../parts/order-notices.js';
 import { ReversalBanner } from '../parts/reversal-banner.js';
 import { Timeline } from '../parts/timeline.js';
 
 interface Props {
   id: string;
-  trouble: DatabaseTrouble | null | undefined;
+  overview: Overview | undefined;
 }
 
-export function OrderPage({ id, trouble }: Props): JSX.Element {
+export function OrderPage({ id, overview }: Props): JSX.Element {
   const loaded = useLoaded<OrderDetails>(`orders/${id}`, {}, 2000);
   return (
     <WhenLoaded loaded={loaded}>
@@ -38,11 +39,11 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
           </div>
           {order.reversal ? (
             <ReversalBanner {...order} />
-          ) : mayBeForgotten(order, trouble) ? (
+          ) : mayBeForgotten(order, overview?.databaseTrouble) ? (
             <p class="banner large warn">
               {t(
                 'The database may have forgotten a charge or a refund of this order. Do not refund it or top it up by hand before you have asked the suppliers and the platform.',
-                '数据库可能丢失了该订单的充值或退款记录。向供应商和平台核实之前，请勿退款或手工补充。',
+                '数据库可能丢失了该订单的充值或退款记录。向供应商和平台核实之前，请勿退款或手工补单。',
               )}
             </p>
           ) : (
@@ -50,6 +51,8 @@ export function OrderPage({ id, trouble }: Props): JSX.Element {
               {verdictOn(order)}
             </p>
           )}
+          <OpenDiscrepancies orderId={order.orderId} />
+          {overview && <PauseNotice order={order} overview={overview} />}
           <OrderCards order={order} onGiven={loaded.reload} />
           <div class="columns">
             <Timeline

@@ -64,6 +64,13 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
         source={{ path: 'orders', idName: 'orderId' }}
         tidy={withTidyNumbers}
         notice={query.numbers && <MissingNumbers filter={{ ...query, before: undefined }} />}
+        searchHint={
+          query.search &&
+          t(
+            " The box searches for an order number, an account, or budan's order or request id.",
+            '可按订单号、充值账号、budan 单号或请求号查询。',
+          )
+        }
         query={query}
         filters={filters}
         onFilterEdited={setTypedFilter}

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { ActivityPoint, ActivityReport, Overview, ParkedGroup } from '../../domain/views/status.js';
 import type { Query } from '../core/api.js';
+import { partsOf } from '../core/destination.js';
 import { formatCount } from '../core/format.js';
 import { sentence, t } from '../core/language.js';
 import { REFRESH_MS, useLoaded, type Loaded } from '../core/loading.js';
@@ -41,7 +42,11 @@ export function OverviewPage({ query: { range = '10m', destination }, status }: 
           ))}
         </nav>
       </div>
-      {isCurrent && <WhenLoaded loaded={activity}>{(report) => <Charts {...report} />}</WhenLoaded>}
+      {isCurrent && (
+        <WhenLoaded loaded={activity}>
+          {(report) => <Charts {...report} waiting={overview ? ordersWaiting(overview) : 0} />}
+        </WhenLoaded>
+      )}
       {overview && (
         <>
           <div class="columns">
@@ -49,7 +54,7 @@ export function OverviewPage({ query: { range = '10m', destination }, status }: 
             <NeedsPerson {...overview} />
           </div>
           <div class="columns">
-            <Routes routes={overview.routes} />
+            <Routes {...overview} />
             <RouteFinder />
           </div>
         </>
@@ -58,7 +63,14 @@ export function OverviewPage({ query: { range = '10m', destination }, status }: 
   );
 }
 
-function Charts({ points, total }: ActivityReport): JSX.Element {
+/** A success rate counts only what has ended, so in an outage it is this figure that moves. */
+function ordersWaiting({ destinations }: Overview): number {
+  return destinations
+    .filter(({ destination }) => partsOf(destination).kind === 'supplier')
+    .reduce((sum, { backlog }) => sum + backlog, 0);
+}
+
+function Charts({ points, total, waiting }: ActivityReport & { waiting: number }): JSX.Element {
   const times = points.map(({ at }) => at);
   const figure = (value: number | null, unit: string): JSX.Element => (
     <strong>{value === null ? '–' : formatCount(value) + unit}</strong>
@@ -79,7 +91,19 @@ function Charts({ points, total }: ActivityReport): JSX.Element {
           ]}
         />
       </Card>
-      <Card title={t('Success rate', '成功率')} aside={figure(successPercent(total), '%')}>
+      <Card
+        title={t('Success of finished orders', '已完结订单成功率')}
+        aside={
+          <span>
+            {waiting > 0 && (
+              <span class="badge warn">
+                {t(`${formatCount(waiting)} still waiting`, `另有 ${formatCount(waiting)} 笔在等待`)}
+              </span>
+            )}{' '}
+            {figure(successPercent(total), '%')}
+          </span>
+        }
+      >
         <Chart
           times={times}
           unit="%"

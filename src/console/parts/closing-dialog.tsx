@@ -74,7 +74,7 @@ export function describeAmounts({ count, lossFen, gainFen, withoutAmount }: Disc
   const [all, unknown] = [formatCount(count), formatCount(withoutAmount)];
   return [
     t(`${all} ${count === 1 ? 'discrepancy' : 'discrepancies'}`, `${all} 条差异`),
-    lossFen < 0 && t('losses ', '损失 ') + formatAmount(lossFen),
+    lossFen < 0 && t('losses ', '损失 ') + formatAmount(-lossFen),
     gainFen > 0 && t('gains ', '多出 ') + formatAmount(gainFen),
     withoutAmount > 0 && t(`${unknown} of unknown amount`, `${unknown} 条金额未知`),
   ]

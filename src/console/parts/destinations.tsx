@@ -4,10 +4,17 @@ import type { DestinationStatus, Overview, Pause, Trouble } from '../../domain/v
 import { mayAct } from '../core/api.js';
 import { partsOf, troublesAt } from '../core/destination.js';
 import { formatCount, formatSpan, formatTime } from '../core/format.js';
-import { actorName, phrase, sentence, t, word } from '../core/language.js';
+import { actorName, COLON, phrase, sentence, t, word } from '../core/language.js';
 import { Balance } from './balance.js';
 import { Badge, Card, Table } from './display.js';
-import { PauseDialog, switchingOf, type Switching } from './pause-dialog.js';
+import {
+  describePart,
+  PauseDialog,
+  switchingOf,
+  switchingOfAll,
+  switchingOfPart,
+  type Switching,
+} from './pause-dialog.js';
 
 export function Destinations(props: { overview: Overview; onChange: () => void }): JSX.Element {
   const { overview, onChange } = props;
@@ -24,14 +31,9 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
       </button>
     );
   const pausedParts = ({ destination, partialPauses = [] }: DestinationStatus): JSX.Element[] =>
-    partialPauses.map(({ carrier, province, product, ...pause }) => {
-      const supplier = partsOf(destination).name;
-      const part = [carrier && word(carrier), province, product].filter(Boolean).join(' ');
-      const switching = {
-        target: { supplier, carrier, province, product },
-        name: `${supplier} ${part}`,
-        isPaused: true,
-      };
+    partialPauses.map((pause) => {
+      const part = describePart(pause);
+      const switching = switchingOfPart(destination, pause);
       return (
         <small key={part}>
           <Badge name={t('Paused', '已暂停')} tone="warn" /> {part} · {describePause(pause)}{' '}
@@ -43,14 +45,10 @@ export function Destinations(props: { overview: Overview; onChange: () => void }
         </small>
       );
     });
+  const ofAll = switchingOfAll(pauseOfAll !== null);
   const switchOfAll = mayAct() && (
-    <button
-      class="small"
-      onClick={() =>
-        setSwitching({ target: { all: true }, name: t('everything', '全部'), isPaused: pauseOfAll !== null })
-      }
-    >
-      {pauseOfAll ? t('Resume everything', '全部恢复') : t('Pause everything', '全部暂停')}
+    <button class="small" onClick={() => setSwitching(ofAll)}>
+      {ofAll.title}
     </button>
   );
 
@@ -135,7 +133,7 @@ function State(props: DestinationStatus & { troubles: Trouble[] }): JSX.Element 
       {lastTrip && (
         <small>
           {isWell ? t('Recovered from a trip at', '已恢复，曾熔断于') : t('Last failed at', '最近失败于')}{' '}
-          {formatTime(lastTrip.at).slice(11)}: {phrase(lastTrip.cause)}
+          {formatTime(lastTrip.at).slice(11) + COLON + phrase(lastTrip.cause)}
         </small>
       )}
     </>
@@ -144,5 +142,5 @@ function State(props: DestinationStatus & { troubles: Trouble[] }): JSX.Element 
 
 function describePause({ actor, note, until }: Pause): string {
   const end = until === undefined ? '' : t(`, until ${formatTime(until)}`, `，至 ${formatTime(until)}`);
-  return [actorName(actor), note].filter(Boolean).join(': ') + end;
+  return [actorName(actor), note].filter(Boolean).join(COLON) + end;
 }

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { DISCREPANCY_KINDS } from '../../lib/reasons/discrepancy-kinds.js';
 import { session, type Query } from '../core/api.js';
-import { t, word } from '../core/language.js';
+import { COLON, t, word } from '../core/language.js';
 import { ChoiceFilter, TextFilter } from './form.js';
 
 const LABELS = {
@@ -41,6 +41,6 @@ export function filterIn(query: Query): Query {
 export function describeFilter(filter: Query): string[] {
   return NAMES.flatMap((name) => {
     const value = filter[name];
-    return value ? LABELS[name] + t(': ', '：') + (name === 'kind' ? word(value) : value) : [];
+    return value ? LABELS[name] + COLON + (name === 'kind' ? word(value) : value) : [];
   });
 }

@@ -114,7 +114,13 @@ export function NoteField({ isRequired }: { isRequired: boolean }): JSX.Element 
     isRequired && note.trim() === '' ? t('Write a note that says why.', '请填写备注，说明原因。') : undefined,
   );
   return (
-    <Field label={t('Note, for the history', '备注（记入历史）')}>
+    <Field
+      label={
+        isRequired
+          ? t('Note, for the history (required)', '备注（必填，记入历史）')
+          : t('Note, for the history', '备注（记入历史）')
+      }
+    >
       <input name="note" required={isRequired} maxLength={500} autoComplete="off" {...handlers} />
       {problem}
     </Field>

@@ -1,21 +1,28 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RouteFigures, RouteReport } from '../../domain/views/routes.js';
+import type { RouteReport } from '../../domain/views/routes.js';
+import type { Overview } from '../../domain/views/status.js';
 import { get, session, type Query } from '../core/api.js';
+import { statusAt } from '../core/destination.js';
 import { formatCount, formatSpan, formatYuan } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
 import { Badge, Card, Problem, Table } from './display.js';
 import { Choice, Form, TextFilter } from './form.js';
 
-export function Routes({ routes }: { routes: RouteFigures[] }): JSX.Element {
+export function Routes(overview: Overview): JSX.Element {
+  const waitingAt = (supplier: string): number => statusAt(overview, 'supplier', supplier)?.backlog ?? 0;
   return (
     <Card
       title={t('Routes', '通道')}
-      aside={<span class="quiet">{t('The last 24 hours', '最近 24 小时')}</span>}
+      aside={
+        <span class="quiet">
+          {t('Of requests that ended in the last 24 hours', '仅统计最近 24 小时内已结束的请求')}
+        </span>
+      }
     >
       <Table
-        rows={routes}
+        rows={overview.routes}
         empty={t('No request has ended lately.', '最近没有已结束的请求。')}
         columns={[
           [t('Product', '商品'), ({ product }) => product],
@@ -33,6 +40,12 @@ export function Routes({ routes }: { routes: RouteFigures[] }): JSX.Element {
           [
             t('Success', '成功率'),
             ({ requests, charged }) => requests > 0 && `${Math.floor((1000 * charged) / requests) / 10}%`,
+            'number',
+          ],
+          [
+            t('Waiting at the supplier', '供应商积压'),
+            ({ supplier }) =>
+              waitingAt(supplier) > 0 && <Badge name={formatCount(waitingAt(supplier))} tone="warn" />,
             'number',
           ],
           [

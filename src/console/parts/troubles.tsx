@@ -7,7 +7,14 @@ import { describeDestination, partsOf, troublesAt } from '../core/destination.js
 import { phrase, sentence, t } from '../core/language.js';
 import { link } from '../core/page-address.js';
 import { Problem } from './display.js';
-import { PauseDialog, switchingOf, type Switching } from './pause-dialog.js';
+import {
+  describePart,
+  PauseDialog,
+  switchingOf,
+  switchingOfAll,
+  switchingOfPart,
+  type Switching,
+} from './pause-dialog.js';
 
 interface Props {
   overview: Overview;
@@ -20,7 +27,8 @@ interface Item {
   tone: 'bad' | 'warn';
   lines: string[];
   status?: DestinationStatus;
-  page?: string;
+  switches?: Switching[];
+  links?: [page: string, title: string][];
 }
 
 /** What is worth an alert, and what is paused. Suppliers come first, so that on a phone their Pause is in view. */
@@ -38,28 +46,29 @@ export function Troubles({ overview, first, onChange }: Props): JSX.Element {
     setSwitching(undefined);
     onChange();
   };
-  const switchOf = (status: DestinationStatus): JSX.Element => {
-    const wanted = switchingOf(status);
-    return (
-      <button onClick={() => setSwitching(wanted)}>
-        {wanted.isPaused ? t('Resume', '恢复') : t('Pause', '暂停')} {wanted.name}
-      </button>
-    );
-  };
   return (
     <section class="troubles" aria-label={t('How things stand', '当前状况')}>
       {items.length === 0 && !overview.databaseTrouble && !unheard && (
         <p class="banner good">{t('All is well.', '一切正常。')}</p>
       )}
-      {items.map(({ tone, lines, status, page }) => (
+      {items.map(({ tone, lines, status, switches = [], links = [] }) => (
         <div key={status?.destination ?? lines[0]} class={`banner ${tone}`}>
           <div>
             {lines.map((line) => (
               <p key={line}>{line}</p>
             ))}
           </div>
-          {status && mayAct() && !overview.pauseOfAll && switchOf(status)}
-          {page && <a href={link(page)}>{t('Open', '查看')}</a>}
+          {mayAct() &&
+            switches.map((wanted) => (
+              <button key={wanted.title} onClick={() => setSwitching(wanted)}>
+                {wanted.title}
+              </button>
+            ))}
+          {links.map(([page, title]) => (
+            <a key={page} href={link(page)}>
+              {title}
+            </a>
+          ))}
         </div>
       ))}
       <Problem text={unheard && t(`Alerts are not arriving: ${unheard}`, `告警未送达：${unheard}`)} />
@@ -71,20 +80,37 @@ export function Troubles({ overview, first, onChange }: Props): JSX.Element {
 function itemsOf(overview: Overview): Item[] {
   const { destinations, pauseOfAll } = overview;
   const items: Item[] = [];
-  if (pauseOfAll) items.push({ tone: 'bad', lines: [t('Everything is paused.', '已全部暂停。')] });
+  if (pauseOfAll)
+    items.push({
+      tone: 'bad',
+      lines: [t('Everything is paused.', '已全部暂停。')],
+      switches: [switchingOfAll(true)],
+    });
   for (const status of destinations)
     items.push(itemAt(status, troublesAt(overview, status.destination), pauseOfAll !== null));
   // The database has a banner of its own, on every page.
   for (const { kind, textCode, page } of troublesAt(overview, null))
-    if (kind !== 'database') items.push({ tone: 'bad', lines: [sentence(textCode)], page });
+    if (kind !== 'database')
+      items.push({ tone: 'bad', lines: [sentence(textCode)], links: linksTo(page, overview) });
   return items.filter(({ lines }) => lines.length > 0);
+}
+
+/** Parked messages and parked calls are counted together, and listed apart. */
+function linksTo(page: string, { parkedMessages }: Overview): Item['links'] {
+  if (page.startsWith('messages?') && parkedMessages.some(({ areCalls }) => areCalls))
+    return [
+      [page, t('Open the messages', '查看消息')],
+      [page.replace('messages', 'calls'), t('Open the recorded calls', '查看调用记录')],
+    ];
+  return page ? [[page, t('Open', '查看')]] : [];
 }
 
 function itemAt(status: DestinationStatus, troubles: Trouble[], isAllPaused: boolean): Item {
   const destination = describeDestination(status.destination);
   // The alert outlasts the trip.
   const lasting = troubles.filter(({ kind }) => kind !== 'breaker' || status.breaker === 'open');
-  const lines = lasting.map(({ textCode }) => sentence({ ...textCode, destination } as Reason));
+  const midSentence = destination.charAt(0).toLowerCase() + destination.slice(1);
+  const lines = lasting.map(({ textCode }) => sentence({ ...textCode, destination: midSentence } as Reason));
   if (lasting.length < troubles.length)
     lines.push(
       t(
@@ -93,6 +119,12 @@ function itemAt(status: DestinationStatus, troubles: Trouble[], isAllPaused: boo
       ),
     );
   if (status.pause && !isAllPaused) lines.push(t(`${destination} is paused.`, `${destination} 已暂停。`));
-  if (status.partialPauses) lines.push(t(`${destination} is paused in part.`, `${destination} 已部分暂停。`));
-  return { tone: lasting.length > 0 ? 'bad' : 'warn', lines, status };
+  const { partialPauses = [] } = status;
+  for (const part of partialPauses.map(describePart))
+    lines.push(t(`${destination} is paused for ${part}.`, `${destination} 已部分暂停：${part}。`));
+  const switches = [
+    ...partialPauses.map((pause) => switchingOfPart(status.destination, pause)),
+    switchingOf(status),
+  ];
+  return { tone: lasting.length > 0 ? 'bad' : 'warn', lines, status, switches: isAllPaused ? [] : switches };
 }

@@ -39,6 +39,8 @@ interface Props<Row> {
   tidy?: (values: Query) => Query;
   /** What else there is to say about the search. */
   notice?: ComponentChildren;
+  /** Said after a search that finds nothing. */
+  searchHint?: string;
   onFilterEdited?: (filter: Query) => void;
 }
 
@@ -149,7 +151,7 @@ export function WorkList<Row extends { version: number }>(props: Props<Row>): JS
             <Table
               rows={rows}
               columns={mayAct() ? [ticks.column, ...columns] : columns}
-              empty={t('Nothing matches.', '没有匹配的记录。')}
+              empty={t('Nothing matches.', '没有匹配的记录。') + (props.searchHint ?? '')}
             />
           )}
         </WhenLoaded>

@@ -4,7 +4,9 @@ export const ALERTS = {
   'alert-withheld': '{key}. See [[`budan status`|the overview]].',
   'alert-database': 'Database: {cause:reason}',
   'alert-no-database': '{host} cannot use the database: {cause:phrase}',
-  'alert-parked': 'Parked {subject:term}s: {total:count} ({reasons:reason})',
+  'alert-parked': 'Parked orders: {total:count} ({reasons:reason})',
+  'alert-parked-messages': 'Parked messages: {total:count} ({reasons:reason})',
+  'counted-messages': '{total:count} × {cause:reason}',
   'alert-breaker':
     'The circuit breaker of {destination} has opened, with {backlog:count} waiting: {cause:phrase}',
   'alert-old-orders':
@@ -29,7 +31,9 @@ export const ALERTS_IN_CHINESE: Record<keyof typeof ALERTS, string> = {
   'alert-withheld': '{key}。详见[[ `budan status`|概览页]]。',
   'alert-database': '数据库：{cause:reason}',
   'alert-no-database': '{host} 无法使用数据库：{cause:phrase}',
-  'alert-parked': '挂起的{subject:term}：{total:count}（{reasons:reason}）',
+  'alert-parked': '{total:count} 笔订单挂起：{reasons:reason}',
+  'alert-parked-messages': '{total:count} 条消息挂起：{reasons:reason}',
+  'counted-messages': '{total:count} 条，{cause:reason}',
   'alert-breaker': '{destination} 已熔断，{backlog:count} 条在等待：{cause:phrase}',
   'alert-old-orders': '{destination} 订单积压：{backlog:count} 笔在等待，最久的已等待 {ageMs:duration}',
   'alert-balance': '{destination} 余额不足：{balanceFen:yuan}',

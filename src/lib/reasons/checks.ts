@@ -11,6 +11,8 @@ export const CHECKS = {
   'query-misread':
     'a query for a made-up order was read as {answer:term}. The same reading could lose a real order, so it must be not-found',
   'nothing-to-ask': 'it has no call that can be made without an order',
+  'not-reached':
+    'it could not be reached, so its credentials are untried. Check the address and the network: {cause:phrase}',
   'credentials-work': 'the credentials work',
   'credentials-fail': 'the credentials were not accepted: {cause:phrase}',
   'holds-token': 'budan holds an access token that has not expired',
@@ -39,7 +41,8 @@ export const CHECKS_IN_CHINESE: Record<keyof typeof CHECKS, string> = {
     '查询一个虚构的订单号，应答未被识别为“订单不存在”。请先检查地址、凭证和签名；只有供应商文档写明该应答表示“订单不存在”，才可映射为 not-found：{cause:phrase}',
   'query-misread':
     '查询一个虚构的订单号，应答被识别为“{answer:term}”。真实订单也会被同样误判，应映射为 not-found',
-  'nothing-to-ask': '没有无需下单即可调用的接口',
+  'nothing-to-ask': '没有可供验证的接口',
+  'not-reached': '无法连通对方，凭证尚未验证。请检查地址和网络：{cause:phrase}',
   'credentials-work': '凭证有效',
   'credentials-fail': '凭证未通过：{cause:phrase}',
   'holds-token': '已持有未过期的访问令牌',

@@ -13,6 +13,7 @@ import { REQUESTS_IN_CHINESE } from './requests.js';
 import { ROUTES_IN_CHINESE } from './routes.js';
 import { SEARCHES_IN_CHINESE } from './searches.js';
 import { STATEMENTS_IN_CHINESE } from './statements.js';
+import { TOKENS_IN_CHINESE } from './tokens.js';
 import { UNATTENDED_IN_CHINESE } from './unattended.js';
 
 export const CHINESE: Record<ReasonCode, string> = {
@@ -34,8 +35,9 @@ export const CHINESE: Record<ReasonCode, string> = {
   ...FILE_ROWS_CHINESE,
   ...UNATTENDED_IN_CHINESE,
   ...STATEMENTS_IN_CHINESE,
+  ...TOKENS_IN_CHINESE,
   'check-signs':
     '{finding:reason}；如果该供应商用负数表示扣款，请设置 suppliers.{supplier}.statement.negativeCharges',
-  counted: '{total:count} × {cause:reason}',
+  counted: '{total:count} 笔，{cause:reason}',
   verbatim: '{text:phrase}',
 };

@@ -13,6 +13,7 @@ import { REQUESTS } from './requests.js';
 import { ROUTES } from './routes.js';
 import { SEARCHES } from './searches.js';
 import { STATEMENTS } from './statements.js';
+import { TOKENS } from './tokens.js';
 import { UNATTENDED } from './unattended.js';
 
 export const ENGLISH = {
@@ -34,6 +35,7 @@ export const ENGLISH = {
   ...UNATTENDED,
   ...FILE_ROWS,
   ...STATEMENTS,
+  ...TOKENS,
   'check-signs':
     '{finding:reason}; if a minus marks its charges, see suppliers.{supplier}.statement.negativeCharges',
   counted: '{total:count} × {cause:reason}',

@@ -4,6 +4,7 @@ import { formatMoney } from '../money.js';
 import { CHINESE } from './chinese.js';
 import { ENGLISH, type ReasonCode } from './english.js';
 import { isPhraseKind, phraseIn, type PhraseKind } from './phrases.js';
+import { joinChinese } from './spacing.js';
 import { termIn, type Language } from './terms.js';
 
 /** `{name}` or `{name:format}`. */
@@ -38,27 +39,37 @@ const CHINESE_UNITS: Record<string, string> = { d: '天', h: '小时', m: '分�
 
 export function describeReason(reason: Nested, language: Language = 'en', namesFlags = true): string {
   const isChinese = language === 'zh';
-  return (isChinese ? CHINESE : ENGLISH)[reason.code]
+  const fill = (placeholder: string): string =>
+    placeholder.replace(PLACEHOLDER, (_, name: string, format: string | undefined = '') =>
+      describeValue(reason[name], format, language, namesFlags),
+    );
+  const parts = (isChinese ? CHINESE : ENGLISH)[reason.code]
     .replace(VARIANTS, namesFlags ? '$1' : '$2')
-    .replace(PLACEHOLDER, (_, name: string, format: string | undefined = '') => {
-      const value = reason[name];
-      switch (format) {
-        case 'reason':
-          return ([value].flat() as Nested[])
-            .map((part) => describeReason(part, language, namesFlags))
-            .join(isChinese ? '；' : '; ');
-        case 'term':
-          return termIn(language, String(value));
-        case 'yuan':
-          return formatMoney(Number(value));
-        case 'duration':
-          return formatDuration(Number(value)).replace(/[a-z]+$/, (unit) =>
-            isChinese ? ` ${CHINESE_UNITS[unit] ?? unit}` : unit,
-          );
-        default:
-          return isPhraseKind(format) ? phraseIn(language, format, String(value)) : String(value);
-      }
-    });
+    .split(/(\{[\w:-]+\})/)
+    .map(fill);
+  return isChinese ? joinChinese(parts) : parts.join('');
+}
+
+function describeValue(value: unknown, format: string, language: Language, namesFlags: boolean): string {
+  const isChinese = language === 'zh';
+  switch (format) {
+    case 'reason':
+      return ([value].flat() as Nested[])
+        .map((part) => describeReason(part, language, namesFlags))
+        .join(isChinese ? '；' : '; ');
+    case 'term':
+      return termIn(language, String(value));
+    case 'yuan':
+      return formatMoney(Number(value));
+    case 'loss':
+      return formatMoney(Math.abs(Number(value)));
+    case 'duration':
+      return formatDuration(Number(value)).replace(/[a-z]+$/, (unit) =>
+        isChinese ? ` ${CHINESE_UNITS[unit] ?? unit}` : unit,
+      );
+    default:
+      return isPhraseKind(format) ? phraseIn(language, format, String(value)) : String(value);
+  }
 }
 
 /** How a report gives a reason: in English under `name`, and as data beside it. */

@@ -11,7 +11,7 @@ export const REPORTS = {
   'bill-partly-in-period':
     'The bill of {platform} for {firstDay} to {lastDay} lies partly outside the period, so its fees are left out',
   'differences-apart':
-    "These figures leave out what the period's discrepancies show, open or closed, such as refunds: losses of {lossFen:yuan} and gains of {gainFen:yuan}",
+    "These figures leave out what the period's discrepancies show, open or closed, such as refunds: losses of {lossFen:loss} and gains of {gainFen:yuan}",
   'selection-unconfirmed': 'to close by a filter, confirm what was counted',
   'selection-changed': 'these discrepancies have changed since they were counted; nothing was closed',
 } as const;
@@ -25,7 +25,7 @@ export const REPORTS_IN_CHINESE: Record<keyof typeof REPORTS, string> = {
   'orders-without-margin': '{orders:number} 笔成功订单的售价或成本未知，未计入毛利',
   'bill-partly-in-period': '{platform} {firstDay} 至 {lastDay} 的账单跨出所选期间，其费用未计入',
   'differences-apart':
-    '以上数字未计入该期间的差异（含已关闭的，如成功后退款）：损失 {lossFen:yuan}，收益 {gainFen:yuan}',
+    '以上数字未计入该期间的差异（含已关闭的，如成功后退款）：损失 {lossFen:loss}，多出 {gainFen:yuan}',
   'selection-unconfirmed': '按筛选条件关闭前，须先确认统计结果',
   'selection-changed': '统计之后差异已有变化，本次未关闭任何差异',
 };

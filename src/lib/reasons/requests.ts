@@ -91,7 +91,7 @@ export const REQUESTS_IN_CHINESE: Record<keyof typeof REQUESTS, string> = {
   'message-of-two-senders': '{first} 和 {second} 都发送过消息 {id}；请指定发送方[[（--from）]]',
   'message-to-two-apps': '消息 {id} 同时发给了 {first} 和 {second}；请指定应用[[（--app）]]',
 
-  'pause-ends-in-past': '结束时间须晚于当前时间',
+  'pause-ends-in-past': '自动恢复时间须晚于当前时间',
   'pause-has-no-end': '{actor} 已无限期暂停{destination:party}；请先恢复',
   'all-is-paused': '目前处于全部暂停状态，请先解除[[（`budan resume --all --keep-others`）]]',
   'no-pause-target': '请指定一个供应商、平台或应用[[（--supplier、--platform、--app 或 --all）]]',

@@ -14,6 +14,8 @@ import { askBalance } from '../orders/balances.js';
 import type { Verdict } from './finding.js';
 
 const NOTHING_TO_ASK: Verdict = ['unchecked', { code: 'nothing-to-ask' }];
+/** How the HTTP client records an answer, even one that it could not read. */
+const ANSWERED = /HTTP \d{3}|^the answer /;
 const credentialsAnswer = z.object({ areAccepted: z.boolean(), message: z.string().default('') });
 
 export async function checkSupplier(setup: Setup, name: string): Promise<Verdict[]> {
@@ -47,14 +49,14 @@ export async function checkPlatform(setup: Setup, tokens: AccessTokens, name: st
   const answer = outcome.status === 'returned' ? credentialsAnswer.safeParse(outcome.value).data : undefined;
   if (answer?.areAccepted) return [['ok', { code: 'credentials-work' }, outcome.transcript], ...verdicts];
   const cause = answer?.message ?? outcome.message ?? 'not a valid answer';
-  return [['failed', { code: 'credentials-fail', cause }, outcome.transcript], ...verdicts];
+  return [failureOf('credentials-fail', cause, outcome.transcript), ...verdicts];
 }
 
 async function checkBalance(setup: Setup, name: string): Promise<Verdict> {
   const answer = await askBalance(setup, name, { isRecorded: true });
   return 'balanceFen' in answer
     ? ['ok', { code: 'has-balance', balanceFen: answer.balanceFen }, answer.transcript]
-    : ['failed', { code: 'no-balance-given', cause: answer.message }, answer.transcript];
+    : failureOf('no-balance-given', answer.message, answer.transcript);
 }
 
 /** It also shows that a request which never arrived would be recognised. */
@@ -67,7 +69,19 @@ async function checkQuery(setup: Setup, name: string): Promise<Verdict> {
       ? answer.reason !== 'unavailable'
       : answer?.status === 'charged' || answer?.status === 'pending';
   if (answer && isAboutOrder) return ['failed', { code: 'query-misread', answer: answer.status }, transcript];
-  return ['failed', { code: 'query-unread', cause }, transcript];
+  return failureOf('query-unread', cause, transcript);
+}
+
+/** A call that got no answer says nothing about the credentials. */
+function failureOf(
+  code: 'credentials-fail' | 'no-balance-given' | 'query-unread',
+  cause: string,
+  transcript: TranscriptEntry[] | undefined,
+): Verdict {
+  const last = transcript?.at(-1);
+  // A call may time out before its request is recorded.
+  const isUnanswered = last ? !ANSWERED.test(last.answer) : cause === 'timed out';
+  return ['failed', { code: isUnanswered ? 'not-reached' : code, cause }, transcript];
 }
 
 /** `cause` says why the answer is not the one that was hoped for. */

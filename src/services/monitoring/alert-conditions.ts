@@ -10,6 +10,12 @@ import type { Reason } from '../../lib/reasons/reason.js';
 
 const REASONS_LISTED = 3;
 
+/** Chinese counts orders and messages with different words. */
+const PARKED_CODES = {
+  order: { whole: 'alert-parked', part: 'counted' },
+  message: { whole: 'alert-parked-messages', part: 'counted-messages' },
+} as const;
+
 type Finding = [key: string, kind: AlertCondition['kind'], cause: Reason, count?: number];
 
 export function conditionsIn(
@@ -47,10 +53,11 @@ export function conditionsIn(
 
 function parkedFinding(subject: 'order' | 'message', groups: ParkedGroup[]): Finding {
   const total = totalOf(groups);
+  const { whole, part } = PARKED_CODES[subject];
   const reasons = groups
     .slice(0, REASONS_LISTED)
-    .map(({ count, reasonCode }): Reason => ({ code: 'counted', total: count, cause: reasonCode }));
-  return [`parked ${subject}s`, 'parked', { code: 'alert-parked', subject, total, reasons }, total];
+    .map(({ count, reasonCode }): Reason => ({ code: part, total: count, cause: reasonCode }));
+  return [`parked ${subject}s`, 'parked', { code: whole, total, reasons }, total];
 }
 
 function* findingsAt(status: DestinationStatus, now: number, oldAfterMs: number): Iterable<Finding> {
