@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
-import { api, OPERATORS } from '../support/admin.ts';
+import { api, OPERATORS, parkOrders, QUICK_TO_PARK } from '../support/admin.ts';
 import { describeInBrowser } from '../support/browser.ts';
 import { openConsole, press, shows } from '../support/console.ts';
 import { times } from '../support/waiting.ts';
-import { orderNumber, World } from '../support/world.ts';
+import { merged, orderNumber, World } from '../support/world.ts';
 
 /** The Cancel dialog, with its note, over all of these waiting orders. */
 async function aboutToCancel(count: number) {
@@ -77,6 +77,45 @@ describeInBrowser('an action on many orders', () => {
     await press(dialog, '确认');
     await shows(dialog, '完成 2 条');
   });
+
+  test('a refusal names its box, and the form comes back with its note and the orders that are left', async () => {
+    const { world, page, dialog } = await aboutToCancel(1);
+    await press(dialog, '返回');
+    await api(world, 'orders/park', { outOrderId: 'N0', note: '核实' });
+    await page.goto(`${world.service.adminUrl}/#/orders/${(await world.order('N0')).orderId}`);
+    await shows(page.getByRole('heading', { level: 1 }), 'N0');
+    await press(page, '人工处理');
+    await dialog.getByRole('radio', { name: /^已充值/ }).check();
+    await dialog.getByLabel('备注').fill('线下已充');
+    await press(dialog, '确认');
+    await shows(dialog, '请勾选“包括没有供应商受理的订单”');
+    await press(dialog, '返回修改');
+    expect(await dialog.getByLabel('备注').inputValue()).toBe('线下已充');
+    await dialog.getByLabel('包括没有供应商受理的订单').check();
+    await press(dialog, '确认');
+    await shows(dialog, '完成 1 条');
+  });
+
+  test.each(['选择全部匹配项', /N1/])(
+    'the count leaves out what a resolution does not fit, picked by %s',
+    async (box) => {
+      const world = await World.start(merged(OPERATORS, QUICK_TO_PARK));
+      await parkOrders(world, [1], 'platform');
+      const page = await openConsole(world, 'zh-CN');
+      await page.goto(`${world.service.adminUrl}/#/orders?parked=true`);
+      const holder =
+        typeof box === 'string'
+          ? page.getByLabel(box)
+          : page.getByRole('row', { name: box }).getByRole('checkbox');
+      await holder.check();
+      await press(page, '人工处理');
+      const dialog = page.getByRole('dialog');
+      await dialog.getByRole('radio', { name: /^失败/ }).check();
+      await shows(dialog, '将处理 0 条');
+      await dialog.getByRole('radio', { name: /^已通知/ }).check();
+      await shows(dialog, '将处理 1 条');
+    },
+  );
 
   test('an action that would take none of the orders that match says why', async () => {
     const { world, page, dialog } = await aboutToCancel(1);

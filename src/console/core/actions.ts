@@ -40,8 +40,8 @@ const SCOPES: Record<string, string | undefined> = {
   park: t('It takes only orders that are unfinished and not yet parked.', '只处理未完成且尚未挂起的订单。'),
   resolve:
     t(
-      'It takes only parked orders, and as charged only those that are with a supplier, unless you filter by status. ',
-      '只处理已挂起的订单；登记为已充值时，若未按状态筛选，只处理充值中的订单。',
+      'It takes only parked orders, and as charged only those that are with a supplier, unless you filter by status. An order that has a result can only be resolved as already told. ',
+      '只处理已挂起的订单；登记为已充值时，若未按状态筛选，只处理充值中的订单。已有结果的订单只能登记为已通知。',
     ) + NOT_HELD,
   resend:
     ONLY_PARKED +

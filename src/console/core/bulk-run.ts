@@ -27,6 +27,8 @@ export interface BulkRun extends State {
   start: (selection: Preview, values: Query) => void;
   /** Sends no further batch. The one in flight is still counted. */
   stop: () => void;
+  /** Forgets a run that has ended. */
+  reset: () => void;
 }
 
 export function useBulkRun(action: Action): BulkRun {
@@ -71,6 +73,7 @@ export function useBulkRun(action: Action): BulkRun {
       isStopped.current = false;
       void run(selection, values).then(setState);
     },
+    reset: () => setState({}),
     stop() {
       isStopped.current = true;
       setState(({ progress, error }) => ({

@@ -1,4 +1,5 @@
 import type { OrderView } from '../../domain/views/orders.js';
+import type { Reason } from '../../lib/reasons/reason.js';
 import { t, word } from './language.js';
 
 const FOR_CARDS: Record<string, string | undefined> = {
@@ -21,6 +22,14 @@ export function remedyFor({ deliversCards }: OrderView): string {
 }
 
 /** The service gives `(imported)` as the supplier of what the previous system sold. */
+/** By `resolve RESOLUTION`, those that an order's status rules out. */
+export function objectionsOfStatus({ status }: OrderView): Record<string, Reason> {
+  if (['RECEIVED', 'CHARGING'].includes(status))
+    return { 'resolve notified': { code: 'has-no-result', status } };
+  const fixed: Reason = { code: 'result-is-fixed', status };
+  return { 'resolve charged': fixed, 'resolve not-charged': fixed, 'resolve failed': fixed };
+}
+
 export function supplierName(supplier: string | null): string | null {
   return supplier === '(imported)' ? t('(imported)', '（旧系统）') : supplier;
 }

@@ -5,7 +5,7 @@ import { ORDER_ACTIONS } from '../core/actions.js';
 import { mayAct, session, type Query } from '../core/api.js';
 import { formatTime } from '../core/format.js';
 import { sentence, t, word } from '../core/language.js';
-import { remedyFor, supplierName } from '../core/order-words.js';
+import { objectionsOfStatus, remedyFor, supplierName } from '../core/order-words.js';
 import { link } from '../core/page-address.js';
 import { ExportButtons } from '../parts/export-buttons.js';
 import { ChoiceFilter, TextFilter } from '../parts/form.js';
@@ -76,7 +76,11 @@ export function OrdersPage({ query }: { query: Query }): JSX.Element {
         onFilterEdited={setTypedFilter}
         actions={ORDER_ACTIONS}
         filterNames={['search', 'numbers', 'product', 'status', 'parked', 'reversed', 'platform', 'supplier']}
-        identify={({ orderId, outOrderId }) => ({ id: orderId, name: outOrderId })}
+        identify={(order) => ({
+          id: order.orderId,
+          name: order.outOrderId,
+          objections: objectionsOfStatus(order),
+        })}
         standingOf={({ status, parkedReason, cancelRequested }) => [status, parkedReason, cancelRequested]}
         columns={[
           [

@@ -2,23 +2,23 @@ import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Preview } from '../../domain/views/fields.js';
 import type { Reason } from '../../lib/reasons/reason.js';
-import { RESOLUTIONS, type Action, type Versions } from '../core/actions.js';
+import type { Action } from '../core/actions.js';
 import { get, type Query } from '../core/api.js';
 import { useBulkRun } from '../core/bulk-run.js';
 import { formatCount } from '../core/format.js';
 import { t } from '../core/language.js';
-import { orderWord } from '../core/order-words.js';
 import { ActionReport, Refusals } from './action-report.js';
-import { AcceptPriceBox, NotRefundedBox, ReversalNotRefundedBox } from './confirmation-boxes.js';
+import { AcceptPriceBox, namesNeedingBox, ReversalNotRefundedBox } from './confirmation-boxes.js';
 import { Dialog } from './dialog.js';
 import { Problem } from './display.js';
 import { ConfirmButtons, Form, NoteField } from './form.js';
+import { ResolutionChoice } from './resolution-choice.js';
 
 export interface SeenRow {
   id: string;
   version: number;
   name: string;
-  /** By an action's name, why it is sure to be refused. */
+  /** By an action's name, or by `resolve RESOLUTION`, why it is sure to be refused. */
   objections?: Record<string, Reason | null>;
 }
 
@@ -41,14 +41,22 @@ export function ActionDialog(props: {
 }): JSX.Element {
   const { action, target, onClose } = props;
   const [as, setAs] = useState<string>();
-  const { selection, error: previewError } = useSelection(action, target, as);
-  const { progress, error, start, stop } = useBulkRun(action);
+  // After going back from a run, the names of those that are left to do.
+  const [left, setLeft] = useState<string[]>();
+  const { selection: whole, error: previewError } = useSelection(action, target, as);
+  const selection = useMemo(() => (whole && left ? narrowed(whole, left) : whole), [whole, left]);
+  const { progress, error, start, stop, reset } = useBulkRun(action);
 
   const isRunning = progress?.phase === 'running';
-  const close = (): void => onClose(progress !== undefined);
+  const close = (): void => onClose(progress !== undefined || left !== undefined);
+  const needingBox = namesNeedingBox(action, progress);
+  const goBack = (): void => {
+    setLeft(needingBox);
+    reset();
+  };
   const ticked = target.rows && selection?.versions;
   const leftOut = (target.rows ?? []).flatMap(({ name, objections }) => {
-    const refusal = objections?.[action.name];
+    const refusal = objections?.[keyOf(action.name, as)];
     return refusal ? { name, refusal } : [];
   });
   return (
@@ -58,11 +66,12 @@ export function ActionDialog(props: {
       isBusy={progress && progress.phase !== 'ended'}
       onEscapeWhileBusy={stop}
     >
-      {progress ? (
+      {progress && (
         <>
           <ActionReport {...progress} />
           <Problem text={error} />
           <div class="buttons">
+            {needingBox.length > 0 && <button onClick={goBack}>{t('Back to the form', '返回修改')}</button>}
             {isRunning ? (
               <button onClick={stop}>{t('Stop', '停止')}</button>
             ) : (
@@ -72,30 +81,46 @@ export function ActionDialog(props: {
             )}
           </div>
         </>
-      ) : (
-        <Form onSubmit={(values) => selection && start(selection, { ...values, state: target.filter.state })}>
-          <p>
-            <b class="names">{target.description}</b>
-          </p>
-          <p>{action.explanation}</p>
-          {action.name === 'resolve' && (
-            <ResolutionChoice target={target} versions={ticked} as={as} onChoose={setAs} />
-          )}
-          {action.name === 'repush' && ticked && <AcceptPriceBox versions={ticked} />}
-          {(action.name === 'charge-again' || action.name === 'unreverse') && ticked && (
-            <ReversalNotRefundedBox action={action.name} versions={ticked} />
-          )}
-          <NoteField isRequired={action.subject === 'orders'} />
-          <Problem text={previewError ?? error} />
-          {selection && <Count selection={selection} scope={action.scope} />}
-          {selection?.held && <Held numbers={selection.held} />}
-          {leftOut.length > 0 && t('Left out:', '不处理：')}
-          <Refusals refusals={leftOut} />
-          <ConfirmButtons isOff={countOf(selection) === 0} onBack={close} />
-        </Form>
+      )}
+      {/* Hidden rather than removed, so that it keeps what was typed and ticked. */}
+      {(progress?.phase !== 'ended' || needingBox.length > 0) && (
+        <div hidden={progress !== undefined}>
+          <Form
+            onSubmit={(values) => selection && start(selection, { ...values, state: target.filter.state })}
+          >
+            <p>
+              <b class="names">{left?.join(', ') ?? target.description}</b>
+            </p>
+            <p>{action.explanation}</p>
+            {action.name === 'resolve' && (
+              <ResolutionChoice target={target} versions={ticked} as={as} onChoose={setAs} />
+            )}
+            {action.name === 'repush' && ticked && <AcceptPriceBox versions={ticked} />}
+            {(action.name === 'charge-again' || action.name === 'unreverse') && ticked && (
+              <ReversalNotRefundedBox action={action.name} versions={ticked} />
+            )}
+            <NoteField isRequired={action.subject === 'orders'} />
+            <Problem text={previewError ?? error} />
+            {selection && <Count selection={selection} scope={action.scope} />}
+            {selection?.held && <Held numbers={selection.held} />}
+            {leftOut.length > 0 && t('Left out:', '不处理：')}
+            <Refusals refusals={leftOut} />
+            <ConfirmButtons isOff={countOf(selection) === 0} onBack={close} />
+          </Form>
+        </div>
       )}
     </Dialog>
   );
+}
+
+function keyOf(action: string, as: string | undefined): string {
+  return as ? `${action} ${as}` : action;
+}
+
+function narrowed(selection: Preview, names: string[]): Preview {
+  const wanted = new Set<string | undefined>(names);
+  const versions = Object.entries(selection.versions).filter(([id]) => wanted.has(selection.names[id]));
+  return { ...selection, versions: Object.fromEntries(versions) };
 }
 
 function countOf(selection: Preview | undefined): number {
@@ -132,7 +157,10 @@ function useSelection(
   as: string | undefined,
 ): { selection?: Preview; error?: string } {
   const [state, setState] = useState<{ as?: string; selection?: Preview; error?: string }>({});
-  const ticked = useMemo(() => rows && previewOf(rows.filter((row) => !row.objections?.[name])), [rows]);
+  const ticked = useMemo(
+    () => rows && previewOf(rows.filter((row) => !row.objections?.[keyOf(name, as)])),
+    [rows, as],
+  );
   useEffect(() => {
     if (rows || (name === 'resolve' && !as)) return undefined;
     let isWanted = true;
@@ -152,43 +180,4 @@ function previewOf(rows: SeenRow[]): Preview {
     names: Object.fromEntries(rows.map(({ id, name }) => [id, name])),
     more: false,
   };
-}
-
-function ResolutionChoice(props: {
-  target: Target;
-  versions: Versions | undefined;
-  as: string | undefined;
-  onChoose: (as: string) => void;
-}): JSX.Element {
-  const { resolutions: offered, deliversCards } = props.target;
-  const { versions, as, onChoose } = props;
-  return (
-    <fieldset>
-      {RESOLUTIONS.filter(([value]) => offered?.includes(value) ?? true).map(([value, effect]) => (
-        <label key={value}>
-          <input type="radio" name="as" value={value} required onChange={() => onChoose(value)} />
-          <b>{orderWord(value, deliversCards)}</b> <span class="quiet">{effect}</span>
-        </label>
-      ))}
-      {as === 'charged' && !deliversCards && (
-        <label>
-          <input type="checkbox" name="chargedElsewhere" />
-          {t(
-            'Include orders that no supplier took: they were topped up by other means',
-            '包括没有供应商受理的订单：已通过其他方式充值',
-          )}
-        </label>
-      )}
-      {(as === 'charged' || as === 'not-charged') && <NotRefundedBox versions={versions} />}
-      {as && as !== 'notified' && (
-        <label>
-          <input type="checkbox" name="force" />
-          {t(
-            'Overrule an imported result, or a "pending" or "charged" that the supplier said earlier',
-            '强制处理：忽略导入的结果，或供应商此前的“处理中”或“已充值”',
-          )}
-        </label>
-      )}
-    </fieldset>
-  );
 }

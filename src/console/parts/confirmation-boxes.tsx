@@ -3,11 +3,26 @@ import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { OrderActionReport } from '../../domain/views/orders.js';
 import type { ReasonCode } from '../../lib/reasons/english.js';
-import type { Versions } from '../core/actions.js';
+import type { Action, Versions } from '../core/actions.js';
 import { post } from '../core/api.js';
+import type { Progress } from '../core/bulk-run.js';
 import { t } from '../core/language.js';
 import { useAttempt } from '../core/loading.js';
 import { Problem } from './display.js';
+
+/** By action, the refusals that a box of its form answers. */
+const ANSWERED_BY_BOX: Record<string, ReasonCode[] | undefined> = {
+  resolve: ['confirm-elsewhere', 'confirm-no-refund', 'supplier-said', 'import-disagrees'],
+  repush: ['confirm-price', 'confirm-loss'],
+};
+
+/** None while the outcome of any row is unknown, since going back would hide that. */
+export function namesNeedingBox({ name }: Action, progress: Progress | undefined): string[] {
+  if (progress?.phase !== 'ended' || progress.unanswered.length > 0) return [];
+  return progress.refusals
+    .filter(({ refusal }) => ANSWERED_BY_BOX[name]?.includes(refusal.code))
+    .map((row) => row.name);
+}
 
 /** Without `versions`, a filter picks the orders, and any of them may be in doubt. */
 export function NotRefundedBox({ versions }: { versions: Versions | undefined }): JSX.Element {

@@ -73,10 +73,14 @@ export function needsSuppliersWord({ status }: Order, resolution: Resolution): b
   return status === OrderStatus.CHARGING && (resolution === 'not-charged' || resolution === 'failed');
 }
 
+/** Only an order with a result can have been told to the platform, and only one without can be given a result. */
+export function fitsStatus(resolution: Resolution, status: OrderStatus): boolean {
+  return (stateOf(status) !== 'processing') === (resolution === 'notified');
+}
+
 function objectionOfStatus({ status }: Order, resolution: Resolution): Reason | undefined {
-  const hasResult = stateOf(status) !== 'processing';
-  if (hasResult === (resolution === 'notified')) return undefined;
-  return { code: hasResult ? 'result-is-fixed' : 'has-no-result', status };
+  if (fitsStatus(resolution, status)) return undefined;
+  return { code: resolution === 'notified' ? 'has-no-result' : 'result-is-fixed', status };
 }
 
 function objectionOfSupplier(

@@ -22,16 +22,16 @@ export const REFUSALS = {
   'supplier-not-asked': 'the supplier could not be asked just now; try again',
   'supplier-says': 'supplier {supplier} says that it is {answer:term}',
   'supplier-said':
-    'supplier {supplier} said earlier that it is {answer:term}, and has not taken that back; [[--force overrules it|you may overrule it]]',
+    'supplier {supplier} said earlier that it is {answer:term}, and has not taken that back; [[--force overrules it|to overrule it, tick "Overrule"]]',
   'quiet-period': 'the request may still arrive at the supplier; quietPeriod ends in {leftMs:duration}',
   'import-disagrees':
-    'an imported file lists it as {result:term}; resolve it as {as:term}, or overrule that[[ (--force)]]',
+    'an imported file lists it as {result:term}; resolve it as {as:term}, or [[overrule that (--force)|tick "Overrule"]]',
   'confirm-elsewhere':
-    'no supplier took it; if it was topped up by other means, confirm so[[ (--charged-elsewhere)]]',
+    'no supplier took it; if it was topped up by other means, [[confirm so (--charged-elsewhere)|tick "Include orders that no supplier took"]]',
   'confirm-price':
-    'it pays less than half of the listed price; cancel it, or name it and accept that[[ (--accept-price)]]',
+    'it pays less than half of the listed price; cancel it, or [[name it and accept that (--accept-price)|re-push it and tick "Accept the price"]]',
   'confirm-loss':
-    'it could be filled only at a loss; cancel it, or name it and accept that[[ (--accept-price)]]',
+    'it could be filled only at a loss; cancel it, or [[name it and accept that (--accept-price)|re-push it and tick "Accept the price"]]',
   'confirm-reversal-not-refunded':
     'the platform may have heard of the reversal; check that it has not refunded the buyer, and confirm so[[ (--not-refunded)]]',
   'confirm-late-not-refunded':
@@ -56,7 +56,7 @@ export const REFUSALS = {
     'the file must hold all of its cards, which are {quantity:count}, and holds {total:count}',
   'needs-cards': 'an order for cards cannot succeed without them',
   'confirm-no-refund':
-    'it is in doubt; check with the platform that it was not refunded, and confirm so[[ (--not-refunded)]]',
+    'it is in doubt; check with the platform that it was not refunded, and [[confirm so (--not-refunded)|tick "Include orders in doubt"]]',
   'doubt-remains': 'it is in doubt, and may have been charged; resolve it instead',
   'doubt-passing': 'the other nodes have yet to vouch for the database; try again',
   'doubt-quiet-period':
@@ -85,12 +85,17 @@ export const REFUSALS_IN_CHINESE: Record<keyof typeof REFUSALS, string> = {
   'has-no-result': '订单{status:term}，尚无结果',
   'supplier-not-asked': '暂时无法向供应商查询，请稍后重试',
   'supplier-says': '供应商 {supplier} 表示{answer:term}',
-  'supplier-said': '供应商 {supplier} 曾表示{answer:term}，且未撤回；如确认无误，可强制处理[[（--force）]]',
+  'supplier-said':
+    '供应商 {supplier} 曾表示{answer:term}，且未撤回；如确认无误，可[[强制处理（--force）|勾选“强制处理”]]',
   'quiet-period': '请求仍可能到达供应商；静默期还剩 {leftMs:duration}',
-  'import-disagrees': '导入的文件显示该订单{result:term}；请处理为{as:term}，或强制处理[[（--force）]]',
-  'confirm-elsewhere': '没有供应商受理该订单；如已通过其他方式充值，请加以确认[[（--charged-elsewhere）]]',
-  'confirm-price': '实付金额不足标价的一半；请取消订单，或单独指定该订单并接受价格[[（--accept-price）]]',
-  'confirm-loss': '该订单只能亏本充值；请取消，或指定该订单并接受此价格[[（--accept-price）]]',
+  'import-disagrees':
+    '导入的文件显示该订单{result:term}；请处理为{as:term}，或[[强制处理（--force）|勾选“强制处理”]]',
+  'confirm-elsewhere':
+    '没有供应商受理该订单；如已通过其他方式充值，请[[加以确认（--charged-elsewhere）|勾选“包括没有供应商受理的订单”]]',
+  'confirm-price':
+    '实付金额不足标价的一半；请取消订单，或[[单独指定该订单并接受价格（--accept-price）|单独重推该订单并勾选“接受价格”]]',
+  'confirm-loss':
+    '该订单只能亏本充值；请取消，或[[指定该订单并接受此价格（--accept-price）|单独重推该订单并勾选“接受价格”]]',
   'confirm-reversal-not-refunded': '平台可能已收到冲正通知；请先确认平台没有给买家退款[[（--not-refunded）]]',
   'confirm-late-not-refunded': '可能已超过平台的充值时限；请先确认平台没有给买家退款[[（--not-refunded）]]',
   'confirm-no-forgotten-remedy':
@@ -110,7 +115,8 @@ export const REFUSALS_IN_CHINESE: Record<keyof typeof REFUSALS, string> = {
   'has-its-cards': '该订单已有卡密，且可能已交给平台',
   'wrong-card-count': '文件须包含该订单的全部 {quantity:count} 张卡密，现有 {total:count} 张',
   'needs-cards': '卡密订单没有卡密不能置为成功',
-  'confirm-no-refund': '订单存疑；请向平台核实没有退款，并加以确认[[（--not-refunded）]]',
+  'confirm-no-refund':
+    '订单存疑；请向平台核实没有退款，并[[加以确认（--not-refunded）|勾选“包括存疑的订单”]]',
   'doubt-remains': '订单存疑，可能已充值；请改用人工处理[[（orders resolve）]]',
   'doubt-passing': '其他节点尚未确认数据库完好，请稍后重试',
   'doubt-quiet-period': '数据库丢失的请求仍可能到达供应商；静默期还剩 {leftMs:duration}',

@@ -33,6 +33,7 @@ import {
   isBroad,
   namesHold,
   ordersFor,
+  resolvableBy,
   singlesOutReceived,
   type OrderAction,
 } from './selection.js';
@@ -56,12 +57,13 @@ export class OrderOperations {
     const filter = ordersFor(action, await orderFilterOf(this.context, query));
     // The action that follows names these orders, so it could no longer tell that a number was given which two platforms have.
     if (filter.outOrderIds) await selectOrders(this.context, filter);
+    const fitting = resolvableBy(action, filter);
     if (action.name === 'park' || namesHold(filter))
-      return previewOf(await orderSearch.versions(filter, MAX_LISTED + 1));
+      return previewOf(await orderSearch.versions(fitting, MAX_LISTED + 1));
 
     // Nor that nobody has seen their holds: a pasted list may be longer than the page.
-    const free = await orderSearch.versions({ ...filter, isHeld: false }, MAX_LISTED + 1);
-    const held = await orderSearch.versions({ ...filter, isHeld: true }, MAX_LISTED);
+    const free = await orderSearch.versions({ ...fitting, isHeld: false }, MAX_LISTED + 1);
+    const held = await orderSearch.versions({ ...fitting, isHeld: true }, MAX_LISTED);
     return { ...previewOf(free), held: held.length > 0 ? held.map(([, , number]) => number) : undefined };
   }
 

@@ -1,7 +1,7 @@
 // Which orders an action is meant for.
 import type { StoredOrder } from '../../adapters/store/orders/order-search.js';
 import type { OrderFilter } from '../../domain/orders/filter.js';
-import type { Resolution } from '../../domain/orders/resolution.js';
+import { fitsStatus, type Resolution } from '../../domain/orders/resolution.js';
 import { OrderStatus } from '../../domain/orders/status.js';
 import { InputError } from '../../lib/reasons/errors.js';
 import { isEmpty } from '../operations/selection.js';
@@ -29,6 +29,15 @@ export function ordersFor(action: OrderAction, filter: OrderFilter): OrderFilter
   // An order that only waits for a supplier has no request which that supplier could have charged.
   const statuses = filter.statuses ?? (action.as === 'charged' ? [OrderStatus.CHARGING] : undefined);
   return { ...filter, isParked: filter.isParked ?? true, statuses };
+}
+
+/** Leaves out the orders whose status rules the resolution out, so that a count promises no more than can be done. */
+export function resolvableBy(action: OrderAction, filter: OrderFilter): OrderFilter {
+  if (action.name !== 'resolve') return filter;
+  const statuses = (filter.statuses ?? Object.values(OrderStatus)).filter((term) =>
+    fitsStatus(action.as, term === 'CALLBACK_FAILED' ? OrderStatus.CHARGED : term),
+  );
+  return { ...filter, statuses };
 }
 
 /** Only its number or the text of its hold singles out an order that an operator parked. It may be parked for another reason by now. */
