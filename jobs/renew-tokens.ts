@@ -43,9 +43,9 @@ export default class RenewTokens implements Job<typeof parameters> {
   }: z.output<typeof parameters>): Promise<{ platforms: Finding[]; failed: number }> {
     const { accessTokens, runtime } = this.services;
     if (platform !== undefined && !accessTokens.platforms.includes(platform))
-      throw new InputError(`platform ${platform} is not configured, or has no access token`);
+      throw new InputError({ code: 'platform-has-no-token', platform });
     if (runtime.destinations.isHalted)
-      throw new RefusedError('no token is renewed while the database cannot be used; see `budan status`');
+      throw new RefusedError({ code: 'tokens-halted' });
     const names = platform === undefined ? accessTokens.platforms : [platform];
     const platforms = await Promise.all(names.map((name) => this.renew(name, force)));
     return { platforms, failed: platforms.filter(({ error }) => error !== null).length };
