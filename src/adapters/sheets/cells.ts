@@ -40,6 +40,8 @@ export function wordKey(text: string): string {
 
 /** Undefined if it is not an amount. */
 export function parseFen(text: string): number | undefined {
+  // Nearly every amount is written so.
+  if (/^\d+\.\d\d$/.test(text)) return roundToFen(text);
   const signed = text.normalize('NFKC').replace(/\s/g, '').replace('−', '-').replace(CURRENCY, '$1');
   const [, before, after, bracketed] = NEGATIVE.exec(signed) ?? [];
   const negated = before ?? after ?? bracketed;

@@ -8,7 +8,7 @@ import { InputError } from '../../lib/reasons/errors.js';
 import { refusalAt } from './refusals.js';
 
 /** The encoding and the header are found in it. Judging more would hold up an acknowledgement. */
-const HEAD_BYTES = 2 ** 20;
+const HEAD_BYTES = 128 * 1024;
 const MAX_LINE_BYTES = 64 * 1024;
 /** Small enough that parsing one does not hold up an acknowledgement. */
 const CHUNK_BYTES = 32 * 1024;
