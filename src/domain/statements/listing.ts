@@ -1,6 +1,7 @@
 // What the lines for one request, or for one order of a platform, add up to.
 
 export interface StatementLine {
+  /** In a platform's bill, its order number. */
   requestId: string;
   /** In the file. */
   number: number;
