@@ -44,8 +44,7 @@ export default class RenewTokens implements Job<typeof parameters> {
     const { accessTokens, runtime } = this.services;
     if (platform !== undefined && !accessTokens.platforms.includes(platform))
       throw new InputError({ code: 'platform-has-no-token', platform });
-    if (runtime.destinations.isHalted)
-      throw new RefusedError({ code: 'tokens-halted' });
+    if (runtime.destinations.isHalted) throw new RefusedError({ code: 'tokens-halted' });
     const names = platform === undefined ? accessTokens.platforms : [platform];
     const platforms = await Promise.all(names.map((name) => this.renew(name, force)));
     return { platforms, failed: platforms.filter(({ error }) => error !== null).length };

@@ -22,7 +22,8 @@ export const fileOf = (...rows) => ['商户订单号,金额,状态', ...rows].jo
 
 export async function upload(world, text, query = {}) {
   const party = query.platform ? {} : { supplier: 'juhe' };
-  return (await api(world, `statements?${new URLSearchParams({ ...party, date: TODAY, ...query })}`, text)).body;
+  return (await api(world, `statements?${new URLSearchParams({ ...party, date: TODAY, ...query })}`, text))
+    .body;
 }
 
 export const openDiscrepancies = async (world) => (await api(world, 'discrepancies')).body;

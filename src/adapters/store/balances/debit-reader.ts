@@ -19,7 +19,7 @@ const PAGE_SIZE = 500;
 export async function readDebits(session: Session, scope: DebitScope, chargedFrom: number): Promise<Debit[]> {
   const events = await eventsSince(session, Math.min(chargedFrom, refundedUntil(scope)));
   const mayBeOurs = ({ supplier }: HistoryEntry): boolean =>
-    supplier === undefined || [PREVIOUS_SYSTEM, ...scope.suppliers].includes(String(supplier));
+    supplier === undefined || [PREVIOUS_SYSTEM, ...scope.suppliers].includes(supplier);
   const concerned = [...events].filter(([, entries]) => entries.some(mayBeOurs)).map(([id]) => id);
   const ids = new Set([...concerned, ...(await openOrderIds(session, scope))]);
   const debits: Debit[] = [];

@@ -16,9 +16,7 @@ export interface OpenRequests {
   count: number;
 }
 
-interface OrderCount {
-  side: 'supplier' | 'platform';
-  name: string;
+interface OrderCount extends Party {
   orders: number;
 }
 
