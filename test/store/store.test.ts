@@ -36,7 +36,7 @@ async function open(url) {
   return store;
 }
 
-async function openCountingTrips(url) {
+async function openCountingTrips(url, changes = {}) {
   await open(url);
   const dialect = await dialectFor(url, systemClock);
   const trips = [];
@@ -45,7 +45,7 @@ async function openCountingTrips(url) {
     return { ...connection, run: (statements) => (trips.push(statements), connection.run(statements)) };
   };
   afterTest(() => dialect.close());
-  return { store: new Store(new Database({ ...dialect, connect }, systemClock)), trips };
+  return { store: new Store(new Database({ ...dialect, connect, ...changes }, systemClock)), trips };
 }
 
 async function runSql(url, statement) {
@@ -132,7 +132,8 @@ describeEachDatabase('the store', (newDatabase) => {
   });
 
   test('records an outcome ahead of a flood of arrivals', async () => {
-    const store = await open(await newDatabase());
+    // A second commit at once, begun later, could still end first.
+    const { store } = await openCountingTrips(await newDatabase(), { commitsAtOnce: 1 });
     const { created } = await admit(store, 'first');
     let admitted = 0;
     const flood = times(1000, (index) => admit(store, `N${index}`).then(() => admitted++));
