@@ -70,7 +70,7 @@ describeInBrowser('the console', () => {
     expect(page.complaints).toEqual([]);
   });
 
-  test('ticked orders are resolved, and each refusal is shown', async () => {
+  test('ticked orders are resolved, and one that would be refused is named first', async () => {
     const { world } = await start();
     await parkOrders(world, [1, 2], 'supplier');
     await parkOrders(world, [3], 'platform');
@@ -86,9 +86,10 @@ describeInBrowser('the console', () => {
         .check();
     await press(page, 'Resolve');
     await page.getByRole('radio', { name: /^Not charged/ }).check();
-    await confirm(page, '2 selected', /1 done, 1 refused[^]*N3 it is already CHARGED/);
+    await shows(page.getByRole('dialog'), /Left out:[^]*N3 it is already CHARGED/);
+    await confirm(page, '1 selected', /1 done, 0 refused/);
     await world.until('N1', { status: 'CHARGED_NOTIFIED' });
-    expect(await world.order('N2')).toMatchObject({ parked: true });
+    for (const number of ['N2', 'N3']) expect(await world.order(number)).toMatchObject({ parked: true });
     expect(page.complaints).toEqual([]);
   });
 
@@ -291,7 +292,7 @@ describeInBrowser('the console', () => {
       page.getByRole('region', { name: 'Waiting for a person' }),
       /jisu does not know the request[^]*took no callback[^]*app crm[^]*open discrepancies/,
     );
-    await shows(page.getByRole('region', { name: 'Orders' }), /^Orders\s+\d{2,}/);
+    await shows(page.getByRole('region', { name: 'Orders', exact: true }), /^Orders\s+\d{2,}/);
     expect(await page.locator('canvas').count()).toBe(3);
     expect(page.complaints).toEqual([]);
     demo.child.kill('SIGINT');
