@@ -107,7 +107,10 @@ describeEachDatabase('a database of format 1', (newDatabase) => {
     );
     expect(JSON.parse(stdout).differences).toMatchObject([{ id, requestId }]);
     const ofRequest = (all) => all.filter((discrepancy) => discrepancy.requestId === requestId);
-    expect(ofRequest(await world.cliJson('discrepancies', 'list', '--all'))).toEqual(ofRequest(before));
+    // Format 1 kept no amount, so the comparison fills that in.
+    expect(ofRequest(await world.cliJson('discrepancies', 'list', '--all'))).toEqual(
+      ofRequest(before).map((kept) => ({ ...kept, amountFen: 4950 })),
+    );
   });
 
   test('has every sentence that 0.1.0 could store turned into its code, also by an upgrade that was interrupted', async () => {
