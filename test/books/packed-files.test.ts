@@ -112,7 +112,7 @@ test.each([
   [`${TEXT}共：3笔`, 'file：第 3 行：合计为 3 笔，而文件中实际为 1；下载可能不完整'],
   [
     TEXT.replace('状态', '情况'),
-    'file：表头中找不到“状态”列（如 充值状态, 充值结果, status）；请设置 suppliers.own.statement.columns',
+    'file：表头中找不到“状态”列（如充值状态, 充值结果, status）；请设置 suppliers.own.statement.columns',
   ],
 ])('refusal %# can be told in Chinese', async (content, words) => {
   const { reason } = await read(content).catch((error) => error);
