@@ -2,7 +2,6 @@ import { expect, test } from '@jest/globals';
 import { Cron } from 'croner';
 import { cronOptions } from '#src/adapters/settings/cron.js';
 import { offlineConfig } from '../support/configs.ts';
-import { orderNumber, World } from '../support/world.ts';
 
 const scheduled = (cron) => ({ jobs: { 'retry-failed-orders': { cron, every: undefined } } });
 /** A Sunday. */
@@ -28,10 +27,3 @@ test.each([
 test.each(['0 0 9 * * 2', '0 9 ? * 2', '0 0 9 * * MON,3 *'])('%s could be either dialect', (pattern) =>
   expect(() => offlineConfig(scheduled(pattern))).toThrow('cron must name its weekdays, as in MON'),
 );
-
-test('a job runs by a Quartz pattern', async () => {
-  const world = await World.start(scheduled('0/1 * * ? * 1-7'));
-  world.platforms.shop.script = ({ nth }) => (nth === 1 ? 'server-error' : undefined);
-  await world.place(orderNumber(1));
-  await world.until('N1', { status: 'CHARGED_NOTIFIED' });
-});

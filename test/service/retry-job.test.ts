@@ -221,3 +221,12 @@ describe('bad requests to run it', () => {
     });
   });
 });
+
+test('it runs by a Quartz pattern', async () => {
+  const world = await World.start({
+    jobs: { 'retry-failed-orders': { cron: '0/1 * * ? * 1-7', every: undefined } },
+  });
+  world.platforms.shop.script = ({ nth }) => (nth === 1 ? 'server-error' : undefined);
+  await world.place(orderNumber(1));
+  await world.until('N1', { status: 'CHARGED_NOTIFIED' });
+});
