@@ -15,7 +15,10 @@ interface Setting {
   timezone: string;
 }
 
-export async function doubtAbout(statement: Statement, setting: Setting): Promise<Reason | undefined> {
+export async function doubtAboutStatement(
+  statement: Statement,
+  setting: Setting,
+): Promise<Reason | undefined> {
   const requests = statement.origin?.isFetched ? await chargesNoLongerListed(statement, setting) : 0;
   if (requests > 0)
     return { code: 'statement-doubtful', findings: { code: 'fetch-lacks-requests', requests } };

@@ -11,7 +11,7 @@ import { worded } from '../../lib/reasons/reason.js';
 import { dayOf } from '../../lib/time/zoned-time.js';
 import type { Setup } from '../operations/context.js';
 import type { OrderEngine } from '../orders/order-engine.js';
-import { doubtAbout } from './doubt.js';
+import { doubtAboutStatement } from './doubt.js';
 import { FollowUp } from './follow-up.js';
 import { statementViewOf } from './queries.js';
 import type { ReconciliationRequest } from './request.js';
@@ -114,7 +114,7 @@ export class Reconciler {
     const replaced = replacedBy(statement, earlier);
     const doubt =
       repetitionIn(earlier, statement) ??
-      (await doubtAbout(statement, {
+      (await doubtAboutStatement(statement, {
         store,
         replaced,
         sample: staging.sample,

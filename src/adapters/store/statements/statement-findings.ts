@@ -14,6 +14,7 @@ import { given } from '../sql/conditions.js';
 import type { Database } from '../sql/database.js';
 import type { Session } from '../sql/session.js';
 import type { Tables } from '../sql/tables.js';
+import { discrepanciesMatching } from './discrepancy-conditions.js';
 import { discrepancyEvent } from './discrepancy-store.js';
 import type { StatedCost } from './plain-matches.js';
 import { lockCurrent } from './statement-rows.js';
@@ -195,14 +196,14 @@ function replaceCosts(session: Session, costs: StatedCost[]): void {
 }
 
 export function differencesWith(
-  { sql }: Session,
+  session: Session,
   { side, name }: Party,
 ): SelectQueryBuilder<Tables, 'budan_discrepancies', object> {
-  const all = sql
-    .selectFrom('budan_discrepancies')
-    .where('statement_id', 'is not', null)
-    .where(side, '=', name);
-  return side === 'supplier' ? all : all.where('supplier', 'is', null);
+  return discrepanciesMatching(session, { includeClosed: true, [side]: name }).where(
+    'statement_id',
+    'is not',
+    null,
+  );
 }
 
 function toDifference(row: DiscrepancyRow): Difference {
